@@ -1,0 +1,180 @@
+#include "base/distribution.h"
+
+#include "base/escape.h"
+
+#include <gsl/gsl_randist.h>
+#include <math.h>
+#include <stdio.h>
+
+static const struct {
+    const char *name;
+    const char *usage;
+    bool has_second;
+} laws[] = {
+    [LAW_CONST] = {"const", "const(t)", false},
+    [LAW_EXP] = {"exp", "exp(mean)", false},
+    [LAW_UNIFORM] = {"uniform", "uniform(a,b)", true},
+    [LAW_LOGNORMAL] = {"lognormal", "lognormal(mean,sigma)", true},
+    [LAW_PARETO] = {"pareto", "pareto(mean,shape)", true},
+};
+
+static bool parse_second(struct text text, struct distribution *read, struct error *error)
+{
+    if (read->law == LAW_LOGNORMAL)
+        return number_parse_real(text, "sigma", 0, 10, &read->shape, error);
+    if (read->law == LAW_PARETO) {
+        if (!number_parse_real(text, "the shape", 0, 1000, &read->shape, error))
+            return false;
+        return read->shape > 1 ||
+               FAIL_AT(error, text, "the shape must be above 1, or there is no mean");
+    }
+    if (!micros_parse(text, "the upper end", &read->upper, error))
+        return false;
+    return read->upper >= read->time ||
+           FAIL_AT(error, text, "uniform(a,b) needs a <= b, but %s is above %s",
+                   micros_text(read->time).text, micros_text(read->upper).text);
+}
+
+/* `inside` follows the opening parenthesis. */
+static bool parse_parameters(struct text inside, struct distribution *read, struct error *error)
+{
+    struct text first;
+    struct text second;
+    if (!text_ends_with(inside, ")"))
+        return FAIL_AT(error, inside, "a ')' is missing; write %s", laws[read->law].usage);
+    inside.length--;
+    if (text_cut(inside, ',', &first, &second) != laws[read->law].has_second ||
+        text_contains(second, ','))
+        return FAIL_AT(error, inside, "wrong number of values; write %s", laws[read->law].usage);
+    const bool is_mean = read->law != LAW_CONST && read->law != LAW_UNIFORM;
+    if (!micros_parse(text_trim(first), is_mean ? "the mean" : "the value", &read->time, error))
+        return false;
+    if (is_mean && read->time == 0)
+        return FAIL_AT(error, first, "the mean must be above 0");
+    return !laws[read->law].has_second || parse_second(text_trim(second), read, error);
+}
+
+static bool parse(struct text text, struct distribution *read, struct error *error)
+{
+    struct text name;
+    struct text inside;
+    const bool has_parameters = text_cut(text, '(', &name, &inside);
+    if (!has_parameters && text.length > 0 && !is_letter(text.bytes[0]))
+        return micros_parse(text, "the value", &read->time, error);
+    if (text_is(text, "forever")) {
+        read->law = LAW_FOREVER;
+        return true;
+    }
+    for (size_t law = 0; has_parameters && law < COUNT_OF(laws); law++) {
+        if (text_is(name, laws[law].name)) {
+            read->law = (enum law)law;
+            return parse_parameters(inside, read, error);
+        }
+    }
+    return FAIL_AT(error, text,
+                   "'%s' is no distribution; use const(t), exp(mean), uniform(a,b), "
+                   "lognormal(mean,sigma), pareto(mean,shape) or forever",
+                   show(text).text);
+}
+
+bool distribution_parse(struct text text, struct distribution *distribution, struct error *error)
+{
+    struct distribution read = {.law = LAW_CONST};
+    if (!parse(text, &read, error))
+        return false;
+    *distribution = read;
+    return true;
+}
+
+struct distribution_text distribution_text(const struct distribution *distribution)
+{
+    struct distribution_text written = {"forever"};
+    if (distribution->law == LAW_FOREVER)
+        return written;
+    const bool has_second = laws[distribution->law].has_second;
+    const struct numeral second = distribution->law == LAW_UNIFORM
+                                      ? micros_text(distribution->upper)
+                                      : real_text(distribution->shape);
+    snprintf(written.text, sizeof written.text, "%s(%s%s%s)", laws[distribution->law].name,
+             micros_text(distribution->time).text, has_second ? "," : "",
+             has_second ? second.text : "");
+    return written;
+}
+
+bool distribution_equal(const struct distribution *a, const struct distribution *b)
+{
+    return a->law == b->law && a->time == b->time && a->upper == b->upper && a->shape == b->shape;
+}
+
+double distribution_mean(const struct distribution *distribution)
+{
+    if (distribution->law == LAW_FOREVER)
+        return INFINITY;
+    if (distribution->law == LAW_UNIFORM)
+        return (double)(distribution->time + distribution->upper) / 2;
+    return (double)distribution->time;
+}
+
+double distribution_mean_square(const struct distribution *distribution)
+{
+    const double mean = distribution_mean(distribution);
+    const double shape = distribution->shape;
+    const double width = (double)(distribution->upper - distribution->time);
+    switch (distribution->law) {
+    case LAW_EXP:
+        return 2 * mean * mean;
+    case LAW_UNIFORM:
+        return mean * mean + width * width / 12;
+    case LAW_LOGNORMAL:
+        return mean * mean * exp(shape * shape);
+    case LAW_PARETO:
+        return shape > 2 ? mean * mean * (1 + 1 / (shape * (shape - 2))) : INFINITY;
+    case LAW_CONST:
+    case LAW_FOREVER:
+        break;
+    }
+    return mean * mean;
+}
+
+struct sampler sampler_start(uint64_t seed, uint32_t run, enum random_purpose purpose)
+{
+    return (struct sampler){.random = random_start(seed, run, purpose)};
+}
+
+/* GSL's log-normal and Pareto laws do not take a mean, so their parameters are derived from it. */
+static double draw(struct random *random, const struct distribution *distribution)
+{
+    const gsl_rng generator = random_as_gsl(random);
+    const double time = (double)distribution->time;
+    const double shape = distribution->shape;
+    switch (distribution->law) {
+    case LAW_EXP:
+        return gsl_ran_exponential(&generator, time);
+    case LAW_UNIFORM:
+        return gsl_ran_flat(&generator, time, (double)distribution->upper);
+    case LAW_LOGNORMAL:
+        return gsl_ran_lognormal(&generator, log(time) - shape * shape / 2, shape);
+    case LAW_PARETO:
+        return gsl_ran_pareto(&generator, shape, time * (shape - 1) / shape);
+    case LAW_CONST:
+    case LAW_FOREVER:
+        break;
+    }
+    return time;
+}
+
+micros sampler_draw(struct sampler *sampler, const struct distribution *distribution, double scale)
+{
+    enum { FRACTION_BITS = 20, ONE = 1 << FRACTION_BITS };
+    if (distribution->law == LAW_FOREVER)
+        return FOREVER;
+    if (distribution->law == LAW_CONST && scale == 1)
+        return distribution->time;
+    const double value = draw(&sampler->random, distribution) * scale;
+    if (value >= (double)MICROS_MAX)
+        return MICROS_MAX;
+    const micros whole = (micros)value;
+    const int64_t fraction = sampler->carried + (int64_t)((value - (double)whole) * ONE + 0.5);
+    sampler->carried = fraction % ONE;
+    return whole + fraction / ONE;
+}

@@ -1,0 +1,98 @@
+#include "base/memory.h"
+
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { HUGE_PAGE_BYTES = 2 << 20, FIRST_CAPACITY = 16 };
+
+static _Atomic uint64_t allocations_until_failure;
+
+uint64_t memory_fail_after(uint64_t n)
+{
+    return atomic_exchange(&allocations_until_failure, n);
+}
+
+static bool must_fail(void)
+{
+    uint64_t left = atomic_load(&allocations_until_failure);
+    while (left > 0 && !atomic_compare_exchange_weak(&allocations_until_failure, &left, left - 1))
+        continue;
+    return left == 1;
+}
+
+/* Large tables are read at random. With 4 KiB pages nearly every read would also miss the TLB. */
+static void *with_huge_pages(void *block, size_t bytes)
+{
+#ifdef MADV_HUGEPAGE
+    if (block && bytes >= HUGE_PAGE_BYTES) {
+        const size_t into_page = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+        (void)madvise((char *)block - into_page, bytes + into_page, MADV_HUGEPAGE);
+    }
+#else
+    (void)bytes;
+#endif
+    return block;
+}
+
+/* The bytes to ask for, or 0 if the request has to fail. */
+static size_t bytes_for(size_t count, size_t size)
+{
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX || must_fail())
+        return 0;
+    return bytes > 0 ? bytes : 1;
+}
+
+void *memory_new(size_t count, size_t size)
+{
+    const size_t bytes = bytes_for(count, size);
+    return bytes > 0 ? with_huge_pages(calloc(1, bytes), bytes) : NULL;
+}
+
+void *memory_resize(void *block, size_t count, size_t size)
+{
+    const size_t bytes = bytes_for(count, size);
+    return bytes > 0 ? with_huge_pages(realloc(block, bytes), bytes) : NULL;
+}
+
+void *memory_clone(const void *block, size_t used, size_t room, size_t size)
+{
+    void *copy = memory_resize(NULL, room, size);
+    if (copy && used > 0)
+        memcpy(copy, block, used * size);
+    return copy;
+}
+
+char *memory_string(struct text text)
+{
+    char *string = memory_clone(text.bytes, text.length, text.length + 1, 1);
+    if (string)
+        string[text.length] = '\0';
+    return string;
+}
+
+size_t memory_grown(size_t capacity, size_t needed)
+{
+    const size_t doubled = capacity < FIRST_CAPACITY ? FIRST_CAPACITY : capacity * 2;
+    return needed > doubled ? needed : doubled;
+}
+
+bool memory_resize_at(void *pointer, size_t count, size_t size)
+{
+    void *block = NULL;
+    memcpy(&block, pointer, sizeof block);
+    block = memory_resize(block, count, size);
+    if (block)
+        memcpy(pointer, &block, sizeof block);
+    return block != NULL;
+}
+
+bool memory_reserve_at(void *pointer, size_t *capacity, size_t needed, size_t size)
+{
+    const size_t grown = memory_grown(*capacity, needed);
+    if (!memory_resize_at(pointer, grown, size))
+        return false;
+    *capacity = grown;
+    return true;
+}

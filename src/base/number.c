@@ -1,0 +1,170 @@
+#include "base/number.h"
+
+#include "base/escape.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* A number's digits, and where its decimal point stands among them. */
+struct decimal {
+    bool negative;
+    struct text whole;
+    struct text fraction;
+    int64_t point;
+};
+
+static struct text take_digits(struct text *text)
+{
+    size_t count = 0;
+    while (count < text->length && is_digit(text->bytes[count]))
+        count++;
+    const struct text digits = {text->bytes, count};
+    *text = text_after(*text, count);
+    return digits;
+}
+
+static bool take(struct text *text, char c)
+{
+    const bool found = text->length > 0 && to_lower(text->bytes[0]) == c;
+    if (found)
+        *text = text_after(*text, 1);
+    return found;
+}
+
+static bool take_sign(struct text *text)
+{
+    return !take(text, '+') && take(text, '-');
+}
+
+static bool split_decimal(struct text text, struct decimal *decimal)
+{
+    enum { FAR_OUT_OF_RANGE = 400 };
+    if (text.length == 0)
+        return false;
+    decimal->negative = take_sign(&text);
+    decimal->whole = take_digits(&text);
+    decimal->fraction = take(&text, '.') ? take_digits(&text) : TEXT("");
+    decimal->point = (int64_t)decimal->whole.length;
+    if (take(&text, 'e')) {
+        const bool down = take_sign(&text);
+        const struct text digits = take_digits(&text);
+        int64_t exponent = 0;
+        for (size_t i = 0; i < digits.length && exponent < FAR_OUT_OF_RANGE; i++)
+            exponent = exponent * 10 + (digits.bytes[i] - '0');
+        if (digits.length == 0)
+            return false;
+        decimal->point += down ? -exponent : exponent;
+    }
+    return text.length == 0 && decimal->whole.length + decimal->fraction.length > 0;
+}
+
+static int64_t digit_at(const struct decimal *decimal, int64_t place)
+{
+    const size_t index = (size_t)place;
+    if (place < 0 || index >= decimal->whole.length + decimal->fraction.length)
+        return 0;
+    if (index < decimal->whole.length)
+        return decimal->whole.bytes[index] - '0';
+    return decimal->fraction.bytes[index - decimal->whole.length] - '0';
+}
+
+static enum number_status scale_decimal(const struct decimal *decimal, int64_t scale,
+                                        int64_t *value)
+{
+    bool overflow = false;
+    int64_t whole = 0;
+    for (int64_t place = 0; place < decimal->point && !overflow; place++)
+        overflow = __builtin_mul_overflow(whole, 10, &whole) ||
+                   __builtin_add_overflow(whole, digit_at(decimal, place), &whole);
+
+    /* Long multiplication of the fraction, from its last digit: the carry is the whole part. */
+    const int64_t digits = (int64_t)(decimal->whole.length + decimal->fraction.length);
+    bool cut = false;
+    int64_t carry = 0;
+    for (int64_t place = digits - 1; place >= decimal->point; place--) {
+        const int64_t product = digit_at(decimal, place) * scale + carry;
+        cut = cut || product % 10 != 0;
+        carry = product / 10;
+    }
+    overflow = overflow || __builtin_mul_overflow(whole, scale, &whole) ||
+               __builtin_add_overflow(whole, carry, &whole);
+    if (decimal->negative && (overflow || cut || whole > 0))
+        return NUMBER_NEGATIVE;
+    if (overflow)
+        return NUMBER_TOO_LARGE;
+    *value = whole;
+    return cut ? NUMBER_CUT : NUMBER_EXACT;
+}
+
+enum number_status number_scan(struct text text, int64_t scale, int64_t *value)
+{
+    struct decimal decimal;
+    return split_decimal(text, &decimal) ? scale_decimal(&decimal, scale, value) : NUMBER_MALFORMED;
+}
+
+bool number_parse(struct text text, const char *what, int64_t least, int64_t most, int64_t *value,
+                  struct error *error)
+{
+    int64_t read = 0;
+    const enum number_status status = number_scan(text, 1, &read);
+    if (status == NUMBER_MALFORMED || status == NUMBER_CUT)
+        return FAIL_AT(error, text, "%s must be a whole number, not '%s'", what, show(text).text);
+    if (status == NUMBER_NEGATIVE)
+        return FAIL_AT(error, text, "%s cannot be negative (%s)", what, show(text).text);
+    if (status == NUMBER_TOO_LARGE || read > most)
+        return FAIL_AT(error, text, "%s can be at most %" PRId64 "; %s is too large", what, most,
+                       show(text).text);
+    if (read < least)
+        return FAIL_AT(error, text, "%s must be at least %" PRId64 ", not %s", what, least,
+                       show(text).text);
+    *value = read;
+    return true;
+}
+
+bool number_parse_real(struct text text, const char *what, double least, double most, double *value,
+                       struct error *error)
+{
+    char string[64];
+    struct decimal decimal;
+    if (!split_decimal(text, &decimal) || text.length >= sizeof string)
+        return FAIL_AT(error, text, "%s must be a number, not '%s'", what, show(text).text);
+    snprintf(string, sizeof string, "%.*s", TEXT_ARGS(text));
+    const double read = strtod(string, NULL);
+    if (read < least || read > most)
+        return FAIL_AT(error, text, "%s must be from %s to %s, not %s", what, real_text(least).text,
+                       real_text(most).text, string);
+    *value = fabs(read); /* no minus zero */
+    return true;
+}
+
+struct numeral real_text(double value)
+{
+    struct numeral numeral;
+    for (int digits = 15; digits <= 17; digits++) {
+        snprintf(numeral.text, sizeof numeral.text, "%.*g", digits, value);
+        if (strtod(numeral.text, NULL) == value)
+            break;
+    }
+    return numeral;
+}
+
+struct numeral rounded_text(double value)
+{
+    struct numeral numeral;
+    const double size = fabs(value);
+    snprintf(numeral.text, sizeof numeral.text, size >= 1000 && size < 1e15 ? "%.0f" : "%.4g",
+             value);
+    return numeral;
+}
+
+char *number_write(char *out, uint64_t value)
+{
+    char *end = out + 1;
+    for (uint64_t rest = value; rest >= 10; rest /= 10)
+        end++;
+    for (char *digit = end; digit > out; value /= 10)
+        *--digit = (char)('0' + value % 10);
+    return end;
+}

@@ -1,0 +1,247 @@
+/* Three stages, each reading from the one before: raw, unzipped, decoded. A stage that has nothing
+ * to do hands the caller's buffer straight down, so plain text is never copied. */
+#include "input/decoder.h"
+
+#include "base/escape.h"
+#include "base/memory.h"
+
+#include <errno.h>
+#include <unistd.h>
+#include <zlib.h>
+
+enum { STAGE_BYTES = 1 << 16, GZIP_WINDOW_BITS = 15 + 16 };
+
+/* Bytes that a stage has fetched from the one before and not yet used. */
+struct held {
+    size_t start;
+    size_t end;
+    char bytes[STAGE_BYTES];
+};
+
+enum packing { PACKING_UNKNOWN, PACKING_NONE, PACKING_GZIP };
+enum encoding { ENCODING_UNKNOWN, ENCODING_BYTES, ENCODING_UTF16_LITTLE, ENCODING_UTF16_BIG };
+
+struct decoder {
+    int descriptor;
+    struct text memory;
+    uint64_t consumed;
+    bool raw_ended; /* a terminal would give more after its end of file */
+    enum packing packing;
+    enum encoding encoding;
+    bool inside_member;
+    z_stream zip;
+    struct held raw;
+    struct held unzipped;
+};
+
+typedef bool stage_reader(struct decoder *decoder, char *out, size_t room, size_t *length,
+                          struct error *error);
+
+static struct text held_text(const struct held *held)
+{
+    return text_between(held->bytes + held->start, held->bytes + held->end);
+}
+
+static size_t take_held(struct held *held, char *out, size_t room)
+{
+    const size_t length = LESSER(held->end - held->start, room);
+    memcpy(out, held->bytes + held->start, length);
+    held->start += length;
+    return length;
+}
+
+/* Fetches until `count` bytes are held, or the input ends. */
+static bool hold(struct decoder *decoder, struct held *held, stage_reader *fetch, size_t count,
+                 struct error *error)
+{
+    for (size_t length = 1; length > 0 && held->end - held->start < count; held->end += length) {
+        memmove(held->bytes, held->bytes + held->start, held->end - held->start);
+        held->end -= held->start;
+        held->start = 0;
+        if (!fetch(decoder, held->bytes + held->end, STAGE_BYTES - held->end, &length, error))
+            return false;
+    }
+    return true;
+}
+
+/* Whether the input starts with `mark`. It waits for a byte only while those before it match. */
+static bool starts_with(struct decoder *decoder, struct held *held, stage_reader *fetch,
+                        struct text mark, bool *found, struct error *error)
+{
+    *found = true;
+    for (size_t i = 0; i < mark.length && *found; i++) {
+        if (!hold(decoder, held, fetch, i + 1, error))
+            return false;
+        *found = held_text(held).length > i && held_text(held).bytes[i] == mark.bytes[i];
+    }
+    return true;
+}
+
+static bool read_raw(struct decoder *decoder, char *out, size_t room, size_t *length,
+                     struct error *error)
+{
+    *length = 0;
+    if (decoder->raw_ended)
+        return true;
+    if (decoder->descriptor >= 0) {
+        const ssize_t got = read(decoder->descriptor, out, room);
+        if (got < 0)
+            return errno == EINTR ? FAIL_INTERRUPTED(error)
+                                  : FAIL(error, "cannot read: %s", strerror(errno));
+        *length = (size_t)got;
+    } else if (decoder->memory.length > 0) {
+        *length = LESSER(room, decoder->memory.length);
+        memcpy(out, decoder->memory.bytes, *length);
+        decoder->memory = text_after(decoder->memory, *length);
+    }
+    decoder->consumed += *length;
+    decoder->raw_ended = *length == 0;
+    return true;
+}
+
+/* gzread is of no use here: it waits for a full buffer, and takes a cut-off file for a whole one.
+ */
+static bool read_gzip(struct decoder *decoder, char *out, size_t room, size_t *length,
+                      struct error *error)
+{
+    z_stream *zip = &decoder->zip;
+    struct held *raw = &decoder->raw;
+    for (;;) {
+        while (!decoder->inside_member && raw->start < raw->end && raw->bytes[raw->start] == '\0')
+            raw->start++; /* padding after a member */
+        decoder->inside_member = decoder->inside_member || raw->start < raw->end;
+        zip->next_in = (Bytef *)raw->bytes + raw->start;
+        zip->avail_in = (uInt)(raw->end - raw->start);
+        zip->next_out = (Bytef *)out;
+        zip->avail_out = (uInt)LESSER(room, UINT32_MAX);
+        const int status = inflate(zip, Z_NO_FLUSH);
+        raw->start = raw->end - zip->avail_in;
+        *length = (size_t)((char *)zip->next_out - out);
+        if (status == Z_STREAM_END) {
+            decoder->inside_member = false;
+            inflateReset(zip);
+        } else if (status != Z_OK && status != Z_BUF_ERROR && *length == 0) {
+            return status == Z_MEM_ERROR ? FAIL_MEMORY(error)
+                                         : FAIL(error, "the gzip data is damaged (%s)",
+                                                zip->msg ? zip->msg : "no detail");
+        }
+        if (*length > 0)
+            return true;
+        if (!hold(decoder, raw, read_raw, 1, error))
+            return false;
+        if (raw->start == raw->end)
+            return !decoder->inside_member ||
+                   FAIL(error, "the gzip data is cut off; copy the file again");
+    }
+}
+
+static bool read_unzipped(struct decoder *decoder, char *out, size_t room, size_t *length,
+                          struct error *error)
+{
+    if (decoder->packing == PACKING_UNKNOWN) {
+        bool zipped = false;
+        if (!starts_with(decoder, &decoder->raw, read_raw, TEXT("\x1f\x8b"), &zipped, error))
+            return false;
+        if (zipped && inflateInit2(&decoder->zip, GZIP_WINDOW_BITS) != Z_OK)
+            return FAIL_MEMORY(error);
+        decoder->packing = zipped ? PACKING_GZIP : PACKING_NONE;
+    }
+    if (decoder->packing == PACKING_GZIP)
+        return read_gzip(decoder, out, room, length, error);
+    *length = take_held(&decoder->raw, out, room);
+    return *length > 0 || read_raw(decoder, out, room, length, error);
+}
+
+static uint32_t utf16_unit(const struct decoder *decoder, size_t index)
+{
+    const uint8_t *pair = (const uint8_t *)held_text(&decoder->unzipped).bytes + 2 * index;
+    const size_t high = decoder->encoding == ENCODING_UTF16_BIG ? 0 : 1;
+    return (uint32_t)pair[high] << 8 | pair[1 - high];
+}
+
+/* The bytes that the next character takes, as far as the held ones tell. */
+static size_t utf16_length(const struct decoder *decoder)
+{
+    return held_text(&decoder->unzipped).length >= 2 && (utf16_unit(decoder, 0) & 0xFC00) == 0xD800
+               ? 4
+               : 2;
+}
+
+/* iconv would do, but it loads its converters at run time, and small systems leave them out. */
+static bool read_utf16(struct decoder *decoder, char *out, size_t room, size_t *length,
+                       struct error *error)
+{
+    struct held *held = &decoder->unzipped;
+    *length = 0;
+    if (!hold(decoder, held, read_unzipped, 2, error) ||
+        !hold(decoder, held, read_unzipped, utf16_length(decoder), error))
+        return false;
+    while (*length + 4 <= room && held_text(held).length >= utf16_length(decoder)) {
+        uint32_t character = utf16_unit(decoder, 0);
+        if (utf16_length(decoder) == 4 && (utf16_unit(decoder, 1) & 0xFC00) == 0xDC00)
+            character = 0x10000 + ((character & 0x3FF) << 10 | (utf16_unit(decoder, 1) & 0x3FF));
+        else if ((character & 0xF800) == 0xD800)
+            break;
+        held->start += utf16_length(decoder);
+        *length += utf8_encode(character, out + *length);
+    }
+    return *length > 0 || held->start == held->end ||
+           FAIL(error, "the UTF-16 text is damaged or cut off; save it again as UTF-8");
+}
+
+static bool detect_encoding(struct decoder *decoder, struct error *error)
+{
+    static const struct {
+        const char *bytes;
+        enum encoding encoding;
+    } marks[] = {{"\xef\xbb\xbf", ENCODING_BYTES},
+                 {"\xff\xfe", ENCODING_UTF16_LITTLE},
+                 {"\xfe\xff", ENCODING_UTF16_BIG}};
+
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        bool found = false;
+        if (!starts_with(decoder, &decoder->unzipped, read_unzipped, text_of(marks[i].bytes),
+                         &found, error))
+            return false;
+        if (found) {
+            decoder->unzipped.start += strlen(marks[i].bytes);
+            decoder->encoding = marks[i].encoding;
+            return true;
+        }
+    }
+    decoder->encoding = ENCODING_BYTES;
+    return true;
+}
+
+bool decoder_read(struct decoder *decoder, char *out, size_t room, size_t *length,
+                  struct error *error)
+{
+    if (decoder->encoding == ENCODING_UNKNOWN && !detect_encoding(decoder, error))
+        return false;
+    if (decoder->encoding != ENCODING_BYTES)
+        return read_utf16(decoder, out, room, length, error);
+    *length = take_held(&decoder->unzipped, out, room);
+    return *length > 0 || read_unzipped(decoder, out, room, length, error);
+}
+
+struct decoder *decoder_new(int descriptor, struct text memory)
+{
+    struct decoder *decoder = memory_new(1, sizeof *decoder);
+    if (decoder) {
+        decoder->descriptor = descriptor;
+        decoder->memory = memory;
+    }
+    return decoder;
+}
+
+void decoder_free(struct decoder *decoder)
+{
+    if (decoder && decoder->packing == PACKING_GZIP)
+        inflateEnd(&decoder->zip);
+    free(decoder);
+}
+
+uint64_t decoder_consumed(const struct decoder *decoder)
+{
+    return decoder->consumed;
+}

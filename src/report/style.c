@@ -1,0 +1,87 @@
+#include "report/style.h"
+
+#include "base/escape.h"
+
+#include <langinfo.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+const struct style plain_style = {.columns = 80, .rows = 24};
+
+struct style style_detect(int descriptor)
+{
+    enum { LEAST_COLUMNS = 20, LEAST_ROWS = 8 };
+    struct style style = plain_style;
+    if (!isatty(descriptor))
+        return style;
+    const char *term = getenv("TERM");
+    const char *no_colour = getenv("NO_COLOR");
+    style.terminal = true;
+    style.colour = term && strcmp(term, "dumb") != 0 && !(no_colour && *no_colour);
+    style.unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+    struct winsize size;
+    if (ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 && size.ws_row > 0) {
+        style.columns = GREATER((uint32_t)size.ws_col, (uint32_t)LEAST_COLUMNS);
+        style.rows = GREATER((uint32_t)size.ws_row, (uint32_t)LEAST_ROWS);
+    }
+    return style;
+}
+
+const char *style_code(const struct style *style, enum colour colour)
+{
+    static const char *const codes[] = {
+        [COLOUR_NONE] = "\033[0m",  [COLOUR_BOLD] = "\033[1m",     [COLOUR_DIM] = "\033[2m",
+        [COLOUR_RED] = "\033[31m",  [COLOUR_GREEN] = "\033[32m",   [COLOUR_YELLOW] = "\033[33m",
+        [COLOUR_BLUE] = "\033[34m", [COLOUR_MAGENTA] = "\033[35m", [COLOUR_CYAN] = "\033[36m",
+    };
+    return style->colour ? codes[colour] : "";
+}
+
+void style_paint(const struct style *style, struct buffer *out, enum colour colour,
+                 struct text text)
+{
+    if (colour != COLOUR_NONE)
+        buffer_add_string(out, style_code(style, colour));
+    buffer_add(out, text);
+    if (colour != COLOUR_NONE)
+        buffer_add_string(out, style_code(style, COLOUR_NONE));
+}
+
+void style_bar(const struct style *style, struct buffer *out, double share, uint32_t width,
+               bool track)
+{
+    static const char *const eighths[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+    const uint32_t steps = style->unicode ? 8 : 1;
+    uint32_t filled = share > 0 ? (uint32_t)(LESSER(share, 1) * width * steps + 0.5) : 0;
+    if (filled == 0 && share > 0 && width > 0)
+        filled = 1;
+    buffer_repeat(out, style->unicode ? "█" : "#", filled / steps);
+    buffer_add_string(out, eighths[filled % steps]);
+    buffer_repeat(out,
+                  !track           ? " "
+                  : style->unicode ? "·"
+                                   : ".",
+                  width - (filled + steps - 1) / steps);
+}
+
+void style_wrap(const struct style *style, struct buffer *out, struct text prose, uint32_t indent)
+{
+    size_t column = indent;
+    for (bool first = true; prose.length > 0; first = false) {
+        struct text word;
+        text_cut(prose, ' ', &word, &prose);
+        const size_t width = display_width(word);
+        if (!first && width > 0 && column + 1 + width >= style->columns) {
+            buffer_add_char(out, '\n');
+            buffer_repeat(out, " ", indent);
+            column = indent;
+        } else if (!first) {
+            buffer_add_char(out, ' ');
+            column++;
+        }
+        buffer_add(out, word);
+        column += width;
+    }
+    buffer_add_char(out, '\n');
+}
