@@ -42,6 +42,25 @@ static inline bool text_equal(struct text a, struct text b)
     return a.length == b.length && (a.length == 0 || memcmp(a.bytes, b.bytes, a.length) == 0);
 }
 
+/* memcpy that returns the copy's end. Ids are short, and two moves that overlap beat a call. */
+static inline char *text_copy(char *out, struct text text)
+{
+    const size_t length = text.length;
+    if (length > 16) {
+        memcpy(out, text.bytes, length);
+    } else if (length >= 8) {
+        memcpy(out, text.bytes, 8);
+        memcpy(out + length - 8, text.bytes + length - 8, 8);
+    } else if (length >= 4) {
+        memcpy(out, text.bytes, 4);
+        memcpy(out + length - 4, text.bytes + length - 4, 4);
+    } else {
+        for (size_t i = 0; i < length; i++)
+            out[i] = text.bytes[i];
+    }
+    return out + length;
+}
+
 /* These ignore the locale on purpose: the language is the same everywhere. */
 static inline bool is_digit(char c)
 {

@@ -1,0 +1,72 @@
+#include "base/timers.h"
+
+#include "base/memory.h"
+
+bool timers_reserve(struct timers *timers, uint32_t capacity)
+{
+    if (capacity <= timers->capacity)
+        return true;
+    if (!RESIZE(timers->heap, capacity) || !RESIZE(timers->positions, capacity))
+        return false;
+    timers->capacity = capacity;
+    return true;
+}
+
+static void put(struct timers *timers, uint32_t position, struct timer timer)
+{
+    timers->heap[position] = timer;
+    timers->positions[timer.id] = position;
+}
+
+bool timers_copy(struct timers *copy, const struct timers *timers)
+{
+    *copy = (struct timers){.count = timers->count, .next_order = timers->next_order};
+    if (timers->capacity == 0)
+        return true;
+    if (!timers_reserve(copy, timers->capacity))
+        return false;
+    for (uint32_t position = 0; position < timers->count; position++)
+        put(copy, position, timers->heap[position]);
+    return true;
+}
+
+void timers_free(struct timers *timers)
+{
+    free(timers->heap);
+    free(timers->positions);
+    *timers = (struct timers){0};
+}
+
+static bool is_before(const struct timer *a, const struct timer *b)
+{
+    if (a->due == b->due)
+        return a->order - b->order > UINT32_MAX / 2;
+    return a->due < b->due;
+}
+
+static void sift_up(struct timers *timers, uint32_t hole, struct timer timer)
+{
+    for (; hole > 0 && is_before(&timer, &timers->heap[(hole - 1) / 2]); hole = (hole - 1) / 2)
+        put(timers, hole, timers->heap[(hole - 1) / 2]);
+    put(timers, hole, timer);
+}
+
+void timers_set(struct timers *timers, uint32_t id, micros due)
+{
+    sift_up(timers, timers->count++, (struct timer){due, timers->next_order++, id});
+}
+
+/* The hole sinks to a leaf, and the last timer rises from there: it nearly always belongs low. */
+void timers_cancel(struct timers *timers, uint32_t id)
+{
+    uint32_t hole = timers->positions[id];
+    const struct timer last = timers->heap[--timers->count];
+    if (hole == timers->count)
+        return;
+    for (uint32_t child; (child = 2 * hole + 1) < timers->count; hole = child) {
+        child +=
+            child + 1 < timers->count && is_before(&timers->heap[child + 1], &timers->heap[child]);
+        put(timers, hole, timers->heap[child]);
+    }
+    sift_up(timers, hole, last);
+}

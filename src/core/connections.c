@@ -1,0 +1,180 @@
+#include "core/connections.h"
+
+#include "base/hash.h"
+#include "base/memory.h"
+
+void connections_init(struct connections *connections, uint64_t hash_seed)
+{
+    *connections = (struct connections){
+        .first_free = NO_CONNECTION,
+        .first_free_object = NO_OBJECT,
+        .hash_seed = hash_seed,
+    };
+}
+
+bool connections_copy(struct connections *copy, const struct connections *connections)
+{
+    const uint32_t used = connections->used;
+    const uint32_t room = connections->capacity;
+    *copy = (struct connections){
+        .used = used,
+        .capacity = room,
+        .first_free = connections->first_free,
+        .objects_used = connections->objects_used,
+        .object_capacity = connections->object_capacity,
+        .first_free_object = connections->first_free_object,
+        .hash_seed = connections->hash_seed,
+    };
+    return CLONE(copy->records, connections->records, used, room) &&
+           CLONE(copy->timings, connections->timings, used, room) &&
+           CLONE(copy->users, connections->users, used, room) &&
+           CLONE(copy->objects, connections->objects, copy->objects_used, copy->object_capacity) &&
+           hash_index_copy(&copy->by_id, &connections->by_id) &&
+           hash_index_copy(&copy->by_object, &connections->by_object) &&
+           names_copy(&copy->names, &connections->names);
+}
+
+void connections_free(struct connections *connections)
+{
+    free(connections->records);
+    free(connections->timings);
+    free(connections->users);
+    free(connections->objects);
+    hash_index_free(&connections->by_id);
+    hash_index_free(&connections->by_object);
+    names_free(&connections->names);
+    *connections = (struct connections){0};
+}
+
+bool connections_grow(struct connections *connections, uint32_t capacity)
+{
+    if (!RESIZE(connections->records, capacity) ||
+        (connections->timings && !RESIZE(connections->timings, capacity)) ||
+        (connections->users && !RESIZE(connections->users, capacity)))
+        return false;
+    connections->capacity = capacity;
+    return true;
+}
+
+bool connections_reserve_names(struct connections *connections, struct text id, struct text user,
+                               struct text object)
+{
+    if (user.length > 0 && !connections->users) {
+        connections->users = memory_new(connections->capacity, sizeof *connections->users);
+        if (!connections->users)
+            return false;
+    }
+    return names_reserve(&connections->names, id.length + user.length + object.length) &&
+           hash_index_reserve(&connections->by_id) && hash_index_reserve(&connections->by_object) &&
+           RESERVE(connections->objects, connections->object_capacity,
+                   connections->objects_used + 1);
+}
+
+struct key connections_key(const struct connections *connections, struct text name)
+{
+    return (struct key){name,
+                        name.length > 0 ? (uint32_t)hash_text(name, connections->hash_seed) : 0};
+}
+
+struct text connection_id_text(const struct connections *connections, connection_id connection)
+{
+    return names_text(&connections->names, &connections->records[connection].id);
+}
+
+struct text connection_user(const struct connections *connections, connection_id connection)
+{
+    return connections->users ? names_text(&connections->names, &connections->users[connection])
+                              : TEXT("");
+}
+
+struct text object_name(const struct connections *connections, object_id object)
+{
+    return object == NO_OBJECT
+               ? TEXT("")
+               : names_text(&connections->names, &connections->objects[object].name);
+}
+
+connection_id connections_find(const struct connections *connections, const struct key *id)
+{
+    connection_id found = NO_CONNECTION;
+    for (uint32_t probe = id->hash; hash_index_next(&connections->by_id, id->hash, &probe, &found);)
+        if (text_equal(id->text, connection_id_text(connections, found)))
+            return found;
+    return NO_CONNECTION;
+}
+
+object_id connections_find_object(const struct connections *connections, const struct key *name)
+{
+    object_id found = NO_OBJECT;
+    for (uint32_t probe = name->hash;
+         hash_index_next(&connections->by_object, name->hash, &probe, &found);)
+        if (text_equal(name->text, object_name(connections, found)))
+            return found;
+    return NO_OBJECT;
+}
+
+object_id connections_add_object(struct connections *connections, const struct key *name)
+{
+    object_id object = connections->first_free_object;
+    if (object == NO_OBJECT)
+        object = connections->objects_used++;
+    else
+        connections->first_free_object = connections->objects[object].server;
+    struct object *record = &connections->objects[object];
+    *record = (struct object){.hash = name->hash, .server = NO_SERVER};
+    names_add(&connections->names, &record->name, name->text);
+    hash_index_add(&connections->by_object, name->hash, object);
+    return object;
+}
+
+connection_id connections_add(struct connections *connections, const struct key *id,
+                              struct text user, object_id object)
+{
+    connection_id connection = connections->first_free;
+    if (connection == NO_CONNECTION)
+        connection = connections->used++;
+    else
+        connections->first_free = connections->records[connection].next;
+    struct connection *record = &connections->records[connection];
+    *record = (struct connection){.object = object};
+    if (id->text.length > 0) {
+        names_add(&connections->names, &record->id, id->text);
+        hash_index_add(&connections->by_id, id->hash, connection);
+    }
+    if (connections->users)
+        names_add(&connections->names, &connections->users[connection], user);
+    if (object != NO_OBJECT)
+        connections->objects[object].connections++;
+    return connection;
+}
+
+static void release_object(struct connections *connections, object_id object)
+{
+    struct object *record = &connections->objects[object];
+    if (--record->connections > 0)
+        return;
+    hash_index_remove(&connections->by_object, record->hash, object);
+    names_remove(&connections->names, &record->name);
+    record->server = connections->first_free_object;
+    connections->first_free_object = object;
+}
+
+void connections_remove(struct connections *connections, connection_id connection,
+                        const struct key *id)
+{
+    struct connection *record = &connections->records[connection];
+    if (record->id.length > 0) {
+        const uint32_t hash =
+            id ? id->hash
+               : connections_key(connections, connection_id_text(connections, connection)).hash;
+        hash_index_remove(&connections->by_id, hash, connection);
+        names_remove(&connections->names, &record->id);
+    }
+    if (connections->users)
+        names_remove(&connections->names, &connections->users[connection]);
+    if (record->object != NO_OBJECT)
+        release_object(connections, record->object);
+    record->state = CONNECTION_FREE;
+    record->next = connections->first_free;
+    connections->first_free = connection;
+}

@@ -1,0 +1,116 @@
+/* HAProxy's leastconn: the lowest score, which is 0 for an empty server and otherwise
+ * floor((load + 1) * 256 / weight). A tie goes to the server whose load changed longest ago.
+ *
+ * A server's mark is its place in that line. The index is a tournament tree: node 1 is the root,
+ * node n has the winner of nodes 2n and 2n + 1, and the leaves follow in server order. */
+#include "base/memory.h"
+#include "core/policy/policy.h"
+
+#include <inttypes.h>
+
+struct contender {
+    uint64_t score; /* OUT without room */
+    int64_t mark;
+    server_id server;
+};
+
+#define OUT UINT64_MAX
+
+static uint64_t score_of(const struct server *server)
+{
+    return server->seen == 0 ? 0 : ((uint64_t)server->seen + 1) * MAX_WEIGHT / server->weight;
+}
+
+static struct contender contender_for(const struct policy_state *state, const struct pool *pool,
+                                      server_id server)
+{
+    if (server >= pool->count || !server_has_room(&pool->servers[server]))
+        return (struct contender){.score = OUT, .server = NO_SERVER};
+    return (struct contender){score_of(&pool->servers[server]), state->marks[server], server};
+}
+
+static const struct contender *winner(const struct contender *a, const struct contender *b)
+{
+    if (a->score != b->score)
+        return a->score < b->score ? a : b;
+    if (a->mark != b->mark)
+        return a->mark < b->mark ? a : b;
+    return a->server < b->server ? a : b;
+}
+
+static size_t first_leaf(const struct policy_state *state)
+{
+    return state->index_bytes / sizeof(struct contender) / 2;
+}
+
+static bool rebuild(const struct choice *choice, uint32_t highest)
+{
+    (void)highest;
+    const uint32_t leaves = choice->pool->allocated;
+    struct contender *tree = memory_new(2 * (size_t)leaves, sizeof *tree);
+    if (!tree)
+        return false;
+    for (server_id server = 0; server < leaves; server++)
+        tree[leaves + server] = contender_for(choice->state, choice->pool, server);
+    for (size_t node = leaves - 1; node > 0; node--)
+        tree[node] = *winner(&tree[2 * node], &tree[2 * node + 1]);
+    choice->state->index = tree;
+    choice->state->index_bytes = 2 * (size_t)leaves * sizeof *tree;
+    return true;
+}
+
+static void server_changed(struct policy_state *state, const struct pool *pool, server_id server,
+                           bool load_changed)
+{
+    if (load_changed)
+        state->marks[server] = ++state->last_mark;
+    if (!state->ready)
+        return;
+    struct contender *tree = state->index;
+    size_t node = first_leaf(state) + server;
+    tree[node] = contender_for(state, pool, server);
+    for (; node > 1; node /= 2)
+        tree[node / 2] = *winner(&tree[node], &tree[node ^ 1]);
+}
+
+static server_id pick(const struct choice *choice, struct reason *reason)
+{
+    (void)reason;
+    const struct contender *tree = choice->state->index;
+    return tree[1].server;
+}
+
+/* The runner-up is the best of those that the winner met on its way to the root. */
+static void describe(const struct verdict *verdict, struct buffer *out)
+{
+    const struct contender *tree = verdict->state->index;
+    const struct contender *second = &(struct contender){.score = OUT};
+    for (size_t node = first_leaf(verdict->state) + tree[1].server; node > 1; node /= 2)
+        second = winner(second, &tree[node ^ 1]);
+    buffer_format(out, "the lowest score, %" PRIu64, tree[1].score);
+    if (second->score == tree[1].score)
+        buffer_format(out, "; tied with %" PRIu32 ", %s", verdict_number(verdict, second->server),
+                      second->mark == tree[1].mark ? "lower number"
+                                                   : "whose load changed more recently");
+}
+
+static bool figure(const struct verdict *verdict, server_id server, int64_t *value)
+{
+    *value = (int64_t)score_of(&verdict->pool->servers[server]);
+    return server_has_room(&verdict->pool->servers[server]);
+}
+
+const struct policy haproxy_leastconn_policy = {
+    .name = "haproxy-leastconn",
+    .summary = "HAProxy's leastconn: by weight; ties to the longest unchanged",
+    .good_for = "long connections on servers of different sizes",
+    .fails = "an empty server gets everything until it catches up",
+    .weighted = true,
+    .uses_marks = true,
+    .pick = pick,
+    .describe = describe,
+    .figure_name = "score",
+    .figure = figure,
+    .rebuild = rebuild,
+    .server_changed = server_changed,
+};

@@ -1,0 +1,20 @@
+/* nginx's default: a smooth step over all servers with room. */
+#include "core/policy/smooth.h"
+
+static server_id pick(const struct choice *choice, struct reason *reason)
+{
+    return smooth_step(choice, NULL, reason);
+}
+
+const struct policy nginx_round_robin_policy = {
+    .name = "nginx-round-robin",
+    .summary = "nginx's default: turns by weight, evenly spread",
+    .good_for = "short requests on servers of known, different sizes",
+    .fails = "it never looks at loads, so wrong weights stay wrong",
+    .weighted = true,
+    .uses_marks = true,
+    .pick = pick,
+    .describe = smooth_describe,
+    .figure_name = "credit",
+    .figure = smooth_credit,
+};

@@ -1,0 +1,49 @@
+/* nginx's `hash ... consistent`: the first point from the key's hash on whose server has room. It
+ * tries 21 points, and then falls back on a smooth step. */
+#include "core/policy/ring_points.h"
+#include "core/policy/smooth.h"
+
+#include <inttypes.h>
+
+enum { POINTS_TRIED = 21 };
+enum { PASSED = SMOOTH_FIGURES };
+
+static server_id pick(const struct choice *choice, struct reason *reason)
+{
+    struct numeral spare;
+    struct ring_walk walk = ring_walk_from(choice->state, policy_key(choice->who, &spare));
+    for (; walk.passed < POINTS_TRIED; ring_walk_on(&walk)) {
+        if (server_has_room(&choice->pool->servers[ring_walk_server(&walk)]))
+            break;
+        reason_note(reason, ring_walk_server(&walk));
+    }
+    reason->figures[PASSED] = (int64_t)walk.passed;
+    return walk.passed < POINTS_TRIED ? ring_walk_server(&walk) : smooth_step(choice, NULL, reason);
+}
+
+static void describe(const struct verdict *verdict, struct buffer *out)
+{
+    const int64_t passed = verdict->decision->reason.figures[PASSED];
+    ring_describe_start(verdict, out);
+    if (passed == POINTS_TRIED) {
+        buffer_format(out, "; %d points in a row had no room, so turns are taken: ", POINTS_TRIED);
+        smooth_describe(verdict, out);
+    } else if (passed > 0) {
+        buffer_format(out, "; passed over %" PRId64 " point%s without room", passed,
+                      PLURAL(passed));
+    }
+}
+
+const struct policy ring_policy = {
+    .name = "ring",
+    .summary = "nginx's consistent hash of the object",
+    .good_for = "caches: a change to the pool moves only the keys that it must",
+    .fails = "shares are uneven, and a popular object overloads its server",
+    .weighted = true,
+    .uses_marks = true,
+    .pick = pick,
+    .describe = describe,
+    .rebuild = ring_rebuild,
+    .check = ring_check,
+    .owner = ring_owner,
+};

@@ -1,0 +1,76 @@
+#include "core/rules.h"
+
+#include "base/suggest.h"
+#include "core/policy/policy.h"
+
+const char *const rules_names[] = {"restart", "failover", "dispatch", "jupyter", NULL};
+
+static const struct {
+    const char *policy;
+    enum reroute_order reroute_order;
+    bool reroute_to_self;
+    uint32_t first_server;
+    uint32_t capacity;
+    enum dialect dialect;
+    const char *difference;
+} bundles[RULES_COUNT] = {
+    [RULES_RESTART] = {"least-conn", REROUTE_BY_ID, true, 0, UNLIMITED, DIALECT_PLAIN,
+                       "SHUTDOWN reroutes in order of id (c10 before c2), and the server is back "
+                       "in time to take its own connections."},
+    [RULES_FAILOVER] =
+        {"least-conn", REROUTE_BY_ARRIVAL, false, 0, UNLIMITED, DIALECT_PLAIN,
+         "SHUTDOWN reroutes in the order they came to the server, and only to other servers."},
+    [RULES_DISPATCH] = {"first", REROUTE_BY_ARRIVAL, false, 1, 1, DIALECT_PLAIN,
+                        "Requests have an arrival time and a duration. Each takes the lowest free "
+                        "server, numbered from 1, or is dropped (-1)."},
+    [RULES_JUPYTER] = {"least-conn", REROUTE_BY_ID, false, 1, UNLIMITED, DIALECT_JUPYTER,
+                       "Requests look like CONNECT,conn,user,object and servers are numbered from "
+                       "1. SHUTDOWN reroutes in order of id, and only to other servers."},
+};
+
+bool rules_parse(struct text name, enum rules_id *rules, struct error *error)
+{
+    size_t index = 0;
+    if (!keyword_parse(name, "rule set", rules_names, &index, error))
+        return false;
+    *rules = (enum rules_id)index;
+    return true;
+}
+
+const char *rules_difference(enum rules_id rules)
+{
+    return bundles[rules].difference;
+}
+
+struct settings rules_settings(enum rules_id rules)
+{
+    return (struct settings){
+        .rules = rules,
+        .policy = policy_find(text_of(bundles[rules].policy)),
+        .reroute_order = bundles[rules].reroute_order,
+        .reroute_to_self = bundles[rules].reroute_to_self,
+        .first_server = bundles[rules].first_server,
+        .capacity = bundles[rules].capacity,
+        .sticky = true,
+        .dialect = bundles[rules].dialect,
+        .duplicate_id = DUPLICATE_ERROR,
+        .shutdown = SHUTDOWN_TEMPORARY,
+        .seed = 1,
+        .choices = 2,
+        .points = 160,
+        .bound = BOUND_ONE + BOUND_ONE / 4,
+        .workers = UNLIMITED,
+    };
+}
+
+struct setting_change rules_change(enum rules_id rules)
+{
+    return (struct setting_change){
+        .mask = RULE_SETTINGS, .picks_rules = true, .values = rules_settings(rules)};
+}
+
+bool rules_altered(const struct settings *settings)
+{
+    const struct settings plain = rules_settings(settings->rules);
+    return (settings_differences(settings, &plain) & RULE_SETTINGS) != 0;
+}

@@ -1,0 +1,24 @@
+/* The rule sets: each version of the problem as a bundle of settings. */
+#ifndef LBSH_CORE_RULES_H
+#define LBSH_CORE_RULES_H
+
+#include "core/settings.h"
+
+/* By rules_id; ends with NULL. */
+extern const char *const rules_names[];
+
+bool rules_parse(struct text name, enum rules_id *rules, struct error *error);
+
+/* What tells this rule set from the others, in plain words. */
+const char *rules_difference(enum rules_id rules);
+
+/* The bundle, with every other setting at its default. */
+struct settings rules_settings(enum rules_id rules);
+
+/* The change that RULES makes. */
+struct setting_change rules_change(enum rules_id rules);
+
+/* Whether any of the bundle's settings has been changed since it was picked. */
+bool rules_altered(const struct settings *settings);
+
+#endif

@@ -1,0 +1,178 @@
+#include "core/settings.h"
+
+#include "base/escape.h"
+#include "base/suggest.h"
+#include "core/policy/policy.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+_Static_assert(sizeof(enum dialect) == sizeof(uint32_t), "keywords are stored as 32-bit numbers");
+
+bool setting_find(struct text name, enum setting_id *id)
+{
+    for (*id = 0; *id < SETTING_COUNT; (*id)++)
+        if (text_is(name, setting_table[*id].name))
+            return true;
+    return false;
+}
+
+static bool parse_count(const struct setting *setting, const char *what, struct text text,
+                        uint32_t *count, struct error *error)
+{
+    int64_t value = UNLIMITED;
+    const bool unlimited = setting->keywords && text_is(text, setting->keywords[0]);
+    if (!unlimited && !number_parse(text, what, setting->least, setting->most, &value, error))
+        return false;
+    *count = (uint32_t)value;
+    return true;
+}
+
+bool capacity_parse(struct text text, uint32_t *capacity, struct error *error)
+{
+    return parse_count(&setting_table[SETTING_CAPACITY], "a capacity", text, capacity, error);
+}
+
+struct numeral capacity_text(uint32_t capacity)
+{
+    struct numeral numeral = {"unlimited"};
+    if (capacity != UNLIMITED)
+        snprintf(numeral.text, sizeof numeral.text, "%" PRIu32, capacity);
+    return numeral;
+}
+
+static bool parse_factor(const struct setting *setting, struct text text, uint32_t *factor,
+                         struct error *error)
+{
+    int64_t value = 0;
+    if (number_scan(text, BOUND_ONE, &value) != NUMBER_EXACT || value < setting->least ||
+        value > setting->most)
+        return FAIL_AT(error, text,
+                       "%s must be a number from %" PRIu32 " to %" PRIu32
+                       " with at most six decimals, not '%s'",
+                       setting->name, setting->least / BOUND_ONE, setting->most / BOUND_ONE,
+                       show(text).text);
+    *factor = (uint32_t)value;
+    return true;
+}
+
+static bool parse_delay(struct text text, struct distribution *delay, struct error *error)
+{
+    if (!distribution_parse(text, delay, error))
+        return false;
+    return delay->law != LAW_FOREVER || FAIL_AT(error, text, "a delay cannot be forever");
+}
+
+/* Any setting's value, as its field holds it. */
+union value {
+    struct distribution delay;
+    const struct policy *policy;
+    uint32_t number;
+    int64_t seed;
+    micros period;
+    bool on;
+};
+
+static bool parse_value(const struct setting *setting, struct text text, union value *value,
+                        struct error *error)
+{
+    char what[64];
+    size_t keyword = 0;
+    switch (setting->type) {
+    case SETTING_IS_POLICY:
+        return policy_parse(text, &value->policy, error);
+    case SETTING_IS_KEYWORD:
+    case SETTING_IS_SWITCH:
+        snprintf(what, sizeof what, "%s value", setting->name);
+        if (!keyword_parse(text, what, setting->keywords, &keyword, error))
+            return false;
+        if (setting->type == SETTING_IS_SWITCH)
+            value->on = keyword == 1;
+        else
+            value->number = (uint32_t)keyword;
+        return true;
+    case SETTING_IS_COUNT:
+        return parse_count(setting, setting->name, text, &value->number, error);
+    case SETTING_IS_SEED:
+        return number_parse(text, setting->name, 0, INT64_MAX, &value->seed, error);
+    case SETTING_IS_FACTOR:
+        return parse_factor(setting, text, &value->number, error);
+    case SETTING_IS_PERIOD:
+        return text_is(text, "off") || micros_parse(text, setting->name, &value->period, error);
+    case SETTING_IS_DELAY:
+        break;
+    }
+    return text_is(text, "off") || parse_delay(text, &value->delay, error);
+}
+
+bool setting_parse(enum setting_id id, struct text value, struct setting_change *change,
+                   struct error *error)
+{
+    const struct setting *setting = &setting_table[id];
+    union value parsed;
+    memset(&parsed, 0, sizeof parsed);
+    if (!parse_value(setting, value, &parsed, error))
+        return false;
+    memcpy((char *)&change->values + setting->offset, &parsed, setting->size);
+    change->mask |= SETTING_BIT(id);
+    change->resizes_pool = change->resizes_pool || id == SETTING_CAPACITY;
+    return true;
+}
+
+static struct setting_text spelled(const char *string)
+{
+    struct setting_text written;
+    snprintf(written.text, sizeof written.text, "%s", string);
+    return written;
+}
+
+struct setting_text setting_text(enum setting_id id, const struct settings *settings)
+{
+    const struct setting *setting = &setting_table[id];
+    union value value;
+    memset(&value, 0, sizeof value);
+    memcpy(&value, (const char *)settings + setting->offset, setting->size);
+    struct setting_text written;
+    switch (setting->type) {
+    case SETTING_IS_POLICY:
+        return spelled(settings->policy->name);
+    case SETTING_IS_KEYWORD:
+        return spelled(setting->keywords[value.number]);
+    case SETTING_IS_SWITCH:
+        return spelled(setting->keywords[value.on]);
+    case SETTING_IS_COUNT:
+        return spelled(capacity_text(value.number).text);
+    case SETTING_IS_SEED:
+        snprintf(written.text, sizeof written.text, "%" PRId64, value.seed);
+        return written;
+    case SETTING_IS_FACTOR:
+        return spelled(real_text((double)value.number / BOUND_ONE).text);
+    case SETTING_IS_PERIOD:
+        return spelled(value.period == 0 ? "off" : micros_text(value.period).text);
+    case SETTING_IS_DELAY:
+        break;
+    }
+    return spelled(distribution_mean(&value.delay) == 0 ? "off"
+                                                        : distribution_text(&value.delay).text);
+}
+
+uint32_t settings_differences(const struct settings *a, const struct settings *b)
+{
+    uint32_t mask = 0;
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++)
+        if (strcmp(setting_text(id, a).text, setting_text(id, b).text) != 0)
+            mask |= SETTING_BIT(id);
+    return mask;
+}
+
+void settings_apply(struct settings *settings, const struct setting_change *change)
+{
+    if (change->picks_rules)
+        settings->rules = change->values.rules;
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
+        const struct setting *setting = &setting_table[id];
+        if (change->mask & SETTING_BIT(id))
+            memcpy((char *)settings + setting->offset,
+                   (const char *)&change->values + setting->offset, setting->size);
+    }
+}

@@ -1,0 +1,124 @@
+/* The settings of the simulation, and the rule sets, which are named bundles of them. One record
+ * a setting drives parsing, listing, completion and HELP. */
+#ifndef LBSH_CORE_SETTINGS_H
+#define LBSH_CORE_SETTINGS_H
+
+#include "base/distribution.h"
+#include "base/error.h"
+#include "base/micros.h"
+#include "core/ids.h"
+
+enum reroute_order { REROUTE_BY_ID, REROUTE_BY_ARRIVAL };
+enum dialect { DIALECT_PLAIN, DIALECT_JUPYTER };
+enum duplicate_id { DUPLICATE_ERROR, DUPLICATE_IGNORE, DUPLICATE_REPEAT };
+enum shutdown_mode { SHUTDOWN_TEMPORARY, SHUTDOWN_PERMANENT };
+enum rules_id { RULES_RESTART, RULES_FAILOVER, RULES_DISPATCH, RULES_JUPYTER, RULES_COUNT };
+
+enum { BOUND_ONE = 1000000 };
+
+struct settings {
+    enum rules_id rules; /* the bundle picked last */
+    const struct policy *policy;
+    enum reroute_order reroute_order;
+    bool reroute_to_self;
+    uint32_t first_server;
+    uint32_t capacity; /* of a server that was given none */
+    bool sticky;
+    enum dialect dialect;
+    enum duplicate_id duplicate_id;
+    enum shutdown_mode shutdown;
+
+    uint64_t seed;
+    uint32_t choices;
+    uint32_t points;
+    uint32_t bound; /* in millionths */
+    uint32_t workers;
+    micros stale; /* 0: off */
+    struct distribution reconnect;
+    micros max_age; /* 0: off */
+};
+
+enum setting_id {
+    SETTING_POLICY,
+    SETTING_REROUTE_ORDER,
+    SETTING_REROUTE_TO_SELF,
+    SETTING_FIRST_SERVER,
+    SETTING_CAPACITY,
+    SETTING_STICKY,
+    SETTING_DIALECT,
+    SETTING_DUPLICATE_ID,
+    SETTING_SHUTDOWN,
+    SETTING_SEED, /* from here on, no rule set has a say */
+    SETTING_CHOICES,
+    SETTING_POINTS,
+    SETTING_BOUND,
+    SETTING_WORKERS,
+    SETTING_STALE,
+    SETTING_RECONNECT,
+    SETTING_MAX_AGE,
+    SETTING_COUNT
+};
+
+#define SETTING_BIT(id) (UINT32_C(1) << (id))
+#define RULE_SETTINGS (SETTING_BIT(SETTING_SEED) - 1)
+
+enum setting_type {
+    SETTING_IS_POLICY,
+    SETTING_IS_KEYWORD, /* an enum, in the order of `keywords` */
+    SETTING_IS_SWITCH,
+    SETTING_IS_COUNT, /* `least` to `most`; "unlimited" too, if that is its keyword */
+    SETTING_IS_SEED,
+    SETTING_IS_FACTOR,
+    SETTING_IS_PERIOD, /* a time, or off */
+    SETTING_IS_DELAY,  /* a distribution, or off */
+};
+
+struct setting {
+    const char *name;
+    const char *summary;
+    const char *help;
+    const char *example;
+    const char *const *keywords; /* the values that are words; ends with NULL */
+    enum setting_type type;
+    uint32_t least;
+    uint32_t most;
+    size_t offset; /* of its field in struct settings */
+    size_t size;
+};
+
+extern const struct setting setting_table[SETTING_COUNT];
+
+/* "off" and "on", in that order. */
+extern const char *const switch_keywords[];
+
+/* New values for some of the settings. */
+struct setting_change {
+    uint32_t mask;     /* of SETTING_BITs */
+    bool picks_rules;  /* values.rules counts too */
+    bool resizes_pool; /* values.capacity goes to every server, not just those given none */
+    struct settings values;
+};
+
+/* Finds a setting by its name, in any case. */
+bool setting_find(struct text name, enum setting_id *id);
+
+/* Adds one setting to a change. */
+bool setting_parse(enum setting_id id, struct text value, struct setting_change *change,
+                   struct error *error);
+
+/* A number, or "unlimited". */
+bool capacity_parse(struct text text, uint32_t *capacity, struct error *error);
+struct numeral capacity_text(uint32_t capacity);
+
+/* The value as setting_parse reads it. */
+struct setting_text {
+    char text[100];
+};
+struct setting_text setting_text(enum setting_id id, const struct settings *settings);
+
+/* The mask of the settings whose values differ. */
+uint32_t settings_differences(const struct settings *a, const struct settings *b);
+
+void settings_apply(struct settings *settings, const struct setting_change *change);
+
+#endif
