@@ -1,0 +1,45 @@
+/* What both renderers ask of a chart's data. */
+#ifndef LBSH_REPORT_CHART_DATA_H
+#define LBSH_REPORT_CHART_DATA_H
+
+#include "report/chart/chart.h"
+
+struct range {
+    double low;
+    double high;
+};
+
+/* At most CHART_MAX_SERIES. */
+size_t chart_series_count(const struct chart *chart);
+
+/* The points of the longest series, which for bars is the number of categories or bins. */
+size_t chart_length(const struct chart *chart);
+
+/* Point `index` of a series; NULL if it is a gap, is not finite or lies past the end. */
+const struct chart_point *chart_point_at(const struct chart *chart, size_t series, size_t index);
+
+/* Whether there is no point to draw. */
+bool chart_is_empty(const struct chart *chart);
+
+/* Whether a line should show a point by a marker: it is one of few, or no line reaches it. */
+bool chart_has_marker(const struct chart *chart, size_t series, size_t index);
+
+/* Whether the chart is of lines through so few points that each has a marker. */
+bool chart_is_sparse(const struct chart *chart);
+
+/* The marks to draw: none on bars. */
+size_t chart_mark_count(const struct chart *chart);
+
+/* Whether any point has an interval. */
+bool chart_has_margins(const struct chart *chart);
+
+/* The point's margin, or 0 if that is not a finite positive number. */
+double chart_margin(const struct chart_point *point);
+
+/* What the x axis must cover: points and marks, or a histogram's bins from edge to edge. */
+struct range chart_x_range(const struct chart *chart);
+
+/* The top of the highest point or interval, or 0. */
+double chart_y_peak(const struct chart *chart);
+
+#endif

@@ -1,0 +1,106 @@
+#include "report/chart/label.h"
+
+#include <stdio.h>
+
+/* The caller has made sure that the bytes fit. */
+static void append(struct label *label, struct text escaped)
+{
+    char *text = label->shown.text;
+    const size_t used = strlen(text);
+    snprintf(text + used, sizeof label->shown.text - used, "%.*s", TEXT_ARGS(escaped));
+    label->width = (int32_t)display_width(text_of(text));
+}
+
+static struct shown show_as_ascii(const char *string)
+{
+    char ascii[2 * sizeof(struct shown)]; /* more than show() keeps, so that it marks the cut */
+    size_t used = 0;
+    for (; *string && used + sizeof "\\xff" <= sizeof ascii; string++) {
+        const uint8_t byte = (uint8_t)*string;
+        if (byte < 0x80)
+            ascii[used++] = *string;
+        else
+            used += (size_t)snprintf(ascii + used, sizeof "\\xff", "\\x%02x", byte);
+    }
+    return show((struct text){ascii, used});
+}
+
+/* As label_fit, but `suffix` follows, and counts towards the columns. */
+static struct label fit(const char *string, struct text suffix, int32_t columns, bool unicode)
+{
+    const char *given = string ? string : "";
+    const struct shown shown = unicode ? show(text_of(given)) : show_as_ascii(given);
+    const size_t room = (size_t)GREATER(columns - (int32_t)suffix.length, 0);
+    const struct text ellipsis = unicode ? TEXT("…") : room > 5 ? TEXT("...") : TEXT("~");
+    const size_t most_bytes = sizeof shown.text - 1 - ellipsis.length - suffix.length;
+    struct text kept = text_of(shown.text);
+    const bool cut = display_width(kept) > room || kept.length > most_bytes;
+    struct label label = {0};
+    if (cut && room == 0)
+        return label;
+    if (cut)
+        kept = display_prefix(kept, room - display_width(ellipsis));
+    /* Bytes can run out before columns do. A character never ends before a continuation byte. */
+    while (kept.length > most_bytes || (kept.length > 0 && (*text_end(kept) & 0xC0) == 0x80))
+        kept.length--;
+    append(&label, kept);
+    if (cut)
+        append(&label, ellipsis);
+    append(&label, suffix);
+    return label;
+}
+
+struct label label_fit(const char *string, int32_t columns, bool unicode)
+{
+    return fit(string, TEXT(""), columns, unicode);
+}
+
+struct label label_axis(const struct chart_axis *axis, const struct scale *scale, int32_t columns,
+                        bool unicode)
+{
+    char unit[16] = "";
+    if (scale->unit_name)
+        snprintf(unit, sizeof unit, " (%s)", scale->unit_name);
+    return fit(axis->label, text_of(unit), columns, unicode);
+}
+
+static struct text first_word(const char *string)
+{
+    return string ? (struct text){string, strcspn(string, " ")} : TEXT("");
+}
+
+struct label label_marks(const struct chart *chart)
+{
+    enum { MOST_KINDS = 4, LONGEST_KIND = 16 };
+    struct text kinds[MOST_KINDS];
+    size_t kind_count = 0;
+    char caption[128];
+    size_t used = (size_t)snprintf(caption, sizeof caption, "%zu event%s", chart->mark_count,
+                                   PLURAL(chart->mark_count));
+    for (size_t i = 0; i < chart->mark_count; i++) {
+        const struct text kind = first_word(chart->marks[i].label);
+        bool skip = kind.length == 0 || kind.length > LONGEST_KIND;
+        for (size_t k = 0; k < kind_count; k++)
+            skip = skip || text_equal(kinds[k], kind);
+        if (skip)
+            continue;
+        if (kind_count == MOST_KINDS) {
+            snprintf(caption + used, sizeof caption - used, ", ...");
+            break;
+        }
+        used += (size_t)snprintf(caption + used, sizeof caption - used, "%s %.*s",
+                                 kind_count == 0 ? ":" : ",", TEXT_ARGS(kind));
+        kinds[kind_count++] = kind;
+    }
+    return label_fit(caption, INT32_MAX, true);
+}
+
+int32_t label_category_width(const struct chart *chart, bool unicode)
+{
+    int32_t widest = 0;
+    for (size_t i = 0; i < chart_length(chart); i++) {
+        const int32_t width = label_fit(chart->categories[i], INT32_MAX, unicode).width;
+        widest = GREATER(widest, width);
+    }
+    return widest;
+}
