@@ -1,0 +1,146 @@
+/* Upright bars: a histogram, or categories too many for a row each. */
+#include "report/chart/terminal.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum { EIGHTHS = 8 };
+
+/* Any share above 0 shows. */
+static int32_t eighths_of(double share, int32_t rows)
+{
+    return share > 0 ? (int32_t)fmax(round(share * rows * EIGHTHS), 1) : 0;
+}
+
+void plot_pillar(struct plot *plot, int32_t bottom, int32_t rows, int32_t column, size_t series,
+                 struct range shares)
+{
+    static const char *const blocks[] = {"", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    static const char *const ascii[] = {"", "_", "_", ".", "-", "=", "=", "#", "#"};
+    const bool patterned = plot->chart->kind == CHART_BARS && chart_series_count(plot->chart) > 1;
+    const int32_t low = eighths_of(shares.low, rows);
+    const int32_t high = eighths_of(shares.high, rows);
+    for (int32_t row = 0; row * EIGHTHS < high; row++) {
+        const int32_t filled = LESSER(high - row * EIGHTHS, EIGHTHS);
+        const char *glyph = plot_glyph(plot, blocks[filled], ascii[filled]);
+        if (low <= row * EIGHTHS)
+            glyph = plot_glyph(plot, "░", ":");
+        else if (patterned)
+            glyph = filled >= EIGHTHS / 2 || row == 0 ? plot_symbol(plot, series) : "";
+        canvas_write(&plot->canvas, bottom - row, column, plot_colour(series), glyph);
+    }
+}
+
+/* The lowest and highest of `count` points from `first` on, as shares of the y axis. */
+static struct range shares_of(const struct plot *plot, size_t series, size_t first, size_t count)
+{
+    struct range shares = {1, 0};
+    for (size_t i = first; i < first + count; i++) {
+        const struct chart_point *point = chart_point_at(plot->chart, series, i);
+        if (point) {
+            const double share = scale_share(&plot->y, point->y);
+            shares = (struct range){fmin(shares.low, share), fmax(shares.high, share)};
+        }
+    }
+    return shares;
+}
+
+static void draw_pillar(struct plot *plot, int32_t column, size_t series, struct range shares)
+{
+    plot_pillar(plot, plot->top + plot->height - 1, plot->height, column, series, shares);
+}
+
+void plot_histogram(struct plot *plot)
+{
+    plot_y_axis(plot);
+    plot_x_axis(plot);
+    const size_t bins = chart_length(plot->chart);
+    const size_t width = (size_t)plot->width;
+    for (size_t i = 0; i < width; i++) {
+        const size_t first = i * bins / width;
+        const size_t end = GREATER((i + 1) * bins / width, first + 1);
+        const double share = shares_of(plot, 0, first, end - first).high;
+        /* A lone bin does not tell its width. */
+        if (bins > 1 ||
+            plot->left + (int32_t)i == plot_column(plot, chart_x_range(plot->chart).low))
+            draw_pillar(plot, plot->left + (int32_t)i, 0, (struct range){share, share});
+    }
+}
+
+/* A group is the bars of one category, or of several neighbours when columns are short. */
+struct groups {
+    size_t merged; /* categories in each */
+    int32_t count;
+    int32_t pitch; /* columns from one to the next */
+    int32_t bar_width;
+};
+
+static struct groups arrange(const struct plot *plot)
+{
+    const size_t length = chart_length(plot->chart);
+    const int32_t series = (int32_t)chart_series_count(plot->chart);
+    const int32_t least_pitch = series == 1 ? 1 : series + 1;
+    const size_t most = (size_t)GREATER(plot->width / least_pitch, 1);
+    struct groups groups = {.merged = (length + most - 1) / most};
+    groups.count = (int32_t)((length + groups.merged - 1) / groups.merged);
+    groups.pitch = plot->width / groups.count;
+    groups.bar_width = GREATER((groups.pitch - 1) / series, 1);
+    return groups;
+}
+
+/* The part of an interval that rises above its bar. */
+static void draw_whisker(struct plot *plot, int32_t column, size_t series, size_t index)
+{
+    const struct chart_point *point = chart_point_at(plot->chart, series, index);
+    if (!point || chart_margin(point) == 0)
+        return;
+    const double share = scale_share(&plot->y, point->y + chart_margin(point));
+    const int32_t baseline = plot->top + plot->height;
+    const int32_t top = baseline - (int32_t)lround(share * plot->height);
+    for (int32_t row = top; row < baseline && canvas_is_blank(&plot->canvas, row, column); row++)
+        canvas_write(&plot->canvas, row, column, plot_colour(series),
+                     plot_glyph(plot, row == top ? "┬" : "│", "|"));
+}
+
+/* Names every group if the names fit or can bear cutting, else every second, fifth, tenth... */
+static void name_groups(struct plot *plot, const struct groups *groups)
+{
+    enum { LEAST_CUT = 8, LONGEST_NAME = 18 };
+    const struct chart *chart = plot->chart;
+    const int32_t widest = label_category_width(chart, plot->unicode);
+    const int32_t room = groups->pitch > LEAST_CUT ? groups->pitch - 1 : LONGEST_NAME;
+    const double needed = (LESSER(widest, room) + 1.0) / groups->pitch;
+    const int32_t stride = (int32_t)scale_round_up(fmax(needed, 1));
+    const int32_t middle = (groups->bar_width * (int32_t)chart_series_count(chart) - 1) / 2;
+    for (int32_t g = 0; g < groups->count; g += stride) {
+        const struct label name =
+            label_fit(chart->categories[(size_t)g * groups->merged], room, plot->unicode);
+        plot_x_tick(plot, plot->left + g * groups->pitch + middle, &name);
+    }
+
+    char caption[sizeof(struct shown) + 80];
+    const struct label axis = label_fit(chart->x.label, plot->canvas.columns, plot->unicode);
+    snprintf(caption, sizeof caption, "%s (%zu to a bar; %s spans lowest to highest)",
+             axis.shown.text, groups->merged, plot_glyph(plot, "░", ":"));
+    const struct label merged = label_fit(caption, plot->canvas.columns, plot->unicode);
+    plot_x_label(plot, groups->merged > 1 ? &merged : &axis);
+}
+
+void plot_columns(struct plot *plot)
+{
+    plot_y_axis(plot);
+    const struct groups groups = arrange(plot);
+    plot->width = groups.count * groups.pitch;
+    plot_baseline(plot);
+    name_groups(plot, &groups);
+    for (int32_t g = 0; g < groups.count; g++) {
+        const size_t first = (size_t)g * groups.merged;
+        int32_t column = plot->left + g * groups.pitch;
+        for (size_t s = 0; s < chart_series_count(plot->chart); s++, column += groups.bar_width) {
+            for (int32_t i = 0; i < groups.bar_width; i++)
+                draw_pillar(plot, column + i, s, shares_of(plot, s, first, groups.merged));
+            if (groups.merged == 1)
+                draw_whisker(plot, column + groups.bar_width / 2, s, first);
+        }
+    }
+}
