@@ -1,0 +1,83 @@
+/* The parts of the SVG renderer. Lengths are pixels of a 1280 by 720 slide, and y grows down. */
+#ifndef LBSH_REPORT_CHART_SVG_H
+#define LBSH_REPORT_CHART_SVG_H
+
+#include "report/chart/label.h"
+
+enum { SVG_WIDTH = 1280, SVG_HEIGHT = 720, SVG_MARGIN = 40 };
+
+#define SVG_INK "#222222"
+#define SVG_GREY "#666666"
+
+struct figure {
+    const struct chart *chart;
+    struct buffer *out;
+    double left, right, top, bottom; /* the plot's edges, which close in as things take room */
+    struct scale x;
+    struct scale y;
+};
+
+static inline double figure_x(const struct figure *figure, double value)
+{
+    return figure->left + scale_share(&figure->x, value) * (figure->right - figure->left);
+}
+
+static inline double figure_y(const struct figure *figure, double value)
+{
+    return figure->bottom - scale_share(&figure->y, value) * (figure->bottom - figure->top);
+}
+
+/* svg_shapes.c */
+
+enum svg_font { FONT_TITLE, FONT_LONG_TITLE, FONT_SUBTITLE, FONT_LABEL, FONT_TICK, FONT_NOTE };
+enum svg_anchor { ANCHOR_START, ANCHOR_MIDDLE, ANCHOR_END };
+
+struct svg_text {
+    double x, y; /* of the anchor, on the baseline */
+    enum svg_font font;
+    enum svg_anchor anchor;
+    int32_t angle; /* clockwise, in degrees */
+    bool grey;
+};
+
+/* The viewer picks the typeface, so these are estimates, made for a wide one. */
+double svg_text_width(enum svg_font font, int32_t columns);
+int32_t svg_columns(enum svg_font font, double width);
+
+/* A label as the content of an element. */
+void svg_content(struct buffer *out, const struct label *label);
+
+void svg_text(struct buffer *out, struct svg_text where, const struct label *label);
+void svg_line(struct buffer *out, double x1, double y1, double x2, double y2, const char *colour,
+              double width);
+void svg_box(struct buffer *out, double x, double y, double width, double height, size_t series);
+void svg_marker(struct buffer *out, double x, double y, size_t series);
+
+/* The sign of a mark: a small triangle that points down at (x, y). */
+void svg_pointer(struct buffer *out, double x, double y);
+
+/* The point's interval, if it has one, with caps that reach `cap` to each side. */
+void svg_interval(const struct figure *figure, double x, const struct chart_point *point,
+                  double cap, const char *colour);
+
+const char *svg_colour(size_t series);
+
+/* svg_axes.c */
+
+/* Sets `y` and `left`, once `top` and `bottom` are settled, and draws the axis and the grid. */
+void figure_y_axis(struct figure *figure);
+
+/* Sets `x` to end `padding` inside the grid on each side, and draws its ticks and label. */
+void figure_x_axis(struct figure *figure, double padding);
+
+/* A slanted label falls by half its length. */
+void figure_x_tick(const struct figure *figure, double x, const struct label *label, bool slanted);
+void figure_x_label(const struct figure *figure);
+
+/* The kinds of picture, each with its axes. */
+
+void figure_lines(struct figure *figure);
+void figure_bars(struct figure *figure);
+void figure_histogram(struct figure *figure);
+
+#endif
