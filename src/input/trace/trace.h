@@ -6,6 +6,7 @@
 #include "base/distribution.h"
 #include "base/error.h"
 #include "base/progress.h"
+#include "input/lines.h"
 
 /* How to read a log, as REPLAY's options give it. An option that was not given has length 0. */
 struct trace_options {
@@ -22,6 +23,9 @@ struct trace_options {
 
 #define TRACE_NO_OBJECT UINT32_MAX
 
+enum { TRACE_OBJECT_MAX_BYTES = 1024 };
+
+/* Neither time is negative, and their sum is at most MICROS_MAX. */
 struct trace_request {
     micros start; /* since the first request's start */
     micros duration;
@@ -47,6 +51,11 @@ struct trace_account {
  * starts with a zeroed account and frees its buffers; after a failure there is no trace to free. */
 bool trace_read(struct trace *trace, const char *path, const struct trace_options *options,
                 struct trace_account *account, struct progress *progress, struct error *error);
+
+/* The same from lines that are open and stay the caller's. `name` stands for them in messages. */
+bool trace_read_lines(struct trace *trace, struct lines *lines, const char *name,
+                      const struct trace_options *options, struct trace_account *account,
+                      struct progress *progress, struct error *error);
 
 void trace_free(struct trace *trace);
 

@@ -1,0 +1,54 @@
+#include "input/trace/objects.h"
+
+#include "base/hash.h"
+#include "input/trace/cursor.h"
+#include "input/trace/trace.h"
+
+#include <inttypes.h>
+
+struct text object_path(struct text request)
+{
+    struct text target = cursor_take_word(&request);
+    if (request.length > 0 && !cursor_at(target, '/'))
+        target = cursor_take_word(&request);
+    struct text query;
+    text_cut(target, '?', &target, &query);
+    struct text rest = target;
+    if (cursor_take_letters(&rest).length > 0 && cursor_take_keyword(&rest, "://")) {
+        struct text host;
+        return text_cut(rest, '/', &host, &query) ? text_after(rest, host.length) : TEXT("/");
+    }
+    return cursor_at(target, '/') || text_is(target, "*") ? target : TEXT("");
+}
+
+/* The bytes at the start of `text` that a key cannot hold. */
+static size_t unfit_length(struct text text)
+{
+    const char c = text.bytes[0];
+    return c > ' ' && c <= '~' ? 0 : c == '\0' ? 1 : text_space_length(text);
+}
+
+struct text object_key(struct text value, struct buffer *spare)
+{
+    enum { HASH_BYTES = 17 };
+    size_t fit = 0;
+    while (fit < value.length && unfit_length(text_after(value, fit)) == 0)
+        fit++;
+    if (fit == value.length && fit <= TRACE_OBJECT_MAX_BYTES)
+        return value;
+
+    buffer_clear(spare);
+    struct text rest = value;
+    while (rest.length > 0 && spare->length <= TRACE_OBJECT_MAX_BYTES && !spare->failed) {
+        const struct text unfit = cursor_take_bytes(&rest, unfit_length(rest));
+        for (size_t i = 0; i < unfit.length; i++)
+            buffer_format(spare, "%%%02X", (unsigned)(uint8_t)unfit.bytes[i]);
+        if (unfit.length == 0)
+            buffer_add(spare, cursor_take_bytes(&rest, 1));
+    }
+    if (spare->length > TRACE_OBJECT_MAX_BYTES) {
+        spare->length = TRACE_OBJECT_MAX_BYTES - HASH_BYTES;
+        buffer_format(spare, "~%016" PRIx64, hash_text(value, 0));
+    }
+    return buffer_text(spare);
+}

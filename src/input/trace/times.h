@@ -1,0 +1,72 @@
+/* The times in a table's start and end columns. What one cell leaves open, such as the order of
+ * day and month, another may settle, so the cells of a file are read through one `struct times`. */
+#ifndef LBSH_INPUT_TRACE_TIMES_H
+#define LBSH_INPUT_TRACE_TIMES_H
+
+#include "base/buffer.h"
+#include "input/trace/amount.h"
+#include "input/trace/stamp.h"
+
+/* The value of time-format=. At most one member is set; a zeroed one leaves all to the file. */
+struct time_format {
+    enum date_order order;
+    time_unit unit;
+    struct text pattern;
+};
+
+bool time_format_parse(struct text text, struct time_format *format, struct error *error);
+
+enum time_form {
+    FORM_NONE,
+    FORM_NUMBER,
+    FORM_EPOCH, /* a number so large that it counts from 1970, in the unit that its size shows */
+    FORM_DATE,
+    FORM_CLOCK, /* a time of day alone */
+};
+
+/* Start with `format` and `small_unit` set and the rest zeroed. */
+struct times {
+    struct time_format format;
+    time_unit small_unit; /* of a FORM_NUMBER whose unit nobody has stated */
+
+    enum time_form form; /* of the first time */
+    time_unit unit;      /* of the first time, if that is a number */
+    bool unit_guessed;
+    bool any_fraction; /* of a second */
+
+    enum date_order order; /* as a cell has shown it */
+    bool order_matters;    /* the two orders give different gaps */
+    bool any_date;
+    micros first_swap;
+
+    bool unlike_days; /* a number was out of the range of spreadsheets' dates */
+    size_t most_decimals;
+};
+
+/* One cell, and what is known of its column. */
+struct time_cell {
+    struct text text;
+    struct text day; /* from a column of dates, for a time of day; may be empty */
+    time_unit unit;  /* by the column's name, or 0 */
+    enum decimal_mark *mark;
+};
+
+enum time_status {
+    TIME_READ,
+    TIME_OF_DAY, /* read too, from a time of day and the cell's `day`, if it has one */
+    TIME_MALFORMED,
+    TIME_UNLIKE_FIRST,
+    TIME_NEEDS_MARK,  /* read it again when the mark is known */
+    TIME_NEEDS_ORDER, /* and this when `order` is */
+    TIME_AGAINST_ORDER,
+};
+
+enum time_status times_scan(struct times *times, const struct time_cell *cell, micros *time);
+
+/* Whether the numbers read as seconds might be days since 1900, as spreadsheets count. */
+bool times_may_be_days(const struct times *times);
+
+/* Appends how the times were written: "epoch milliseconds". */
+void times_describe(const struct times *times, struct buffer *out);
+
+#endif
