@@ -27,11 +27,13 @@ static const struct {
     const char *companions;
     time_unit unit;
 } writers[] = {
-    {"JMeter", "elapsed", "label responsecode threadname grpthreads allthreads", UNIT_MILLISECOND},
+
     {"Envoy", "duration", "responseflags upstreamcluster", UNIT_MILLISECOND},
     {"Traefik", "duration", "originduration downstreamstatus", UNIT_NANOSECOND},
 };
 
+static const char jmeter_companions[] = "label responsecode threadname grpthreads allthreads";
+static const char nginx_durations[] = "requesttime upstreamresponsetime";
 static const char nginx_companions[] =
     "remoteaddr remoteuser requesturi bodybytessent httpuseragent httpreferer httpreferrer "
     "upstreamaddr upstreamresponsetime";
@@ -44,19 +46,19 @@ static size_t find_stem(const struct chooser *chooser, const char *stems)
     return NO_COLUMN;
 }
 
-/* By its exact name, by another spelling of it, or by its place from 1. */
+/* By its place from 1, by its exact name, or by another spelling of that. */
 static size_t find_named(const struct chooser *chooser, struct text name, bool *by_number)
 {
     if (name.length == 0)
         return NO_COLUMN;
+    int64_t place = 0;
+    *by_number = number_scan(name, 1, &place) == NUMBER_EXACT && place >= 1 &&
+                 (uint64_t)place <= chooser->count;
+    if (*by_number)
+        return (size_t)place - 1;
     for (size_t i = 0; i < chooser->count; i++)
         if (text_equal(chooser->headings[i].name, name))
             return i;
-    int64_t place = 0;
-    if (number_scan(name, 1, &place) == NUMBER_EXACT) {
-        *by_number = true;
-        return place >= 1 && (uint64_t)place <= chooser->count ? (size_t)place - 1 : NO_COLUMN;
-    }
     const struct heading wanted = heading_of(name);
     for (size_t i = 0; i < chooser->count; i++)
         if (heading_equal(&chooser->headings[i], &wanted))
@@ -117,24 +119,30 @@ static bool settle(struct chooser *chooser, enum role role, struct candidate can
                 candidate.rival + 1, show(chooser->headings[candidate.rival].name).text, option);
 }
 
+static bool is_jmeter_duration(const struct chooser *chooser, const struct heading *heading)
+{
+    bool given_away = find_stem(chooser, jmeter_companions) != NO_COLUMN;
+    for (size_t i = 0; i < chooser->count; i++)
+        given_away |= text_equal(chooser->headings[i].name, TEXT("timeStamp"));
+    return given_away && heading_among(heading, "elapsed latency connect") &&
+           find_stem(chooser, "timestamp") != NO_COLUMN &&
+           find_stem(chooser, "elapsed") != NO_COLUMN;
+}
+
 static time_unit duration_unit(const struct chooser *chooser, size_t index, const char **writer)
 {
     const struct heading *heading = &chooser->headings[index];
     if (heading->unit != 0)
         return heading->unit;
-    if (heading_among(heading, "requesttime upstreamresponsetime"))
+    if (heading_among(heading, nginx_durations))
         return UNIT_SECOND;
-    const bool has_timestamp = find_stem(chooser, "timestamp") != NO_COLUMN;
-    bool spelled_by_jmeter = false;
-    for (size_t i = 0; i < chooser->count; i++)
-        spelled_by_jmeter |= text_equal(chooser->headings[i].name, TEXT("timeStamp"));
+    if (is_jmeter_duration(chooser, heading)) {
+        *writer = "JMeter";
+        return UNIT_MILLISECOND;
+    }
     for (size_t i = 0; i < COUNT_OF(writers); i++) {
-        const bool accompanied = find_stem(chooser, writers[i].companions) != NO_COLUMN;
-        const bool jmeter = i == 0;
-        if (jmeter ? heading_among(heading, "elapsed latency connect") && has_timestamp &&
-                         find_stem(chooser, writers[i].duration) != NO_COLUMN &&
-                         (accompanied || spelled_by_jmeter)
-                   : heading_among(heading, writers[i].duration) && accompanied) {
+        if (heading_among(heading, writers[i].duration) &&
+            find_stem(chooser, writers[i].companions) != NO_COLUMN) {
             *writer = writers[i].writer;
             return writers[i].unit;
         }
@@ -173,11 +181,13 @@ static enum choice choose_times(struct chooser *chooser)
     struct candidate duration = named_or_found(chooser, ROLE_DURATION, MEANS_DURATION);
     const struct candidate time = find_meaning(chooser, MEANS_TIME);
     const bool nginx_duration =
-        found(duration) &&
-        heading_among(&chooser->headings[duration.index], "requesttime upstreamresponsetime");
+        found(duration) && heading_among(&chooser->headings[duration.index], nginx_durations);
     const bool sure_duration =
         duration_named || (found(duration) && chooser->headings[duration.index].rank != RANK_POOR);
 
+    /* A column called service may well hold names. */
+    if (!sure_duration && chooser->options->assume.length > 0)
+        duration = no_candidate;
     if (!found(start) && !found(end)) {
         end = find_meaning(chooser, MEANS_NGINX_END);
         if (!found(end) && nginx_duration && find_stem(chooser, nginx_companions) != NO_COLUMN)
@@ -267,7 +277,7 @@ static void record_choice(const struct chooser *chooser)
     struct column *duration = &columns->of[ROLE_DURATION];
     const struct heading *heading = &chooser->headings[duration->index];
     duration->unit = duration_unit(chooser, duration->index, &columns->writer);
-    columns->by_jmeter = columns->writer == writers[0].writer;
+    columns->by_jmeter = is_jmeter_duration(chooser, heading);
     columns->maybe_jmeter = duration->unit == 0 && heading_among(heading, "elapsed") &&
                             find_stem(chooser, "timestamp") == chooser->chosen[ROLE_START];
     columns->maybe_end = columns->maybe_end && !columns->by_jmeter;

@@ -9,14 +9,14 @@
 enum { LAST_HEADER_LINE = 100 };
 
 static const struct separator {
-    char byte;
     const char *format_name;
+    char byte;
     enum number_habit habit;
 } separators[] = {
-    {'\t', "TSV", NUMBERS_LIKELY_POINT},
-    {';', "CSV with semicolons", NUMBERS_LIKELY_COMMA},
-    {',', "CSV", NUMBERS_LIKELY_POINT},
-    {'|', "table with bars", NUMBERS_LIKELY_POINT},
+    {"TSV", '\t', NUMBERS_LIKELY_POINT},
+    {"CSV with semicolons", ';', NUMBERS_LIKELY_COMMA},
+    {"CSV", ',', NUMBERS_LIKELY_POINT},
+    {"table with bars", '|', NUMBERS_LIKELY_POINT},
 };
 
 struct delimited {

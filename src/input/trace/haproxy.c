@@ -14,6 +14,7 @@ enum { TCP_TIMERS = 3, HTTP_TIMERS = 5, MOST_TIMER_DIGITS = 12 };
 struct haproxy {
     struct reader reader;
     enum { KEY_NONE, KEY_CLIENT, KEY_PATH } key;
+    struct logged_minute minute;
     bool any_http;
     bool any_tcp;
     bool any_fraction;
@@ -68,12 +69,12 @@ static bool parse_after_date(struct text text, struct entry *entry)
 }
 
 /* A prefix may have brackets of its own, around a process id or another date. */
-static bool parse(struct text line, struct entry *entry)
+static bool parse(struct text line, struct logged_minute *minute, struct entry *entry)
 {
     struct text before;
     for (struct text rest = line; text_cut(rest, '[', &before, &rest);) {
         entry->before_date = text_between(line.bytes, text_end(before));
-        if (stamp_take_logged(&rest, &entry->start) && parse_after_date(rest, entry))
+        if (stamp_take_logged(&rest, minute, &entry->start) && parse_after_date(rest, entry))
             return true;
     }
     return false;
@@ -82,7 +83,9 @@ static bool parse(struct text line, struct entry *entry)
 /* The address without its port. An IPv6 address has colons of its own, and may have brackets. */
 static struct text client_of(const struct entry *entry)
 {
-    const struct text before = text_trim(entry->before_date);
+    struct text before = entry->before_date;
+    while (before.length > 0 && (text_end(before)[-1] == ' ' || text_end(before)[-1] == '\t'))
+        before.length--;
     const char *start = text_end(before);
     while (start > before.bytes && start[-1] != ' ' && start[-1] != '\t' && start[-1] != '>')
         start--;
@@ -91,8 +94,8 @@ static struct text client_of(const struct entry *entry)
         port--;
     struct text client =
         text_between(start, port > start && port[-1] == ':' ? port - 1 : text_end(before));
-    if (text_ends_with(client, "]") && cursor_take(&client, '['))
-        client.length--;
+    if (cursor_take(&client, '['))
+        client.length -= text_ends_with(client, "]");
     return client;
 }
 
@@ -111,7 +114,7 @@ static bool read_line(struct reader *reader, struct text line, struct error *err
     struct haproxy *haproxy = CONTAINER_OF(reader, struct haproxy, reader);
     struct reading *reading = reader->reading;
     struct entry entry;
-    if (!parse(line, &entry)) {
+    if (!parse(line, &haproxy->minute, &entry)) {
         reading_skip(reading, text_trim(line).length > 0 ? SKIP_NOT_A_REQUEST : SKIP_EMPTY,
                      TEXT(""));
         return true;
@@ -120,7 +123,7 @@ static bool read_line(struct reader *reader, struct text line, struct error *err
     haproxy->any_tcp |= !entry.http;
     haproxy->any_fraction |= entry.start.has_fraction;
     struct text request = request_of(&entry);
-    const bool malformed = text_starts_with(request, "<BADREQ>");
+    const bool malformed = cursor_at(request, '<') && text_starts_with(request, "<BADREQ>");
     if (malformed || text_equal(entry.server, TEXT("<NOSRV>"))) {
         reading_skip(reading, malformed ? SKIP_BAD_REQUEST : SKIP_NO_SERVER, TEXT(""));
         return true;
@@ -150,7 +153,7 @@ static bool recognise(struct reading *reading, struct text line, struct reader *
     static const char format[] = "HAProxy's logs";
     const struct trace_options *options = reading->options;
     struct entry entry;
-    if (!parse(line, &entry))
+    if (!parse(line, &(struct logged_minute){0}, &entry))
         return true;
     struct haproxy *haproxy = memory_new(1, sizeof *haproxy);
     if (!haproxy)

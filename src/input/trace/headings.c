@@ -95,7 +95,7 @@ static bool look_up(struct heading *heading, size_t stem_length)
 /* Looks up the first `length` letters, or those before an ending such as duration_in_ms has. */
 static bool look_up_stem(struct heading *heading, size_t length)
 {
-    static const char *const endings[] = {"", "in", "utc", "epoch", "unix"};
+    static const char *const endings[] = {"", "in", "utc", "epoch", "unix", "hhmmss", "hmmss"};
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         if (text_ends_with((struct text){heading->letters, length}, endings[i]) &&
             look_up(heading, length - strlen(endings[i])))
@@ -139,8 +139,9 @@ struct heading heading_of(struct text name)
     for (struct text parent, rest; text_cut(leaf, '.', &parent, &rest);)
         leaf = rest;
     if (heading.meaning == MEANS_NOTHING && leaf.length < name.length) {
-        heading.meaning = plain_heading(leaf).meaning;
-        heading.rank = RANK_NESTED;
+        const struct heading inner = plain_heading(leaf);
+        heading.meaning = inner.meaning;
+        heading.rank = LESSER(inner.rank, RANK_NESTED);
     }
     return heading;
 }

@@ -22,7 +22,7 @@ enum meaning {
 enum { HEADING_MAX_BYTES = 64 };
 
 /* Of two columns with one meaning, that of the higher rank is taken. */
-enum heading_rank { RANK_NESTED, RANK_POOR, RANK_FAIR, RANK_GOOD, RANK_BEST };
+enum heading_rank { RANK_POOR, RANK_NESTED, RANK_FAIR, RANK_GOOD, RANK_BEST };
 
 struct heading {
     struct text name;

@@ -8,7 +8,7 @@
 
 #include <jansson.h>
 
-enum { DEEPEST_MEMBER = 4, MOST_TRIES = 10000 };
+enum { DEEPEST_MEMBER = 4, MOST_TRIES = 1000 };
 
 /* The way to a member, by keys of the object that the columns were chosen from. */
 struct member {
@@ -20,7 +20,8 @@ struct json_lines {
     struct reader reader;
     struct buffer repaired;
     struct buffer values;
-    json_t *model; /* the object that the columns were chosen from; NULL until then */
+    json_t *model;        /* the object that the columns were chosen from; NULL until then */
+    json_t *object_model; /* the same for object=, whose member the first requests may lack */
     size_t tries;
     struct member members[ROLE_COUNT];
     struct rows rows;
@@ -73,28 +74,54 @@ static void survey_object(struct survey *survey, json_t *object, struct member m
     }
 }
 
-static enum choice choose_from(struct json_lines *json, struct survey *survey, struct error *error)
+static void take_model(struct json_lines *json, json_t *object, const struct survey *survey,
+                       const struct columns *columns)
+{
+    json->model = json_incref(object);
+    for (size_t role = 0; role < ROLE_COUNT; role++)
+        if (columns_have(columns, (enum role)role))
+            json->members[role] = survey->members[columns->of[role].index];
+    rows_start(&json->rows, json->reader.reading, columns, NUMBERS_POINT);
+}
+
+static void take_object_model(struct json_lines *json, json_t *object, const struct survey *survey,
+                              const struct columns *columns)
+{
+    json->object_model = json_incref(object);
+    if (columns_have(columns, ROLE_OBJECT))
+        json->members[ROLE_OBJECT] = survey->members[columns->of[ROLE_OBJECT].index];
+    json->rows.columns.of[ROLE_OBJECT] = columns->of[ROLE_OBJECT];
+    json->rows.columns.object_is_path = columns->object_is_path;
+}
+
+static bool choose_from(struct json_lines *json, json_t *object, struct survey *survey,
+                        struct error *error)
 {
     struct reading *reading = json->reader.reading;
     struct text bytes = buffer_text(&survey->bytes);
     for (size_t i = 0; i < survey->count; i++)
         survey->names[i] = cursor_take_bytes(&bytes, survey->names[i].length);
+    struct trace_options options = *reading->options;
     struct columns columns;
     size_t likeness = 0;
-    const enum choice choice =
-        columns_choose(&columns, survey->names, survey->count, reading->options, &likeness, error);
+    enum choice choice =
+        columns_choose(&columns, survey->names, survey->count, &options, &likeness, error);
+    const bool complete = choice == CHOICE_MADE;
     if (choice == CHOICE_LACKING)
         reading_near_miss(reading, likeness + 1, error);
-    if (choice != CHOICE_MADE)
-        return choice;
-    for (size_t role = 0; role < ROLE_COUNT; role++)
-        if (columns_have(&columns, (enum role)role))
-            json->members[role] = survey->members[columns.of[role].index];
-    rows_start(&json->rows, reading, &columns, NUMBERS_POINT);
-    return choice;
+    if (choice == CHOICE_LACKING && !json->model && options.object.length > 0) {
+        options.object.length = 0;
+        choice = columns_choose(&columns, survey->names, survey->count, &options, &likeness, error);
+        columns.of[ROLE_OBJECT].index = NO_COLUMN;
+    }
+    if (choice == CHOICE_MADE && !json->model)
+        take_model(json, object, survey, &columns);
+    if (complete)
+        take_object_model(json, object, survey, &columns);
+    return choice != CHOICE_FAILED;
 }
 
-/* Sets the model, if this object will do for one. */
+/* Sets whichever models this object will do for. */
 static bool try_model(struct json_lines *json, json_t *object, struct error *error)
 {
     struct survey *survey = memory_resize(NULL, 1, sizeof *survey);
@@ -103,21 +130,16 @@ static bool try_model(struct json_lines *json, json_t *object, struct error *err
     survey->count = 0;
     survey->bytes = (struct buffer){0};
     survey_object(survey, object, (struct member){0});
-    enum choice choice = CHOICE_FAILED;
-    if (survey->bytes.failed)
-        (void)FAIL_MEMORY(error);
-    else
-        choice = choose_from(json, survey, error);
-    if (choice == CHOICE_MADE)
-        json->model = json_incref(object);
+    const bool going_on =
+        survey->bytes.failed ? FAIL_MEMORY(error) : choose_from(json, object, survey, error);
     buffer_free(&survey->bytes);
     free(survey);
-    return choice != CHOICE_FAILED;
+    return going_on;
 }
 
 static bool read_object(struct json_lines *json, json_t *object, struct error *error)
 {
-    if (!json->model && json->tries++ < MOST_TRIES && !try_model(json, object, error))
+    if (!json->object_model && json->tries++ < MOST_TRIES && !try_model(json, object, error))
         return false;
     struct row row = {0};
     bool any_member = false;
@@ -208,7 +230,8 @@ static bool finish(struct reader *reader, struct error *error)
     struct json_lines *json = CONTAINER_OF(reader, struct json_lines, reader);
     struct reading *reading = reader->reading;
     buffer_add_string(&reading->format_name, "JSON Lines");
-    if (!json->model && json->tries > reading->skipped[SKIP_BAD_JSON].count) {
+    /* Among lines that are not JSON, a whole object may be a piece of a larger one. */
+    if (!json->object_model && json->tries > reading->skipped[SKIP_BAD_JSON].count) {
         *error = reading->near_miss;
         reading->line = reading->near_miss_line;
         return false;
@@ -227,6 +250,7 @@ static void close_reader(struct reader *reader)
     buffer_free(&json->repaired);
     buffer_free(&json->values);
     json_decref(json->model);
+    json_decref(json->object_model);
     rows_free(&json->rows);
     free(json);
 }

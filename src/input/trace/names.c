@@ -44,6 +44,9 @@ static bool grow(struct names *names)
 
 bool names_add(struct names *names, struct text name, uint32_t *number)
 {
+    *number = names->last;
+    if (names->count > 0 && text_equal(names_get(names, names->last), name))
+        return true;
     if (names->count >= names->slot_count / 2 && !grow(names))
         return false;
     uint32_t *slot = find_slot(names, name);
@@ -56,6 +59,6 @@ bool names_add(struct names *names, struct text name, uint32_t *number)
         names->ends[names->count] = names->bytes.length;
         *slot = ++names->count;
     }
-    *number = *slot - 1;
+    *number = names->last = *slot - 1;
     return true;
 }

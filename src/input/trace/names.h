@@ -14,6 +14,7 @@ struct names {
     uint32_t *slots; /* open addressing: a name's number plus 1, or 0 */
     size_t slot_count;
     uint64_t seed;
+    uint32_t last; /* the number given last, which is often asked for again */
 };
 
 void names_free(struct names *names);

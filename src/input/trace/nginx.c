@@ -19,11 +19,13 @@ enum { STATUS_DIGITS = 3, TIMER_DECIMALS = 3, LEAST_EPOCH_DIGITS = 9 };
 
 struct nginx {
     struct reader reader;
+    struct logged_minute minute;
     int64_t duration_place; /* from duration=N, or 0 */
     bool take_longest;      /* of several bare times, rather than the first */
     bool any_msec;
     bool any_several;
     bool any_doubtful;
+    bool any_whole_duration;
     uint64_t in_whole_seconds;
 };
 
@@ -168,9 +170,14 @@ static void note_keyed(struct entry *entry, const struct field *field,
     }
 }
 
+static bool is_whole(struct text value)
+{
+    return cursor_take_digits(&value).length > 0 && value.length == 0;
+}
+
 static bool is_status(struct text value)
 {
-    return cursor_take_digits(&value).length == STATUS_DIGITS && value.length == 0;
+    return value.length == STATUS_DIGITS && is_whole(value);
 }
 
 /* Clients write the request, the referer and the user agent, so nothing in them is believed. */
@@ -202,10 +209,10 @@ static bool parse_fields(struct text text, const struct nginx *nginx, struct ent
     return client_fields > 0 && entry->route.status.length > 0;
 }
 
-static bool take_date(struct text *text, struct stamp *stamp)
+static bool take_date(struct text *text, struct logged_minute *minute, struct stamp *stamp)
 {
     enum { LONGEST_DATE = 40 };
-    if (stamp_take_logged(text, stamp))
+    if (stamp_take_logged(text, minute, stamp))
         return cursor_take(text, ']');
     struct text date;
     struct text rest;
@@ -217,9 +224,9 @@ static bool take_date(struct text *text, struct stamp *stamp)
     return true;
 }
 
-static bool parse(struct text line, const struct nginx *nginx, struct entry *entry)
+static bool parse(struct text line, struct nginx *nginx, struct entry *entry)
 {
-    *entry = (struct entry){0};
+    *entry = (struct entry){.request = TEXT("")};
     struct text before;
     struct text fields = {0};
     struct stamp stamp;
@@ -227,7 +234,7 @@ static bool parse(struct text line, const struct nginx *nginx, struct entry *ent
     for (struct text rest = line; text_cut(rest, '[', &before, &rest);) {
         if (fields.length > 0 && text_contains(before, '"'))
             break;
-        if (take_date(&rest, &stamp)) {
+        if (take_date(&rest, &nginx->minute, &stamp)) {
             entry->before_date = text_between(line.bytes, text_end(before));
             entry->end = stamp;
             fields = rest;
@@ -250,11 +257,22 @@ static struct text client_of(const struct entry *entry)
     return client;
 }
 
+/* An upstream's time never exceeds $request_time by more than the grain of nginx's clock. */
+static bool first_is_far_shorter(const struct bare_times *bare)
+{
+    const micros grain = 10 * MILLISECOND;
+    micros first = 0;
+    micros longest = 0;
+    return bare->count > 1 && number_scan(bare->first, SECOND, &first) == NUMBER_EXACT &&
+           number_scan(bare->longest, SECOND, &longest) == NUMBER_EXACT && longest - first > grain;
+}
+
 static struct text duration_of(struct nginx *nginx, const struct entry *entry)
 {
     if (entry->duration.length > 0 || nginx->reader.reading->options->duration.length > 0)
         return entry->duration;
     nginx->any_several |= entry->bare.count > 1;
+    nginx->take_longest = nginx->take_longest || first_is_far_shorter(&entry->bare);
     if (entry->bare.count > 0)
         return nginx->take_longest ? entry->bare.longest : entry->bare.first;
     nginx->any_doubtful |= entry->bare.doubtful.length > 0;
@@ -274,6 +292,7 @@ static bool add_entry(struct nginx *nginx, const struct entry *entry, struct err
         reading_skip(reading, SKIP_BAD_DURATION, duration);
         return true;
     }
+    nginx->any_whole_duration |= logged.duration > 0 && is_whole(duration);
     const bool has_msec = amount_scan(entry->msec, UNIT_SECOND, &mark, &logged.time) == AMOUNT_READ;
     if (text_is(reading->options->object, "client"))
         logged.object = client_of(entry);
@@ -306,9 +325,9 @@ static bool read_line(struct reader *reader, struct text line, struct error *err
 
 /* $request_time usually comes before the upstream's times and includes them, but by the clock's
  * grain it can fall short of one. So the lines already in memory vote on where it stands. */
-static bool first_time_is_shorter(const struct nginx *nginx, struct text line)
+static bool first_time_is_shorter(struct nginx *nginx, struct text line)
 {
-    enum { VOTERS = 100 };
+    enum { VOTERS = 500 };
     struct lines ahead = *nginx->reader.reading->lines;
     int32_t votes = 0;
     size_t voters = 0;
@@ -381,6 +400,9 @@ static bool finish(struct reader *reader, struct error *error)
                      "requests together and can more than double the peak; add $msec to log_format",
                      PLURAL(nginx->in_whole_seconds), nginx->in_whole_seconds,
                      nginx->in_whole_seconds == 1 ? " is" : "s are");
+    if (nginx->any_whole_duration && reading->unit == 0)
+        reading_warn(reading, "durations without decimals were read as seconds; say what they are "
+                              "with unit=us, unit=ms or unit=s");
     if (nginx->any_doubtful)
         reading_warn(reading, "the last field was taken for $request_time, though it lacks the "
                               "three decimals that nginx writes; duration= names another");

@@ -21,18 +21,23 @@ struct text object_path(struct text request)
     return cursor_at(target, '/') || text_is(target, "*") ? target : TEXT("");
 }
 
+static bool is_visible(char c)
+{
+    return c > ' ' && c <= '~';
+}
+
 /* The bytes at the start of `text` that a key cannot hold. */
 static size_t unfit_length(struct text text)
 {
-    const char c = text.bytes[0];
-    return c > ' ' && c <= '~' ? 0 : c == '\0' ? 1 : text_space_length(text);
+    return cursor_at(text, '\0') ? 1 : text_space_length(text);
 }
 
 struct text object_key(struct text value, struct buffer *spare)
 {
     enum { HASH_BYTES = 17 };
     size_t fit = 0;
-    while (fit < value.length && unfit_length(text_after(value, fit)) == 0)
+    while (fit < value.length &&
+           (is_visible(value.bytes[fit]) || unfit_length(text_after(value, fit)) == 0))
         fit++;
     if (fit == value.length && fit <= TRACE_OBJECT_MAX_BYTES)
         return value;

@@ -38,9 +38,10 @@ static void merge(struct trace_request *items, size_t half, size_t count,
         out--;
     const size_t moved = half - out;
     memcpy(spare, items + out, moved * sizeof *spare);
-    for (size_t left = 0, right = half; left < moved;)
-        items[out++] = right < count && items[right].start < spare[left].start ? items[right++]
-                                                                               : spare[left++];
+    for (size_t left = 0, right = half; left < moved;) {
+        const bool from_right = right < count && items[right].start < spare[left].start;
+        items[out++] = from_right ? items[right++] : spare[left++];
+    }
 }
 
 /* qsort is not stable, and glibc's takes a second array as large as the first. */

@@ -115,6 +115,10 @@ static struct outcome scan_row(struct rows *rows, const struct row *row)
 {
     const bool has_start = columns_have(&rows->columns, ROLE_START);
     struct outcome outcome = {.logged = {.time_is_end = !has_start, .duration = NO_DURATION}};
+    for (size_t role = 0; role < COUNT_OF(rows->any_hundreds); role++) {
+        struct text cell = row->cells[role];
+        rows->any_hundreds[role] |= cell.length == 3 && cursor_take_digits(&cell).length == 3;
+    }
     micros time = 0;
     (void)scan_time(rows, row, has_start ? ROLE_START : ROLE_END, &time, &outcome);
     outcome.logged.time = time;
@@ -247,16 +251,16 @@ static void guess_mark(struct rows *rows, size_t role)
     bool supported = written == usual;
     for (size_t other = 0; other < COUNT_OF(rows->marks); other++)
         supported |= rows->marks[other] == written && rows->mark_doubts[other].line == 0;
-    rows->marks[role] = supported ? written : MARK_POINT;
+    /* 1.172 among numbers such as 772 is likelier to be a thousand and more than one and a bit. */
+    const bool thousands = !supported && (has_comma || rows->any_hundreds[role]);
+    rows->marks[role] = has_comma != thousands ? MARK_COMMA : MARK_POINT;
     if (!supported)
-        reading_warn(
-            rows->reading,
-            "'%s' in column '%s' is ambiguous, and its %s; if that is wrong, save the file "
-            "without thousands separators and with decimal %s",
-            doubt->value.text, rows->columns.of[role].name.text,
-            has_comma ? "comma was read as a thousands separator"
-                      : "point was read as a decimal point, not a thousands separator",
-            has_comma ? "points" : "commas");
+        reading_warn(rows->reading,
+                     "'%s' in column '%s' is ambiguous, and was read as having a %s; if that is "
+                     "wrong, save the file without thousands separators and with decimal %s",
+                     doubt->value.text, rows->columns.of[role].name.text,
+                     thousands ? "thousands separator" : "decimal point",
+                     has_comma ? "points" : "commas");
 }
 
 /* Times of day that stop short before midnight and go on after it belong to two days. */

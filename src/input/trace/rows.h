@@ -31,6 +31,7 @@ struct rows {
     struct times times;
     enum decimal_mark marks[ROLE_DURATION + 1];
     struct doubt mark_doubts[ROLE_DURATION + 1];
+    bool any_hundreds[ROLE_DURATION + 1]; /* three digits and no mark, as in 772 */
     struct doubt order_doubt;
     bool order_open; /* nothing settled it, and it makes no difference */
     struct buffer held;

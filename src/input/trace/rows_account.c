@@ -39,9 +39,10 @@ static void warn_of_units(const struct rows *rows)
     const time_unit unit = rows_duration_unit(rows);
     const bool unit_guessed =
         reading->unit == 0 && columns->of[ROLE_DURATION].unit == 0 && unit == UNIT_SECOND;
-    const bool fine_times = times->unit != 0 && times->unit < UNIT_SECOND;
+    /* Beside plain seconds, a whole number is seconds too. Beside anything else it need not be. */
+    const bool plain_seconds = times->form == FORM_NUMBER && times->unit == UNIT_SECOND;
     if (rows->any_bare_duration && unit_guessed &&
-        (columns->often_ms || (fine_times && !rows->any_fraction)))
+        (columns->often_ms || (!plain_seconds && !rows->any_fraction)))
         reading_warn(reading,
                      "the unit of '%s' is not stated, so it was read as seconds; say which it is "
                      "with unit=ms or unit=s",

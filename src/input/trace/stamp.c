@@ -48,7 +48,7 @@ static micros fraction_of(struct text digits)
     return fraction;
 }
 
-static void take_fraction(struct text *text, struct stamp *stamp)
+static inline void take_fraction(struct text *text, struct stamp *stamp)
 {
     struct text rest = *text;
     if ((cursor_take(&rest, '.') || cursor_take(&rest, ',')) && cursor_at_digit(rest)) {
@@ -329,21 +329,40 @@ bool stamp_scan(struct text text, enum date_order order, struct stamp *stamp)
     return (is_clock(text) || take_date(&text, order, stamp)) && scan_clock_and_zone(text, stamp);
 }
 
-bool stamp_take_logged(struct text *text, struct stamp *stamp)
+static bool take_logged_minute(struct text *text, struct logged_minute *last, struct stamp *stamp)
 {
-    struct text rest = *text;
+    const struct text start = *text;
+    const size_t length = sizeof last->spelling;
+    if (cursor_at_digit(start) && start.length >= length &&
+        memcmp(start.bytes, last->spelling, length) == 0) {
+        *text = text_after(start, length);
+        *stamp = (struct stamp){.time = last->time, .has_date = true};
+        return true;
+    }
     struct date date = {0};
     int32_t hour = 0;
     int32_t minute = 0;
-    int32_t second = 0;
     *stamp = (struct stamp){0};
-    if (!take_number(&rest, 1, 2, &date.day) || !cursor_take(&rest, '/') ||
-        !take_month(&rest, &date.month) || !cursor_take(&rest, '/') ||
-        !take_number(&rest, 4, 4, &date.year) || !cursor_take(&rest, ':') ||
-        !take_number(&rest, 2, 2, &hour) || !cursor_take(&rest, ':') ||
-        !take_number(&rest, 2, 2, &minute) || !cursor_take(&rest, ':') ||
-        !take_number(&rest, 2, 2, &second) || !add_date(stamp, date) ||
-        !add_clock(stamp, hour, minute, second))
+    if (!take_number(text, 1, 2, &date.day) || !cursor_take(text, '/') ||
+        !take_month(text, &date.month) || !cursor_take(text, '/') ||
+        !take_number(text, 4, 4, &date.year) || !cursor_take(text, ':') ||
+        !take_number(text, 2, 2, &hour) || !cursor_take(text, ':') ||
+        !take_number(text, 2, 2, &minute) || !cursor_take(text, ':') || !add_date(stamp, date) ||
+        !add_clock(stamp, hour, minute, 0))
+        return false;
+    if (start.length - text->length == length) {
+        memcpy(last->spelling, start.bytes, length);
+        last->time = stamp->time;
+    }
+    return true;
+}
+
+bool stamp_take_logged(struct text *text, struct logged_minute *last, struct stamp *stamp)
+{
+    struct text rest = *text;
+    int32_t second = 0;
+    if (!take_logged_minute(&rest, last, stamp) || !take_number(&rest, 2, 2, &second) ||
+        !add_clock(stamp, 0, 0, second))
         return false;
     take_fraction(&rest, stamp);
     *text = rest;

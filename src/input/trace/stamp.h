@@ -21,9 +21,16 @@ struct stamp {
  * is for dates of three numbers that do not start with a full year. */
 bool stamp_scan(struct text text, enum date_order order, struct stamp *stamp);
 
+/* The minute of the last date that a proxy logged, which the next nearly always shares. A zeroed
+ * one holds none. */
+struct logged_minute {
+    char spelling[sizeof "25/Dec/2026:11:25:" - 1];
+    micros time;
+};
+
 /* Takes the proxies' 25/Dec/2026:11:25:35 off the front, with a fraction and an offset if they
  * follow. It is several times as fast as stamp_scan. */
-bool stamp_take_logged(struct text *text, struct stamp *stamp);
+bool stamp_take_logged(struct text *text, struct logged_minute *last, struct stamp *stamp);
 
 enum { STAMP_PATTERN_MAX_BYTES = 100 };
 

@@ -29,10 +29,10 @@ bool time_format_parse(struct text text, struct time_format *format, struct erro
         return true;
     if (text_contains(text, '%'))
         return parse_pattern(text, format, error);
-    format->order = text_is(text, "dmy")   ? ORDER_DMY
-                    : text_is(text, "mdy") ? ORDER_MDY
-                    : text_is(text, "ymd") ? ORDER_YMD
-                                           : ORDER_UNKNOWN;
+    format->order = text_is(text, "dmy")          ? ORDER_DMY
+                    : text_is(text, "mdy")        ? ORDER_MDY
+                    : text_among(text, "ymd iso") ? ORDER_YMD
+                                                  : ORDER_UNKNOWN;
     format->unit = unit_named(text);
     return format->order != ORDER_UNKNOWN || format->unit != 0 ||
            FAIL_AT(
