@@ -1,0 +1,146 @@
+#include "input/header.h"
+
+#include "base/escape.h"
+#include "base/memory.h"
+
+void header_free(struct header *header)
+{
+    free(header->numbers);
+    free(header->rows);
+    *header = (struct header){0};
+}
+
+bool header_add_row(struct header *header, uint64_t line, enum role role, bool listed,
+                    struct error *error)
+{
+    if (!RESERVE(header->rows, header->row_capacity, header->row_count + 1))
+        return FAIL_MEMORY(error);
+    header->rows[header->row_count++] = (struct header_row){header->count, 0, line, role, listed};
+    return true;
+}
+
+static bool add(struct header *header, struct header_number number, struct error *error)
+{
+    if (!RESERVE(header->numbers, header->capacity, header->count + 1))
+        return FAIL_MEMORY(error);
+    header->numbers[header->count++] = number;
+    header->rows[header->row_count - 1].count++;
+    return true;
+}
+
+static uint8_t plain_digits(struct text text)
+{
+    for (size_t i = 0; i < text.length; i++)
+        if (i == 3 || !is_digit(text.bytes[i]))
+            return 0;
+    return (uint8_t)text.length;
+}
+
+bool header_add_number(struct header *header, const struct token *token, size_t column,
+                       struct error *error)
+{
+    const struct text text = token->text;
+    micros value = 0;
+    const enum number_status status = number_scan(text, SECOND, &value);
+    if (status == NUMBER_MALFORMED && !micros_parse(text, "", &value, error))
+        return FAIL_AT(error, text, "'%s' is not a number", show(text).text);
+    if (status == NUMBER_NEGATIVE)
+        return FAIL_AT(error, text, "a problem's numbers cannot be negative (%s)", show(text).text);
+    if (status == NUMBER_TOO_LARGE || value > MICROS_MAX)
+        return FAIL_AT(error, text, "%s is too large; HELP limits lists the limits",
+                       show(text).text);
+    if (status == NUMBER_CUT)
+        return FAIL_AT(error, text, "%s has more than six decimals", show(text).text);
+    return add(header,
+               (struct header_number){value, (uint32_t)column, plain_digits(text),
+                                      token->after_bare_comma},
+               error);
+}
+
+struct place header_place(const struct header *header, size_t number)
+{
+    size_t row = header->row_count - 1;
+    while (header->rows[row].first > number)
+        row--;
+    return (struct place){header->rows[row].line,
+                          number < header->count ? header->numbers[number].column : 0};
+}
+
+const struct header_row *header_find(const struct header *header, enum role role)
+{
+    /* Names come in problems of a few rows, and a header of one number a line is asked often. */
+    enum { MOST_NAMED_ROWS = 8 };
+    for (size_t row = 0; row < header->row_count && row < MOST_NAMED_ROWS; row++)
+        if (header->rows[row].role == role)
+            return &header->rows[row];
+    return NULL;
+}
+
+bool header_whole(const struct header *header, size_t number, const char *what, int64_t least,
+                  int64_t most, int64_t *value, struct place *place, struct error *error)
+{
+    const micros millionths = header->numbers[number].millionths;
+    *value = millionths / SECOND;
+    if (millionths % SECOND == 0 && *value >= least && *value <= most)
+        return true;
+    number_parse(text_of(micros_seconds_text(millionths).text), what, least, most, value, error);
+    error->at = NULL;
+    *place = header_place(header, number);
+    return false;
+}
+
+/* The length of the run of comma-joined numbers at `first`, and whether it can be one number. */
+static size_t run_at(const struct header *header, size_t first, size_t end, bool *joinable)
+{
+    enum { MOST_GROUPS = 4 };
+    const struct header_number *numbers = header->numbers;
+    size_t count = 1;
+    *joinable = numbers[first].digits > 0 && numbers[first].millionths > 0;
+    for (; first + count < end && numbers[first + count].after_bare_comma; count++)
+        *joinable = *joinable && numbers[first + count].digits == 3;
+    *joinable = *joinable && count > 1 && count <= MOST_GROUPS;
+    return count;
+}
+
+struct thousands header_find_thousands(const struct header *header)
+{
+    struct thousands found = {0};
+    for (const struct header_row *row = header->rows; row < header->rows + header->row_count;
+         row++) {
+        for (size_t at = row->first, count; at < row->first + row->count; at += count) {
+            bool joinable = false;
+            bool leading_zero = false;
+            count = run_at(header, at, row->first + row->count, &joinable);
+            for (size_t i = 1; joinable && i < count; i++)
+                leading_zero = leading_zero || header->numbers[at + i].millionths < 100 * SECOND;
+            if (leading_zero)
+                return (struct thousands){at, count, true};
+            /* [100,200] and 100,200,300 are lists to any reader. */
+            if (joinable && count == 2 && !row->listed && found.count == 0)
+                found = (struct thousands){at, count, false};
+        }
+    }
+    return found;
+}
+
+bool header_join_thousands(const struct header *header, struct header *joined, struct error *error)
+{
+    for (const struct header_row *row = header->rows; row < header->rows + header->row_count;
+         row++) {
+        if (!header_add_row(joined, row->line, row->role, row->listed, error))
+            return false;
+        for (size_t at = row->first, count; at < row->first + row->count; at += count) {
+            bool joinable = false;
+            count = run_at(header, at, row->first + row->count, &joinable);
+            for (size_t i = 0; i < count; i++) {
+                if (joinable && i > 0) {
+                    micros *sum = &joined->numbers[joined->count - 1].millionths;
+                    *sum = *sum * 1000 + header->numbers[at + i].millionths;
+                } else if (!add(joined, header->numbers[at + i], error)) {
+                    return false;
+                }
+            }
+        }
+    }
+    return true;
+}

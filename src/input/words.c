@@ -1,0 +1,150 @@
+#include "input/words.h"
+
+#include "input/lines.h"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+bool word_take(struct text *rest, struct text *word)
+{
+    *rest = text_trim_start(*rest);
+    size_t length = 0;
+    while (length < rest->length && text_space_length(text_after(*rest, length)) == 0)
+        length++;
+    *word = (struct text){rest->bytes, length};
+    *rest = text_after(*rest, length);
+    return length > 0;
+}
+
+/* A bit for each of 64 bytes: is it a space, and is it anything but a space or printable ASCII? */
+struct byte_classes {
+    uint64_t spaces;
+    uint64_t unusual;
+};
+
+static struct byte_classes classify(const char *bytes)
+{
+    _Static_assert(LINE_PADDING >= 64, "a short line is read as a block of 64 bytes");
+    struct byte_classes classes = {0};
+#ifdef __SSE2__
+    for (uint32_t at = 0; at < 64; at += 16) {
+        __m128i block;
+        memcpy(&block, bytes + at, sizeof block);
+        classes.spaces |= (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(block, _mm_set1_epi8(' ')))
+                          << at;
+        classes.unusual |= (uint64_t)_mm_movemask_epi8(_mm_cmplt_epi8(block, _mm_set1_epi8(' ')))
+                           << at;
+    }
+#else
+    for (uint32_t at = 0; at < 64; at++) {
+        classes.spaces |= (uint64_t)(bytes[at] == ' ') << at;
+        classes.unusual |= (uint64_t)((signed char)bytes[at] < ' ') << at;
+    }
+#endif
+    return classes;
+}
+
+/* Finds the words of a short ASCII line from bit masks, without a branch for each byte. */
+static bool split_plain(struct text line, struct words *words)
+{
+    if (line.length >= 64)
+        return false;
+    const uint64_t in_line = (UINT64_C(1) << line.length) - 1;
+    const struct byte_classes classes = classify(line.bytes);
+    if (classes.unusual & in_line)
+        return false;
+    const uint64_t letters = ~classes.spaces & in_line;
+    uint64_t starts = letters & ~(letters << 1);
+    uint64_t ends = ~letters & letters << 1;
+    const uint64_t stop = UINT64_C(1) << 63; /* gives the words that are not there length 0 */
+    words->count = 0;
+    for (uint32_t i = 0; i < WORDS_KEPT; i++) {
+        words->first[i] = text_between(line.bytes + __builtin_ctzll(starts | stop),
+                                       line.bytes + __builtin_ctzll(ends | stop));
+        words->count += starts != 0;
+        starts &= starts - 1;
+        ends &= ends - 1;
+    }
+    words->more = starts != 0;
+    return true;
+}
+
+void words_split(struct text line, struct words *words)
+{
+    if (split_plain(line, words))
+        return;
+    words->count = 0;
+    for (uint32_t i = 0; i < WORDS_KEPT; i++)
+        words->count += word_take(&line, &words->first[i]);
+    words->more = text_trim_start(line).length > 0;
+}
+
+static bool is_quote(char c)
+{
+    return c == '"' || c == '\'';
+}
+
+bool word_take_argument(struct text *rest, struct text *word)
+{
+    *rest = text_trim_start(*rest);
+    if (text_starts_with(*rest, "#"))
+        *rest = text_after(*rest, rest->length);
+    size_t length = 0;
+    for (char closer = '\0'; length < rest->length; length++) {
+        const char c = rest->bytes[length];
+        if (closer != '\0')
+            closer = (char)(c == closer ? '\0' : closer);
+        else if (is_quote(c) && (length == 0 || rest->bytes[length - 1] == '='))
+            closer = c;
+        else if (c == '(')
+            closer = ')';
+        else if (text_space_length(text_after(*rest, length)) > 0)
+            break;
+    }
+    *word = text_trim((struct text){rest->bytes, length});
+    *rest = text_after(*rest, length);
+    return length > 0;
+}
+
+bool word_take_field(struct text *rest, struct text *field)
+{
+    struct text ahead = text_trim_start(*rest);
+    while (text_starts_with(ahead, ","))
+        ahead = text_trim_start(text_after(ahead, 1));
+    if (ahead.length == 0)
+        return false;
+    text_cut(*rest, ',', field, rest);
+    *field = text_trim(*field);
+
+    struct text after = *field;
+    struct text word;
+    if (word_take(&after, &word) && text_starts_with(text_trim_start(after), "#")) {
+        *field = word;
+        *rest = text_after(*rest, rest->length);
+    }
+    return true;
+}
+
+bool word_unquote(struct text word, struct text *bare, struct error *error)
+{
+    *bare = word;
+    if (word.length == 0 || !is_quote(word.bytes[0]))
+        return true;
+    if (word.length < 2 || word.bytes[word.length - 1] != word.bytes[0])
+        return FAIL_AT(error, word, "the quote is not closed at the end of the word");
+    *bare = (struct text){word.bytes + 1, word.length - 2};
+    return true;
+}
+
+bool starts_with_request(struct text text)
+{
+    size_t length = 0;
+    while (length < text.length && is_letter(text.bytes[length]))
+        length++;
+    const struct text verb = {text.bytes, length};
+    const struct text after = text_after(text, length);
+    return (text_is(verb, "CONNECT") || text_is(verb, "DISCONNECT") || text_is(verb, "SHUTDOWN") ||
+            text_is(verb, "REQUEST")) &&
+           (text_starts_with(after, ",") || text_space_length(after) > 0);
+}

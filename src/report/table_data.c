@@ -1,0 +1,107 @@
+/* Tables for programs: CSV and JSON. Rates are fractions and times are seconds. */
+#include "report/table.h"
+
+#include "base/escape.h"
+
+#include <inttypes.h>
+
+static void write_number(struct cell cell, struct buffer *out)
+{
+    if (cell.kind == CELL_INT)
+        buffer_format(out, "%" PRId64, cell.integer);
+    else if (cell.kind == CELL_BOOL)
+        buffer_add_string(out, cell.integer ? "true" : "false");
+    else if (cell.kind == CELL_TIME)
+        buffer_add_string(out, micros_seconds_text(cell.integer).text);
+    else
+        buffer_add_string(out, real_text(cell.real).text);
+}
+
+/* Appends escaped text, with `guard` before each byte that is in `special`. */
+static void write_guarded(struct text text, const char *special, char guard, struct buffer *out)
+{
+    struct buffer escaped = {0};
+    escape_into(&escaped, text);
+    for (size_t i = 0; i < escaped.length; i++) {
+        if (strchr(special, escaped.bytes[i]))
+            buffer_add_char(out, guard);
+        buffer_add_char(out, escaped.bytes[i]);
+    }
+    out->failed = out->failed || escaped.failed;
+    buffer_free(&escaped);
+}
+
+static void write_csv_text(struct text text, struct buffer *out)
+{
+    /* Semicolons are quoted too: much of the world's spreadsheets split at them. */
+    const bool quoted =
+        text_contains(text, ',') || text_contains(text, '"') || text_contains(text, ';');
+    const struct text start = text_trim_start(text);
+    const bool formula = start.length > 0 && strchr("=+-@", start.bytes[0]);
+    buffer_add_string(out, quoted ? "\"" : "");
+    buffer_add_string(out, formula ? "'" : "");
+    write_guarded(text, "\"", '"', out);
+    buffer_add_string(out, quoted ? "\"" : "");
+}
+
+static void write_csv_row(const struct table *table, size_t row, struct buffer *out)
+{
+    const char *separator = "";
+    for (size_t index = 0; index < table->column_count; index++) {
+        if (table->columns[index].role == COLUMN_TEXT_ONLY)
+            continue;
+        const struct cell cell = row == SIZE_MAX ? cell_string(table->columns[index].name)
+                                                 : table_cell(table, row, index);
+        buffer_add_string(out, separator);
+        separator = ",";
+        if (cell.kind == CELL_TEXT)
+            write_csv_text(cell.text, out);
+        else if (cell.kind != CELL_NULL)
+            write_number(cell, out);
+    }
+    buffer_add_char(out, '\n');
+}
+
+void table_write_csv(const struct table *table, struct buffer *out)
+{
+    if (!table->headless)
+        write_csv_row(table, SIZE_MAX, out);
+    for (size_t row = 0; row < table_rows(table); row++)
+        write_csv_row(table, row, out);
+    out->failed = out->failed || table->failed;
+}
+
+static void write_json_row(const struct table *table, size_t row, struct buffer *out)
+{
+    const char *separator = "";
+    buffer_add_char(out, '{');
+    for (size_t index = 0; index < table->column_count; index++) {
+        if (table->columns[index].role == COLUMN_TEXT_ONLY)
+            continue;
+        const struct cell cell = table_cell(table, row, index);
+        buffer_format(out, "%s\"%s\":", separator, table->columns[index].name);
+        separator = ",";
+        if (cell.kind == CELL_TEXT) {
+            buffer_add_char(out, '"');
+            write_guarded(cell.text, "\"\\", '\\', out);
+            buffer_add_char(out, '"');
+        } else if (cell.kind == CELL_NULL) {
+            buffer_add_string(out, "null");
+        } else {
+            write_number(cell, out);
+        }
+    }
+    buffer_add_char(out, '}');
+}
+
+void table_write_json(const struct table *table, bool bare, struct buffer *out)
+{
+    buffer_add_string(out, bare ? "" : "[");
+    for (size_t row = 0; row < table_rows(table); row++) {
+        buffer_add_string(out, row > 0 && !bare ? "," : "");
+        write_json_row(table, row, out);
+        buffer_add_string(out, bare ? "\n" : "");
+    }
+    buffer_add_string(out, bare ? "" : "]\n");
+    out->failed = out->failed || table->failed;
+}
