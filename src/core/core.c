@@ -26,10 +26,10 @@ bool core_init(struct core *core, const struct settings *settings, const struct 
                                        .values = *settings};
     core->settings.policy = NULL;
     if (pool_reserve(&core->pool, plan->count) || FAIL_MEMORY(error)) {
-        const bool given = plan->capacity_count > 0;
+        const bool given = plan->capacities.length > 0;
         for (server_id server = 0; server < plan->count; server++)
             pool_add(&core->pool,
-                     given ? plan->capacities[plan->capacity_count > 1 ? server : 0]
+                     given ? pool_plan_capacity(plan, server)
                            : settings->capacity,
                      given);
         if (core_change_settings(core, &all, error))
@@ -47,6 +47,7 @@ bool core_copy(struct core *copy, const struct core *core, struct error *error)
         .sink = core_no_sink(),
         .run = core->run,
         .next_serial = core->next_serial,
+        .last_decided = core->last_decided,
         .active = core->active,
         .pinned = core->pinned,
         .now = core->now,

@@ -23,6 +23,7 @@ struct core {
     struct sink *sink; /* never NULL; the owner may change it between ops */
     uint32_t run;      /* picks the random streams, together with the seed */
     uint64_t next_serial;
+    uint64_t last_decided; /* the serial number of the last decision, if next_serial > 0 */
     uint32_t active; /* connections that are on a server */
     uint32_t pinned; /* and those of them that hold a pin */
 
@@ -47,9 +48,24 @@ struct sink *core_no_sink(void);
 /* The servers that a scenario starts with. */
 struct pool_plan {
     uint32_t count;
-    uint32_t capacity_count; /* 0, 1 for all, or one each */
-    const uint32_t *capacities;
+    /* None, one for all, or one each: 32-bit numbers that need not be aligned, so that they can
+     * be used where they lie in the journal. */
+    struct text capacities;
 };
+
+static inline struct pool_plan pool_plan_of(uint32_t count, const uint32_t *capacities, size_t capacity_count)
+{
+    return (struct pool_plan){count, {(const char *)capacities, capacity_count * sizeof *capacities}};
+}
+
+/* The capacity that the plan gives a server; it gives some. */
+static inline uint32_t pool_plan_capacity(const struct pool_plan *plan, server_id server)
+{
+    uint32_t capacity = 0;
+    const bool shared = plan->capacities.length == sizeof capacity;
+    memcpy(&capacity, plan->capacities.bytes + (shared ? 0 : server * sizeof capacity), sizeof capacity);
+    return capacity;
+}
 
 /* Cores that share keys must share the `hash_seed`; no result depends on it. After a failure of
  * core_init or core_copy there is nothing to free. A copy has no sink. */

@@ -30,6 +30,7 @@ static void decide(struct core *core, struct decision *decision, object_id objec
         if (pool->open.count == 1 && !policy->owner)
             reason->rule = RULE_ONLY_ROOM;
     }
+    core->last_decided = decision->who.serial;
     if (core->sink->decided)
         core->sink->decided(core->sink, core, decision);
 }

@@ -42,7 +42,8 @@ void lines_close(struct lines *lines);
  * no place: see `number` and `column`. Only after ERROR_INTERRUPTED can reading go on. */
 enum line_status lines_next(struct lines *lines, struct text *line, struct error *error);
 
-/* The next line if it has been read already. It never waits, and earlier lines stay valid. */
+/* The next line if it has been read already. It never waits, and earlier lines stay valid: they
+ * lie back to back, each followed by LF. On a copy of the struct it looks ahead without harm. */
 bool lines_next_ready(struct lines *lines, struct text *line);
 
 /* The share of the file read so far, or -1 for a pipe. */

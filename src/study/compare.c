@@ -1,0 +1,113 @@
+#include "study/compare.h"
+
+#include "base/memory.h"
+#include "study/parallel.h"
+#include "study/theory.h"
+
+#include <gsl/gsl_cdf.h>
+#include <math.h>
+
+struct outcome {
+    struct figures figures;
+    uint64_t skipped;
+    bool grows;
+};
+
+struct trials {
+    struct jobs jobs;
+    const struct comparison *comparison;
+    const struct replay *scenario;
+    struct outcome *outcomes; /* row by row, run by run */
+};
+
+void comparison_free(struct comparison *comparison)
+{
+    sweep_free(&comparison->sweep);
+    free(comparison->rows);
+    *comparison = (struct comparison){0};
+}
+
+struct variant comparison_variant(const struct comparison *comparison, size_t row)
+{
+    struct variant variant = sweep_variant(&comparison->sweep, row);
+    variant.like = comparison->like;
+    return variant;
+}
+
+static bool run_trial(struct jobs *jobs, size_t index, struct progress *progress,
+                      struct error *error)
+{
+    const struct trials *trials = CONTAINER_OF(jobs, struct trials, jobs);
+    struct variant variant =
+        comparison_variant(trials->comparison, index / trials->comparison->runs);
+    variant.run = (uint32_t)(index % trials->comparison->runs);
+    const struct replay replay = {.entries = trials->scenario->entries,
+                                  .variant = &variant,
+                                  .progress = progress,
+                                  .hash_seed = trials->scenario->hash_seed};
+    struct simulation simulation;
+    if (!replay_run(&replay, &simulation, error))
+        return false;
+    struct outcome *outcome = &trials->outcomes[index];
+    outcome->skipped = simulation.skipped;
+    outcome->grows = steadiness_of(&simulation) == GROWING_WITHOUT_BOUND;
+    const bool measured = figures_finish(&simulation.core, &outcome->figures, progress, error);
+    simulation_free(&simulation);
+    return measured;
+}
+
+/* Welford's method, over the runs in which the figure is defined. Runs that agree give exactly
+ * their value and a margin of exactly 0. */
+static void summarise_figure(const struct outcome *outcomes, uint32_t runs, enum figure_id id,
+                             struct compared *row)
+{
+    double count = 0;
+    double mean = 0;
+    double squares = 0;
+    for (uint32_t run = 0; run < runs; run++) {
+        const double value = outcomes[run].figures.values[id];
+        if (isnan(value))
+            continue;
+        const double deviation = value - mean;
+        mean += deviation / ++count;
+        squares += deviation * (value - mean);
+    }
+    row->means.values[id] = count > 0 ? mean : NAN;
+    row->margins.values[id] =
+        count > 1 ? gsl_cdf_tdist_Pinv(0.975, count - 1) * sqrt(squares / (count - 1) / count)
+                  : NAN;
+}
+
+static void summarise(const struct outcome *outcomes, uint32_t runs, struct compared *row)
+{
+    for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
+        summarise_figure(outcomes, runs, id, row);
+    for (uint32_t run = 0; run < runs; run++) {
+        row->skipped += (double)outcomes[run].skipped;
+        row->grows = row->grows || outcomes[run].grows;
+    }
+    row->skipped /= runs;
+}
+
+bool comparison_run(struct comparison *comparison, const struct replay *scenario,
+                    struct error *error)
+{
+    const size_t rows = sweep_rows(&comparison->sweep);
+    if (rows * comparison->runs > COMPARE_MAX_REPLAYS)
+        return FAIL(error, "that makes more than the limit of %d replays; use fewer values or runs",
+                    COMPARE_MAX_REPLAYS);
+    if (sweep_has(&comparison->sweep, SWEEP_SERVERS) &&
+        !replay_find_like_servers(scenario, &comparison->like, error))
+        return false;
+    struct trials trials = {{rows * comparison->runs, run_trial}, comparison, scenario, NULL};
+    trials.outcomes = memory_new(trials.jobs.count, sizeof *trials.outcomes);
+    comparison->rows = memory_new(rows, sizeof *comparison->rows);
+    const bool ran = trials.outcomes && comparison->rows
+                         ? parallel_run(&trials.jobs, scenario->progress, error)
+                         : FAIL_MEMORY(error);
+    for (size_t row = 0; ran && row < rows; row++)
+        summarise(&trials.outcomes[row * comparison->runs], comparison->runs,
+                  &comparison->rows[row]);
+    free(trials.outcomes);
+    return ran;
+}

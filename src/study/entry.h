@@ -1,0 +1,110 @@
+/* An entry is one thing that happened to a scenario, as the journal keeps it and as the
+ * simulation runs it. It owns nothing that it points to. */
+#ifndef LBSH_STUDY_ENTRY_H
+#define LBSH_STUDY_ENTRY_H
+
+#include "core/core.h"
+#include "input/trace/trace.h"
+#include "study/traffic.h"
+
+/* Where something was typed. The shell keeps the files' names; file 0 is the prompt. */
+struct origin {
+    uint32_t file;
+    uint32_t line;
+};
+
+enum entry_kind {
+    ENTRY_CONNECT,
+    ENTRY_DISCONNECT,
+    ENTRY_REQUEST,
+    ENTRY_POOL,
+    ENTRY_WAIT,
+    ENTRY_AT,
+    ENTRY_ROLLOUT,
+    ENTRY_SET,
+    ENTRY_TRAFFIC,
+    ENTRY_TRACE,
+    ENTRY_CLEAR,
+    ENTRY_START, /* a new scenario */
+    ENTRY_MARK,  /* changes nothing: names a step for UNDO */
+};
+
+/* A time on the clock, or that long from now. */
+struct moment {
+    micros time;
+    bool from_now;
+};
+
+struct rollout {
+    struct moment at;
+    micros down;
+    micros every;
+    micros drain;
+    uint32_t batch;
+};
+
+/* A log that REPLAY has read. It outlives the entries that point to it. */
+struct held_trace {
+    struct trace trace;
+    char *arguments; /* REPLAY's, for SAVE: the file's full name and how it was read */
+    uint64_t journal_position;
+    struct held_trace *next;
+};
+
+/* The user's own settings, which wait while a problem has borrowed others for its scenario. */
+struct preferences {
+    struct settings settings;
+    bool borrowed;
+    bool rules_named; /* by --rules or RULES */
+};
+
+struct start {
+    struct settings settings;
+    struct preferences own;
+    struct pool_plan plan;
+};
+
+/* The lines of an OPEN file that a step ran. */
+struct stepped {
+    uint32_t opening; /* counts OPENs; 0 for a step that ran no such lines */
+    uint64_t from_line;
+    uint64_t to_line;
+};
+
+struct mark {
+    struct text label;
+    struct stepped stepped;
+};
+
+/* As `opens`: the entry belongs to the same command as the one before it. */
+enum { ENTRY_CONTINUES = UINT8_MAX };
+
+struct entry {
+    enum entry_kind kind;
+    uint8_t opens; /* how deep in scripts the command was given that this entry is the first of */
+    struct origin origin;
+    union {
+        struct arrival connect;
+        struct key disconnect;
+        struct {
+            micros arrival;
+            micros duration;
+        } request;
+        struct {
+            struct pool_change change;
+            struct moment at; /* for ENTRY_AT */
+        } pool;
+        micros wait;
+        const struct rollout *rollout;
+        const struct setting_change *set;
+        const struct traffic *traffic;
+        struct {
+            const struct held_trace *held;
+            double faster;
+        } trace;
+        const struct start *start;
+        const struct mark *mark;
+    };
+};
+
+#endif

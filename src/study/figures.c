@@ -1,0 +1,171 @@
+#include "study/figures.h"
+
+#include "base/suggest.h"
+
+#include <math.h>
+
+const struct figure figure_table[FIGURE_COUNT] = {
+    [FIGURE_SERVERS] = {"servers", "in the pool", CELL_INT},
+    [FIGURE_REQUESTS] = {"requests", "that have arrived", CELL_INT},
+    [FIGURE_PLACED] = {"placed", "on arrival", CELL_INT},
+    [FIGURE_REJECTED] = {"rejected", "on arrival", CELL_INT},
+    [FIGURE_DROP_RATE] = {"drop_rate", "rejected over requests", CELL_SHARE},
+    [FIGURE_REROUTED] = {"rerouted", "placements after an eviction", CELL_INT},
+    [FIGURE_LOST] = {"lost", "evicted, then refused", CELL_INT},
+    [FIGURE_ACTIVE] = {"active", "on a server now", CELL_INT},
+    [FIGURE_PEAK_ACTIVE] = {"peak_active", "the most at once", CELL_INT},
+    [FIGURE_MAX_LOAD] = {"max_load", "the highest load now", CELL_INT},
+    [FIGURE_MIN_LOAD] = {"min_load", "the lowest now, down servers aside", CELL_INT},
+    [FIGURE_IMBALANCE] = {"imbalance", "highest load over mean load", CELL_REAL},
+    [FIGURE_EVICTED] = {"evicted", "thrown off at least once", CELL_INT},
+    [FIGURE_EVICTED_TWICE] = {"evicted_twice", "thrown off twice or more", CELL_INT},
+    [FIGURE_MOST_EVICTIONS] = {"most_evictions", "of one connection", CELL_INT},
+    [FIGURE_AWAY] = {"away", "waiting to reconnect", CELL_INT},
+    [FIGURE_PEAK_RATE] = {"peak_rate", "most placed on one server in a second", CELL_INT},
+    [FIGURE_BUSY] = {"busy", "the servers' mean busy share", CELL_SHARE},
+    [FIGURE_MEAN_TIME] = {"mean_time", "in the system, from arrival to end", CELL_SECONDS},
+    [FIGURE_P50] = {"p50", "half take no longer", CELL_SECONDS},
+    [FIGURE_P99] = {"p99", "99 in 100 take no longer", CELL_SECONDS},
+    [FIGURE_MAX_TIME] = {"max_time", "the longest", CELL_SECONDS},
+    [FIGURE_MEAN_WAIT] = {"mean_wait", "for a worker", CELL_SECONDS},
+    [FIGURE_WAIT_RATE] = {"wait_rate", "the share that had to wait", CELL_SHARE},
+};
+
+bool figure_parse(struct text name, enum figure_id *id, struct error *error)
+{
+    const char *names[FIGURE_COUNT + 1] = {NULL};
+    for (size_t i = 0; i < FIGURE_COUNT; i++)
+        names[i] = figure_table[i].name;
+    size_t index = 0;
+    if (!keyword_parse(name, "figure", names, &index, error))
+        return false;
+    *id = (enum figure_id)index;
+    return true;
+}
+
+bool figure_parse_value(enum cell_kind kind, struct text text, double *value, struct error *error)
+{
+    if (kind == CELL_SECONDS && text.length > 0 && is_letter(text.bytes[text.length - 1])) {
+        micros time = 0;
+        if (!micros_parse(text, "the value", &time, error))
+            return false;
+        *value = micros_to_seconds(time);
+        return true;
+    }
+    const bool per_cent = kind == CELL_SHARE && text_ends_with(text, "%");
+    text.length -= per_cent;
+    if (kind != CELL_SHARE)
+        return number_parse_real(text, "the value", 0, 1e18, value, error);
+    if (!number_parse_real(text, per_cent ? "a share in per cent" : "a share without a % sign", 0,
+                           per_cent ? 100 : 1, value, error))
+        return false;
+    /* Scaled as a decimal, so that 12.3% is the very double that 0.123 is. */
+    int64_t billionths = 0;
+    if (per_cent)
+        *value = number_scan(text, 10000000, &billionths) == NUMBER_EXACT ? (double)billionths / 1e9
+                                                                          : *value / 100;
+    return true;
+}
+
+struct cell figure_cell(enum figure_id id, double value)
+{
+    return cell_number(figure_table[id].kind, value);
+}
+
+static double ratio(double part, double whole)
+{
+    return whole > 0 ? part / whole : NAN;
+}
+
+double figures_busy(const struct core *core, server_id server)
+{
+    return core_uses_time(core)
+               ? ratio(core_busy_time(core, server), (double)(core->now - core->tally.since))
+               : NAN;
+}
+
+static void measure_servers(const struct core *core, double *values)
+{
+    uint32_t highest = 0;
+    uint32_t lowest = UINT32_MAX;
+    uint32_t not_down = 0;
+    uint64_t most_placed = 0;
+    double busy = 0;
+    for (server_id server = 0; server < core->pool.count; server++) {
+        const struct server *record = &core->pool.servers[server];
+        most_placed = GREATER(most_placed, record->placed);
+        busy += figures_busy(core, server);
+        if (record->state == SERVER_DOWN)
+            continue;
+        not_down++;
+        highest = GREATER(highest, record->load);
+        lowest = LESSER(lowest, record->load);
+    }
+    values[FIGURE_MAX_LOAD] = highest;
+    values[FIGURE_MIN_LOAD] = not_down > 0 ? (double)lowest : NAN;
+    values[FIGURE_IMBALANCE] = ratio((double)highest * not_down, core->active);
+    values[FIGURE_BUSY] = busy / core->pool.count;
+    values[FIGURE_PEAK_RATE] =
+        (double)(core_uses_time(core) ? core->tally.timed->peak_rate : most_placed);
+}
+
+struct figures figures_of_counts(const struct core *core)
+{
+    const struct tally *tally = &core->tally;
+    struct figures figures = {{
+        [FIGURE_SERVERS] = core->pool.count,
+        [FIGURE_REQUESTS] = (double)(tally->placed + tally->rejected),
+        [FIGURE_PLACED] = (double)tally->placed,
+        [FIGURE_REJECTED] = (double)tally->rejected,
+        [FIGURE_DROP_RATE] =
+            ratio((double)tally->rejected, (double)(tally->placed + tally->rejected)),
+        [FIGURE_REROUTED] = (double)tally->rerouted,
+        [FIGURE_LOST] = (double)tally->lost,
+        [FIGURE_ACTIVE] = core->active,
+        [FIGURE_PEAK_ACTIVE] = tally->peak_active,
+        [FIGURE_EVICTED] = (double)tally->evicted,
+        [FIGURE_EVICTED_TWICE] = (double)tally->evicted_twice,
+        [FIGURE_MOST_EVICTIONS] = tally->most_evictions,
+        [FIGURE_AWAY] = core->returns.count,
+    }};
+    measure_servers(core, figures.values);
+    for (enum figure_id id = FIGURE_MEAN_TIME; id < FIGURE_COUNT; id++)
+        figures.values[id] = NAN;
+    return figures;
+}
+
+bool figures_finish(struct core *core, struct figures *figures, struct progress *progress,
+                    struct error *error)
+{
+    *figures = figures_of_counts(core);
+    if (!core_uses_time(core))
+        return true;
+    if (!core_drain(core, progress, error))
+        return false;
+    const struct time_tally *timed = core->tally.timed;
+    const double count = (double)timed->times.count;
+    if (timed->times.count == 0)
+        return true;
+    figures->values[FIGURE_MEAN_TIME] = timed->times.sum / count / (double)SECOND;
+    figures->values[FIGURE_P50] = micros_to_seconds(histogram_percentile(&timed->times, 50));
+    figures->values[FIGURE_P99] = micros_to_seconds(histogram_percentile(&timed->times, 99));
+    figures->values[FIGURE_MAX_TIME] = micros_to_seconds(timed->times.most);
+    figures->values[FIGURE_MEAN_WAIT] = timed->wait_sum / count / (double)SECOND;
+    figures->values[FIGURE_WAIT_RATE] = (double)timed->waiters / count;
+    return true;
+}
+
+bool figures_measure(const struct core *core, struct figures *figures, struct progress *progress,
+                     struct error *error)
+{
+    struct core copy;
+    if (!core_uses_time(core)) {
+        *figures = figures_of_counts(core);
+        return true;
+    }
+    if (!core_copy(&copy, core, error))
+        return false;
+    const bool measured = figures_finish(&copy, figures, progress, error);
+    core_free(&copy);
+    return measured;
+}

@@ -1,0 +1,95 @@
+#include "study/keys.h"
+
+#include "base/hash.h"
+#include "base/memory.h"
+
+#include <math.h>
+
+enum { KEYS_PER_REPORT = 1 << 14 };
+
+/* Keeps a copy of the core from just before the last change to its pool. */
+struct watcher {
+    struct sink sink;
+    uint64_t last_change;
+    struct core before;
+    bool copied;
+};
+
+static void on_pool_changing(struct sink *sink, const struct core *core,
+                             const struct pool_change *change)
+{
+    struct watcher *watcher = CONTAINER_OF(sink, struct watcher, sink);
+    struct error ignored;
+    if (pool_change_lasts(change, &core->settings) &&
+        simulation_of(core)->pool_changes + 1 == watcher->last_change)
+        watcher->copied = core_copy(&watcher->before, core, &ignored);
+}
+
+/* The pool as it was, under the policy as it is. */
+static bool recall_pool(const struct simulation *simulation, const struct replay *replay,
+                        struct watcher *watcher, struct error *error)
+{
+    const struct setting_change hashing = {.mask = SETTING_BIT(SETTING_POLICY) |
+                                                   SETTING_BIT(SETTING_POINTS),
+                                           .values = simulation->core.settings};
+    struct replay watched = *replay;
+    watched.sink = &watcher->sink;
+    return replay_listen(&watched, error) && (watcher->copied || FAIL_MEMORY(error)) &&
+           core_change_settings(&watcher->before, &hashing, error) &&
+           core_prepare_policy(&watcher->before, error);
+}
+
+static server_id owner_of(const struct core *core, struct text key)
+{
+    return core->settings.policy->owner(&core->pool, &core->policy, key);
+}
+
+/* Keys that count up would fall on a ring in a pattern, as CRC-32 is linear. */
+static struct text sample_key(uint32_t index, struct numeral *spare)
+{
+    const struct text number = text_between(spare->text, number_write(spare->text, index));
+    return text_between(spare->text, number_write(spare->text, hash_text(number, 0)));
+}
+
+static bool count_keys(const struct core *now, const struct core *before, uint32_t count,
+                       struct progress *progress, struct key_shares *shares, struct error *error)
+{
+    uint32_t moved = 0;
+    for (uint32_t index = 0; index < count; index++) {
+        struct numeral spare;
+        const struct text key = sample_key(index, &spare);
+        const server_id owner = owner_of(now, key);
+        if (owner != NO_SERVER)
+            shares->counts[owner]++;
+        moved += before && owner_of(before, key) != owner;
+        if (index % KEYS_PER_REPORT == 0 &&
+            !progress_report(progress, (double)index / count, error))
+            return false;
+    }
+    shares->moved = before ? (double)moved / count : NAN;
+    return true;
+}
+
+bool keys_sample(struct simulation *simulation, const struct replay *replay, uint32_t count,
+                 struct key_shares *shares, struct error *error)
+{
+    struct core *core = &simulation->core;
+    *shares = (struct key_shares){0};
+    if (!core->settings.policy->owner)
+        return FAIL(error,
+                    "%s does not hash, so no key belongs to a server; SET policy=ring, "
+                    "bounded-ring or modulo",
+                    core->settings.policy->name);
+    shares->counts = memory_new(core->pool.count, sizeof *shares->counts);
+    if (!shares->counts)
+        return FAIL_MEMORY(error);
+    struct watcher watcher = {.sink = {.pool_changing = on_pool_changing},
+                              .last_change = simulation->pool_changes};
+    const bool changed = replay && simulation->pool_changes > 0;
+    const bool counted = core_prepare_policy(core, error) &&
+                         (!changed || recall_pool(simulation, replay, &watcher, error)) &&
+                         count_keys(core, changed ? &watcher.before : NULL, count,
+                                    replay ? replay->progress : NULL, shares, error);
+    core_free(&watcher.before);
+    return counted;
+}

@@ -1,0 +1,311 @@
+#include "study/plot.h"
+
+#include "base/escape.h"
+#include "base/memory.h"
+#include "core/server_names.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+enum {
+    TIME_STEPS = 600,
+    MOST_LABELLED_SERVERS = 100,
+    BINS = 40,
+    SPARE_LABELS = CHART_MAX_SERIES + 4
+};
+
+void plot_free(struct plot *plot)
+{
+    free(plot->points);
+    free(plot->marks);
+    free(plot->categories);
+    free(plot->labels);
+    timeline_free(&plot->timeline);
+    *plot = (struct plot){0};
+}
+
+/* Makes `series` series of `length` points each, and with `named` a category for each point. */
+static bool allocate(struct plot *plot, size_t series, size_t length, bool named,
+                     struct error *error)
+{
+    plot->points = memory_new(series * length, sizeof *plot->points);
+    plot->labels = memory_new(SPARE_LABELS + (named ? length : 0), sizeof *plot->labels);
+    plot->categories = named ? memory_new(length, sizeof *plot->categories) : NULL;
+    if (!plot->points || !plot->labels || (named && !plot->categories))
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < series; i++)
+        plot->series[i] =
+            (struct chart_series){.points = plot->points + i * length, .count = length};
+    plot->chart.series = plot->series;
+    plot->chart.series_count = series;
+    plot->chart.categories = plot->categories;
+    return true;
+}
+
+PRINTF_LIKE(2) static const char *label(struct plot *plot, const char *format, ...)
+{
+    char *text = plot->labels[plot->label_count++];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof *plot->labels, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+static const char *server_label(struct plot *plot, const struct core *core, server_id server,
+                                const char *prefix)
+{
+    struct default_name spare;
+    if (server_is_named(&core->pool, server))
+        return label(plot, "%s", show(server_name(&core->pool, server, &spare)).text);
+    return label(plot, "%s%" PRIu32, prefix, core_number(core, server));
+}
+
+static void entitle(struct plot *plot, const char *title, const struct core *core)
+{
+    plot->chart.title = title;
+    plot->chart.subtitle = label(plot, "%" PRIu32 " server%s, %s", core->pool.count,
+                                 PLURAL(core->pool.count), core->settings.policy->name);
+}
+
+static bool start_over_time(struct plot *plot, const struct core *live,
+                            const struct replay *scenario, size_t series, struct error *error)
+{
+    const struct timeline *timeline = &plot->timeline;
+    if (!timeline_record(&plot->timeline, live, scenario, TIME_STEPS, error) ||
+        !allocate(plot, series, timeline->count, false, error))
+        return false;
+    plot->marks = memory_new(timeline->mark_count, sizeof *plot->marks);
+    if (!plot->marks)
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < timeline->mark_count; i++)
+        plot->marks[i] = (struct chart_mark){timeline->marks[i].x, timeline->marks[i].label};
+    for (size_t i = 0; i < series * timeline->count; i++)
+        plot->points[i].x = timeline->samples[i % timeline->count].x;
+    plot->chart.marks = plot->marks;
+    plot->chart.mark_count = timeline->mark_count;
+    plot->chart.steps = true;
+    plot->chart.x = timeline->timed ? (struct chart_axis){"time", CHART_SECONDS}
+                                    : (struct chart_axis){"requests", CHART_COUNT};
+    plot->chart.y = (struct chart_axis){"connections", CHART_COUNT};
+    return true;
+}
+
+bool plot_load(struct plot *plot, const struct core *live, const struct replay *scenario,
+               struct error *error)
+{
+    static const char *const summaries[] = {"highest", "mean", "lowest"};
+    const bool each = live->pool.count <= CHART_MAX_SERIES;
+    const size_t series = each ? live->pool.count : COUNT_OF(summaries);
+    if (!start_over_time(plot, live, scenario, series, error))
+        return false;
+    entitle(plot, each ? "Load of each server" : "Load of the servers that are not down", live);
+    for (server_id line = 0; line < series; line++) {
+        plot->series[line].name =
+            each ? server_label(plot, live, line, "server ") : summaries[line];
+        for (size_t i = 0; i < plot->timeline.count; i++) {
+            const struct sample *sample = &plot->timeline.samples[i];
+            double *y = &plot->points[line * plot->timeline.count + i].y;
+            if (each ? line >= sample->servers : sample->not_down == 0)
+                *y = NAN;
+            else if (each)
+                *y = sample->loads[line];
+            else
+                *y = line == 0   ? sample->highest
+                     : line == 1 ? (double)sample->active / sample->not_down
+                                 : sample->lowest;
+        }
+    }
+    return true;
+}
+
+bool plot_active(struct plot *plot, const struct core *live, const struct replay *scenario,
+                 struct error *error)
+{
+    if (!start_over_time(plot, live, scenario, 1, error))
+        return false;
+    entitle(plot, "Active connections", live);
+    for (size_t i = 0; i < plot->timeline.count; i++)
+        plot->points[i].y = plot->timeline.samples[i].active;
+    return true;
+}
+
+bool plot_servers(struct plot *plot, const struct core *live, struct error *error)
+{
+    const bool named = live->pool.count <= MOST_LABELLED_SERVERS;
+    if (!allocate(plot, 1, live->pool.count, named, error))
+        return false;
+    entitle(plot, "Load of each server now", live);
+    plot->chart.kind = CHART_BARS;
+    plot->chart.x = (struct chart_axis){"server", CHART_COUNT};
+    plot->chart.y = (struct chart_axis){"connections", CHART_COUNT};
+    for (server_id server = 0; server < live->pool.count; server++) {
+        plot->points[server] = (struct chart_point){.x = core_number(live, server),
+                                                    .y = live->pool.servers[server].load};
+        if (named)
+            plot->categories[server] = server_label(plot, live, server, "");
+    }
+    return true;
+}
+
+/* Spreads each of the histogram's buckets evenly over the bins that it overlaps. */
+static void fill_bins(struct chart_point *bins, const struct histogram *times, double width)
+{
+    for (uint32_t bucket = 0; bucket + 1 < HISTOGRAM_BUCKETS; bucket++) {
+        if (times->buckets[bucket] == 0)
+            continue;
+        const double from = (double)GREATER(histogram_bucket_start(bucket), times->least);
+        const double to = (double)LESSER(histogram_bucket_start(bucket + 1), times->most + 1);
+        for (uint32_t bin = 0; bin < BINS; bin++) {
+            const double overlap = fmin(to, (bin + 1) * width) - fmax(from, bin * width);
+            bins[bin].y += fmax(overlap, 0) / (to - from) * (double)times->buckets[bucket] /
+                           (double)times->count;
+        }
+    }
+    for (uint32_t bin = 0; bin < BINS; bin++)
+        bins[bin].x = (bin + 0.5) * width / (double)SECOND;
+}
+
+static bool draw_times(struct plot *plot, const struct core *drained, struct error *error)
+{
+    if (!core_uses_time(drained) || drained->tally.timed->times.count == 0)
+        return FAIL(error,
+                    "no request has a time yet; give some with durations first, as TRAFFIC does");
+    if (!allocate(plot, 1, BINS, false, error))
+        return false;
+    const struct histogram *times = &drained->tally.timed->times;
+    const micros p99 = histogram_percentile(times, 99);
+    const micros end = LESSER(times->most, p99 + p99 / 4); /* a long tail would squeeze the rest */
+    fill_bins(plot->points, times, (double)(end + 1) / BINS);
+    plot->chart.kind = CHART_BARS;
+    plot->chart.title = "Time in the system";
+    plot->chart.subtitle =
+        label(plot, "%s: p50 %s, p99 %s, longest %s", drained->settings.policy->name,
+              seconds_rounded_text(micros_to_seconds(histogram_percentile(times, 50))).text,
+              seconds_rounded_text(micros_to_seconds(p99)).text,
+              seconds_rounded_text(micros_to_seconds(times->most)).text);
+    plot->chart.x = (struct chart_axis){"time", CHART_SECONDS};
+    plot->chart.y = (struct chart_axis){"requests", CHART_SHARE};
+    return true;
+}
+
+bool plot_times(struct plot *plot, const struct core *live, struct progress *progress,
+                struct error *error)
+{
+    struct core copy;
+    if (!core_copy(&copy, live, error))
+        return false;
+    const bool drawn = core_drain(&copy, progress, error) && draw_times(plot, &copy, error);
+    core_free(&copy);
+    return drawn;
+}
+
+static bool rises(const struct sweep_key *key)
+{
+    for (size_t i = 0; i < key->count; i++)
+        if (isnan(key->values[i].number) ||
+            (i > 0 && key->values[i].number <= key->values[i - 1].number))
+            return false;
+    return key->count > 1;
+}
+
+/* The key for the x axis: the longest of those whose values are rising numbers, else the longest.
+ */
+static size_t swept_key(const struct sweep *sweep)
+{
+    size_t best = 0;
+    for (size_t key = 1; key < sweep->key_count; key++) {
+        const struct sweep_key *a = &sweep->keys[key];
+        const struct sweep_key *b = &sweep->keys[best];
+        if (rises(a) != rises(b) ? rises(a) : a->count > b->count)
+            best = key;
+    }
+    return best;
+}
+
+static enum chart_unit unit_of(enum cell_kind kind)
+{
+    return kind == CELL_SECONDS ? CHART_SECONDS : kind == CELL_SHARE ? CHART_SHARE : CHART_NUMBER;
+}
+
+static bool name_series(struct plot *plot, const struct sweep *sweep, size_t row, size_t swept,
+                        size_t line)
+{
+    struct buffer name = {0};
+    if (sweep->key_count == 2 && isnan(sweep_value(sweep, row, 1 - swept)->number))
+        buffer_add_string(&name, sweep_value(sweep, row, 1 - swept)->text.text);
+    else
+        sweep_write_row(&name, sweep, row, swept);
+    plot->series[line].name = name.length > 0 ? label(plot, "%s", buffer_string(&name)) : NULL;
+    const bool named = !name.failed;
+    buffer_free(&name);
+    return named;
+}
+
+bool plot_figure(struct plot *plot, const struct comparison *comparison, enum figure_id id,
+                 struct error *error)
+{
+    const struct sweep *sweep = &comparison->sweep;
+    const struct figure *figure = &figure_table[id];
+    if (sweep->key_count == 0)
+        return FAIL(
+            error,
+            "%s is plotted against a swept key, so COMPARE first, as in COMPARE servers=8..16",
+            figure->name);
+    const size_t swept = swept_key(sweep);
+    const struct sweep_key *key = &sweep->keys[swept];
+    const size_t lines = sweep_rows(sweep) / key->count;
+    if (lines > CHART_MAX_SERIES)
+        return FAIL(error,
+                    "that would be %zu lines, and %d can be told apart; COMPARE fewer values",
+                    lines, CHART_MAX_SERIES);
+    if (!allocate(plot, lines, key->count, !rises(key), error))
+        return false;
+
+    size_t filled[SWEEP_MAX_ROWS] = {0}; /* by value of the swept key: the lines that have it */
+    for (size_t row = 0; row < sweep_rows(sweep); row++) {
+        const size_t at = sweep_value_index(sweep, row, swept);
+        const size_t line = filled[at]++;
+        const double margin = comparison->rows[row].margins.values[id];
+        plot->points[line * key->count + at] = (struct chart_point){
+            rises(key) ? key->values[at].number : (double)at,
+            comparison->rows[row].means.values[id], isnan(margin) ? 0 : margin};
+        if (at == 0 && !name_series(plot, sweep, row, swept, line))
+            return FAIL_MEMORY(error);
+        if (plot->categories)
+            plot->categories[at] = key->values[at].text.text;
+    }
+    plot->chart.kind = plot->categories ? CHART_BARS : CHART_LINES;
+    plot->chart.title = label(plot, "%s by %s", figure->name, key->name);
+    plot->chart.subtitle =
+        comparison->runs > 1
+            ? label(plot, "mean of %" PRIu32 " runs, with 95%% intervals", comparison->runs)
+            : "one run each";
+    plot->chart.x = (struct chart_axis){key->kind == SWEEP_RATE ? "rate (requests/s)" : key->name,
+                                        key->is_time && !plot->categories ? CHART_SECONDS
+                                        : key->kind == SWEEP_SERVERS      ? CHART_COUNT
+                                                                          : CHART_NUMBER};
+    plot->chart.y = (struct chart_axis){figure->name, unit_of(figure->kind)};
+    return true;
+}
+
+void plot_tabulate(const struct plot *plot, struct table *table)
+{
+    static const char *const columns[] = {"series", "x", "y", "y_ci"};
+    const struct chart *chart = &plot->chart;
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        table_column(table, columns[i], COLUMN_PLAIN);
+    for (const struct chart_series *series = chart->series;
+         series < chart->series + chart->series_count; series++) {
+        for (size_t i = 0; i < series->count; i++) {
+            const struct chart_point *point = &series->points[i];
+            table_add(table, cell_string(series->name ? series->name : chart->y.label));
+            table_add(table, chart->categories ? cell_string(chart->categories[i])
+                                               : cell_number(CELL_REAL, point->x));
+            table_add(table, cell_number(CELL_REAL, point->y));
+            table_add(table, cell_number(CELL_REAL, point->margin > 0 ? point->margin : NAN));
+        }
+    }
+}

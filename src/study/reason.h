@@ -1,0 +1,24 @@
+/* Puts decisions into words. The rule comes from the code that decided; nothing here works out
+ * again where a connection should have gone. All text is escaped. Call these from a sink. */
+#ifndef LBSH_STUDY_REASON_H
+#define LBSH_STUDY_REASON_H
+
+#include "base/buffer.h"
+#include "base/escape.h"
+#include "core/core.h"
+
+/* The id, or request:N. */
+struct shown identity_shown(const struct identity *who);
+
+/* The same byte for byte; request:N is written to `spare`. */
+struct text identity_text(const struct identity *who, struct numeral *spare);
+
+struct verdict reason_verdict(const struct core *core, const struct decision *decision);
+
+/* One word for the rule: pin, fewest, tie, only, no-room, or the policy's name. */
+const char *reason_name(const struct core *core, const struct decision *decision);
+
+/* A clause without a full stop: "o1 is pinned to server 0, which is full (2 of 2)". */
+void reason_write(struct buffer *out, const struct core *core, const struct decision *decision);
+
+#endif

@@ -1,0 +1,159 @@
+#include "study/replay.h"
+
+enum { ENTRIES_PER_REPORT = 4096 };
+
+static const struct variant unchanged;
+
+static bool start(const struct replay *replay, const struct variant *variant, struct start start,
+                  struct simulation *simulation, struct error *error)
+{
+    settings_apply(&start.settings, &variant->held);
+    if (variant->servers > 0)
+        start.plan = (struct pool_plan){.count = variant->servers};
+    if (variant->held.resizes_pool)
+        start.plan = pool_plan_of(start.plan.count, &variant->held.values.capacity, 1);
+    if (!simulation_start(simulation, &start, variant->run, replay->hash_seed, error))
+        return false;
+    simulation->rate = variant->rate;
+    struct pool_change description = variant->like.description;
+    description.count = variant->servers;
+    description.has_capacity = description.has_capacity && !variant->held.resizes_pool;
+    if (variant->servers == 0 || core_change_pool(&simulation->core, &description, error))
+        return true;
+    simulation_free(simulation);
+    return false;
+}
+
+/* Takes out of an entry what the variant holds fixed. False if nothing of it is left. */
+static bool adapt(const struct variant *variant, bool opening, struct entry_reader *reader)
+{
+    struct entry *entry = &reader->entry;
+    if (entry->kind == ENTRY_SET) {
+        struct setting_change *change = &reader->large.set;
+        const struct setting_change *held = &variant->held;
+        /* Held rules say only what a server given no capacity has; SET capacity= gives one. */
+        change->resizes_pool = change->resizes_pool && !held->resizes_pool;
+        const uint32_t capacity = change->resizes_pool ? SETTING_BIT(SETTING_CAPACITY) : 0;
+        const uint32_t seed =
+            change->mask & SETTING_BIT(SETTING_SEED); /* still restarts the streams */
+        change->values.seed = held->mask & seed ? held->values.seed : change->values.seed;
+        change->mask = (change->mask & ~held->mask) | capacity | seed;
+        change->picks_rules = change->picks_rules && !held->picks_rules;
+    }
+    if (entry->kind != ENTRY_POOL && entry->kind != ENTRY_AT)
+        return !variant->fixed_pool || entry->kind != ENTRY_ROLLOUT;
+    struct pool_change *change = &entry->pool.change;
+    change->has_capacity = change->has_capacity && !variant->held.resizes_pool;
+    if (variant->servers > 0 && opening && entry->kind == ENTRY_POOL &&
+        (change->action == POOL_ADD || change->action == POOL_SERVER)) {
+        *change = (struct pool_change){
+            .action = change->action, .first = change->first, .count = 1, .name = change->name};
+        return change->action == POOL_SERVER && change->name.length > 0 &&
+               change->first < variant->servers;
+    }
+    return !variant->fixed_pool;
+}
+
+static void hash_keys(const struct connections *connections, struct entry *entry)
+{
+    if (entry->kind == ENTRY_CONNECT) {
+        entry->connect.id = connections_key(connections, entry->connect.id.text);
+        entry->connect.object = connections_key(connections, entry->connect.object.text);
+    } else if (entry->kind == ENTRY_DISCONNECT) {
+        entry->disconnect = connections_key(connections, entry->disconnect.text);
+    }
+}
+
+static bool run_entries(const struct replay *replay, const struct variant *variant,
+                        struct entry_reader *reader, struct simulation *simulation,
+                        struct error *error)
+{
+    uint32_t count = 0;
+    for (struct entry *entry; (entry = entry_read(reader));) {
+        const size_t read = replay->entries.length - reader->bytes.length;
+        if (++count % ENTRIES_PER_REPORT == 0 &&
+            !progress_report(replay->progress, (double)read / (double)replay->entries.length,
+                             error))
+            return false;
+        if (!adapt(variant, read <= variant->like.opening, reader))
+            continue;
+        hash_keys(&simulation->core.connections, entry);
+        if (replay->visit)
+            replay->visit(replay->sink, simulation, entry);
+        const bool applied = simulation_run(simulation, entry, replay->progress, error);
+        if (!applied && error->kind != ERROR_INPUT)
+            return false;
+        simulation->skipped += !applied;
+    }
+    if (replay->visit)
+        replay->visit(replay->sink, simulation, NULL);
+    return true;
+}
+
+bool replay_run(const struct replay *replay, struct simulation *simulation, struct error *error)
+{
+    const struct variant *variant = replay->variant ? replay->variant : &unchanged;
+    struct entry_reader reader = {.bytes = replay->entries};
+    if (!start(replay, variant, *entry_read(&reader)->start, simulation, error))
+        return false;
+    simulation->core.sink = replay->sink ? replay->sink : core_no_sink();
+    const bool ran = run_entries(replay, variant, &reader, simulation, error);
+    simulation->core.sink = core_no_sink();
+    if (!ran)
+        simulation_free(simulation);
+    return ran;
+}
+
+bool replay_listen(const struct replay *replay, struct error *error)
+{
+    struct simulation simulation;
+    if (!replay_run(replay, &simulation, error))
+        return false;
+    simulation_free(&simulation);
+    return true;
+}
+
+static size_t opening_length(struct text entries)
+{
+    struct entry_reader reader = {.bytes = entries};
+    size_t length = 0;
+    for (const struct entry *entry; (entry = entry_read(&reader));
+         length = entries.length - reader.bytes.length)
+        if (entry->kind == ENTRY_CONNECT || entry->kind == ENTRY_REQUEST ||
+            entry->kind == ENTRY_TRAFFIC || entry->kind == ENTRY_TRACE || entry->kind == ENTRY_WAIT)
+            break;
+    return length;
+}
+
+bool replay_find_like_servers(const struct replay *replay, struct like_servers *like,
+                              struct error *error)
+{
+    const struct replay opening = {
+        .entries = {replay->entries.bytes, opening_length(replay->entries)},
+        .hash_seed = replay->hash_seed};
+    struct simulation simulation;
+    if (!replay_run(&opening, &simulation, error))
+        return false;
+    const struct pool *pool = &simulation.core.pool;
+    const struct server *first = &pool->servers[0];
+    const char *difference = NULL;
+    for (server_id server = 1; server < pool->count && !difference; server++) {
+        const struct server *other = &pool->servers[server];
+        difference = other->capacity != first->capacity                ? "capacity"
+                     : other->weight != first->weight                  ? "weight"
+                     : pool_speed(pool, server) != pool_speed(pool, 0) ? "speed"
+                                                                       : NULL;
+    }
+    like->opening = opening.entries.length;
+    like->description =
+        (struct pool_change){.action = POOL_SERVER,
+                             .has_capacity = first->own_capacity,
+                             .capacity = first->capacity,
+                             .weight = first->weight,
+                             .speed = pool_speed(pool, 0) == 1 ? 0 : pool_speed(pool, 0)};
+    simulation_free(&simulation);
+    return !difference || FAIL(error,
+                               "changing the number of servers needs a pool of like servers, but "
+                               "these differ in %s",
+                               difference);
+}

@@ -1,0 +1,55 @@
+/* Runs a scenario's entries into a fresh simulation, as they were or with something changed.
+ * WHY, UNDO, COMPARE, PLOT and SIZE are all this, with another sink or another variant. */
+#ifndef LBSH_STUDY_REPLAY_H
+#define LBSH_STUDY_REPLAY_H
+
+#include "study/encoding.h"
+#include "study/simulation.h"
+
+/* What each server of a pool of like servers is like. */
+struct like_servers {
+    struct pool_change description;
+    size_t opening; /* the entries' bytes before the first request; they shape the pool */
+};
+
+/* What holds for a whole replay, over anything in the scenario. A zeroed variant changes nothing.
+ */
+struct variant {
+    struct setting_change held;
+    uint32_t servers; /* or 0; needs `like` */
+    struct like_servers like;
+    double rate; /* or 0 */
+    uint32_t run;
+    bool fixed_pool; /* leaves out every change to the pool after the opening */
+};
+
+struct replay {
+    struct text entries;
+    const struct variant *variant; /* each of these may be NULL */
+    struct sink *sink;
+    struct progress *progress;
+    /* Called before each entry, and with NULL after the last. */
+    void (*visit)(struct sink *sink, const struct simulation *simulation,
+                  const struct entry *entry);
+    uint64_t hash_seed;
+};
+
+/* An entry that cannot be applied is counted in `skipped`. The simulation is left without a sink;
+ * after a failure there is nothing to free. */
+bool replay_run(const struct replay *replay, struct simulation *simulation, struct error *error);
+
+/* The same, for a sink that is all that matters. */
+bool replay_listen(const struct replay *replay, struct error *error);
+
+/* Fails unless the servers are alike when the first request comes. */
+bool replay_find_like_servers(const struct replay *replay, struct like_servers *like,
+                              struct error *error);
+
+/* For a sink: the simulation that its core belongs to. */
+static inline const struct simulation *simulation_of(const struct core *core)
+{
+    _Static_assert(offsetof(struct simulation, core) == 0, "the core comes first");
+    return (const struct simulation *)core;
+}
+
+#endif

@@ -1,0 +1,97 @@
+#include "study/scenario.h"
+
+#include "base/memory.h"
+#include "core/server_names.h"
+
+void scenario_add(struct buffer *entries, const struct entry *entry)
+{
+    if (buffer_reserve(entries, encoding_bound(entry)))
+        entries->length =
+            (size_t)(encoding_write(entries->bytes + entries->length, entry) - entries->bytes);
+}
+
+void scenario_add_start(struct buffer *entries, const struct settings *settings,
+                        const struct preferences *own, struct pool_plan plan)
+{
+    const struct start start = {*settings, own ? *own : (struct preferences){.settings = *settings},
+                                plan};
+    scenario_add(entries, &(struct entry){.kind = ENTRY_START, .start = &start});
+}
+
+/* Whether every server has a capacity of its own, and whether all have the same. */
+static void survey_capacities(const struct pool *pool, bool *all_own, bool *shared)
+{
+    *all_own = *shared = true;
+    for (server_id server = 0; server < pool->count; server++) {
+        *all_own = *all_own && pool->servers[server].own_capacity;
+        *shared = *shared && pool->servers[server].capacity == pool->servers[0].capacity;
+    }
+}
+
+/* The SERVER command that makes a fresh server into this one. */
+static struct pool_change description_of(const struct pool *pool, server_id server,
+                                         bool with_capacity)
+{
+    const struct server *record = &pool->servers[server];
+    struct pool_change change = {.action = POOL_SERVER, .first = server, .count = 1};
+    change.has_capacity = with_capacity && record->own_capacity;
+    change.capacity = change.has_capacity ? record->capacity : 0;
+    change.weight = record->weight == 1 ? 0 : record->weight;
+    change.speed = pool_speed(pool, server) == 1 ? 0 : pool_speed(pool, server);
+    if (server_is_named(pool, server))
+        change.name = names_text(&pool->names, &pool->details[server].name);
+    return change;
+}
+
+static bool same_change(const struct pool_change *a, const struct pool_change *b)
+{
+    return a->action == b->action && a->has_capacity == b->has_capacity &&
+           a->capacity == b->capacity && a->weight == b->weight && a->speed == b->speed &&
+           text_equal(a->name, b->name);
+}
+
+/* Joins like changes to neighbours into one, and leaves out those that change nothing. */
+static void add_to_run(struct buffer *entries, struct entry *run, struct pool_change next)
+{
+    struct pool_change *change = &run->pool.change;
+    if (next.count > 0 && change->count > 0 && same_change(change, &next)) {
+        change->count++;
+        return;
+    }
+    const bool idle = change->action == POOL_UP ||
+                      same_change(change, &(struct pool_change){.action = POOL_SERVER});
+    if (change->count > 0 && !idle)
+        scenario_add(entries, run);
+    *change = next;
+}
+
+void scenario_add_reset(struct buffer *entries, const struct simulation *simulation)
+{
+    static const enum pool_action action_for[] = {
+        [SERVER_UP] = POOL_UP, [SERVER_DRAINING] = POOL_DRAIN, [SERVER_DOWN] = POOL_DOWN};
+    const struct pool *pool = &simulation->core.pool;
+    bool all_own = false;
+    bool shared = false;
+    survey_capacities(pool, &all_own, &shared);
+    const uint32_t listed = !all_own ? 0 : shared ? 1 : pool->count;
+    uint32_t *capacities = memory_new(listed, sizeof *capacities);
+    if (!capacities) {
+        entries->failed = true;
+        return;
+    }
+    for (server_id server = 0; server < listed; server++)
+        capacities[server] = pool->servers[server].capacity;
+    scenario_add_start(entries, &simulation->core.settings, &simulation->own,
+                       pool_plan_of(pool->count, capacities, listed));
+    free(capacities);
+
+    struct entry run = {.kind = ENTRY_POOL};
+    for (server_id server = 0; server < pool->count; server++)
+        add_to_run(entries, &run, description_of(pool, server, !all_own));
+    for (server_id server = 0; server < pool->count; server++)
+        add_to_run(entries, &run,
+                   (struct pool_change){.action = action_for[pool->servers[server].state],
+                                        .first = server,
+                                        .count = 1});
+    add_to_run(entries, &run, (struct pool_change){0});
+}

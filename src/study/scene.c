@@ -1,0 +1,142 @@
+#include "study/scene.h"
+
+#include "base/memory.h"
+#include "core/server_names.h"
+#include "study/reason.h"
+
+#include <inttypes.h>
+
+enum { SHOW_ALL_UP_TO = 12, SHOWN_OF_MANY = 6, MOST_SHOWN = SHOW_ALL_UP_TO + REASON_MAX_NOTED };
+
+/* In ascending order. */
+struct cast {
+    server_id servers[MOST_SHOWN];
+    uint32_t count;
+};
+
+static void include(struct cast *cast, const struct pool *pool, server_id server)
+{
+    uint32_t at = 0;
+    while (at < cast->count && cast->servers[at] < server)
+        at++;
+    if (server >= pool->count || (at < cast->count && cast->servers[at] == server))
+        return;
+    memmove(&cast->servers[at + 1], &cast->servers[at], (cast->count++ - at) * sizeof server);
+    cast->servers[at] = server;
+}
+
+static struct cast choose_cast(const struct core *core, const struct decision *decision)
+{
+    const struct pool *pool = &core->pool;
+    const struct reason *reason = &decision->reason;
+    struct cast cast = {0};
+    include(&cast, pool, decision->server);
+    include(&cast, pool, decision->from);
+    for (uint32_t i = 0; i < reason->noted_count && i < REASON_MAX_NOTED; i++)
+        include(&cast, pool, reason->noted[i]);
+    if (reason->rule == RULE_NO_ROOM && core->ends.count > 0)
+        include(&cast, pool, core->connections.records[core->ends.heap[0].id].server);
+    if (decision->server != NO_SERVER && decision->server > 0)
+        include(&cast, pool, decision->server - 1);
+    const uint32_t wanted = pool->count <= SHOW_ALL_UP_TO ? pool->count : SHOWN_OF_MANY;
+    for (server_id server = 0; cast.count < wanted; server++)
+        include(&cast, pool, server);
+    return cast;
+}
+
+static micros first_end_on(const struct core *core, server_id server)
+{
+    micros first = FOREVER;
+    for (connection_id connection = core->pool.servers[server].first; connection != NO_CONNECTION;
+         connection = core->connections.records[connection].next)
+        first = LESSER(first, core_end_of(core, connection));
+    return first;
+}
+
+static void write_remark(struct buffer *out, const struct core *core,
+                         const struct decision *decision, server_id server)
+{
+    const struct reason *reason = &decision->reason;
+    const char *obstacle = server_obstacle(&core->pool.servers[server]);
+    if (reason->rule == RULE_PIN_FULL && server == reason->noted[0])
+        buffer_add_string(out, "pinned here, but full");
+    else if (server != decision->server)
+        buffer_add_string(out, obstacle ? obstacle : "");
+    else if (reason->rule == RULE_TIE)
+        buffer_format(out, "chosen: tied with %" PRIu32 ", lower number",
+                      core_number(core, reason->noted[0]));
+    else
+        buffer_add_string(out, reason->rule == RULE_PIN         ? "chosen: pinned here"
+                               : reason->rule == RULE_FEWEST    ? "chosen: fewest connections"
+                               : reason->rule == RULE_ONLY_ROOM ? "chosen: the only one with room"
+                                                                : "chosen");
+}
+
+/* Adds a cell, and on the first row its column. */
+static void put(struct table *table, bool first_row, const char *name, enum column_role role,
+                struct cell cell)
+{
+    if (first_row)
+        table_column(table, name, role);
+    table_add(table, cell);
+}
+
+static void add_row(struct table *table, const struct core *core, const struct decision *decision,
+                    server_id server, struct text reason)
+{
+    const struct policy *policy = core->settings.policy;
+    const struct server *record = &core->pool.servers[server];
+    const struct verdict verdict = reason_verdict(core, decision);
+    const bool first = table->column_count == 0;
+    const bool chosen = server == decision->server;
+    const bool policy_decided = decision->reason.rule >= RULE_ONLY_ROOM;
+    put(table, first, "server", COLUMN_PLAIN, cell_int(core_number(core, server)));
+    if (core->pool.by_name.count > 0) {
+        struct default_name spare;
+        put(table, first, "name", COLUMN_PLAIN,
+            cell_text(server_name(&core->pool, server, &spare)));
+    }
+    put(table, first, "load", COLUMN_PLAIN, cell_int(record->load));
+    if (core->settings.stale > 0)
+        put(table, first, "seen", COLUMN_PLAIN, cell_int(record->seen));
+    put(table, first, "capacity", COLUMN_PLAIN,
+        record->capacity == UNLIMITED ? cell_null("unlimited") : cell_int(record->capacity));
+    if (policy->weighted)
+        put(table, first, "weight", COLUMN_PLAIN, cell_int(record->weight));
+    if (policy->figure && policy_decided) {
+        int64_t figure = 0;
+        const bool has_figure = policy->figure(&verdict, server, &figure);
+        put(table, first, policy->figure_name, COLUMN_PLAIN,
+            has_figure ? cell_int(figure) : cell_null("-"));
+    }
+    if (core->ends.count > 0) {
+        const micros end = first_end_on(core, server);
+        put(table, first, "frees_at", COLUMN_PLAIN,
+            end == FOREVER ? cell_null("-") : cell_time(end));
+    }
+    struct numeral spare;
+    put(table, first, "id", COLUMN_DATA_ONLY, cell_text(identity_text(&decision->who, &spare)));
+    put(table, first, "chosen", COLUMN_DATA_ONLY, cell_bool(chosen));
+    put(table, first, "rule", COLUMN_DATA_ONLY, cell_string(reason_name(core, decision)));
+    put(table, first, "reason", COLUMN_DATA_ONLY, cell_text(reason));
+    struct buffer remark = {0};
+    write_remark(&remark, core, decision, server);
+    put(table, first, "remark", COLUMN_REMARK,
+        cell_coloured(cell_text(buffer_text(&remark)), chosen ? COLOUR_GREEN : COLOUR_YELLOW));
+    table->failed = table->failed || remark.failed;
+    buffer_free(&remark);
+}
+
+uint32_t scene_tabulate(struct table *table, const struct core *core,
+                        const struct decision *decision)
+{
+    const struct cast cast = choose_cast(core, decision);
+    struct buffer reason = {0};
+    reason_write(&reason, core, decision);
+    table->indent = 2;
+    for (uint32_t i = 0; i < cast.count; i++)
+        add_row(table, core, decision, cast.servers[i], buffer_text(&reason));
+    table->failed = table->failed || reason.failed;
+    buffer_free(&reason);
+    return core->pool.count - cast.count;
+}

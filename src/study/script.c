@@ -1,0 +1,201 @@
+#include "study/script.h"
+
+#include "core/rules.h"
+#include "study/encoding.h"
+
+#include <inttypes.h>
+
+bool script_write_quoted(struct buffer *out, struct text text)
+{
+    bool plain = text.length > 0;
+    for (size_t i = 0; i < text.length; i++)
+        plain = plain && (is_letter(text.bytes[i]) || is_digit(text.bytes[i]) ||
+                          strchr("/._-+%:,@", text.bytes[i]));
+    const char *quote = plain ? "" : text_contains(text, '"') ? "'" : "\"";
+    buffer_format(out, "%s%.*s%s", quote, TEXT_ARGS(text), quote);
+    return !(text_contains(text, '"') && text_contains(text, '\'')) && !text_contains(text, '\n') &&
+           !text_contains(text, '\r');
+}
+
+void script_write_change(struct buffer *out, const struct pool_change *change,
+                         const struct settings *settings)
+{
+    static const char *const verbs[] = {
+        [POOL_SHUTDOWN] = "SHUTDOWN", [POOL_DOWN] = "DOWN", [POOL_UP] = "UP",
+        [POOL_DRAIN] = "DRAIN",       [POOL_ADD] = "ADD",   [POOL_SERVER] = "SERVER"};
+    const uint32_t first = change->first + settings->first_server;
+    buffer_format(out, "%s %" PRIu32, verbs[change->action],
+                  change->action == POOL_ADD ? change->count : first);
+    if (change->action != POOL_ADD && change->count > 1)
+        buffer_format(out, "-%" PRIu32, first + change->count - 1);
+    if (change->has_capacity)
+        buffer_format(out, " capacity=%s", capacity_text(change->capacity).text);
+    if (change->weight > 0)
+        buffer_format(out, " weight=%" PRIu32, change->weight);
+    if (change->speed > 0)
+        buffer_format(out, " speed=%s", real_text(change->speed).text);
+    if (change->name.length > 0) {
+        buffer_add_string(out, " name=");
+        script_write_quoted(out, change->name);
+    }
+}
+
+static void write_connect(struct buffer *out, const struct arrival *arrival)
+{
+    const struct text fields[] = {arrival->id.text, arrival->user, arrival->object.text};
+    bool commas = arrival->user.length > 0;
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        commas = commas && !text_contains(fields[i], ',');
+    const char separator = commas ? ',' : ' ';
+    buffer_add_string(out, "CONNECT");
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        if (fields[i].length > 0)
+            buffer_format(out, "%c%.*s", separator, TEXT_ARGS(fields[i]));
+    if (arrival->duration != FOREVER)
+        buffer_format(out, "%cfor=%s", separator, micros_text(arrival->duration).text);
+}
+
+static void write_settings(struct buffer *out, uint32_t mask, const struct settings *values)
+{
+    buffer_add_string(out, "SET");
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++)
+        if (mask & SETTING_BIT(id))
+            buffer_format(out, " %s=%s", setting_table[id].name, setting_text(id, values).text);
+}
+
+static void write_traffic(struct buffer *out, const struct traffic *traffic)
+{
+    if (traffic->count > 0)
+        buffer_format(out, "TRAFFIC %" PRIu64, traffic->count);
+    else
+        buffer_format(out, "TRAFFIC for=%s", micros_text(traffic->span).text);
+    if (traffic->rate > 0)
+        buffer_format(out, " rate=%s", real_text(traffic->rate).text);
+    else
+        buffer_format(out, " gap=%s", distribution_text(&traffic->gap).text);
+    buffer_format(out, " duration=%s", distribution_text(&traffic->duration).text);
+    if (traffic->objects > 0)
+        buffer_format(out, " objects=%" PRIu32 " skew=%s", traffic->objects,
+                      real_text(traffic->skew).text);
+}
+
+static void write_moment(struct buffer *out, struct moment moment)
+{
+    buffer_format(out, "%s%s", moment.from_now ? "+" : "", micros_text(moment.time).text);
+}
+
+static void write_rollout(struct buffer *out, const struct rollout *rollout)
+{
+    buffer_format(out, "ROLLOUT down=%s every=%s", micros_text(rollout->down).text,
+                  micros_text(rollout->every).text);
+    if (rollout->batch > 1)
+        buffer_format(out, " batch=%" PRIu32, rollout->batch);
+    if (rollout->drain > 0)
+        buffer_format(out, " drain=%s", micros_text(rollout->drain).text);
+    if (rollout->at.time > 0 || !rollout->at.from_now) {
+        buffer_add_string(out, " at=");
+        write_moment(out, rollout->at);
+    }
+}
+
+static void write_servers(struct buffer *out, const struct pool_plan *plan)
+{
+    buffer_format(out, "SERVERS %" PRIu32, plan->count);
+    for (server_id server = 0; server < plan->capacities.length / sizeof(uint32_t); server++)
+        buffer_format(out, " %s", capacity_text(pool_plan_capacity(plan, server)).text);
+}
+
+void script_write_entry(struct buffer *out, const struct entry *entry,
+                        const struct settings *settings)
+{
+    switch (entry->kind) {
+    case ENTRY_CONNECT:
+        write_connect(out, &entry->connect);
+        break;
+    case ENTRY_DISCONNECT:
+        buffer_format(out, "DISCONNECT %.*s", TEXT_ARGS(entry->disconnect.text));
+        break;
+    case ENTRY_REQUEST:
+        buffer_format(out, "REQUEST %s %s", micros_seconds_text(entry->request.arrival).text,
+                      micros_seconds_text(entry->request.duration).text);
+        break;
+    case ENTRY_AT:
+        buffer_add_string(out, "AT ");
+        write_moment(out, entry->pool.at);
+        buffer_add_char(out, ' ');
+        script_write_change(out, &entry->pool.change, settings);
+        break;
+    case ENTRY_POOL:
+        script_write_change(out, &entry->pool.change, settings);
+        break;
+    case ENTRY_WAIT:
+        buffer_format(out, "WAIT %s", micros_text(entry->wait).text);
+        break;
+    case ENTRY_ROLLOUT:
+        write_rollout(out, entry->rollout);
+        break;
+    case ENTRY_SET:
+        if (entry->set->picks_rules)
+            buffer_format(out, "RULES %s", rules_names[entry->set->values.rules]);
+        else
+            write_settings(out, entry->set->mask, &entry->set->values);
+        break;
+    case ENTRY_TRAFFIC:
+        write_traffic(out, entry->traffic);
+        break;
+    case ENTRY_TRACE:
+        buffer_format(out, "REPLAY %s checksum=%08" PRIx32, entry->trace.held->arguments,
+                      entry->trace.held->trace.checksum);
+        break;
+    case ENTRY_CLEAR:
+        buffer_add_string(out, "STATS clear");
+        break;
+    case ENTRY_START:
+        write_servers(out, &entry->start->plan);
+        break;
+    case ENTRY_MARK:
+        buffer_add(out, entry->mark->label);
+        break;
+    }
+}
+
+void script_follow(struct settings *settings, const struct entry *entry)
+{
+    if (entry->kind == ENTRY_START)
+        *settings = entry->start->settings;
+    else if (entry->kind == ENTRY_SET)
+        settings_apply(settings, entry->set);
+}
+
+/* The settings that no rule set has a say in are all written, as the shell that reads the script
+ * may have others. SERVERS 1 comes first where that shell's pool could be too large for a ring. */
+static void write_opening(struct buffer *out, const struct settings *settings)
+{
+    const struct settings plain = rules_settings(settings->rules);
+    const uint32_t altered = settings_differences(settings, &plain) & RULE_SETTINGS;
+    const uint32_t of_time = SETTING_BIT(SETTING_COUNT) - SETTING_BIT(SETTING_WORKERS);
+    buffer_add_string(out, settings->policy->check ? "SERVERS 1\n" : "");
+    buffer_format(out, "RULES %s\n", rules_names[settings->rules]);
+    const uint32_t lines[] = {SETTING_BIT(SETTING_WORKERS) - SETTING_BIT(SETTING_SEED), of_time,
+                              altered};
+    for (size_t i = 0; i < COUNT_OF(lines) && lines[i] != 0; i++) {
+        write_settings(out, lines[i], settings);
+        buffer_add_char(out, '\n');
+    }
+}
+
+void script_write_scenario(struct buffer *out, struct text entries)
+{
+    struct entry_reader reader = {.bytes = entries};
+    struct settings settings = {0};
+    buffer_add_string(out, "# A scenario saved by lbsh. Run it with SOURCE, or as: lbsh -i FILE\n");
+    for (const struct entry *entry; (entry = entry_read(&reader));) {
+        if (entry->kind == ENTRY_MARK)
+            continue;
+        if (entry->kind == ENTRY_START)
+            write_opening(out, &entry->start->settings);
+        script_write_entry(out, entry, &settings);
+        buffer_add_char(out, '\n');
+        script_follow(&settings, entry);
+    }
+}

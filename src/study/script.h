@@ -1,0 +1,23 @@
+/* Entries written as the commands that give them: for SAVE, and to say what UNDO took back. */
+#ifndef LBSH_STUDY_SCRIPT_H
+#define LBSH_STUDY_SCRIPT_H
+
+#include "base/buffer.h"
+#include "study/entry.h"
+
+/* Ids are written byte for byte. `settings` are those under which the entry ran. */
+void script_write_entry(struct buffer *out, const struct entry *entry,
+                        const struct settings *settings);
+void script_write_change(struct buffer *out, const struct pool_change *change,
+                         const struct settings *settings);
+
+/* Follows an entry's effect on the settings. */
+void script_follow(struct settings *settings, const struct entry *entry);
+
+/* A script that rebuilds the scenario in any shell. */
+void script_write_scenario(struct buffer *out, struct text entries);
+
+/* Appends a file name or the like as one argument. False if it holds both kinds of quote. */
+bool script_write_quoted(struct buffer *out, struct text text);
+
+#endif

@@ -1,0 +1,33 @@
+/* Finds the fewest like servers with which a scenario keeps its figures within bounds. The search
+ * doubles and then halves, so it assumes that more servers never do worse. */
+#ifndef LBSH_STUDY_SIZING_H
+#define LBSH_STUDY_SIZING_H
+
+#include "study/figures.h"
+#include "study/replay.h"
+
+struct size_question {
+    struct figures bounds; /* NAN where there is none */
+    uint32_t spare;        /* servers that are down */
+};
+
+struct size_trial {
+    uint32_t servers; /* the spare ones included; 0 for no trial */
+    struct figures figures;
+    bool meets;
+};
+
+struct size_answer {
+    struct size_trial fewest;
+    struct size_trial one_fewer;
+    struct size_trial erlang; /* for a drop rate: the pool that Erlang B prescribes */
+    double offered_load;
+    double erlang_drop_rate; /* what the formula expects of that pool */
+};
+
+/* Fails, saying why, when no number of servers would do. `live` is the scenario as it stands. */
+bool size_search(const struct simulation *live, const struct replay *scenario,
+                 const struct size_question *question, struct size_answer *answer,
+                 struct error *error);
+
+#endif

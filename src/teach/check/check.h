@@ -1,0 +1,40 @@
+/* Judges a student's program: runs it on problems, from standard input to standard output, and
+ * compares what it prints with what the core says. It is no sandbox. */
+#ifndef LBSH_TEACH_CHECK_CHECK_H
+#define LBSH_TEACH_CHECK_CHECK_H
+
+#include "base/buffer.h"
+#include "base/progress.h"
+#include "core/settings.h"
+#include "report/table.h"
+
+struct check_request {
+    const char *program;      /* a command line for /bin/sh */
+    struct settings settings; /* what is right */
+    const char *case_path;    /* the student's own case, or NULL */
+    uint64_t seed;
+    micros time_limit; /* for one case */
+    uint64_t hash_seed;
+};
+
+enum check_verdict { VERDICT_PASS, VERDICT_WRONG, VERDICT_CRASH, VERDICT_SLOW };
+
+/* A zeroed result is empty. */
+struct check_result {
+    enum check_verdict verdict;
+    struct buffer input;   /* the text of the shrunk case that fails; empty on a pass */
+    struct buffer account; /* all that there is to tell a person, laid out for the style */
+    /* The checker's own fields follow. */
+};
+
+/* Fails if the program cannot be started, the case cannot be read, the settings cannot be judged,
+ * or `progress` stops it. Free the result in any case. */
+bool check_program(const struct check_request *request, const struct style *style,
+                   struct check_result *result, struct progress *progress, struct error *error);
+void check_result_free(struct check_result *result);
+
+/* Adds the result as a row; to an empty table, the columns first. */
+void check_tabulate(const struct check_request *request, const struct check_result *result,
+                    struct table *table);
+
+#endif
