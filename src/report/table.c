@@ -25,7 +25,7 @@ void table_column(struct table *table, const char *name, enum column_role role)
 
 static bool holds_text(struct cell cell)
 {
-    return cell.kind == CELL_TEXT || cell.kind == CELL_NULL;
+    return cell.kind == CELL_TEXT || cell.kind == CELL_LINES || cell.kind == CELL_NULL;
 }
 
 void table_add(struct table *table, struct cell cell)
@@ -90,6 +90,11 @@ struct cell cell_time(micros value)
 struct cell cell_text(struct text text)
 {
     return (struct cell){.kind = CELL_TEXT, .text = text};
+}
+
+struct cell cell_lines(struct text text)
+{
+    return (struct cell){.kind = CELL_LINES, .text = text};
 }
 
 struct cell cell_string(const char *string)

@@ -22,6 +22,7 @@ enum cell_kind {
     CELL_SECONDS, /* a measured time, shown to people rounded */
     CELL_TIME,    /* an exact one */
     CELL_TEXT,    /* may be users' text: the writers escape it */
+    CELL_LINES,   /* a text whose line ends CSV and JSON keep */
     CELL_BAR,     /* `real` of it is filled; for COLUMN_TEXT_ONLY */
     CELL_GAUGE,   /* a bar whose end is a limit */
 };
@@ -87,6 +88,7 @@ struct cell cell_count(uint64_t value);
 struct cell cell_bool(bool value);
 struct cell cell_time(micros value);
 struct cell cell_text(struct text text);
+struct cell cell_lines(struct text text);
 struct cell cell_string(const char *string);
 struct cell cell_coloured(struct cell cell, enum colour colour);
 

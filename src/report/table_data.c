@@ -17,30 +17,47 @@ static void write_number(struct cell cell, struct buffer *out)
         buffer_add_string(out, real_text(cell.real).text);
 }
 
-/* Appends escaped text, with `guard` before each byte that is in `special`. */
-static void write_guarded(struct text text, const char *special, char guard, struct buffer *out)
+/* How a format writes what is special inside its quotes. */
+struct quoting {
+    const char *special;
+    char guard; /* goes before each special byte */
+    const char *line_end;
+};
+
+static void write_inside_quotes(struct cell cell, struct quoting quoting, struct buffer *out)
 {
     struct buffer escaped = {0};
-    escape_into(&escaped, text);
-    for (size_t i = 0; i < escaped.length; i++) {
-        if (strchr(special, escaped.bytes[i]))
-            buffer_add_char(out, guard);
-        buffer_add_char(out, escaped.bytes[i]);
+    for (bool more = true; more;) {
+        struct text line = cell.text;
+        more = cell.kind == CELL_LINES && text_cut(cell.text, '\n', &line, &cell.text);
+        escaped.length = 0;
+        escape_into(&escaped, line);
+        for (size_t i = 0; i < escaped.length; i++) {
+            if (strchr(quoting.special, escaped.bytes[i]))
+                buffer_add_char(out, quoting.guard);
+            buffer_add_char(out, escaped.bytes[i]);
+        }
+        buffer_add_string(out, more ? quoting.line_end : "");
     }
     out->failed = out->failed || escaped.failed;
     buffer_free(&escaped);
 }
 
-static void write_csv_text(struct text text, struct buffer *out)
+static bool is_text(struct cell cell)
+{
+    return cell.kind == CELL_TEXT || cell.kind == CELL_LINES;
+}
+
+static void write_csv_text(struct cell cell, struct buffer *out)
 {
     /* Semicolons are quoted too: much of the world's spreadsheets split at them. */
-    const bool quoted =
-        text_contains(text, ',') || text_contains(text, '"') || text_contains(text, ';');
-    const struct text start = text_trim_start(text);
+    const bool quoted = cell.kind == CELL_LINES || text_contains(cell.text, ',') ||
+                        text_contains(cell.text, '"') || text_contains(cell.text, ';');
+    const struct text start = text_trim_start(cell.text);
     const bool formula = start.length > 0 && strchr("=+-@", start.bytes[0]);
     buffer_add_string(out, quoted ? "\"" : "");
     buffer_add_string(out, formula ? "'" : "");
-    write_guarded(text, "\"", '"', out);
+    write_inside_quotes(cell, (struct quoting){"\"", '"', "\n"}, out);
     buffer_add_string(out, quoted ? "\"" : "");
 }
 
@@ -54,8 +71,8 @@ static void write_csv_row(const struct table *table, size_t row, struct buffer *
                                                  : table_cell(table, row, index);
         buffer_add_string(out, separator);
         separator = ",";
-        if (cell.kind == CELL_TEXT)
-            write_csv_text(cell.text, out);
+        if (is_text(cell))
+            write_csv_text(cell, out);
         else if (cell.kind != CELL_NULL)
             write_number(cell, out);
     }
@@ -81,9 +98,9 @@ static void write_json_row(const struct table *table, size_t row, struct buffer 
         const struct cell cell = table_cell(table, row, index);
         buffer_format(out, "%s\"%s\":", separator, table->columns[index].name);
         separator = ",";
-        if (cell.kind == CELL_TEXT) {
+        if (is_text(cell)) {
             buffer_add_char(out, '"');
-            write_guarded(cell.text, "\"\\", '\\', out);
+            write_inside_quotes(cell, (struct quoting){"\"\\", '\\', "\\n"}, out);
             buffer_add_char(out, '"');
         } else if (cell.kind == CELL_NULL) {
             buffer_add_string(out, "null");

@@ -32,6 +32,7 @@ void cell_write_text(struct cell cell, const struct style *style, struct buffer 
         break;
     case CELL_NULL:
     case CELL_TEXT:
+    case CELL_LINES:
         escape_into(out, cell.text);
         break;
     case CELL_BAR:

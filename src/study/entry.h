@@ -47,7 +47,7 @@ struct rollout {
 struct held_trace {
     struct trace trace;
     char *arguments; /* REPLAY's, for SAVE: the file's full name and how it was read */
-    uint64_t journal_position;
+    bool in_use;
     struct held_trace *next;
 };
 
@@ -99,7 +99,7 @@ struct entry {
         const struct setting_change *set;
         const struct traffic *traffic;
         struct {
-            const struct held_trace *held;
+            struct held_trace *held;
             double faster;
         } trace;
         const struct start *start;
