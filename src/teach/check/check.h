@@ -19,12 +19,34 @@ struct check_request {
 
 enum check_verdict { VERDICT_PASS, VERDICT_WRONG, VERDICT_CRASH, VERDICT_SLOW };
 
+/* Each part's cases use its own feature and those of the parts before it, and no later one. */
+enum check_part {
+    PART_BASIC,
+    PART_DISCONNECT,
+    PART_STICKY,
+    PART_CAPACITY,
+    PART_SHUTDOWN,
+    PART_LARGE,
+    PART_COUNT
+};
+
+/* By enum check_verdict and by enum check_part. */
+extern const char *const verdict_names[];
+extern const char *const part_names[PART_COUNT];
+
+struct check_score {
+    uint32_t passed;
+    uint32_t tried;
+};
+
 /* A zeroed result is empty. */
 struct check_result {
     enum check_verdict verdict;
-    struct buffer input;   /* the text of the shrunk case that fails; empty on a pass */
-    struct buffer account; /* all that there is to tell a person, laid out for the style */
-    /* The checker's own fields follow. */
+    struct buffer input;     /* the text of the shrunk case that fails; empty on a pass */
+    struct buffer account;   /* all that there is to tell a person, laid out for the style */
+    const char *mistake;     /* its name, or NULL */
+    const char *right_under; /* the name of another rule set, or NULL */
+    struct check_score scores[PART_COUNT];
 };
 
 /* Fails if the program cannot be started, the case cannot be read, the settings cannot be judged,

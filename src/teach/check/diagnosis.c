@@ -1,0 +1,184 @@
+#include "teach/check/diagnosis.h"
+
+#include "core/rules.h"
+#include "teach/check/cases.h"
+#include "teach/check/model.h"
+
+enum { MOST_WAYS = 4, MOST_DETAILS = 2 };
+
+enum scope {
+    FOR_BY_ID = 1 << 0, /* connections, by the settings' reroute order */
+    FOR_BY_ARRIVAL = 1 << 1,
+    FOR_DISPATCH = 1 << 2,
+    FOR_CONNECTIONS = FOR_BY_ID | FOR_BY_ARRIVAL,
+    FOR_ALL = FOR_CONNECTIONS | FOR_DISPATCH,
+};
+
+/* One mistake can be written in several ways; each is tried alone and with each detail. */
+struct wrong_rule {
+    struct mistake mistake;
+    enum scope scope;
+    uint32_t ways[MOST_WAYS]; /* masks of faults, up to the first 0 */
+    uint32_t details[MOST_DETAILS];
+};
+
+static const struct wrong_rule wrong_rules[] = {
+    {{"capacity-ignored-for-pins",
+      "It ignores capacity for pinned objects. A connection whose object is on a full server "
+      "must be rejected."},
+     FOR_CONNECTIONS,
+     .ways = {FAULT_PIN_BEATS_CAPACITY}},
+    {{"capacity-0-unlimited", "It takes capacity 0 as unlimited. Such a server takes nothing."},
+     FOR_CONNECTIONS,
+     .ways = {FAULT_ZERO_UNLIMITED}},
+    {{"ties-to-wrong-side",
+      "Among servers that are equally good it takes the highest number. The lowest must win."},
+     FOR_ALL,
+     .ways = {FAULT_TIE_HIGHEST}},
+    {{"pins-never-released",
+      "It never releases a pin. An object is pinned only while it has an active connection."},
+     FOR_CONNECTIONS,
+     .ways = {FAULT_PIN_KEPT, FAULT_PIN_KEPT | FAULT_EVICTION_KEEPS_PIN,
+              FAULT_PIN_KEPT | FAULT_EVICTION_CLEARS_OBJECT,
+              FAULT_PIN_KEPT | FAULT_EVICTION_CLEARS_SERVER},
+     .details = {FAULT_PIN_BEATS_SHUTDOWN, FAULT_PIN_YIELDS_TO_SHUTDOWN}},
+    {{"ids-as-numbers", "It orders evicted ids as numbers. They must be compared as text, so that "
+                        "c10 comes before c2."},
+     FOR_BY_ID,
+     .ways = {FAULT_ORDER_NUMERIC}},
+    {{"reroute-order",
+      "It reroutes in the wrong order. The evicted must go in ascending order of id."},
+     FOR_BY_ID,
+     .ways = {FAULT_ORDER_SWAPPED, FAULT_ORDER_OF_CONNECT, FAULT_ORDER_REVERSED},
+     .details = {FAULT_ORDER_REVERSED}},
+    {{"reroute-order",
+      "It reroutes in the wrong order. The evicted must go in the order they came to that "
+      "server, where a reroute counts as a new arrival."},
+     FOR_BY_ARRIVAL,
+     .ways = {FAULT_ORDER_SWAPPED, FAULT_ORDER_OF_CONNECT, FAULT_ORDER_REVERSED,
+              FAULT_ORDER_NUMERIC},
+     .details = {FAULT_ORDER_REVERSED}},
+    {{"reroute-target", "It is wrong about whether the server that was shut down may take its own "
+                        "connections back; see HELP reroute-to-self."},
+     FOR_CONNECTIONS,
+     .ways = {FAULT_TARGET_SWAPPED}},
+    {{"earliest-freed",
+      "It takes the server that was freed earliest. It must take the free one with the lowest "
+      "number."},
+     FOR_DISPATCH,
+     .ways = {FAULT_EARLIEST_FREED, FAULT_EARLIEST_FREED | FAULT_FREED_AS_SEEN},
+     .details = {FAULT_UNUSED_LAST}},
+    {{"not-freed-at-completion", "It keeps a server busy at the moment its work ends. A request "
+                                 "that arrives exactly then can have it."},
+     FOR_DISPATCH,
+     .ways = {FAULT_FREED_LATE}},
+    {{"numbering-off-by-one", "Its server numbers are off by one; see HELP first-server."},
+     FOR_ALL,
+     .ways = {FAULT_PRINTS_OFF_BY_ONE, FAULT_READS_OFF_BY_ONE,
+              FAULT_PRINTS_OFF_BY_ONE | FAULT_READS_OFF_BY_ONE}},
+};
+
+struct evidence {
+    const struct trial *trials;
+    size_t count;
+    const struct settings *settings;
+    struct buffer log;
+    bool failed;
+};
+
+static bool faults_reproduce(struct evidence *evidence, uint32_t faults)
+{
+    bool explains_a_failure = false;
+    for (size_t i = 0; i < evidence->count && !evidence->failed; i++) {
+        const struct trial *trial = &evidence->trials[i];
+        buffer_clear(&evidence->log);
+        const enum model_status status =
+            model_run(&trial->exercise, evidence->settings, faults, &evidence->log);
+        evidence->failed = status == MODEL_NO_MEMORY;
+        if (status != MODEL_ANSWERED)
+            continue;
+        if (!trial_printed(trial, &evidence->log))
+            return false;
+        explains_a_failure = explains_a_failure || trial->verdict != VERDICT_PASS;
+    }
+    return explains_a_failure;
+}
+
+static bool rule_reproduces(struct evidence *evidence, const struct wrong_rule *rule)
+{
+    for (size_t way = 0; way < MOST_WAYS && rule->ways[way] != 0; way++) {
+        if (faults_reproduce(evidence, rule->ways[way]))
+            return true;
+        for (size_t detail = 0; detail < MOST_DETAILS && rule->details[detail] != 0; detail++)
+            if (faults_reproduce(evidence, rule->ways[way] | rule->details[detail]))
+                return true;
+    }
+    return false;
+}
+
+bool diagnose_mistake(const struct trial *trials, size_t count, const struct settings *settings,
+                      const struct mistake **mistake, struct error *error)
+{
+    const enum scope scope = form_of(settings) == FORM_DISPATCH         ? FOR_DISPATCH
+                             : settings->reroute_order == REROUTE_BY_ID ? FOR_BY_ID
+                                                                        : FOR_BY_ARRIVAL;
+    struct evidence evidence = {.trials = trials, .count = count, .settings = settings};
+    size_t matches = 0;
+    for (size_t i = 0; i < COUNT_OF(wrong_rules); i++) {
+        if ((wrong_rules[i].scope & scope) && rule_reproduces(&evidence, &wrong_rules[i])) {
+            *mistake = &wrong_rules[i].mistake;
+            matches++;
+        }
+    }
+    if (matches != 1)
+        *mistake = NULL;
+    buffer_free(&evidence.log);
+    return !evidence.failed || FAIL_MEMORY(error);
+}
+
+static const struct trial *find_input(const struct trial *trials, size_t count,
+                                      const struct buffer *input)
+{
+    for (size_t i = 0; i < count; i++)
+        if (text_equal(buffer_text(&trials[i].input), buffer_text(input)))
+            return &trials[i];
+    return NULL;
+}
+
+static bool passes_under(struct judge *judge, const struct settings *settings,
+                         const struct trial *trials, size_t count, bool *passes,
+                         struct error *error)
+{
+    struct oracle oracle = judge->oracle;
+    oracle.settings = settings;
+    bool going = true;
+    *passes = true;
+    for (size_t i = 0; going && *passes && i < small_case_count(settings); i++) {
+        struct trial trial = {0};
+        small_case_make(settings, judge->request->seed, i, &trial.exercise);
+        going = trial_prepare(&trial, &oracle, error);
+        const struct trial *known = find_input(trials, count, &trial.input);
+        going = going && (known || trial_run(&trial, judge, judge_patience(judge), error));
+        *passes = going && trial_printed(known ? known : &trial, &trial.answer.log);
+        trial_free(&trial);
+    }
+    return going;
+}
+
+bool diagnose_rules(struct judge *judge, const struct trial *trials, size_t count,
+                    enum rules_id *rules, struct error *error)
+{
+    const struct settings *present = &judge->request->settings;
+    for (*rules = 0; *rules < RULES_COUNT; (*rules)++) {
+        const struct settings other = rules_settings(*rules);
+        if (form_of(&other) == form_of(present) &&
+            (settings_differences(&other, present) & RULE_SETTINGS) == 0)
+            continue;
+        bool passes = false;
+        if (!passes_under(judge, &other, trials, count, &passes, error))
+            return false;
+        if (passes)
+            break;
+    }
+    return true;
+}

@@ -1,0 +1,311 @@
+#include "teach/check/model.h"
+
+#include "base/memory.h"
+#include "core/policy/policy.h"
+
+enum { MOST_SERVERS = 1000, MOST_REQUESTS = 1000 };
+
+enum choosing { CHOOSE_FEWEST, CHOOSE_FIRST, CHOOSE_IN_TURN };
+
+struct host {
+    uint32_t load;
+    bool out;
+    bool used;
+    micros freed;
+};
+
+/* One for each request. An object's pin is kept with the first request that names it. */
+struct link {
+    bool active;
+    bool evicted;
+    server_id server;
+    uint64_t placed; /* counts placements */
+    size_t object;
+    uint32_t pins;
+    server_id pinned;
+};
+
+struct model {
+    const struct exercise *exercise;
+    const struct settings *settings;
+    uint32_t faults;
+    enum choosing choosing;
+    struct host *hosts;
+    struct link *links;
+    size_t done; /* requests */
+    uint64_t placements;
+    server_id next_turn;
+    bool silent;
+    struct buffer *log;
+};
+
+static bool has(const struct model *model, enum fault fault)
+{
+    return (model->faults & (uint32_t)fault) != 0;
+}
+
+static struct text id_of(const struct model *model, size_t request)
+{
+    return exercise_text(model->exercise, model->exercise->requests[request].id);
+}
+
+/* Placing. */
+
+static bool has_room(const struct model *model, server_id server)
+{
+    const struct exercise *exercise = model->exercise;
+    const uint32_t capacity =
+        exercise->form == FORM_DISPATCH ? model->settings->capacity : exercise->capacities[server];
+    return model->hosts[server].load < capacity ||
+           (capacity == 0 && has(model, FAULT_ZERO_UNLIMITED));
+}
+
+/* The lowest is chosen. */
+static int64_t rank_of(const struct model *model, server_id server)
+{
+    const struct host *host = &model->hosts[server];
+    if (has(model, FAULT_EARLIEST_FREED))
+        return host->used ? host->freed : has(model, FAULT_UNUSED_LAST) ? INT64_MAX : -1;
+    if (model->choosing == CHOOSE_IN_TURN)
+        return (server + model->exercise->servers - model->next_turn) % model->exercise->servers;
+    return model->choosing == CHOOSE_FEWEST ? host->load : 0;
+}
+
+static server_id choose(struct model *model)
+{
+    server_id best = NO_SERVER;
+    for (server_id server = 0; server < model->exercise->servers; server++) {
+        if (model->hosts[server].out || !has_room(model, server))
+            continue;
+        if (best == NO_SERVER || rank_of(model, server) < rank_of(model, best) ||
+            (rank_of(model, server) == rank_of(model, best) && has(model, FAULT_TIE_HIGHEST)))
+            best = server;
+    }
+    if (best != NO_SERVER)
+        model->next_turn = (best + 1) % model->exercise->servers;
+    return best;
+}
+
+static server_id decide(struct model *model, const struct link *object)
+{
+    if (!model->settings->sticky || object->pins == 0)
+        return choose(model);
+    if (model->hosts[object->pinned].out && !has(model, FAULT_PIN_BEATS_SHUTDOWN))
+        return has(model, FAULT_PIN_YIELDS_TO_SHUTDOWN) ? choose(model) : NO_SERVER;
+    const bool fits = has_room(model, object->pinned) || has(model, FAULT_PIN_BEATS_CAPACITY);
+    return fits ? object->pinned : NO_SERVER;
+}
+
+static void log_placement(const struct model *model, size_t request)
+{
+    const struct exercise *exercise = model->exercise;
+    const uint32_t first = model->settings->first_server ^ has(model, FAULT_PRINTS_OFF_BY_ONE);
+    exercise_log(exercise->form, id_of(model, request),
+                 exercise_text(exercise, exercise->requests[request].user),
+                 model->links[request].server + first, model->log);
+}
+
+static bool place(struct model *model, size_t request)
+{
+    struct link *link = &model->links[request];
+    struct link *object = &model->links[link->object];
+    link->server = decide(model, object);
+    link->active = link->server != NO_SERVER;
+    if (!link->active)
+        return false;
+    link->placed = model->placements++;
+    object->pins++;
+    object->pinned = link->server;
+    model->hosts[link->server].load++;
+    model->hosts[link->server].used = true;
+    log_placement(model, request);
+    return true;
+}
+
+static void take_off(struct model *model, struct link *link, bool keeps_pin)
+{
+    struct link *object = &model->links[link->object];
+    link->active = false;
+    model->hosts[link->server].load--;
+    object->pins -= !keeps_pin && object->pins > 0;
+}
+
+/* Connections. */
+
+/* The active connection that has the present request's id; else the present request. */
+static size_t find_active(const struct model *model)
+{
+    size_t other = 0;
+    while (other < model->done && !(model->links[other].active &&
+                                    text_equal(id_of(model, other), id_of(model, model->done))))
+        other++;
+    return other;
+}
+
+static size_t find_object(const struct model *model)
+{
+    const struct exercise *exercise = model->exercise;
+    const struct text object = exercise_text(exercise, exercise->requests[model->done].object);
+    for (size_t other = 0; object.length > 0 && other < model->done; other++)
+        if (text_equal(exercise_text(exercise, exercise->requests[other].object), object))
+            return other;
+    return model->done;
+}
+
+static void run_connect(struct model *model)
+{
+    const size_t active = find_active(model);
+    if (active == model->done) {
+        model->links[model->done].object = find_object(model);
+        place(model, model->done);
+    } else if (model->settings->duplicate_id == DUPLICATE_REPEAT) {
+        log_placement(model, active);
+    } else if (model->settings->duplicate_id == DUPLICATE_ERROR) {
+        model->silent = true;
+    }
+}
+
+static void run_disconnect(struct model *model)
+{
+    const size_t active = find_active(model);
+    if (active != model->done)
+        take_off(model, &model->links[active], has(model, FAULT_PIN_KEPT));
+}
+
+/* Splits an id such as c10 into its letters and its number; false if it is not of that kind. */
+static bool split_id(struct text id, struct text *stem, int64_t *number)
+{
+    *stem = (struct text){id.bytes, 0};
+    while (stem->length < id.length && !is_digit(id.bytes[stem->length]))
+        stem->length++;
+    return number_scan(text_after(id, stem->length), 1, number) == NUMBER_EXACT;
+}
+
+static bool goes_before(struct model *model, size_t a, size_t b)
+{
+    if (has(model, FAULT_ORDER_NUMERIC)) {
+        struct text stems[2];
+        int64_t numbers[2] = {0};
+        if (!split_id(id_of(model, a), &stems[0], &numbers[0]) ||
+            !split_id(id_of(model, b), &stems[1], &numbers[1]) || !text_equal(stems[0], stems[1]))
+            model->silent = true;
+        return numbers[0] < numbers[1];
+    }
+    if (has(model, FAULT_ORDER_OF_CONNECT))
+        return a < b;
+    if ((model->settings->reroute_order == REROUTE_BY_ID) != has(model, FAULT_ORDER_SWAPPED))
+        return text_compare(id_of(model, a), id_of(model, b)) < 0;
+    return model->links[a].placed < model->links[b].placed;
+}
+
+static void evict(struct model *model, server_id server)
+{
+    for (size_t i = 0; i < model->done; i++) {
+        struct link *link = &model->links[i];
+        link->evicted = link->active && link->server == server;
+        if (link->evicted)
+            take_off(model, link, has(model, FAULT_EVICTION_KEEPS_PIN));
+        if (link->evicted && has(model, FAULT_EVICTION_CLEARS_OBJECT))
+            model->links[link->object].pins = 0;
+        if (link->pinned == server && has(model, FAULT_EVICTION_CLEARS_SERVER))
+            link->pins = 0;
+    }
+}
+
+static bool reroute_next(struct model *model)
+{
+    size_t next = model->done;
+    for (size_t i = 0; i < model->done; i++)
+        if (model->links[i].evicted &&
+            (next == model->done ||
+             goes_before(model, i, next) != has(model, FAULT_ORDER_REVERSED)))
+            next = i;
+    if (next == model->done)
+        return false;
+    model->links[next].evicted = false;
+    place(model, next);
+    return true;
+}
+
+static void run_shutdown(struct model *model, server_id server)
+{
+    const struct settings *settings = model->settings;
+    if (has(model, FAULT_READS_OFF_BY_ONE))
+        server = settings->first_server == 0 ? server - 1 : server + 1;
+    if (server >= model->exercise->servers) {
+        model->silent = true;
+        return;
+    }
+    const bool permanent = settings->shutdown == SHUTDOWN_PERMANENT;
+    evict(model, server);
+    model->hosts[server].out =
+        permanent || settings->reroute_to_self == has(model, FAULT_TARGET_SWAPPED);
+    while (reroute_next(model))
+        continue;
+    model->hosts[server].out = permanent;
+}
+
+/* Timed requests. */
+
+static void run_timed(struct model *model)
+{
+    const struct request *requests = model->exercise->requests;
+    const micros now = requests[model->done].arrival;
+    if (model->done > 0 && now < requests[model->done - 1].arrival)
+        model->silent = true;
+    for (size_t i = 0; i < model->done; i++) {
+        struct link *link = &model->links[i];
+        const micros end = requests[i].arrival + requests[i].duration;
+        if (link->active && (end < now || (end == now && !has(model, FAULT_FREED_LATE)))) {
+            take_off(model, link, false);
+            model->hosts[link->server].freed = has(model, FAULT_FREED_AS_SEEN) ? now : end;
+        }
+    }
+    model->links[model->done].object = model->done;
+    if (!place(model, model->done))
+        buffer_add_string(model->log, "-1\n");
+}
+
+static bool find_choosing(const struct settings *settings, enum choosing *choosing)
+{
+    static const char *const names[] = {
+        [CHOOSE_FEWEST] = "least-conn", [CHOOSE_FIRST] = "first", [CHOOSE_IN_TURN] = "round-robin"};
+    for (*choosing = 0; *choosing < COUNT_OF(names); (*choosing)++)
+        if (strcmp(settings->policy->name, names[*choosing]) == 0)
+            return true;
+    return false;
+}
+
+enum model_status model_run(const struct exercise *exercise, const struct settings *settings,
+                            uint32_t faults, struct buffer *log)
+{
+    struct model model = {.exercise = exercise, .settings = settings, .faults = faults, .log = log};
+    if (exercise->servers > MOST_SERVERS || exercise->count > MOST_REQUESTS ||
+        !find_choosing(settings, &model.choosing))
+        return MODEL_SILENT;
+    model.hosts = memory_new(exercise->servers, sizeof *model.hosts);
+    model.links = memory_new(exercise->count, sizeof *model.links);
+    const bool ready = model.hosts && model.links;
+    for (; ready && !model.silent && model.done < exercise->count; model.done++) {
+        const struct request *request = &exercise->requests[model.done];
+        switch (request->verb) {
+        case VERB_CONNECT:
+            run_connect(&model);
+            break;
+        case VERB_DISCONNECT:
+            run_disconnect(&model);
+            break;
+        case VERB_SHUTDOWN:
+            run_shutdown(&model, request->server);
+            break;
+        case VERB_REQUEST:
+            run_timed(&model);
+            break;
+        }
+    }
+    free(model.hosts);
+    free(model.links);
+    if (!ready || log->failed)
+        return MODEL_NO_MEMORY;
+    return model.silent ? MODEL_SILENT : MODEL_ANSWERED;
+}

@@ -1,0 +1,47 @@
+/* A naive simulator that can be told to break rules. It serves only to recognise mistakes: right
+ * answers come from the core. It takes quadratic time, so it is for small cases. */
+#ifndef LBSH_TEACH_CHECK_MODEL_H
+#define LBSH_TEACH_CHECK_MODEL_H
+
+#include "teach/check/exercise.h"
+
+enum fault {
+    FAULT_PIN_BEATS_CAPACITY = 1 << 0,
+    FAULT_ZERO_UNLIMITED = 1 << 1,
+    FAULT_TIE_HIGHEST = 1 << 2,
+
+    /* DISCONNECT leaves its pin. Programs that do so differ in what SHUTDOWN does to pins, */
+    FAULT_PIN_KEPT = 1 << 3,
+    FAULT_EVICTION_KEEPS_PIN = 1 << 4,
+    FAULT_EVICTION_CLEARS_OBJECT = 1 << 5,
+    FAULT_EVICTION_CLEARS_SERVER = 1 << 6,
+    /* and in what they make of a pin to a server that is out, other than a rejection. */
+    FAULT_PIN_BEATS_SHUTDOWN = 1 << 7,
+    FAULT_PIN_YIELDS_TO_SHUTDOWN = 1 << 8,
+
+    FAULT_ORDER_SWAPPED = 1 << 9, /* id for arrival, or arrival for id */
+    FAULT_ORDER_NUMERIC = 1 << 10,
+    FAULT_ORDER_OF_CONNECT = 1 << 11, /* a reroute is no new arrival */
+    FAULT_ORDER_REVERSED = 1 << 12,
+    FAULT_TARGET_SWAPPED = 1 << 13, /* reroute-to-self the other way */
+
+    FAULT_EARLIEST_FREED = 1 << 14,
+    FAULT_UNUSED_LAST = 1 << 15,   /* rather than free since the start */
+    FAULT_FREED_AS_SEEN = 1 << 16, /* a server counts as freed at the next arrival */
+    FAULT_FREED_LATE = 1 << 17,
+
+    FAULT_PRINTS_OFF_BY_ONE = 1 << 18,
+    FAULT_READS_OFF_BY_ONE = 1 << 19,
+};
+
+enum model_status {
+    MODEL_ANSWERED,
+    MODEL_SILENT, /* these rules do not say what happens in this case, or it is too large */
+    MODEL_NO_MEMORY,
+};
+
+/* Appends the log, in the normal form. `faults` is a mask of enum fault. */
+enum model_status model_run(const struct exercise *exercise, const struct settings *settings,
+                            uint32_t faults, struct buffer *log);
+
+#endif

@@ -1,0 +1,260 @@
+/* Reads the student's own case: one problem and its requests, with no other commands. */
+#include "teach/check/cases.h"
+
+#include "base/escape.h"
+#include "core/rules.h"
+#include "input/lines.h"
+#include "input/problem.h"
+#include "input/words.h"
+
+#include <inttypes.h>
+
+enum { MOST_FIELDS = 3, MOST_NOTES = 5 };
+
+struct reading {
+    const char *path;
+    const struct settings *settings;
+    struct exercise *exercise;
+    struct buffer *notes;
+    uint32_t note_count;
+    struct problem_reader reader;
+    int64_t declared;
+    uint64_t line; /* of a fault, or 0 */
+};
+
+static void add_note(struct reading *reading, const char *note)
+{
+    if (reading->note_count++ < MOST_NOTES)
+        buffer_format(reading->notes, "%s: %s\n", show(text_of(reading->path)).text, note);
+}
+
+static bool fail_foreign(struct error *error)
+{
+    return FAIL(error, "a case holds one problem and nothing else: its numbers, then CONNECT, "
+                       "DISCONNECT and SHUTDOWN requests");
+}
+
+static bool fail_other_rules(const struct reading *reading, const char *kind, enum rules_id wanted,
+                             struct error *error)
+{
+    return FAIL(error, "this is a %s problem, but the rules are %s; try --rules %s or RULES %s",
+                kind, rules_names[reading->settings->rules], rules_names[wanted],
+                rules_names[wanted]);
+}
+
+static bool take_problem(struct reading *reading, const struct problem *problem,
+                         struct error *error)
+{
+    const struct settings *settings = reading->settings;
+    struct exercise *exercise = reading->exercise;
+    const bool dispatch = problem->kind == PROBLEM_DISPATCH;
+    if (exercise->servers > 0)
+        return FAIL(error, "a second problem starts here, but a case holds only one");
+    if (dispatch && exercise->form != FORM_DISPATCH)
+        return fail_other_rules(reading, "dispatch", RULES_DISPATCH, error);
+    if (problem->jupyter == JUPYTER_SURELY && !dispatch && exercise->form != FORM_JUPYTER)
+        return fail_other_rules(reading, "jupyter", RULES_JUPYTER, error);
+    if (!dispatch && exercise->form == FORM_DISPATCH)
+        return fail_other_rules(reading, "connection", RULES_RESTART, error);
+
+    const uint32_t unstated =
+        settings->capacity == UNLIMITED ? constraints_of(settings).capacity : settings->capacity;
+    for (server_id server = 0; server < problem->servers; server++) {
+        const uint32_t capacity = problem->capacity_count == 0
+                                      ? unstated
+                                      : problem->capacities[server % problem->capacity_count];
+        if (exercise->form == FORM_JUPYTER && problem->capacity_count > 0 &&
+            capacity != problem->capacities[0])
+            return FAIL(error, "a jupyter problem has one capacity for all servers");
+        exercise_add_server(exercise, capacity);
+    }
+    for (size_t i = 0; dispatch && i < problem->count; i++)
+        exercise_add(exercise, (struct request){.verb = VERB_REQUEST,
+                                                .arrival = problem->arrivals[i],
+                                                .duration = problem->durations[i],
+                                                .line = problem->place.line});
+    reading->declared = problem->declared;
+    return !exercise->failed || FAIL_MEMORY(error);
+}
+
+struct fields {
+    struct text verb;
+    struct text values[MOST_FIELDS + 1];
+    size_t count;
+};
+
+/* A required value may be anything; after those, # starts a comment. */
+static struct fields split(struct text command)
+{
+    struct fields fields = {0};
+    struct text rest = text_trim_start(command);
+    fields.verb.bytes = rest.bytes;
+    while (fields.verb.length < rest.length && is_letter(rest.bytes[fields.verb.length]))
+        fields.verb.length++;
+    rest = text_after(rest, fields.verb.length);
+    const bool commas = text_starts_with(rest, ",");
+    rest = text_after(rest, commas);
+    const size_t required = text_is(fields.verb, "CONNECT") ? 2 : 1;
+    for (struct text value; fields.count <= MOST_FIELDS; fields.values[fields.count++] = value)
+        if (!(commas ? word_take_field(&rest, &value) : word_take(&rest, &value)) ||
+            (fields.count >= required && text_starts_with(value, "#")))
+            break;
+    return fields;
+}
+
+static bool take_shutdown(struct reading *reading, const struct fields *fields, struct error *error)
+{
+    const int64_t first = reading->settings->first_server;
+    int64_t number = 0;
+    if (fields->count != 1)
+        return FAIL(error, "expected SHUTDOWN and one server");
+    if (!number_parse(fields->values[0], "the server", first,
+                      first + reading->exercise->servers - 1, &number, error))
+        return false;
+    exercise_add(reading->exercise, (struct request){.verb = VERB_SHUTDOWN,
+                                                     .server = (server_id)(number - first),
+                                                     .line = reading->line});
+    return true;
+}
+
+static bool check_id(struct text id, bool jupyter, struct error *error)
+{
+    struct text rest = id;
+    struct text word;
+    if (id.length > MAX_ID_BYTES)
+        return FAIL(error, "an id has at most %d bytes", MAX_ID_BYTES);
+    if (!word_take(&rest, &word) || rest.length > 0 || (jupyter && text_contains(id, ',')))
+        return FAIL(error, "'%s' cannot be an id in this problem's input", show(id).text);
+    return true;
+}
+
+static bool take_request(struct reading *reading, struct text command, struct error *error)
+{
+    struct exercise *exercise = reading->exercise;
+    const struct fields fields = split(command);
+    const bool jupyter = exercise->form == FORM_JUPYTER;
+    const bool connects = text_is(fields.verb, "CONNECT");
+    if (fields.verb.length == 0 && fields.count == 0)
+        return true;
+    if (exercise->servers == 0 || exercise->form == FORM_DISPATCH)
+        return fail_foreign(error);
+    if (text_is(fields.verb, "SHUTDOWN"))
+        return take_shutdown(reading, &fields, error);
+    if (!connects && !text_is(fields.verb, "DISCONNECT"))
+        return fail_foreign(error);
+
+    const size_t least = connects ? 2 : 1;
+    if (fields.count < least || fields.count > (jupyter ? MOST_FIELDS : least))
+        return FAIL(error, "expected %s",
+                    jupyter
+                        ? (connects ? "CONNECT,id,user[,object]" : "DISCONNECT,id[,user,object]")
+                        : (connects ? "CONNECT id object" : "DISCONNECT id"));
+    struct word words[MOST_FIELDS] = {0};
+    for (size_t i = 0; i < fields.count; i++) {
+        if (!check_id(fields.values[i], jupyter, error))
+            return false;
+        words[i] = exercise_keep(exercise, fields.values[i]);
+    }
+    exercise_add(exercise, (struct request){.verb = connects ? VERB_CONNECT : VERB_DISCONNECT,
+                                            .id = words[0],
+                                            .user = words[jupyter ? 1 : 2],
+                                            .object = words[jupyter ? 2 : 1],
+                                            .line = reading->line});
+    return true;
+}
+
+static enum line_class class_of(struct text line)
+{
+    line = text_trim(line);
+    if (line.length == 0 || line.bytes[0] == '#')
+        return LINE_IS_BLANK;
+    return starts_with_request(line) ? LINE_IS_COMMAND : LINE_IS_OTHER;
+}
+
+static bool take_line(struct reading *reading, struct text line, uint64_t number,
+                      enum line_class class, struct error *error)
+{
+    const struct exercise *exercise = reading->exercise;
+    struct problem_reader *reader = &reading->reader;
+    problem_offer(reader, line, number, class);
+    for (bool taken = true; reader->busy;) {
+        const struct problem_context context = {
+            .dispatch_rules = exercise->form == FORM_DISPATCH,
+            .jupyter_dialect = exercise->form == FORM_JUPYTER,
+            .between_problems = exercise->servers == 0 || exercise->form == FORM_DISPATCH ||
+                                (int64_t)exercise->count >= reading->declared};
+        const bool after_title = reader->state == READER_TITLE;
+        const enum problem_step step = problem_next(reader, &context, error);
+        reading->line = reader->place.line;
+        if (step == STEP_PROBLEM) {
+            taken = take_problem(reading, &reader->problem, error);
+            problem_free(&reader->problem);
+        } else if (step == STEP_COMMAND) {
+            taken = take_request(reading, reader->command, error);
+        } else if (step == STEP_WARNING) {
+            add_note(reading, error->message);
+        } else if (step == STEP_FAILED) {
+            /* The reader takes a stray line for an unknown command, and would point to HELP. */
+            taken = after_title && fail_foreign(error);
+        }
+        if (!taken)
+            return false;
+    }
+    return true;
+}
+
+static bool take_lines(struct reading *reading, struct lines *lines, struct error *error)
+{
+    for (struct text line;;) {
+        const enum line_status status = lines_next(lines, &line, error);
+        reading->line = lines->number;
+        if (status == LINE_FAILED)
+            return false;
+        if (status == LINE_END)
+            return take_line(reading, TEXT(""), lines->number, LINE_IS_END, error);
+        if (!take_line(reading, line, lines->number, class_of(line), error))
+            return false;
+    }
+}
+
+static bool check_whole(struct reading *reading, struct error *error)
+{
+    const struct exercise *exercise = reading->exercise;
+    reading->line = 0;
+    if (exercise->failed)
+        return FAIL_MEMORY(error);
+    if (exercise->servers == 0)
+        return FAIL(error, "there is no problem in this file");
+    if (reading->declared > (int64_t)exercise->count)
+        return FAIL(error, "the problem announces %" PRId64 " request%s but has %zu",
+                    reading->declared, PLURAL(reading->declared), exercise->count);
+    if (reading->declared >= 0 && reading->declared < (int64_t)exercise->count)
+        add_note(reading, "it has more requests than it announces; the program gets them all");
+    return true;
+}
+
+static void add_place(const struct reading *reading, struct error *error)
+{
+    const struct error bare = *error;
+    error_set(error, ERROR_INPUT, NULL, "%s", show(text_of(reading->path)).text);
+    if (reading->line > 0)
+        error_append(error, ":%" PRIu64, reading->line);
+    error_append(error, ": %s", bare.message);
+}
+
+bool own_case_read(const char *path, const struct settings *settings, struct exercise *exercise,
+                   struct buffer *notes, struct error *error)
+{
+    *exercise = (struct exercise){.form = form_of(settings), .source = SOURCE_OWN};
+    struct lines lines;
+    if (!lines_open(&lines, path, error))
+        return false;
+    struct reading reading = {
+        .path = path, .settings = settings, .exercise = exercise, .notes = notes, .declared = -1};
+    const bool read = take_lines(&reading, &lines, error) && check_whole(&reading, error);
+    if (!read && error->kind == ERROR_INPUT)
+        add_place(&reading, error);
+    problem_reader_free(&reading.reader);
+    lines_close(&lines);
+    return read;
+}

@@ -1,0 +1,13 @@
+/* Makes a failing case as small as a budget allows. */
+#ifndef LBSH_TEACH_CHECK_SHRINK_H
+#define LBSH_TEACH_CHECK_SHRINK_H
+
+#include "teach/check/trial.h"
+
+enum { SHRINK_MOST_RUNS = 200, SHRINK_MOST_SECONDS = 5 };
+
+/* Replaces the trial with smaller ones, each valid and with the same verdict. No run starts once
+ * the budget is spent. The trial is whole after a failure too. */
+bool shrink(struct judge *judge, struct trial *trial, struct error *error);
+
+#endif
