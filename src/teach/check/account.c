@@ -343,8 +343,8 @@ static bool write_case(struct writer *writer, const struct findings *findings, s
     return !differs || !rules_matter || write_why(writer, trial, &difference, error);
 }
 
-bool account_write(const struct judge *judge, const struct findings *findings,
-                   const struct style *style, struct check_result *result, struct error *error)
+bool findings_write(const struct judge *judge, const struct findings *findings,
+                    const struct style *style, struct check_result *result, struct error *error)
 {
     struct writer writer = {.judge = judge, .style = style, .out = &result->account};
     bool written = true;

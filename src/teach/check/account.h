@@ -30,7 +30,7 @@ struct findings {
 };
 
 /* Writes result->account, from the findings and the result's verdict and scores. */
-bool account_write(const struct judge *judge, const struct findings *findings,
-                   const struct style *style, struct check_result *result, struct error *error);
+bool findings_write(const struct judge *judge, const struct findings *findings,
+                    const struct style *style, struct check_result *result, struct error *error);
 
 #endif

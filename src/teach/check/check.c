@@ -254,7 +254,7 @@ bool check_program(const struct check_request *request, const struct style *styl
                          try_small_cases(&checking, error) &&
                          (checking.failure || try_large_case(&checking, error)) &&
                          (!checking.failure || look_into_failure(&checking, error)) &&
-                         account_write(&checking.judge, &checking.findings, style, result, error);
+                         findings_write(&checking.judge, &checking.findings, style, result, error);
     for (size_t i = 0; i < checking.count; i++)
         trial_free(&checking.trials[i]);
     free(checking.trials);
