@@ -136,14 +136,23 @@ static void write_headline(struct writer *writer, const struct check_result *res
                               setting_text(id, settings).text);
         say(writer, ".");
     }
+}
+
+static void write_scores(struct writer *writer, const struct check_score *scores)
+{
+    struct table table = {.indent = INDENT};
     for (enum check_part part = 0; part < PART_COUNT; part++) {
-        const struct check_score *score = &result->scores[part];
-        if (score->tried > 0)
-            buffer_format(&writer->piece, "%s%s %" PRIu32 "/%" PRIu32,
-                          writer->piece.length > 0 ? ", " : "", part_names[part], score->passed,
-                          score->tried);
+        const struct check_score *score = &scores[part];
+        if (score->tried == 0)
+            continue;
+        buffer_format(&writer->piece, "%" PRIu32 "/%" PRIu32, score->passed, score->tried);
+        table_field(&table, part_names[part],
+                    cell_coloured(cell_text(buffer_text(&writer->piece)),
+                                  score->passed == score->tried ? COLOUR_GREEN : COLOUR_RED));
+        drop_piece(writer);
     }
-    end_paragraph(writer);
+    table_write_text(&table, writer->style, writer->out);
+    table_free(&table);
 }
 
 static void write_diagnosis(struct writer *writer, const struct findings *findings)
@@ -349,6 +358,7 @@ bool findings_write(const struct judge *judge, const struct findings *findings,
     struct writer writer = {.judge = judge, .style = style, .out = &result->account};
     bool written = true;
     write_headline(&writer, result);
+    write_scores(&writer, result->scores);
     if (findings->stopped_early)
         say(&writer, "It had to be cut off too often, so the other cases were not tried.");
     else if (result->scores[PART_LARGE].tried == 0)

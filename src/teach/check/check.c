@@ -122,7 +122,12 @@ static bool try_small_cases(struct checking *checking, struct error *error)
         struct trial *trial = &checking->trials[checking->count++];
         judge->share = SMALL_CASES_SHARE * (double)i / (double)count;
         small_case_make(&request->settings, request->seed, i, &trial->exercise);
-        if (!trial_prepare(trial, &judge->oracle, error) || !run_small(checking, trial, error))
+        if (!trial_prepare(trial, &judge->oracle, error))
+            return false;
+        /* A case that retries a rejected id is no good under a policy that had accepted it. */
+        if (!trial->answer.valid)
+            trial_free(&checking->trials[--checking->count]);
+        else if (!run_small(checking, trial, error))
             return false;
     }
     judge->share = SMALL_CASES_SHARE;

@@ -1,0 +1,276 @@
+"""Drives CHECK and STARTER in the real binary, named by $LBSH, with students' programs."""
+import csv
+import io
+import json
+import os
+import re
+import shlex
+import shutil
+import signal
+import string
+import subprocess
+import sys
+import tempfile
+import time
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+LBSH = os.path.abspath(os.environ["LBSH"])
+PYTHON = shlex.quote(sys.executable) + " -SE"
+PARTS = ["basic", "disconnect", "sticky", "capacity", "shutdown", "large"]
+PATIENCE = 300
+
+
+def solution(rules, *quirks):
+    words = ["dispatcher.py"] if rules == "dispatch" else ["balancer.py", rules]
+    return " ".join([PYTHON, shlex.quote(str(HERE / "programs" / words[0])), *words[1:], *quirks])
+
+
+def in_pairs(function, items):
+    """Each item with its result; two at a time, since most of the time goes to starting programs."""
+    with ThreadPoolExecutor(2) as pool:
+        return list(zip(items, pool.map(lambda item: function(*item), items)))
+
+
+def is_running(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True).stdout
+    return state.strip()[:1] not in ("", "Z")
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 30
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return condition()
+
+
+class CheckerTest(unittest.TestCase):
+    def setUp(self):
+        self.directory = Path(tempfile.mkdtemp())
+        self.addCleanup(shutil.rmtree, self.directory)
+
+    def lbsh(self, *arguments):
+        return subprocess.run([LBSH, *arguments], cwd=self.directory, stdin=subprocess.DEVNULL,
+                              capture_output=True, encoding="utf-8", timeout=PATIENCE)
+
+    def check(self, rules, program, options="", settings="", format="text"):
+        setup = ["-c", "SET " + settings] if settings else []
+        return self.lbsh("--rules", rules, "--format", format, *setup,
+                         "-c", f'CHECK "{program}" {options}')
+
+    def row(self, *arguments, **named):
+        run = self.check(*arguments, **named, format="json")
+        self.assertIn(run.returncode, (0, 1), run.stderr)
+        (row,) = json.loads(run.stdout)
+        self.assertEqual(run.returncode, int(row["verdict"] != "pass"))
+        return row
+
+    def account(self, *arguments, **named):
+        """What a person is told, with each run of white space as one space."""
+        run = self.check(*arguments, **named)
+        return " ".join((run.stdout + run.stderr).split())
+
+    def write(self, name, text):
+        (self.directory / name).write_bytes(text.encode())
+
+
+class Verdicts(CheckerTest):
+    def test_right_programs_pass_every_part(self):
+        cases = [("failover", solution("failover", "loose-ends"), "seed=7"),
+                 ("dispatch", solution("dispatch", "as-list"), "seed=8"),
+                 ("jupyter", solution("jupyter", "repeat", "permanent"), "",
+                  "duplicate-id=repeat shutdown=permanent")]
+        for case, row in in_pairs(self.row, cases):
+            with self.subTest(case):
+                self.assertEqual((row["verdict"], row["mistake"], row["case"]), ("pass", None, None))
+                self.assertEqual(row["large_passed"], 1)
+                for part in PARTS:
+                    self.assertEqual(row[part + "_passed"], row[part + "_tried"])
+
+    def test_each_known_mistake_is_named(self):
+        cases = [("restart", "pin-over-capacity", "capacity-ignored-for-pins"),
+                 ("jupyter", "zero-unlimited", "capacity-0-unlimited"),
+                 ("failover", "highest-tie", "ties-to-wrong-side"),
+                 ("restart", "kept-pins", "pins-never-released"),
+                 ("failover", "eternal-pins", "pins-never-released"),
+                 ("restart", "numeric-ids", "ids-as-numbers"),
+                 ("restart", "other-order", "reroute-order"),
+                 ("failover", "connect-order", "reroute-order"),
+                 ("failover", "other-target", "reroute-target"),
+                 ("jupyter", "other-numbering", "numbering-off-by-one"),
+                 ("dispatch", "earliest-freed", "earliest-freed"),
+                 ("dispatch", "freed-late", "not-freed-at-completion"),
+                 ("dispatch", "highest", "ties-to-wrong-side"),
+                 ("dispatch", "from-zero", "numbering-off-by-one")]
+        for (_, quirk, name), row in in_pairs(
+                lambda rules, quirk, _: self.row(rules, solution(rules, quirk)), cases):
+            with self.subTest(quirk):
+                self.assertEqual((row["verdict"], row["mistake"]), ("wrong", name))
+                self.assertLessEqual(len(row["case"].splitlines()), 8)
+
+    def test_other_mistakes_get_no_guess(self):
+        cases = [("restart", "pin-overflows"), ("failover", "early-release"),
+                 ("restart", "caseless-ids"), ("restart", "zero-unlimited", "numeric-ids"),
+                 ("dispatch", "duration-as-end"), ("dispatch", "queues")]
+        for case, row in in_pairs(lambda *case: self.row(case[0], solution(*case)), cases):
+            with self.subTest(case):
+                self.assertEqual((row["verdict"], row["mistake"]), ("wrong", None))
+
+    def test_partial_solutions_get_the_parts_they_have(self):
+        cases = [("no-pins", "no-capacity", "no-shutdown"), ("no-capacity", "no-shutdown"),
+                 ("no-shutdown",)]
+        for quirks, row in in_pairs(
+                lambda *quirks: self.row("failover", solution("failover", *quirks)), cases):
+            whole = [part for part in PARTS if 0 < row[part + "_tried"] == row[part + "_passed"]]
+            self.assertEqual(whole, PARTS[:5 - len(quirks)])
+
+    def test_a_scan_fails_only_the_large_case(self):
+        row = self.row("failover", solution("failover", "scan"), "time=2s")
+        self.assertEqual((row["verdict"], row["large_passed"], row["large_tried"]), ("slow", 0, 1))
+        self.assertEqual(row["shutdown_passed"], row["shutdown_tried"])
+
+    def test_other_rule_sets_are_recognised(self):
+        cases = [("restart", "failover"), ("failover", "dispatch")]
+        for (_, theirs), account in in_pairs(
+                lambda ours, theirs: self.account(ours, solution(theirs)), cases):
+            self.assertIn(f"right under the {theirs} rules", account)
+
+    def test_a_class_gets_a_row_each(self):
+        programs = [solution("dispatch"), "exit 3"]
+        run = self.lbsh("--rules", "dispatch", "--format", "csv",
+                        "--check", programs[0], "--check", programs[1])
+        rows = list(csv.DictReader(io.StringIO(run.stdout)))
+        self.assertEqual([(row["program"], row["verdict"]) for row in rows],
+                         list(zip(programs, ["pass", "crash"])))
+        self.assertEqual(run.returncode, 1)
+
+
+class Accounts(CheckerTest):
+    def test_a_difference_is_shown_explained_and_saved(self):
+        account = self.account("restart", solution("restart", "pin-over-capacity"), "save=small")
+        self.assertIn("2 (nothing) c2 0 <- the first difference", account)
+        self.assertIn("o1 is pinned to server 0, which is full", account)
+        self.assertEqual((self.directory / "small").read_text(),
+                         "1\n1\n2\nCONNECT c1 o1\nCONNECT c2 o1\n")
+        self.assertEqual(self.lbsh("small").stdout, "c1 0\n")
+
+    def test_the_own_case_comes_first_in_its_clean_form(self):
+        self.write("mine", '\ufeffn = 2, capacity = [4, 5], requests = ["CONNECT,a,b"]\r\n')
+        account = self.account("restart", "cat >> seen", "case=mine")
+        self.assertIn("your own case", account)
+        self.assertTrue((self.directory / "seen").read_text().startswith("2\n4 5\n1\nCONNECT a b\n"))
+
+    def test_a_crash_shows_its_standard_error_escaped(self):
+        account = self.account("dispatch", "cat; printf 'oh\\033[2Jno' >&2; exit 4")
+        self.assertIn("exit status 4", account)
+        self.assertIn("oh\\x1b[2Jno", account.replace("\\x1B", "\\x1b"))
+
+    def test_a_program_that_ignores_its_input_is_pointed_to_starter(self):
+        for program in ["echo 1", "cat > /dev/null"]:
+            self.assertIn("STARTER", self.account("dispatch", program))
+        self.assertNotIn("STARTER", self.account("dispatch", "cat"))
+
+    def test_what_cannot_be_judged_is_an_error(self):
+        self.write("plain", "echo 1\n")
+        for program, options, settings, message in [
+                ("./missing", "", "", "cannot start"),
+                ("./plain", "", "", "cannot start"),
+                (PYTHON + " missing.py", "", "", "cannot start"),
+                ("cat", "case=missing", "", "missing"),
+                ("cat", "", "policy=random", "policy=random"),
+                ("cat", "", "stale=1s", "stale=1s")]:
+            with self.subTest(program=program, message=message):
+                run = self.check("restart", program, options, settings)
+                self.assertEqual((run.returncode, run.stdout), (2, ""))
+                self.assertIn(message, run.stderr)
+
+
+class UnrulyPrograms(CheckerTest):
+    def assert_all_end(self, pid_file):
+        pids = (self.directory / pid_file).read_text().split()
+        self.assertTrue(pids and wait_for(lambda: not any(map(is_running, pids))))
+
+    def test_a_hang_is_cut_off_with_its_children_after_a_few_cases(self):
+        row = self.row("restart", "sleep 600 & echo $! >> pids; wait", "time=200ms")
+        self.assertEqual(row["verdict"], "slow")
+        self.assertEqual(sum(row[part + "_tried"] for part in PARTS), 3)
+        if shutil.which("ps"):
+            self.assert_all_end("pids")
+
+    def test_floods_are_cut_off(self):
+        self.assertIn("flooded its standard output", self.account("restart", "yes"))
+        account = self.account("restart", "yes >&2", "time=60s")
+        self.assertIn("flooded its standard error", account)
+        self.assertLess(len(account), 2000)
+
+    @unittest.skipUnless(shutil.which("ps"), "needs ps")
+    def test_a_signal_ends_the_program_too(self):
+        for number, statuses in [(signal.SIGINT, (130, -signal.SIGINT)),
+                                 (signal.SIGTERM, (-signal.SIGTERM,))]:
+            pids = self.directory / number.name
+            with subprocess.Popen([LBSH, "--check", f"sleep 600 & echo $! > {pids.name}; wait"],
+                                  cwd=self.directory, stdin=subprocess.DEVNULL,
+                                  stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
+                                  preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as lbsh:
+                self.assertTrue(wait_for(lambda: pids.exists() and pids.read_text()))
+                lbsh.send_signal(number)
+                self.assertIn(lbsh.wait(PATIENCE), statuses)
+            self.assert_all_end(pids.name)
+
+
+class Starters(CheckerTest):
+    RULES = ["restart", "jupyter", "dispatch"]
+    EMPTY_BODY = re.compile(r" *(#|//) Your code goes here\.\n( *return .*\n)?")
+
+    def judge_filled_in(self, language, name, build, command, limits):
+        """`limits` is the list of capacities, as the restart and the jupyter starter spell it."""
+        def judge(rules):
+            starter = self.lbsh("--rules", rules, "-c", "STARTER " + language).stdout
+            kind = "dispatch" if rules == "dispatch" else "connections"
+            jupyter = int(rules == "jupyter")
+            body = string.Template((HERE / "bodies" / f"{kind}{Path(name).suffix}.in").read_text())
+            source, count = self.EMPTY_BODY.subn(
+                lambda _: body.substitute(jupyter=jupyter, limits=limits[jupyter]), starter)
+            self.assertEqual(count, 1)
+            if language == "c" and kind == "connections":
+                helpers = (HERE / "bodies" / "helpers.c.in").read_text()
+                source = source.replace("// Calls log_placement", helpers + "// Calls log_placement")
+            (self.directory / rules).mkdir()
+            self.write(f"{rules}/{name}", source)
+            if build:
+                subprocess.run(build, cwd=self.directory / rules, check=True, timeout=PATIENCE)
+            return self.account(rules, f"cd {rules} && {command}", "time=60s")
+
+        for (rules,), account in in_pairs(judge, [(rules,) for rules in self.RULES]):
+            self.assertIn(f"pass under the {rules} rules", account)
+
+    def test_python(self):
+        self.judge_filled_in("python", "mine.py", None, PYTHON + " mine.py",
+                             ["capacity", "[max_connections_per_target] * num_targets"])
+
+    @unittest.skipUnless(shutil.which("javac") and shutil.which("java"), "needs a JDK")
+    def test_java(self):
+        self.judge_filled_in(
+            "java", "Main.java", ["javac", "Main.java"], "java -XX:TieredStopAtLevel=1 Main",
+            ["capacity", "new int[numTargets]; Arrays.fill(limits, maxConnectionsPerTarget)"])
+
+    @unittest.skipUnless(shutil.which("c++"), "needs a C++ compiler")
+    def test_cpp(self):
+        self.judge_filled_in("cpp", "mine.cpp", ["c++", "-std=c++17", "-o", "mine", "mine.cpp"],
+                             "./mine",
+                             ["capacity", "vector<int>(numTargets, maxConnectionsPerTarget)"])
+
+    @unittest.skipUnless(shutil.which("cc"), "needs a C compiler")
+    def test_c(self):
+        self.judge_filled_in("c", "mine.c", ["cc", "-o", "mine", "mine.c"], "./mine",
+                             ["capacity", "&capacity"])
+
+    def test_an_empty_starter_runs(self):
+        self.write("mine.py", self.lbsh("--rules", "dispatch", "-c", "STARTER python").stdout)
+        self.assertIn("prints nothing", self.account("dispatch", PYTHON + " mine.py"))
+
+
+if __name__ == "__main__":
+    unittest.main()
