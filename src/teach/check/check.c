@@ -13,11 +13,11 @@
 enum {
     MOST_CUT_OFF = 3, /* runs, before the other cases are given up */
 
-    /* A compiled scan can finish the large case in time. So a run that takes over a tenth of the
-     * limit is set beside two smaller ones. Without a scan it takes about as long as those two
-     * together; with one, up to sixteen times that. */
-    SUSPECT_SHARE = 10,
-    CONTROL_DIVISOR = 32,
+    /* A compiled scan can finish the large case in time. So a run that takes over a twentieth of
+     * the limit is set beside two others, one with few servers and one with few requests. Without
+     * a scan it takes about as long as those together; with one, many times that. */
+    SUSPECT_SHARE = 20,
+    CONTROL_DIVISOR = 100,
     MOST_GROWTH = 4,
 };
 
