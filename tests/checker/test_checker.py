@@ -199,6 +199,11 @@ class UnrulyPrograms(CheckerTest):
         if shutil.which("ps"):
             self.assert_all_end("pids")
 
+    def test_a_hang_in_one_part_leaves_the_earlier_ones_whole(self):
+        self.write("mine.sh", "input=$(cat)\ncase $input in *SHUTDOWN*) exec yes >&2;; esac\n")
+        row = self.row("restart", "sh mine.sh")
+        self.assertEqual((row["capacity_tried"], row["shutdown_tried"]), (11, 3))
+
     def test_floods_are_cut_off(self):
         self.assertIn("flooded its standard output", self.account("restart", "yes"))
         account = self.account("restart", "yes >&2", "time=60s")

@@ -167,8 +167,9 @@ static void write_diagnosis(struct writer *writer, const struct findings *findin
         const char *name = rules_names[findings->right_under];
         buffer_add_char(writer->out, '\n');
         say(writer,
-            "It is right under the %s rules, on all small cases: %s If those are yours, use "
+            "It is right under the %s%s rules, on all small cases: %s If those are yours, use "
             "--rules %s or RULES %s.",
+            findings->right_under == writer->judge->request->settings.rules ? "unaltered " : "",
             name, rules_difference(findings->right_under), name, name);
     }
     if (findings->mistake) {
@@ -360,7 +361,7 @@ bool findings_write(const struct judge *judge, const struct findings *findings,
     write_headline(&writer, result);
     write_scores(&writer, result->scores);
     if (findings->stopped_early)
-        say(&writer, "It had to be cut off too often, so the other cases were not tried.");
+        say(&writer, "It had to be cut off too often, so some cases were not tried.");
     else if (result->scores[PART_LARGE].tried == 0)
         say(&writer, "The large case is tried once all others pass.");
     say_lines(&writer, buffer_text(&findings->notes), 0);

@@ -11,7 +11,7 @@
 #include <stdio.h>
 
 enum {
-    MOST_CUT_OFF = 3, /* runs, before the other cases are given up */
+    MOST_CUT_OFF = 3, /* runs; then only parts before theirs are still tried */
 
     /* A compiled scan can finish the large case in time. So a run that takes over a twentieth of
      * the limit is set beside two others, one with few servers and one with few requests. Without
@@ -32,7 +32,8 @@ struct checking {
     struct check_result *result;
     struct trial *trials; /* in the order they ran */
     size_t count;
-    struct trial *failure; /* the first */
+    struct trial *failure;         /* the first */
+    enum check_part first_cut_off; /* the earliest part in which a run was, or PART_COUNT */
     struct findings findings;
 };
 
@@ -81,6 +82,8 @@ static bool run_small(struct checking *checking, struct trial *trial, struct err
     const micros limit = judge->cut_off > 0 ? judge_patience(judge) : judge->request->time_limit;
     if (!trial_run(trial, judge, limit, error))
         return false;
+    if (child_was_cut_off(&trial->run))
+        checking->first_cut_off = LESSER(checking->first_cut_off, trial->exercise.part);
     score(checking, trial);
     return true;
 }
@@ -116,16 +119,16 @@ static bool try_small_cases(struct checking *checking, struct error *error)
     const struct check_request *request = judge->request;
     const size_t count = small_case_count(&request->settings);
     for (size_t i = 0; i < count; i++) {
-        checking->findings.stopped_early = judge->cut_off >= MOST_CUT_OFF;
-        if (checking->findings.stopped_early)
-            break;
         struct trial *trial = &checking->trials[checking->count++];
         judge->share = SMALL_CASES_SHARE * (double)i / (double)count;
         small_case_make(&request->settings, request->seed, i, &trial->exercise);
         if (!trial_prepare(trial, &judge->oracle, error))
             return false;
+        const bool given_up =
+            judge->cut_off >= MOST_CUT_OFF && trial->exercise.part >= checking->first_cut_off;
+        checking->findings.stopped_early = checking->findings.stopped_early || given_up;
         /* A case that retries a rejected id is no good under a policy that had accepted it. */
-        if (!trial->answer.valid)
+        if (given_up || !trial->answer.valid)
             trial_free(&checking->trials[--checking->count]);
         else if (!run_small(checking, trial, error))
             return false;
@@ -249,7 +252,8 @@ bool check_program(const struct check_request *request, const struct style *styl
     *result = (struct check_result){0};
     if (!check_request_is_fair(request, error))
         return false;
-    struct checking checking = {.result = result, .findings.right_under = RULES_COUNT};
+    struct checking checking = {
+        .result = result, .first_cut_off = PART_COUNT, .findings.right_under = RULES_COUNT};
     judge_start(&checking.judge, request, progress);
     /* The small cases, the own one and the large one. */
     checking.trials = memory_new(small_case_count(&request->settings) + 2, sizeof *checking.trials);
