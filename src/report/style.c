@@ -18,7 +18,8 @@ struct style style_detect(int descriptor)
     const char *term = getenv("TERM");
     const char *no_colour = getenv("NO_COLOR");
     style.terminal = true;
-    style.colour = term && strcmp(term, "dumb") != 0 && !(no_colour && *no_colour);
+    style.can_move = term && strcmp(term, "dumb") != 0;
+    style.colour = style.can_move && !(no_colour && *no_colour);
     style.unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
     struct winsize size;
     if (ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 && size.ws_row > 0) {

@@ -8,6 +8,7 @@
 
 struct style {
     bool terminal; /* a person reads this, so reports may be shortened to fit */
+    bool can_move; /* the cursor can be moved */
     bool colour;
     bool unicode;
     uint32_t columns;

@@ -130,6 +130,11 @@ static void put_last(struct writer *writer, struct text piece, enum column_role 
     }
 }
 
+static size_t gap_before(const struct column *column)
+{
+    return column->role == COLUMN_MARGIN ? 1 : GAP;
+}
+
 static void write_row(struct writer *writer, size_t row)
 {
     const struct table *table = writer->table;
@@ -138,7 +143,7 @@ static void write_row(struct writer *writer, size_t row)
         const enum column_role role = table->columns[index].role;
         if (writer->widths[index] == 0)
             continue;
-        const size_t gap = writer->column == table->indent ? 0 : role == COLUMN_MARGIN ? 1 : GAP;
+        const size_t gap = writer->column == table->indent ? 0 : gap_before(&table->columns[index]);
         const struct text piece = piece_at(writer, row, index);
         const size_t spare =
             writer->widths[index] - LESSER(display_width(piece), writer->widths[index]);
@@ -157,6 +162,18 @@ static void write_row(struct writer *writer, size_t row)
     while (writer->out->length > 0 && writer->out->bytes[writer->out->length - 1] == ' ')
         writer->out->length--; /* the empty part of a bar */
     buffer_add_char(writer->out, '\n');
+}
+
+size_t table_text_width(const struct table *table, const struct style *style)
+{
+    struct writer writer = {.table = table, .style = style};
+    size_t width = 0;
+    measure(&writer);
+    for (size_t index = 0; index < table->column_count; index++)
+        if (writer.widths[index] > 0)
+            width += writer.widths[index] + (width == 0 ? 0 : gap_before(&table->columns[index]));
+    buffer_free(&writer.piece);
+    return table->indent + width;
 }
 
 void table_write_text(const struct table *table, const struct style *style, struct buffer *out)

@@ -72,6 +72,11 @@ struct cell figure_cell(enum figure_id id, double value)
     return cell_number(figure_table[id].kind, value);
 }
 
+struct cell cell_capacity(uint32_t capacity)
+{
+    return capacity == UNLIMITED ? cell_null("unlimited") : cell_int(capacity);
+}
+
 static double ratio(double part, double whole)
 {
     return whole > 0 ? part / whole : NAN;

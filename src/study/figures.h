@@ -53,6 +53,9 @@ bool figure_parse_value(enum cell_kind kind, struct text text, double *value, st
 
 struct cell figure_cell(enum figure_id id, double value);
 
+/* A capacity in a table: null where there is no limit. */
+struct cell cell_capacity(uint32_t capacity);
+
 /* The figures before FIGURE_MEAN_TIME; the rest are NAN. */
 struct figures figures_of_counts(const struct core *core);
 

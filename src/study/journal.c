@@ -139,9 +139,3 @@ uint64_t journal_steps_ahead(const struct journal *journal, uint8_t level, uint6
 {
     return pass_steps(journal, level, journal->end, journal->redo_end, wanted, found);
 }
-
-void journal_move_end(struct journal *journal, uint64_t position)
-{
-    journal->scenario = journal_scenario_at(journal, position);
-    journal->end = position;
-}

@@ -52,7 +52,4 @@ uint64_t journal_steps_back(const struct journal *journal, uint8_t level, uint64
 uint64_t journal_steps_ahead(const struct journal *journal, uint8_t level, uint64_t wanted,
                              uint64_t *found);
 
-/* Moves the end to where a step starts, for UNDO and REDO. */
-void journal_move_end(struct journal *journal, uint64_t position);
-
 #endif

@@ -1,7 +1,7 @@
 #include "study/scene.h"
 
-#include "base/memory.h"
 #include "core/server_names.h"
+#include "study/figures.h"
 #include "study/reason.h"
 
 #include <inttypes.h>
@@ -100,7 +100,7 @@ static void add_row(struct table *table, const struct core *core, const struct d
     if (core->settings.stale > 0)
         put(table, first, "seen", COLUMN_PLAIN, cell_int(record->seen));
     put(table, first, "capacity", COLUMN_PLAIN,
-        record->capacity == UNLIMITED ? cell_null("unlimited") : cell_int(record->capacity));
+        cell_capacity(record->capacity));
     if (policy->weighted)
         put(table, first, "weight", COLUMN_PLAIN, cell_int(record->weight));
     if (policy->figure && policy_decided) {

@@ -76,7 +76,7 @@ static void list_backends(struct buffer *out, const struct reading *reading)
                 (next == count || comes_before(reading, i, next)))
                 next = i;
         buffer_format(out, "%s%s (%" PRIu64 ")", listed > 0 ? ", " : "",
-                      show(names_get(&reading->backends, next)).text,
+                      show(name_set_get(&reading->backends, next)).text,
                       reading->backend_counts[next]);
         previous = next;
     }

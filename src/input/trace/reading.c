@@ -30,9 +30,9 @@ bool reading_start(struct reading *reading, const struct lines *lines,
 void reading_free(struct reading *reading)
 {
     free(reading->requests.items);
-    names_free(&reading->objects);
+    name_set_free(&reading->objects);
     buffer_free(&reading->spare_key);
-    names_free(&reading->backends);
+    name_set_free(&reading->backends);
     free(reading->backend_counts);
     buffer_free(&reading->format_name);
     buffer_free(&reading->sources);
@@ -56,7 +56,7 @@ static bool count_backend(struct reading *reading, struct text backend)
     const uint32_t known = reading->backends.count;
     uint32_t number = 0;
     if (!RESERVE(reading->backend_counts, reading->backend_capacity, (size_t)known + 1) ||
-        !names_add(&reading->backends, backend, &number))
+        !name_set_add(&reading->backends, backend, &number))
         return false;
     reading->backend_counts[number] = number == known ? 1 : reading->backend_counts[number] + 1;
     return true;
@@ -112,7 +112,7 @@ bool reading_add(struct reading *reading, const struct logged_request *logged, s
         reading->without_object++;
     } else {
         const struct text key = object_key(logged->object, &reading->spare_key);
-        if (reading->spare_key.failed || !names_add(&reading->objects, key, &request.object))
+        if (reading->spare_key.failed || !name_set_add(&reading->objects, key, &request.object))
             return FAIL_MEMORY(error);
     }
     return requests_add(&reading->requests, request) || FAIL_MEMORY(error);

@@ -3,7 +3,7 @@
 #define LBSH_INPUT_TRACE_READING_H
 
 #include "base/escape.h"
-#include "input/trace/names.h"
+#include "input/trace/name_set.h"
 #include "input/trace/requests.h"
 #include "input/trace/times.h"
 
@@ -45,12 +45,12 @@ struct reading {
     uint64_t line; /* that a skip or an error is about; 0 for the whole file */
 
     struct requests requests;
-    struct names objects;
+    struct name_set objects;
     struct buffer spare_key;
     uint64_t without_object;
     uint64_t assumed_count;
 
-    struct names backends;
+    struct name_set backends;
     uint64_t *backend_counts;
     size_t backend_capacity;
     bool any_status;

@@ -182,6 +182,6 @@ void trace_free(struct trace *trace)
 
 struct text trace_object(const struct trace *trace, uint32_t object)
 {
-    const struct names names = {.bytes = trace->object_names, .ends = trace->object_ends};
-    return names_get(&names, object);
+    const struct name_set names = {.bytes = trace->object_names, .ends = trace->object_ends};
+    return name_set_get(&names, object);
 }

@@ -1,12 +1,12 @@
 /* A set of texts, numbered from 0 in the order in which they first came. A zeroed set is empty. */
-#ifndef LBSH_INPUT_TRACE_NAMES_H
-#define LBSH_INPUT_TRACE_NAMES_H
+#ifndef LBSH_INPUT_TRACE_NAME_SET_H
+#define LBSH_INPUT_TRACE_NAME_SET_H
 
 #include "base/buffer.h"
 
 #include <stdint.h>
 
-struct names {
+struct name_set {
     struct buffer bytes; /* the names, back to back */
     size_t *ends;
     size_t ends_capacity;
@@ -17,11 +17,11 @@ struct names {
     uint32_t last; /* the number given last, which is often asked for again */
 };
 
-void names_free(struct names *names);
+void name_set_free(struct name_set *names);
 
 /* Finds or adds a name that is not empty. False if memory runs out. */
-bool names_add(struct names *names, struct text name, uint32_t *number);
+bool name_set_add(struct name_set *names, struct text name, uint32_t *number);
 
-struct text names_get(const struct names *names, uint32_t number);
+struct text name_set_get(const struct name_set *names, uint32_t number);
 
 #endif

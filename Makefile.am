@@ -1,0 +1,169 @@
+AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/tests -include config.h
+AM_CFLAGS = -std=c11 -Wall -Wextra $(LBSH_CFLAGS)
+
+# The program
+
+bin_PROGRAMS = lbsh
+lbsh_SOURCES = src/shell/main.c $(product_sources)
+nodist_lbsh_SOURCES = embedded.c
+
+product_sources = \
+	src/base/bitset.c src/base/bitset.h src/base/buffer.c src/base/buffer.h \
+	src/base/distribution.c src/base/distribution.h src/base/error.c src/base/error.h \
+	src/base/escape.c src/base/escape.h src/base/hash.c src/base/hash.h src/base/hash_index.c \
+	src/base/hash_index.h src/base/histogram.c src/base/histogram.h src/base/macros.h \
+	src/base/memory.c src/base/memory.h src/base/micros.c src/base/micros.h src/base/names.c \
+	src/base/names.h src/base/number.c src/base/number.h src/base/progress.h src/base/random.c \
+	src/base/random.h src/base/rank_set.c src/base/rank_set.h src/base/suggest.c \
+	src/base/suggest.h src/base/text.c src/base/text.h src/base/timers.c src/base/timers.h \
+	src/core/changes.c src/core/clock.c src/core/connections.c src/core/connections.h \
+	src/core/core.c src/core/core.h src/core/events.h src/core/ids.h src/core/internal.h \
+	src/core/levels.c src/core/levels.h src/core/loads.c src/core/pool.c src/core/pool.h \
+	src/core/routing.c src/core/rules.c src/core/rules.h src/core/server_names.c \
+	src/core/server_names.h src/core/setting_table.c src/core/settings.c src/core/settings.h \
+	src/core/tally.c src/core/tally.h src/core/work.c \
+	src/core/policy/bounded_ring.c src/core/policy/first.c src/core/policy/haproxy_leastconn.c \
+	src/core/policy/least_conn.c src/core/policy/modulo.c src/core/policy/nginx_least_conn.c \
+	src/core/policy/nginx_round_robin.c src/core/policy/policy.c src/core/policy/policy.h \
+	src/core/policy/random.c src/core/policy/ring.c src/core/policy/ring_points.c \
+	src/core/policy/ring_points.h src/core/policy/round_robin.c src/core/policy/smooth.c \
+	src/core/policy/smooth.h src/core/policy/two_choices.c \
+	src/input/decoder.c src/input/decoder.h src/input/header.c src/input/header.h \
+	src/input/layout.c src/input/layout.h src/input/lines.c src/input/lines.h \
+	src/input/problem.c src/input/problem.h src/input/tokens.c src/input/tokens.h \
+	src/input/words.c src/input/words.h \
+	src/input/trace/account.c src/input/trace/account.h src/input/trace/amount.c \
+	src/input/trace/amount.h src/input/trace/cells.c src/input/trace/cells.h \
+	src/input/trace/columns.c src/input/trace/columns.h src/input/trace/cursor.h \
+	src/input/trace/delimited.c src/input/trace/format.h src/input/trace/haproxy.c \
+	src/input/trace/headings.c src/input/trace/headings.h src/input/trace/json_lines.c \
+	src/input/trace/json_repair.c src/input/trace/json_repair.h src/input/trace/name_set.c \
+	src/input/trace/name_set.h src/input/trace/nginx.c src/input/trace/objects.c \
+	src/input/trace/objects.h src/input/trace/reading.c src/input/trace/reading.h \
+	src/input/trace/requests.c src/input/trace/requests.h src/input/trace/rows.c \
+	src/input/trace/rows.h src/input/trace/rows_account.c src/input/trace/stamp.c \
+	src/input/trace/stamp.h src/input/trace/times.c src/input/trace/times.h \
+	src/input/trace/trace.c src/input/trace/trace.h \
+	src/report/chart/canvas.c src/report/chart/canvas.h src/report/chart/chart.h \
+	src/report/chart/data.c src/report/chart/data.h src/report/chart/label.c \
+	src/report/chart/label.h src/report/chart/scale.c src/report/chart/scale.h \
+	src/report/chart/svg.c src/report/chart/svg.h src/report/chart/svg_axes.c \
+	src/report/chart/svg_bars.c src/report/chart/svg_lines.c src/report/chart/svg_shapes.c \
+	src/report/chart/terminal.c src/report/chart/terminal.h src/report/chart/terminal_axes.c \
+	src/report/chart/terminal_bars.c src/report/chart/terminal_columns.c \
+	src/report/chart/terminal_legend.c src/report/chart/terminal_lines.c \
+	src/report/chart/terminal_strips.c \
+	src/report/file.c src/report/file.h src/report/output.c src/report/output.h \
+	src/report/style.c src/report/style.h src/report/table.c src/report/table.h \
+	src/report/table_data.c src/report/table_text.c \
+	src/shell/apply.c src/shell/apply.h src/shell/call.c src/shell/call.h src/shell/command.c \
+	src/shell/command.h src/shell/complete.c src/shell/complete.h src/shell/console.c \
+	src/shell/console.h src/shell/files.c src/shell/files.h src/shell/history.c \
+	src/shell/history.h src/shell/log.c src/shell/log.h src/shell/loop.c src/shell/loop.h \
+	src/shell/options.c src/shell/options.h src/shell/pause.c src/shell/pause.h \
+	src/shell/problems.c src/shell/problems.h src/shell/prompt.c src/shell/prompt.h \
+	src/shell/shell.c src/shell/shell.h src/shell/source.c src/shell/source.h \
+	src/shell/stepping.c src/shell/stepping.h \
+	src/shell/commands/check.c src/shell/commands/check.h src/shell/commands/compare.c \
+	src/shell/commands/expect.c src/shell/commands/expect.h src/shell/commands/help.c \
+	src/shell/commands/help.h src/shell/commands/lesson.c src/shell/commands/levels.c \
+	src/shell/commands/plot.c src/shell/commands/pool.c src/shell/commands/pool.h \
+	src/shell/commands/requests.c src/shell/commands/scenario.c src/shell/commands/schedule.c \
+	src/shell/commands/scripts.c src/shell/commands/settings.c src/shell/commands/settings.h \
+	src/shell/commands/size.c src/shell/commands/stats.c src/shell/commands/status.c \
+	src/shell/commands/status.h src/shell/commands/traffic.c src/shell/commands/undo.c \
+	src/shell/commands/why.c src/shell/commands/why.h \
+	src/study/compare.c src/study/compare.h src/study/encoding.c src/study/encoding.h \
+	src/study/entry.h src/study/figures.c src/study/figures.h src/study/journal.c \
+	src/study/journal.h src/study/keys.c src/study/keys.h src/study/parallel.c \
+	src/study/parallel.h src/study/parting.c src/study/plot.c src/study/plot.h \
+	src/study/reason.c src/study/reason.h src/study/replay.c src/study/replay.h \
+	src/study/scenario.c src/study/scenario.h src/study/scene.c src/study/scene.h \
+	src/study/schedule.c src/study/schedule.h src/study/script.c src/study/script.h \
+	src/study/simulation.c src/study/simulation.h src/study/sizing.c src/study/sizing.h \
+	src/study/sweep.c src/study/sweep.h src/study/theory.c src/study/theory.h \
+	src/study/timeline.c src/study/timeline.h src/study/traffic.c src/study/traffic.h \
+	src/study/why.c src/study/why.h \
+	src/teach/check/account.c src/teach/check/account.h src/teach/check/answer.c \
+	src/teach/check/answer.h src/teach/check/cases.h src/teach/check/check.c \
+	src/teach/check/check.h src/teach/check/child.c src/teach/check/child.h \
+	src/teach/check/diagnosis.c src/teach/check/diagnosis.h src/teach/check/edge_cases.c \
+	src/teach/check/exercise.c src/teach/check/exercise.h src/teach/check/model.c \
+	src/teach/check/model.h src/teach/check/own_case.c src/teach/check/random_cases.c \
+	src/teach/check/shrink.c src/teach/check/shrink.h src/teach/check/trial.c \
+	src/teach/check/trial.h \
+	src/teach/embedded.h src/teach/lessons.c src/teach/lessons.h src/teach/quiz.c \
+	src/teach/quiz.h src/teach/starter.c src/teach/starter.h
+
+# Lessons and starter programs are compiled in. These paths are below src/teach.
+embedded = \
+	starters/connections.c.in starters/connections.cpp.in starters/connections.java.in \
+	starters/connections.py.in starters/dispatch.c.in starters/dispatch.cpp.in \
+	starters/dispatch.java.in starters/dispatch.py.in starters/jupyter.c.in \
+	starters/jupyter.cpp.in starters/jupyter.java.in starters/jupyter.py.in
+embedded_paths = $(embedded:%=src/teach/%)
+
+embedded.c: src/teach/embed.sh $(embedded_paths) Makefile
+	$(AM_V_GEN)$(SHELL) $(srcdir)/src/teach/embed.sh $(srcdir)/src/teach $(embedded) >$@.tmp
+	$(AM_V_at)mv $@.tmp $@
+
+CLEANFILES = embedded.c
+
+# The manual
+
+dist_man_MANS = man/lbsh.1 man/lbsh.7
+examplesdir = $(docdir)/examples
+dist_examples_DATA =
+
+# Tests
+
+unit_sources = \
+	tests/unit/check.c tests/unit/check.h \
+	tests/unit/input/test_trace.c tests/unit/input/test_trace.h \
+	tests/unit/input/test_trace_proxies.c tests/unit/input/test_trace_tables.c \
+	tests/unit/input/test_trace_times.c \
+	tests/unit/report/test_chart_limits.c tests/unit/report/test_chart_scale.c \
+	tests/unit/report/test_chart_svg.c tests/unit/report/test_chart_terminal.c \
+	tests/unit/teach/test_check_cases.c tests/unit/teach/test_check_program.c
+
+python_tests = \
+	tests/checker/test_checker.py
+
+if HAVE_CUNIT
+check_PROGRAMS = tests/unit/run
+tests_unit_run_SOURCES = $(unit_sources) $(product_sources)
+nodist_tests_unit_run_SOURCES = embedded.c
+tests_unit_run_LDADD = $(CUNIT_LIBS)
+else
+check-local:
+	@echo "The unit tests need CUnit (libcunit1-dev); install it and configure again." >&2; exit 1
+endif
+
+TESTS = $(check_PROGRAMS) $(python_tests)
+TEST_EXTENSIONS = .py
+# Automake has no time-out of its own.
+LOG_COMPILER = $(PYTHON) $(srcdir)/tests/limit.py
+PY_LOG_COMPILER = $(LOG_COMPILER) $(PYTHON) -B
+AM_TESTS_ENVIRONMENT = LBSH='$(abs_builddir)/lbsh'; PYTHONPATH='$(abs_srcdir)/tests'; \
+	export LBSH PYTHONPATH;
+
+# Benchmarks and fuzzing; see tests/bench/README.md and src/README.md.
+
+.PHONY: bench fuzz
+bench: lbsh$(EXEEXT)
+	$(PYTHON) -B $(srcdir)/tests/bench/bench.py --lbsh ./lbsh --work bench-work $(BENCH)
+
+FUZZ_SECONDS = 60
+fuzz: embedded.c
+	$(SHELL) $(srcdir)/tests/fuzz/run.sh $(srcdir) fuzz-work $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+
+clean-local:
+	rm -rf bench-work fuzz-work
+
+EXTRA_DIST = README.md bootstrap src/README.md src/teach/embed.sh $(embedded_paths) \
+	tests/harness.py tests/limit.py tests/bench tests/checker tests/fuzz tests/logs \
+	tests/recorded tests/scripts tests/terminal
+
+# Folders are taken whole, and a build in the source tree leaves its logs in them.
+dist-hook:
+	rm -f $(distdir)/tests/*/test_*.log $(distdir)/tests/*/test_*.trs

@@ -1,0 +1,55 @@
+AC_PREREQ([2.69])
+AC_INIT([lbsh], [0.1.0])
+AC_CONFIG_SRCDIR([src/shell/main.c])
+AC_CONFIG_AUX_DIR([.build-aux])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+lbsh_default_cflags=${CFLAGS+no}
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AC_SYS_LARGEFILE
+
+# LBSH_TRY_FLAG(FLAG): adds it to LBSH_CFLAGS if programs link with it.
+AC_DEFUN([LBSH_TRY_FLAG], [
+  AC_MSG_CHECKING([whether $CC takes $1])
+  lbsh_saved_cflags=$CFLAGS
+  CFLAGS="$CFLAGS -Werror $1"
+  AC_LINK_IFELSE([AC_LANG_SOURCE([int main(void) { return 0; }])],
+                 [AC_MSG_RESULT([yes]); LBSH_CFLAGS="$LBSH_CFLAGS $1"],
+                 [AC_MSG_RESULT([no])])
+  CFLAGS=$lbsh_saved_cflags])
+
+# Fused multiply-adds would make the random draws differ from machine to machine.
+LBSH_TRY_FLAG([-ffp-contract=off])
+# A request passes through many small modules; link-time optimisation lets them stay small.
+AS_IF([test "$lbsh_default_cflags" != no], [LBSH_TRY_FLAG([-flto=auto])])
+AC_SUBST([LBSH_CFLAGS])
+
+# LBSH_NEED(HEADER, FUNCTION, LIBRARY, PACKAGE, [OTHER-LIBRARIES])
+AC_DEFUN([LBSH_NEED], [
+  AC_CHECK_HEADER([$1], [], [AC_MSG_ERROR([$1 is missing; install $4])], [[#include <stdio.h>]])
+  m4_ifval([$2], [AC_SEARCH_LIBS([$2], [$3], [],
+                                 [AC_MSG_ERROR([lib$3 with $2 is missing; install $4])], [$5])])])
+
+AC_SEARCH_LIBS([log], [m])
+AC_SEARCH_LIBS([pthread_create], [pthread])
+LBSH_NEED([xxhash.h], [], [], [xxHash (libxxhash-dev)])
+LBSH_NEED([zlib.h], [crc32_z], [z], [zlib (zlib1g-dev)])
+LBSH_NEED([csv.h], [csv_parse], [csv], [libcsv (libcsv-dev)])
+LBSH_NEED([jansson.h], [json_loadb], [jansson], [Jansson (libjansson-dev)])
+AC_SEARCH_LIBS([cblas_dgemm], [gslcblas])
+LBSH_NEED([gsl/gsl_rng.h], [gsl_rng_set], [gsl], [GSL (libgsl-dev)])
+# libedit poses as readline, and lacks this function.
+LBSH_NEED([readline/readline.h], [rl_callback_sigcleanup], [readline],
+          [GNU readline 7 or later (libreadline-dev)])
+
+# Only `make check` needs these.
+AC_CHECK_LIB([cunit], [CU_initialize_registry], [CUNIT_LIBS=-lcunit])
+AC_SUBST([CUNIT_LIBS])
+AC_PATH_PROG([PYTHON], [python3], [python3])
+AM_CONDITIONAL([HAVE_CUNIT], [test -n "$CUNIT_LIBS"])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,198 @@
+#include "shell/apply.h"
+
+#include "base/memory.h"
+#include "study/scenario.h"
+
+#include <inttypes.h>
+
+/* Enough for the marks of every source on the stack, and one more. */
+enum { MARKS_BYTES = (SOURCE_MAX_DEPTH + 4) * (sizeof(struct mark) + sizeof(struct shown) + 32) };
+
+static void write_mark(struct shell *shell, struct text label, struct stepped stepped,
+                       uint8_t opens)
+{
+    const struct mark mark = {label, stepped};
+    journal_add(&shell->journal,
+                &(struct entry){.kind = ENTRY_MARK, .opens = opens, .mark = &mark});
+}
+
+static uint8_t take_opens(struct source *source)
+{
+    const uint8_t opens = source ? source->opens : 0;
+    if (source)
+        source->opens = ENTRY_CONTINUES;
+    return opens;
+}
+
+/* Marks each source that has no entry yet, the outermost first. */
+static void write_marks(struct shell *shell)
+{
+    while (shell->source && !shell->source->marked) {
+        struct source *source = shell->source;
+        while (source->parent && !source->parent->marked)
+            source = source->parent;
+        const uint8_t opens = take_opens(source->parent);
+        const bool stepped = source->kind == SOURCE_STEPPED; /* each of its lines is a step */
+        source->stepped.to_line = source->line_number;
+        write_mark(shell, text_of(source->label.text), source->stepped,
+                   stepped ? (uint8_t)(source->level - 1) : opens);
+        source->marked = true;
+        source->floor = stepped ? source->floor : shell->journal.end;
+    }
+}
+
+static struct origin origin_now(const struct shell *shell)
+{
+    const struct source *source = shell->source;
+    return source ? (struct origin){source->file, (uint32_t)source->line_number}
+                  : (struct origin){0};
+}
+
+static void record(struct shell *shell, struct entry *entry)
+{
+    write_marks(shell);
+    entry->opens = take_opens(shell->source);
+    journal_add(&shell->journal, entry);
+}
+
+static void install(struct shell *shell, const struct simulation *simulation)
+{
+    simulation_free(&shell->simulation);
+    shell->simulation = *simulation;
+    shell->simulation.core.sink = &shell->log.sink;
+    shell->changed = true;
+}
+
+static bool run_on_copy(struct shell *shell, const struct entry *entry, struct error *error)
+{
+    struct simulation copy;
+    if (!simulation_copy(&copy, &shell->simulation, error))
+        return false;
+    copy.core.sink = &shell->log.sink;
+    if (!simulation_run(&copy, entry, &shell->console.progress, error)) {
+        simulation_free(&copy);
+        return false;
+    }
+    const uint64_t skipped = copy.skipped - shell->simulation.skipped;
+    if (skipped > 0)
+        shell_warn(shell, NULL,
+                   "skipped %" PRIu64 " scheduled change%s that the pool could not take", skipped,
+                   PLURAL(skipped));
+    install(shell, &copy);
+    return true;
+}
+
+bool apply_entry(struct shell *shell, struct entry *entry, struct error *error)
+{
+    const bool recording = shell->journal.state == JOURNAL_RECORDING;
+    if (recording && !journal_reserve(&shell->journal, MARKS_BYTES + encoding_bound(entry)))
+        return FAIL_MEMORY(error);
+    entry->origin = origin_now(shell);
+    if (!(simulation_is_long(&shell->simulation, entry)
+              ? run_on_copy(shell, entry, error)
+              : simulation_run(&shell->simulation, entry, NULL, error)))
+        return false;
+    if (recording)
+        record(shell, entry);
+    shell->changed = true;
+    return true;
+}
+
+static bool run_scenario(struct shell *shell, struct text label, struct text entries,
+                         struct sink *sink, struct error *error)
+{
+    /* In the journal, each entry also says where it was typed. */
+    const struct replay replay = {.entries = entries,
+                                  .sink = sink,
+                                  .progress = &shell->console.progress,
+                                  .hash_seed = shell->hash_seed};
+    struct simulation fresh;
+    if (!journal_reserve(&shell->journal, MARKS_BYTES + 3 * entries.length))
+        return FAIL_MEMORY(error);
+    if (!replay_run(&replay, &fresh, error))
+        return false;
+    install(shell, &fresh);
+    if (label.length > 0) {
+        write_marks(shell);
+        write_mark(shell, text_of(show(label).text), (struct stepped){0},
+                   take_opens(shell->source));
+    }
+    struct entry_reader reader = {.bytes = entries};
+    for (struct entry *entry; (entry = entry_read(&reader));) {
+        entry->origin = origin_now(shell);
+        record(shell, entry);
+    }
+    return true;
+}
+
+bool apply_scenario(struct shell *shell, struct text label, struct buffer *entries,
+                    struct sink *sink, struct error *error)
+{
+    const bool ran = entries->failed
+                         ? FAIL_MEMORY(error)
+                         : run_scenario(shell, label, buffer_text(entries), sink, error);
+    buffer_free(entries);
+    return ran;
+}
+
+bool apply_start(struct shell *shell, const struct settings *borrowed, struct pool_plan plan,
+                 struct error *error)
+{
+    struct preferences own = shell->simulation.own;
+    struct buffer entries = {0};
+    own.borrowed = borrowed != NULL;
+    scenario_add_start(&entries, borrowed ? borrowed : &own.settings, &own, plan);
+    return apply_scenario(shell, TEXT(""), &entries, NULL, error);
+}
+
+bool apply_position(struct shell *shell, uint64_t position, struct error *error)
+{
+    struct journal *journal = &shell->journal;
+    const uint64_t scenario = journal_scenario_at(journal, position);
+    const struct replay replay = {.entries = journal_between(journal, scenario, position),
+                                  .progress = &shell->console.progress,
+                                  .hash_seed = shell->hash_seed};
+    struct simulation fresh;
+    if (!replay_run(&replay, &fresh, error))
+        return false;
+    install(shell, &fresh);
+    journal->scenario = scenario;
+    journal->end = position;
+    return true;
+}
+
+bool apply_mark(struct shell *shell, struct error *error)
+{
+    struct source *source = shell->source;
+    if (!journal_reserve(&shell->journal, MARKS_BYTES))
+        return FAIL_MEMORY(error);
+    write_marks(shell);
+    if (source->stepped.to_line != source->line_number) {
+        source->stepped.to_line = source->line_number; /* the step went on over more lines */
+        write_mark(shell, TEXT(""), source->stepped, ENTRY_CONTINUES);
+    }
+    return true;
+}
+
+void apply_release_traces(struct shell *shell)
+{
+    const struct journal *journal = &shell->journal;
+    if (shell->traces && journal->bytes) {
+        struct entry_reader reader = {
+            .bytes = journal_between(journal, journal->first, journal->redo_end)};
+        for (const struct entry *entry; (entry = entry_read(&reader));)
+            if (entry->kind == ENTRY_TRACE)
+                entry->trace.held->in_use = true;
+    }
+    for (struct held_trace **link = &shell->traces, *held; (held = *link);) {
+        if (held->in_use) {
+            held->in_use = false;
+            link = &held->next;
+        } else {
+            *link = held->next;
+            trace_free(&held->trace);
+            free(held->arguments);
+            free(held);
+        }
+    }
+}

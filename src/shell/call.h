@@ -1,0 +1,70 @@
+/* A line on its way to a command: first prepared, which needs no state and so can run ahead, and
+ * then bound to the command's operands and options. */
+#ifndef LBSH_SHELL_CALL_H
+#define LBSH_SHELL_CALL_H
+
+#include "base/micros.h"
+#include "core/connections.h"
+#include "input/words.h"
+#include "shell/command.h"
+
+struct prepared {
+    struct text line;
+    const struct command *command; /* NULL if the first word is no verb */
+    struct words words;
+    uint32_t hashes[2]; /* of a request's first two operands */
+    bool commas;        /* as in CONNECT,c1,o1 */
+};
+
+/* The line is padded as lines.h promises. The slots of a request's ids start to be fetched. */
+void prepare_line(struct prepared *prepared, struct text line,
+                  const struct connections *connections);
+
+enum { MAX_OPTIONS = 16 };
+
+struct call {
+    const struct command *command;
+    struct text line; /* from the verb on */
+    struct text operands[MAX_OPERANDS];
+    uint32_t count;
+    const uint32_t *hashes; /* of the first two operands, or NULL */
+    struct text remainder;
+    uint32_t option_count;
+    struct {
+        const struct command_option *option;
+        struct text value; /* without its quotes */
+    } options[MAX_OPTIONS];
+};
+
+/* Checks the arguments against the record of the prepared line's command. */
+bool call_bind(struct call *call, const struct prepared *prepared, struct error *error);
+
+/* The same for a command within a line; `verb` is where `text` starts. */
+bool call_bind_text(struct call *call, const struct command *command, struct text verb,
+                    struct text text, struct error *error);
+
+/* Fails with the command's usage, for an argument that is one too many. */
+bool call_fail_extra(const struct call *call, struct text word, struct error *error);
+
+/* Fails with the command's usage, for arguments that are missing. */
+bool call_fail_missing(const struct call *call, const char *what, struct error *error);
+
+/* Takes the next word of a REMAINDER_WORDS that is none of the command's options. */
+bool call_take_word(const struct call *call, struct text *remainder, struct text *word);
+
+/* Whether the option was given; `value` is empty if not. */
+bool call_option(const struct call *call, const char *name, struct text *value);
+
+/* These leave `value` alone if the option was not given. */
+bool call_option_number(const struct call *call, const char *name, int64_t least, int64_t most,
+                        int64_t *value, struct error *error);
+bool call_option_time(const struct call *call, const char *name, micros *value,
+                      struct error *error);
+bool call_option_switch(const struct call *call, const char *name, bool *value,
+                        struct error *error);
+
+/* The optional first operand as a count from 1; `value` is left alone without one. */
+bool call_count(const struct call *call, const char *what, int64_t most, int64_t *value,
+                struct error *error);
+
+#endif

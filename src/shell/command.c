@@ -1,0 +1,65 @@
+#include "shell/command.h"
+
+#include "core/settings.h"
+
+/* clang-format off */
+#define EACH_COMMAND(X) \
+    X(connect) X(disconnect) X(shutdown) X(request) X(assign) \
+    X(servers) X(rules) X(set) X(reset) \
+    X(server) X(add) X(drain) X(down) X(up) X(at) X(rollout) \
+    X(status) X(why) X(levels) X(stats) X(keys) X(plot) X(play) \
+    X(wait) X(traffic) X(replay) X(compare) X(size) \
+    X(undo) X(redo) X(source) X(open) X(step) X(run) X(save) X(expect) X(echo) \
+    X(lesson) X(quiz) X(ask) X(check) X(starter) X(help) X(quit)
+/* clang-format on */
+
+#define DECLARE(name) extern const struct command name##_command;
+#define ADDRESS(name) &name##_command,
+
+EACH_COMMAND(DECLARE)
+
+const struct command *const commands[] = {EACH_COMMAND(ADDRESS) NULL};
+
+const struct command_option writing_options[] = {
+    {"to", COMPLETE_FILE, NULL},
+    {"overwrite", COMPLETE_KEYWORD, switch_keywords},
+    {0},
+};
+
+const struct command *command_find(struct text verb)
+{
+    for (const struct command *const *command = commands; *command; command++)
+        if (text_equal(verb, (*command)->name))
+            return *command;
+    for (const struct command *const *command = commands; *command; command++)
+        if (text_is(verb, (*command)->name.bytes) ||
+            ((*command)->alias && text_is(verb, (*command)->alias)))
+            return *command;
+    return NULL;
+}
+
+struct suggestion command_suggest(struct text verb)
+{
+    struct suggestion suggestion = {.typed = verb};
+    for (const struct command *const *command = commands; *command; command++) {
+        suggestion_offer(&suggestion, (*command)->name.bytes);
+        if ((*command)->alias && is_letter((*command)->alias[0]))
+            suggestion_offer(&suggestion, (*command)->alias);
+    }
+    return suggestion;
+}
+
+static const struct command_option *find_option(const struct command_option *option,
+                                                struct text name)
+{
+    for (; option && option->name; option++)
+        if (text_is(name, option->name))
+            return option;
+    return NULL;
+}
+
+const struct command_option *command_option(const struct command *command, struct text name)
+{
+    const struct command_option *own = find_option(command->options, name);
+    return own || !command->writes ? own : find_option(writing_options, name);
+}

@@ -1,0 +1,99 @@
+/* One record a command drives dispatch, the checking of arguments, completion and HELP. */
+#ifndef LBSH_SHELL_COMMAND_H
+#define LBSH_SHELL_COMMAND_H
+
+#include "base/error.h"
+#include "base/suggest.h"
+
+#include <stdint.h>
+
+struct shell;
+struct call;
+
+enum group {
+    GROUP_REQUESTS,
+    GROUP_SET_UP,
+    GROUP_POOL,
+    GROUP_LOOK,
+    GROUP_LOAD,
+    GROUP_SCRIPTS,
+    GROUP_LEARN,
+    GROUP_COUNT
+};
+
+/* What Tab offers. */
+enum completion {
+    COMPLETE_NOTHING,
+    COMPLETE_KEYWORD,
+    COMPLETE_CONNECTION,
+    COMPLETE_OBJECT,
+    COMPLETE_SERVER,
+    COMPLETE_FILE,
+    COMPLETE_SETTING,   /* key=value */
+    COMPLETE_SWEEP,     /* key=value,value */
+    COMPLETE_BOUND,     /* figure= */
+    COMPLETE_FIGURE,    /* and the keywords */
+    COMPLETE_SUBJECT,   /* what follows EXPECT server or EXPECT load */
+    COMPLETE_TOPIC,     /* of HELP */
+    COMPLETE_SCHEDULED, /* a change to the pool */
+    COMPLETE_DISTRIBUTION,
+};
+
+struct command_option {
+    const char *name; /* NULL ends the list */
+    enum completion value;
+    const char *const *keywords;
+};
+
+/* What follows a command's operands. */
+enum remainder {
+    REMAINDER_NONE,
+    REMAINDER_WORDS, /* the handler takes them with call_take_word */
+    REMAINDER_TEXT,  /* as it stands: no options, no comment */
+};
+
+enum { MAX_OPERANDS = 3 };
+
+struct command {
+    struct text name;
+    const char *alias;
+    enum group group;
+    const char *usage; /* after the name */
+    const char *summary;
+    const char *help;
+    const char *example; /* lines that run in a new shell */
+
+    uint8_t required; /* operands that take any word */
+    uint8_t optional;
+    enum remainder remainder;
+    const struct command_option *options;
+    bool writes;     /* takes to= and overwrite= */
+    bool is_request; /* counts towards a problem's Q, and may be written with commas */
+    bool narrates;   /* is not itself shown when a lesson runs */
+    enum completion completes[MAX_OPERANDS]; /* a remainder goes on with the last that is given */
+    const char *const *keywords;
+
+    bool (*run)(struct shell *shell, const struct call *call, struct error *error);
+};
+
+/* For a record's name: TEXT() is not a constant. */
+#define NAME(literal)                                                                              \
+    {                                                                                              \
+        literal, sizeof(literal) - 1                                                               \
+    }
+
+/* In the order of HELP; ends with NULL. */
+extern const struct command *const commands[];
+
+/* By name or alias, in any case; or NULL. */
+const struct command *command_find(struct text verb);
+
+struct suggestion command_suggest(struct text verb);
+
+/* The options that `writes` adds. */
+extern const struct command_option writing_options[];
+
+/* The command's option of that name, or NULL. */
+const struct command_option *command_option(const struct command *command, struct text name);
+
+#endif

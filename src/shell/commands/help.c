@@ -1,0 +1,214 @@
+/* HELP. All that it says comes from the records of commands, settings, policies and figures. */
+#include "shell/commands/help.h"
+
+#include "shell/commands/settings.h"
+#include "shell/files.h"
+#include "study/journal.h"
+
+enum { TOPIC_FIGURES, TOPIC_LIMITS, TOPIC_PROBLEMS };
+const char *const help_topics[] = {"figures", "limits", "problems", NULL};
+
+/* Help is wrapped also in a pipe. */
+struct page {
+    struct buffer text;
+    struct style style;
+};
+
+static void paragraph(struct page *page, const char *prose, uint32_t indent)
+{
+    buffer_repeat(&page->text, " ", indent);
+    style_wrap(&page->style, &page->text, text_of(prose), indent);
+}
+
+static void add_pair(struct table *table, const char *term, const char *meaning)
+{
+    if (table->column_count == 0) {
+        table_column(table, "term", COLUMN_PLAIN);
+        table_column(table, "meaning", COLUMN_REMARK);
+        table->headless = true;
+        table->indent = 2;
+    }
+    table_add(table, cell_coloured(cell_string(term), COLOUR_BOLD));
+    table_add(table, cell_string(meaning));
+}
+
+static void end_pairs(struct page *page, struct table *table)
+{
+    table_write_text(table, &page->style, &page->text);
+    table_free(table);
+}
+
+static void write_overview(struct page *page)
+{
+    static const char *const groups[GROUP_COUNT] = {
+        [GROUP_SET_UP] = "Set up",         [GROUP_POOL] = "Change the pool",
+        [GROUP_LOOK] = "Look inside",      [GROUP_LOAD] = "Put under load",
+        [GROUP_SCRIPTS] = "Undo, scripts", [GROUP_LEARN] = "Learn",
+    };
+    struct table table = {0};
+    struct buffer line = {0};
+    buffer_add_string(&page->text, "The problems' requests (a pasted problem works too):\n");
+    for (const struct command *const *command = commands; (*command)->group == GROUP_REQUESTS;
+         command++) {
+        line.length = 0;
+        buffer_format(&line, "%s %s", (*command)->name.bytes, (*command)->usage);
+        add_pair(&table, buffer_string(&line), (*command)->summary);
+    }
+    end_pairs(page, &table);
+    buffer_add_string(&page->text, "\nThe other commands:\n");
+    for (enum group group = GROUP_SET_UP; group < GROUP_COUNT; group++) {
+        line.length = 0;
+        for (const struct command *const *command = commands; *command; command++)
+            if ((*command)->group == group)
+                buffer_format(&line, "%s%s", line.length > 0 ? " " : "", (*command)->name.bytes);
+        add_pair(&table, groups[group], buffer_string(&line));
+    }
+    end_pairs(page, &table);
+    page->text.failed = page->text.failed || line.failed;
+    buffer_free(&line);
+    buffer_add_char(&page->text, '\n');
+    paragraph(page,
+              "HELP followed by a command, a setting or a policy explains it, with an example; "
+              "there are also HELP problems, figures and limits. "
+              "Tab completes. New here? Try LESSON 1.",
+              0);
+}
+
+static void write_heading(struct page *page, struct text name, const char *rest)
+{
+    style_paint(&page->style, &page->text, COLOUR_BOLD, name);
+    buffer_format(&page->text, "%s%s\n", *rest ? " " : "", rest);
+}
+
+static void write_command(struct page *page, const struct command *command)
+{
+    write_heading(page, command->name, command->usage);
+    paragraph(page, command->help, 2);
+    if (command->writes && !strstr(command->usage, "to="))
+        paragraph(page,
+                  "to=FILE.csv or .json writes the report to a file; overwrite=on replaces one.",
+                  2);
+    buffer_add_string(&page->text, "Example:\n");
+    for (struct text rest = text_of(command->example), line; rest.length > 0;) {
+        text_cut(rest, '\n', &line, &rest);
+        buffer_format(&page->text, "  %.*s\n", TEXT_ARGS(line));
+    }
+}
+
+static void write_merits(struct page *page, const struct policy *policy)
+{
+    struct buffer prose = {0};
+    buffer_format(&prose, "Good for %s. Fails: %s.", policy->good_for, policy->fails);
+    style_paint(&page->style, &page->text, COLOUR_BOLD, text_of(policy->name));
+    buffer_format(&page->text, ": %s\n", policy->summary);
+    paragraph(page, buffer_string(&prose), 2);
+    page->text.failed = page->text.failed || prose.failed;
+    buffer_free(&prose);
+}
+
+static void write_setting(struct page *page, const struct setting *setting)
+{
+    const bool all_keywords =
+        setting->type == SETTING_IS_KEYWORD || setting->type == SETTING_IS_SWITCH;
+    buffer_add_string(&page->text, "SET ");
+    style_paint(&page->style, &page->text, COLOUR_BOLD, text_of(setting->name));
+    buffer_add_string(&page->text, all_keywords ? "=" : "=value");
+    for (const char *const *keyword = setting->keywords; keyword && *keyword; keyword++)
+        buffer_format(&page->text, "%s%s", all_keywords && keyword == setting->keywords ? "" : "|",
+                      *keyword);
+    buffer_add_char(&page->text, '\n');
+    paragraph(page, setting->help, 2);
+    for (const struct policy *const *policy = policies;
+         setting->type == SETTING_IS_POLICY && *policy; policy++)
+        write_merits(page, *policy);
+    buffer_format(&page->text, "Example:\n  SET %s=%s\n", setting->name, setting->example);
+}
+
+static void write_topic(struct page *page, size_t topic)
+{
+    struct table table = {0};
+    if (topic == TOPIC_FIGURES) {
+        for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
+            add_pair(&table, figure_table[id].name, figure_table[id].meaning);
+        end_pairs(page, &table);
+    } else if (topic == TOPIC_LIMITS) {
+        buffer_format(&page->text,
+                      "  servers    %d\n  capacity   %d\n  ids        %d bytes\n  lines      %d "
+                      "MiB\n  SOURCE     %d deep\n"
+                      "  times      %s seconds, in microseconds\n  journal    %d MiB\n",
+                      MAX_SERVERS, MAX_CAPACITY, MAX_ID_BYTES, LINE_MAX_BYTES >> 20,
+                      SOURCE_MAX_DEPTH, micros_seconds_text(MICROS_MAX).text,
+                      JOURNAL_MAX_BYTES >> 20);
+    } else {
+        paragraph(page,
+                  "A line that starts with a number begins a problem, in a file, on a pipe or "
+                  "pasted here. A slash stands for a line end:",
+                  0);
+        add_pair(&table, "restart, failover", "3 / 2 1 2 / 2 / CONNECT c1 o1 / DISCONNECT c1");
+        add_pair(&table, "dispatch", "2 3 / 0 1 2 / 5 4 1");
+        add_pair(&table, "", "assignRequests(n = 2, arrival = [0], burstTime = [5])");
+        add_pair(&table, "jupyter", "3 2 / CONNECT,c1,u1,o1 / SHUTDOWN,1");
+        add_pair(&table, "", "routeRequests(3, 2, [\"CONNECT,c1,u1,o1\"])");
+        end_pairs(page, &table);
+    }
+}
+
+static bool fail_unknown_topic(struct text word, struct error *error)
+{
+    struct suggestion suggestion = command_suggest(word);
+    for (size_t id = 0; id < SETTING_COUNT; id++)
+        suggestion_offer(&suggestion, setting_table[id].name);
+    for (const struct policy *const *policy = policies; *policy; policy++)
+        suggestion_offer(&suggestion, (*policy)->name);
+    error_set(error, ERROR_INPUT, word.bytes, "no help on '%s'", show(word).text);
+    if (!suggestion_append(&suggestion, error))
+        error_append(error, "; bare HELP lists the commands, and bare SET the settings");
+    return false;
+}
+
+/* shutdown is both a command and a setting, and gets both. */
+static bool write_help(struct page *page, struct text word, struct error *error)
+{
+    size_t topic = 0;
+    enum figure_id figure = FIGURE_SERVERS;
+    if (command_find(word))
+        write_command(page, command_find(word));
+    if (setting_named(word))
+        write_setting(page, setting_named(word));
+    if (policy_find(word)) {
+        write_merits(page, policy_find(word));
+        buffer_format(&page->text, "Example:\n  SET policy=%s\n", policy_find(word)->name);
+    }
+    if (page->text.length > 0 || page->text.failed)
+        return true;
+    if (!keyword_parse(word, "", help_topics, &topic, error) && !figure_parse(word, &figure, error))
+        return fail_unknown_topic(word, error);
+    write_topic(page, topic);
+    return true;
+}
+
+static bool run_help(struct shell *shell, const struct call *call, struct error *error)
+{
+    struct console *console = &shell->console;
+    struct page page = {.style = console->format == FORMAT_TEXT ? console->style : plain_style};
+    page.style.columns = LESSER(page.style.columns, 100U);
+    if (call->count == 0)
+        write_overview(&page);
+    else if (!write_help(&page, call->operands[0], error))
+        return false;
+    return console_text(console, &page.text, error);
+}
+
+const struct command help_command = {
+    .name = NAME("HELP"),
+    .alias = "?",
+    .group = GROUP_LEARN,
+    .usage = "[command|setting|policy|topic]",
+    .summary = "explain",
+    .help = "Lists the commands, or explains a command, a setting or a policy, with an example. "
+            "The topics are problems, figures and limits. ? is short for HELP.",
+    .example = "HELP SHUTDOWN\nHELP policy",
+    .optional = 1,
+    .completes = {COMPLETE_TOPIC},
+    .run = run_help,
+};

@@ -1,0 +1,245 @@
+/* The commands that change the pool. */
+#include "shell/commands/pool.h"
+
+#include "core/rules.h"
+#include "core/server_names.h"
+#include "shell/apply.h"
+
+extern const struct command shutdown_command, down_command, up_command, drain_command, add_command,
+    server_command;
+
+static const struct command *const command_for[] = {
+    [POOL_SHUTDOWN] = &shutdown_command,
+    [POOL_DOWN] = &down_command,
+    [POOL_UP] = &up_command,
+    [POOL_DRAIN] = &drain_command,
+    [POOL_ADD] = &add_command,
+    [POOL_SERVER] = &server_command,
+};
+
+static size_t action_of(const struct command *command)
+{
+    size_t action = 0;
+    while (action < COUNT_OF(command_for) && command_for[action] != command)
+        action++;
+    return action;
+}
+
+bool command_changes_pool(const struct command *command)
+{
+    return action_of(command) < COUNT_OF(command_for);
+}
+
+static bool is_number(struct text word)
+{
+    int64_t ignored = 0;
+    return number_scan(word, 1, &ignored) != NUMBER_MALFORMED;
+}
+
+static bool is_range(struct text word, struct text *from, struct text *to)
+{
+    return text_cut(word, '-', from, to) && is_number(*from) && is_number(*to);
+}
+
+static bool find_server(const struct core *core, struct text word, uint64_t to_come,
+                        server_id *server, struct error *error)
+{
+    int64_t number = 0;
+    const enum number_status status = number_scan(word, 1, &number);
+    const uint64_t index = (uint64_t)number - core->settings.first_server;
+    if (status == NUMBER_MALFORMED)
+        *server = server_named(&core->pool, word);
+    else
+        *server =
+            status == NUMBER_EXACT && index < core->pool.count + to_come && index < MAX_SERVERS
+                ? (server_id)index
+                : NO_SERVER;
+    return *server != NO_SERVER || core_no_such_server(core, word, error);
+}
+
+bool server_parse(const struct core *core, struct text word, server_id *server, struct error *error)
+{
+    return find_server(core, word, 0, server, error);
+}
+
+static bool parse_range(const struct core *core, struct text word, uint64_t to_come,
+                        struct pool_change *change, struct error *error)
+{
+    struct text from;
+    struct text to;
+    server_id last = 0;
+    change->count = 1;
+    if (!is_range(word, &from, &to))
+        return find_server(core, word, to_come, &change->first, error);
+    if (!find_server(core, from, to_come, &change->first, error) ||
+        !find_server(core, to, to_come, &last, error))
+        return false;
+    change->count = last - change->first + 1;
+    return last >= change->first || FAIL_AT(error, word, "a range goes upwards, as in 0-3");
+}
+
+static bool check_name(const struct pool_change *change, struct error *error)
+{
+    const struct text name = change->name;
+    struct text rest = name;
+    struct text word;
+    if (is_number(name) || is_range(name, &rest, &word))
+        return FAIL_AT(error, name, "a name cannot look like a number or a range, as '%s' does",
+                       show(name).text);
+    rest = name;
+    word_take(&rest, &word);
+    if (word.length != name.length || text_contains(name, '"') || text_contains(name, '\''))
+        return FAIL_AT(error, name, "a name cannot hold white space or quotes");
+    if (name.length > MAX_ID_BYTES)
+        return FAIL_AT(error, name, "a name can have at most %d bytes", MAX_ID_BYTES);
+    return change->count == 1 || FAIL_AT(error, name, "one name cannot go to several servers");
+}
+
+static bool parse_description(const struct call *call, struct pool_change *change,
+                              struct error *error)
+{
+    struct text value;
+    int64_t weight = 0;
+    change->has_capacity = call_option(call, "capacity", &value);
+    if ((change->has_capacity && !capacity_parse(value, &change->capacity, error)) ||
+        !call_option_number(call, "weight", 1, MAX_WEIGHT, &weight, error) ||
+        (call_option(call, "speed", &value) &&
+         !number_parse_real(value, "speed", 0.000001, 1000000, &change->speed, error)))
+        return false;
+    change->weight = (uint32_t)weight;
+    return !call_option(call, "name", &change->name) || check_name(change, error);
+}
+
+bool pool_change_parse(const struct core *core, const struct call *call, uint64_t to_come,
+                       struct pool_change *change, struct error *error)
+{
+    int64_t added = 1;
+    *change = (struct pool_change){.action = (enum pool_action)action_of(call->command)};
+    if (change->action == POOL_ADD) {
+        if (!call_count(call, "the number of servers", MAX_SERVERS, &added, error))
+            return false;
+        change->count = (uint32_t)added;
+    } else if (!parse_range(core, call->operands[0], to_come, change, error)) {
+        return false;
+    }
+    if (call->option_count > 0)
+        return parse_description(call, change, error);
+    return change->action != POOL_SERVER || call_fail_missing(call, "what to change", error);
+}
+
+static bool run_change(struct shell *shell, const struct call *call, struct error *error)
+{
+    struct entry entry = {.kind = ENTRY_POOL};
+    return pool_change_parse(shell_core(shell), call, 0, &entry.pool.change, error) &&
+           apply_entry(shell, &entry, error);
+}
+
+static bool run_shutdown(struct shell *shell, const struct call *call, struct error *error)
+{
+    const struct settings *settings = &shell_core(shell)->settings;
+    if (!run_change(shell, call, error))
+        return false;
+    if (shell->console.style.terminal && !shell->told_of_rules &&
+        shell->source->kind != SOURCE_LESSON) {
+        shell->told_of_rules = true;
+        console_note(&shell->console,
+                     "the rule sets differ on SHUTDOWN. Here it reroutes in order of %s, and %s; "
+                     "RULES shows which are yours.",
+                     settings->reroute_order == REROUTE_BY_ID ? "id" : "arrival",
+                     settings->reroute_to_self && settings->shutdown == SHUTDOWN_TEMPORARY
+                         ? "the server can take its own back"
+                         : "only to other servers");
+    }
+    return true;
+}
+
+static const struct command_option description_options[] = {
+    {"capacity", COMPLETE_KEYWORD, (const char *const[]){"unlimited", NULL}},
+    {"weight", COMPLETE_NOTHING, NULL},
+    {"speed", COMPLETE_NOTHING, NULL},
+    {"name", COMPLETE_NOTHING, NULL},
+    {0},
+};
+
+const struct command shutdown_command = {
+    .name = NAME("SHUTDOWN"),
+    .group = GROUP_REQUESTS,
+    .usage = "server",
+    .summary = "evict a server's connections and reroute them",
+    .help =
+        "Evicts all of the server's connections, then places them again one by one and prints each "
+        "placement; one that finds no room is lost. The server is back at once, unless it was down "
+        "or draining. The rule sets differ here: see RULES. For a real outage, use DOWN.",
+    .example = "CONNECT c1 o1\nSHUTDOWN 0",
+    .required = 1,
+    .is_request = true,
+    .completes = {COMPLETE_SERVER},
+    .run = run_shutdown,
+};
+
+const struct command down_command = {
+    .name = NAME("DOWN"),
+    .group = GROUP_POOL,
+    .usage = "server",
+    .summary = "take a server out",
+    .help = "Evicts the connections of a server, or of a range such as 0-3, and reroutes them. It "
+            "stays out until UP.",
+    .example = "CONNECT c1 o1\nDOWN 0",
+    .required = 1,
+    .completes = {COMPLETE_SERVER},
+    .run = run_change,
+};
+
+const struct command up_command = {
+    .name = NAME("UP"),
+    .group = GROUP_POOL,
+    .usage = "server",
+    .summary = "bring a server back",
+    .help =
+        "Brings back a server, or a range, that is down or draining. No connection moves to it.",
+    .example = "DOWN 0\nUP 0",
+    .required = 1,
+    .completes = {COMPLETE_SERVER},
+    .run = run_change,
+};
+
+const struct command drain_command = {
+    .name = NAME("DRAIN"),
+    .group = GROUP_POOL,
+    .usage = "server",
+    .summary = "let a server run empty",
+    .help = "The server, or range, keeps its connections and takes only those that are pinned to "
+            "it, until UP. One that is down stays down.",
+    .example = "DRAIN 0\nCONNECT c1 o1",
+    .required = 1,
+    .completes = {COMPLETE_SERVER},
+    .run = run_change,
+};
+
+const struct command add_command = {
+    .name = NAME("ADD"),
+    .group = GROUP_POOL,
+    .usage = "[n] [capacity=] [weight=] [speed=] [name=]",
+    .summary = "add servers",
+    .help = "Adds one server, or n, with the next numbers. The options are those of SERVER.",
+    .example = "ADD 2 capacity=10",
+    .optional = 1,
+    .options = description_options,
+    .run = run_change,
+};
+
+const struct command server_command = {
+    .name = NAME("SERVER"),
+    .group = GROUP_POOL,
+    .usage = "server [capacity=] [weight=] [speed=] [name=]",
+    .summary = "change a server",
+    .help = "Changes one server or a range such as 0-3. A server above its new capacity keeps what "
+            "it has. Weights, from 1 to 256, count for the nginx, HAProxy and ring policies. "
+            "speed=0.5 doubles the work that the server starts from then on. A name works wherever "
+            "a number does, and places the server on the ring.",
+    .example = "SERVER 0 name=big capacity=10 weight=3\nSERVER 1-2 speed=0.5",
+    .required = 1,
+    .options = description_options,
+    .completes = {COMPLETE_SERVER},
+    .run = run_change,
+};

@@ -1,0 +1,148 @@
+/* The requests that arrive and leave, and the clock. */
+#include "shell/apply.h"
+
+static bool check_id(struct shell *shell, struct text id, struct error *error)
+{
+    if (id.length > MAX_ID_BYTES)
+        return FAIL_AT(error, id, "an id can have at most %d bytes; this one has %zu", MAX_ID_BYTES,
+                       id.length);
+    if (id.length > 0 && (text_end(id)[-1] == ',' || text_end(id)[-1] == ';') &&
+        !shell->warned_of_separator) {
+        shell->warned_of_separator = true;
+        shell_warn(shell, id.bytes,
+                   "the '%c' at the end of '%s' is taken as part of the id; to separate by commas, "
+                   "write CONNECT,c1,o1",
+                   text_end(id)[-1], show(id).text);
+    }
+    return true;
+}
+
+static struct key key_of(struct shell *shell, const struct call *call, uint32_t operand)
+{
+    if (operand >= call->count)
+        return (struct key){TEXT(""), 0};
+    if (call->hashes)
+        return (struct key){call->operands[operand], call->hashes[operand]};
+    return connections_key(&shell_core(shell)->connections, call->operands[operand]);
+}
+
+/* Checks the ids, of which only the jupyter dialect has optional ones. */
+static bool check_operands(struct shell *shell, const struct call *call, struct error *error)
+{
+    if (call->count > call->command->required &&
+        shell_core(shell)->settings.dialect == DIALECT_PLAIN) {
+        call_fail_extra(call, call->operands[call->command->required], error);
+        error_append(error, "%s",
+                     text_contains(call->line, ',')
+                         ? " (a user field needs --rules jupyter, or RULES jupyter)"
+                         : "");
+        return false;
+    }
+    for (uint32_t i = 0; i < call->count; i++)
+        if (!check_id(shell, call->operands[i], error))
+            return false;
+    return true;
+}
+
+static bool run_connect(struct shell *shell, const struct call *call, struct error *error)
+{
+    const bool has_user = shell_core(shell)->settings.dialect == DIALECT_JUPYTER;
+    struct entry entry;
+    entry.kind = ENTRY_CONNECT;
+    entry.connect = (struct arrival){
+        .id = key_of(shell, call, 0),
+        .user = has_user ? call->operands[1] : TEXT(""),
+        .object = key_of(shell, call, has_user ? 2 : 1),
+        .duration = FOREVER,
+    };
+    return check_operands(shell, call, error) &&
+           (call->option_count == 0 ||
+            call_option_time(call, "for", &entry.connect.duration, error)) &&
+           apply_entry(shell, &entry, error);
+}
+
+const struct command connect_command = {
+    .name = NAME("CONNECT"),
+    .group = GROUP_REQUESTS,
+    .usage = "id object [for=time]",
+    .summary = "place a connection",
+    .help =
+        "Places a connection and prints its id and server. An object that has an active connection "
+        "is pinned to that server; otherwise the policy chooses. With for=, the connection ends by "
+        "itself after that much work. Under the jupyter rules it is CONNECT,id,user[,object].",
+    .example = "CONNECT c1 o1\nCONNECT c2 o2 for=30s",
+    .required = 2,
+    .optional = 1,
+    .options = (const struct command_option[]){{"for", COMPLETE_NOTHING, NULL}, {0}},
+    .is_request = true,
+    .completes = {COMPLETE_NOTHING, COMPLETE_OBJECT, COMPLETE_OBJECT},
+    .run = run_connect,
+};
+
+static bool run_disconnect(struct shell *shell, const struct call *call, struct error *error)
+{
+    struct entry entry;
+    entry.kind = ENTRY_DISCONNECT;
+    entry.disconnect = key_of(shell, call, 0);
+    return check_operands(shell, call, error) && apply_entry(shell, &entry, error);
+}
+
+const struct command disconnect_command = {
+    .name = NAME("DISCONNECT"),
+    .group = GROUP_REQUESTS,
+    .usage = "id",
+    .summary = "end a connection",
+    .help = "Ends a connection, and prints nothing. An unknown id is ignored. Under the jupyter "
+            "rules a user and an object may follow; only the id counts.",
+    .example = "CONNECT c1 o1\nDISCONNECT c1",
+    .required = 1,
+    .optional = 2,
+    .is_request = true,
+    .completes = {COMPLETE_CONNECTION},
+    .run = run_disconnect,
+};
+
+static bool run_request(struct shell *shell, const struct call *call, struct error *error)
+{
+    struct entry entry = {.kind = ENTRY_REQUEST};
+    if (!micros_parse(call->operands[0], "the arrival", &entry.request.arrival, error) ||
+        !micros_parse(call->operands[1], "the duration", &entry.request.duration, error))
+        return false;
+    if (apply_entry(shell, &entry, error))
+        return true;
+    error->at = call->operands[0].bytes;
+    return false;
+}
+
+const struct command request_command = {
+    .name = NAME("REQUEST"),
+    .group = GROUP_REQUESTS,
+    .usage = "arrival duration",
+    .summary = "place a timed request",
+    .help = "Moves the clock to the arrival, frees what has ended by then, and prints the "
+            "request's server, or -1 if it is dropped. Time cannot go back. A bare number is "
+            "seconds; us, ms, s, m and h are units.",
+    .example = "RULES dispatch\nREQUEST 1 5\nREQUEST 2 500ms",
+    .required = 2,
+    .is_request = true,
+    .run = run_request,
+};
+
+static bool run_wait(struct shell *shell, const struct call *call, struct error *error)
+{
+    struct entry entry = {.kind = ENTRY_WAIT};
+    return micros_parse(call->operands[0], "the wait", &entry.wait, error) &&
+           apply_entry(shell, &entry, error);
+}
+
+const struct command wait_command = {
+    .name = NAME("WAIT"),
+    .group = GROUP_LOAD,
+    .usage = "time",
+    .summary = "move the clock",
+    .help = "Moves the clock on. Work ends, scheduled changes fire and evicted connections come "
+            "back as their times pass.",
+    .example = "CONNECT c1 o1 for=30s\nWAIT 5m",
+    .required = 1,
+    .run = run_wait,
+};

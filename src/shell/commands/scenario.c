@@ -1,0 +1,138 @@
+/* The commands that start a scenario. */
+#include "study/scenario.h"
+#include "base/memory.h"
+#include "core/rules.h"
+#include "shell/apply.h"
+#include "shell/problems.h"
+
+#include <inttypes.h>
+
+/* Capacities may be separated by commas and stand in brackets, as in a problem. */
+static bool take_capacity(struct text *rest, struct text *word)
+{
+    *rest = text_trim_start(*rest);
+    while (rest->length > 0 && strchr(",;[]", rest->bytes[0]))
+        *rest = text_trim_start(text_after(*rest, 1));
+    /* Without spaces the rest of the line is one word, so only its start is looked at. */
+    struct text start = {rest->bytes, LESSER(rest->length, (size_t)64)};
+    if (!word_take_argument(&start, word))
+        return false;
+    for (size_t i = 0; i < word->length; i++) {
+        const bool in_number = i + 3 < word->length && word->bytes[i] == ',' &&
+                               word->bytes[i + 1] == '0' && is_digit(word->bytes[i + 2]) &&
+                               is_digit(word->bytes[i + 3]);
+        if (strchr(",;]", word->bytes[i]) && !in_number) /* 1,000 stays whole, and is refused */
+            word->length = i;
+    }
+    *rest = text_between(text_end(*word), text_end(*rest));
+    return true;
+}
+
+static bool read_capacities(struct text rest, uint32_t servers, uint32_t *capacities,
+                            uint32_t *count, struct error *error)
+{
+    struct text last = rest;
+    for (struct text word; take_capacity(&rest, &word); last = word) {
+        if (*count == servers)
+            return FAIL_AT(error, word,
+                           "too many capacities for %" PRIu32
+                           " server%s; give one for each, or one for all",
+                           servers, PLURAL(servers));
+        if (!capacity_parse(text_starts_with(word, "capacity=")
+                                ? text_after(word, TEXT("capacity=").length)
+                                : word,
+                            &capacities[(*count)++], error))
+            return false;
+    }
+    return *count <= 1 || *count == servers ||
+           FAIL_AT(error, last,
+                   "%" PRIu32 " capacities for %" PRIu32
+                   " servers; give one for each, or one for all",
+                   *count, servers);
+}
+
+static bool run_servers(struct shell *shell, const struct call *call, struct error *error)
+{
+    const uint32_t active = shell_core(shell)->active;
+    const uint32_t scheduled = shell->simulation.schedule.timers.count;
+    struct text rest = call->remainder;
+    struct text word;
+    int64_t servers = 0;
+    if (!word_take_argument(&rest, &word))
+        return call_fail_missing(call, "the number of servers", error);
+    if (!number_parse(word, "the number of servers", 1, MAX_SERVERS, &servers, error))
+        return false;
+    uint32_t *capacities = memory_new(LESSER((size_t)servers, rest.length), sizeof *capacities);
+    uint32_t count = 0;
+    const bool started =
+        (capacities || FAIL_MEMORY(error)) &&
+        read_capacities(rest, (uint32_t)servers, capacities, &count, error) &&
+        apply_start(shell, NULL, pool_plan_of((uint32_t)servers, capacities, count), error);
+    free(capacities);
+    if (started && active > 0)
+        console_note(&shell->console, "discarded the old pool and its %" PRIu32 " connection%s",
+                     active, PLURAL(active));
+    if (started && scheduled > 0)
+        console_note(&shell->console, "discarded %" PRIu32 " scheduled change%s", scheduled,
+                     PLURAL(scheduled));
+    return started;
+}
+
+const struct command servers_command = {
+    .name = NAME("SERVERS"),
+    .group = GROUP_SET_UP,
+    .usage = "n [capacity...]",
+    .summary = "start with a fresh pool",
+    .help = "Starts a new scenario with n empty servers, and the clock and the random numbers at "
+            "their start. Give no capacity, one for all, or one for each; a capacity is a number "
+            "or unlimited.",
+    .example = "SERVERS 3 2 1 2\nSERVERS 100 10",
+    .remainder = REMAINDER_TEXT,
+    .run = run_servers,
+};
+
+static bool run_reset(struct shell *shell, const struct call *call, struct error *error)
+{
+    (void)call;
+    struct buffer entries = {0};
+    scenario_add_reset(&entries, &shell->simulation);
+    return apply_scenario(shell, TEXT("RESET"), &entries, NULL, error);
+}
+
+const struct command reset_command = {
+    .name = NAME("RESET"),
+    .group = GROUP_SET_UP,
+    .usage = "",
+    .summary = "start over with the same pool",
+    .help =
+        "Starts a new scenario: drops the connections, the clock, the counts and what is "
+        "scheduled, and restarts the random numbers. The pool and the settings stay as they are.",
+    .example = "CONNECT c1 o1\nRESET",
+    .run = run_reset,
+};
+
+static bool run_assign(struct shell *shell, const struct call *call, struct error *error)
+{
+    const struct settings plain = rules_settings(RULES_DISPATCH);
+    struct problem problem;
+    if (!text_contains(call->remainder, '['))
+        return call_fail_missing(call, "a list in brackets", error);
+    if (!problem_read_call(call->remainder, &problem, error))
+        return false;
+    const bool ran = problem_dispatch(shell, &problem, &plain, text_trim(call->line), error);
+    problem_free(&problem);
+    return ran;
+}
+
+const struct command assign_command = {
+    .name = NAME("ASSIGN"),
+    .group = GROUP_REQUESTS,
+    .usage = "n [arrivals] [durations]",
+    .summary = "solve a dispatch problem",
+    .help = "Answers the dispatch problem as one list: each request's server, or -1. It starts a "
+            "scenario under the plain dispatch rules, which STATUS and WHY can inspect; the next "
+            "SERVERS or problem goes back to your own settings.",
+    .example = "ASSIGN 2 [4, 4, 4, 7] [3, 1, 2, 1]",
+    .remainder = REMAINDER_TEXT,
+    .run = run_assign,
+};

@@ -1,0 +1,122 @@
+/* The commands that schedule changes to the pool. */
+#include "shell/apply.h"
+#include "shell/commands/pool.h"
+#include "shell/files.h"
+#include "study/script.h"
+
+#include <inttypes.h>
+
+static bool moment_parse(struct text text, struct moment *moment, struct error *error)
+{
+    moment->from_now = text_starts_with(text, "+");
+    return micros_parse(text, "the time", &moment->time, error);
+}
+
+static bool list_pending(struct shell *shell, const struct call *call, struct error *error)
+{
+    struct destination destination;
+    struct report report = {0};
+    struct schedule pending;
+    struct buffer command = {0};
+    if (!destination_of(shell, call, false, &destination, error))
+        return false;
+    const bool shortened = destination_is_text(&destination) && shell->console.style.terminal;
+    report.table.failed = !schedule_copy(&pending, &shell->simulation.schedule);
+    table_column(&report.table, "time", COLUMN_PLAIN);
+    table_column(&report.table, "command", COLUMN_PLAIN);
+    for (uint32_t row = 0; !report.table.failed && pending.timers.count > 0 &&
+                           (!shortened || row + 4 < shell->console.style.rows);
+         row++) {
+        const struct scheduled next = schedule_take(&pending);
+        command.length = 0;
+        script_write_change(&command, &next.change, &shell_core(shell)->settings);
+        table_add(&report.table, cell_time(next.due));
+        table_add(&report.table, cell_text(buffer_text(&command)));
+    }
+    if (pending.timers.count > 0)
+        buffer_format(&report.after, "%" PRIu32 " more follow; to=FILE.csv lists all.\n",
+                      pending.timers.count);
+    if (table_rows(&report.table) == 0 && destination_is_text(&destination)) {
+        report.table.headless = true;
+        buffer_add_string(&report.after, "Nothing is scheduled.\n");
+    }
+    report.table.failed = report.table.failed || command.failed;
+    buffer_free(&command);
+    schedule_free(&pending);
+    return report_send(shell, &destination, &report, error);
+}
+
+static bool run_at(struct shell *shell, const struct call *call, struct error *error)
+{
+    struct entry entry = {.kind = ENTRY_AT};
+    struct text rest = call->remainder;
+    struct text verb;
+    struct call inner;
+    if (call->count == 0)
+        return list_pending(shell, call, error);
+    if (!moment_parse(call->operands[0], &entry.pool.at, error))
+        return false;
+    if (!word_take_argument(&rest, &verb))
+        return call_fail_missing(call, "the command", error);
+    const struct command *command = command_find(verb);
+    if (!command || !command_changes_pool(command))
+        return FAIL_AT(error, verb,
+                       "only DOWN, UP, DRAIN, SHUTDOWN, ADD and SERVER can be scheduled, not '%s'",
+                       show(verb).text);
+    return call_bind_text(&inner, command, verb, text_between(verb.bytes, text_end(rest)), error) &&
+           pool_change_parse(shell_core(shell), &inner, shell->simulation.schedule.pending_adds,
+                             &entry.pool.change, error) &&
+           apply_entry(shell, &entry, error);
+}
+
+const struct command at_command = {
+    .name = NAME("AT"),
+    .group = GROUP_POOL,
+    .usage = "[time command]",
+    .summary = "schedule a change to the pool",
+    .help = "Schedules DOWN, UP, DRAIN, SHUTDOWN, ADD or SERVER for a time on the clock, or with "
+            "+10m for that long from now. It fires when anything moves the clock that far, also in "
+            "the middle of TRAFFIC or REPLAY. Bare AT lists what is pending.",
+    .example = "AT 10m DOWN 1\nAT +15m UP 1\nAT",
+    .optional = 1,
+    .remainder = REMAINDER_WORDS,
+    .writes = true,
+    .completes = {COMPLETE_NOTHING, COMPLETE_SCHEDULED},
+    .run = run_at,
+};
+
+static bool run_rollout(struct shell *shell, const struct call *call, struct error *error)
+{
+    struct rollout rollout = {.at.from_now = true};
+    struct text value;
+    int64_t batch = 1;
+    if (!call_option(call, "down", &value) || !call_option(call, "every", &value))
+        return call_fail_missing(call,
+                                 call_option(call, "down", &value) ? "every=" : "down=", error);
+    if (!call_option_time(call, "down", &rollout.down, error) ||
+        !call_option_time(call, "every", &rollout.every, error) ||
+        !call_option_time(call, "drain", &rollout.drain, error) ||
+        !call_option_number(call, "batch", 1, MAX_SERVERS, &batch, error) ||
+        (call_option(call, "at", &value) && !moment_parse(value, &rollout.at, error)))
+        return false;
+    rollout.batch = (uint32_t)batch;
+    return apply_entry(shell, &(struct entry){.kind = ENTRY_ROLLOUT, .rollout = &rollout}, error);
+}
+
+const struct command rollout_command = {
+    .name = NAME("ROLLOUT"),
+    .group = GROUP_POOL,
+    .usage = "down=time every=time [batch=n] [drain=time] [at=time]",
+    .summary = "restart every server in turn",
+    .help = "Schedules a restart of every server, in order of number. A batch begins its turn each "
+            "'every', the first at once or 'at' that time. It is drained for 'drain', then down "
+            "for 'down'. The clock must move for the rest to happen: follow with TRAFFIC or WAIT.",
+    .example = "ROLLOUT down=1m every=5m\nWAIT 15m",
+    .options = (const struct command_option[]){{.name = "down"},
+                                               {.name = "every"},
+                                               {.name = "batch"},
+                                               {.name = "drain"},
+                                               {.name = "at"},
+                                               {0}},
+    .run = run_rollout,
+};

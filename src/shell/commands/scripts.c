@@ -1,0 +1,147 @@
+/* The commands that run, step through, write and end scripts. */
+#include "shell/files.h"
+#include "study/script.h"
+
+static bool run_source(struct shell *shell, const struct call *call, struct error *error)
+{
+    struct path path;
+    if (files_find(shell, call->operands[0], &path, error) &&
+        source_push_file(shell, SOURCE_SCRIPT, path.text, call->line, error))
+        return true;
+    error->at = call->operands[0].bytes;
+    return false;
+}
+
+const struct command source_command = {
+    .name = NAME("SOURCE"),
+    .group = GROUP_SCRIPTS,
+    .usage = "file",
+    .summary = "run a script or a problem",
+    .help = "Runs a script or a problem file, which is looked for beside the script that names it. "
+            "It stops at its first error. Quote a name that has spaces.",
+    .example = "SAVE demo.lb\nSOURCE demo.lb",
+    .required = 1,
+    .completes = {COMPLETE_FILE},
+    .run = run_source,
+};
+
+static bool run_open(struct shell *shell, const struct call *call, struct error *error)
+{
+    struct path path;
+    struct buffer text = {0};
+    if (!files_find(shell, call->operands[0], &path, error) ||
+        !source_read_whole(path.text, &text, error) ||
+        !stepping_open(shell, path.text, &text, error)) {
+        error->at = call->operands[0].bytes;
+        return false;
+    }
+    if (shell->source->kind == SOURCE_PROMPT)
+        console_note(&shell->console, "%s is open; STEP runs its next line, and RUN the rest",
+                     show(text_of(path.text)).text);
+    return true;
+}
+
+const struct command open_command = {
+    .name = NAME("OPEN"),
+    .group = GROUP_SCRIPTS,
+    .usage = "file",
+    .summary = "load a file to step through",
+    .help = "Loads a script or a problem without running it, for STEP and RUN. Other commands work "
+            "in between, and UNDO steps back a line.",
+    .example = "SAVE demo.lb\nOPEN demo.lb\nSTEP",
+    .required = 1,
+    .completes = {COMPLETE_FILE},
+    .run = run_open,
+};
+
+static bool run_step(struct shell *shell, const struct call *call, struct error *error)
+{
+    int64_t steps = 1;
+    if (!call_count(call, "the count", INT64_MAX, &steps, error) ||
+        !stepping_start(shell, (uint64_t)steps, UINT64_MAX, true, error))
+        return false;
+    shell->opened.repeats = true;
+    return true;
+}
+
+const struct command step_command = {
+    .name = NAME("STEP"),
+    .group = GROUP_SCRIPTS,
+    .usage = "[n]",
+    .summary = "run the OPEN file's next line",
+    .help = "Shows and runs the next line of the OPEN file, or the next n. A problem's header is "
+            "one step. At the prompt, an empty line steps again.",
+    .example = "SAVE demo.lb\nOPEN demo.lb\nSTEP 2",
+    .optional = 1,
+    .run = run_step,
+};
+
+static bool run_run(struct shell *shell, const struct call *call, struct error *error)
+{
+    int64_t line = INT64_MAX;
+    return call_count(call, "the line", INT64_MAX, &line, error) &&
+           stepping_start(shell, UINT64_MAX, (uint64_t)line + 1, false, error);
+}
+
+const struct command run_command = {
+    .name = NAME("RUN"),
+    .group = GROUP_SCRIPTS,
+    .usage = "[line]",
+    .summary = "run the OPEN file on",
+    .help = "Runs the OPEN file up to and including that line, or to its end.",
+    .example = "SAVE demo.lb\nOPEN demo.lb\nRUN 3\nRUN",
+    .optional = 1,
+    .run = run_run,
+};
+
+static bool run_save(struct shell *shell, const struct call *call, struct error *error)
+{
+    struct replay scenario;
+    struct text name;
+    struct path path;
+    struct buffer script = {0};
+    if (!shell_scenario(shell, &scenario, error) ||
+        !word_unquote(call->operands[0], &name, error) ||
+        !files_claim(shell, call, name, &path, error))
+        return false;
+    script_write_scenario(&script, scenario.entries);
+    return files_write(shell, &path, &script, error);
+}
+
+const struct command save_command = {
+    .name = NAME("SAVE"),
+    .group = GROUP_SCRIPTS,
+    .usage = "file [overwrite=on]",
+    .summary = "write the scenario as a script",
+    .help = "Writes the scenario, from its SERVERS or RESET on, as a plain script that rebuilds "
+            "exactly this state in any shell. An existing file is replaced only with overwrite=on, "
+            "or a yes at the prompt.",
+    .example = "CONNECT c1 o1\nSAVE demo.lb",
+    .required = 1,
+    .options = &writing_options[1],
+    .completes = {COMPLETE_FILE},
+    .run = run_save,
+};
+
+static bool run_quit(struct shell *shell, const struct call *call, struct error *error)
+{
+    (void)call;
+    (void)error;
+    if (shell->safe && shell->source->kind != SOURCE_PROMPT)
+        shell->source->abandoned = true;
+    else
+        shell->quitting = true;
+    return true;
+}
+
+const struct command quit_command = {
+    .name = NAME("QUIT"),
+    .alias = "EXIT",
+    .group = GROUP_LEARN,
+    .usage = "",
+    .summary = "leave",
+    .help = "Leaves the shell, as EXIT and Ctrl-D do. Under --safe it ends only the file that it "
+            "stands in.",
+    .example = "QUIT",
+    .run = run_quit,
+};

@@ -1,0 +1,237 @@
+/* SET and RULES. */
+#include "shell/commands/settings.h"
+
+#include "core/rules.h"
+#include "shell/apply.h"
+#include "shell/files.h"
+
+const struct setting shell_settings[SHELL_SETTING_COUNT] = {
+    [SHELL_FORMAT] =
+        {
+            .name = "format",
+            .summary = "of the log and the reports",
+            .help = "The format of the log and of every report. json is JSON Lines: an object for "
+                    "a log entry, an array of rows for a report. In csv and json, rates are "
+                    "fractions, times are seconds, and prose goes to standard error.",
+            .example = "json",
+            .keywords = format_names,
+            .type = SETTING_IS_KEYWORD,
+        },
+    [SHELL_EXPLAIN] =
+        {
+            .name = "explain",
+            .summary = "a reason with every decision",
+            .help = "Gives a one-line reason with every decision, rejections included.",
+            .example = "on",
+            .keywords = switch_keywords,
+            .type = SETTING_IS_SWITCH,
+        },
+    [SHELL_WATCH] =
+        {
+            .name = "watch",
+            .summary = "STATUS after every change",
+            .help = "Shows STATUS after every command that changes the simulation.",
+            .example = "on",
+            .keywords = switch_keywords,
+            .type = SETTING_IS_SWITCH,
+        },
+};
+
+static size_t shell_setting_index(struct text name)
+{
+    size_t id = 0;
+    while (id < SHELL_SETTING_COUNT && !text_is(name, shell_settings[id].name))
+        id++;
+    return id;
+}
+
+const struct setting *setting_named(struct text name)
+{
+    enum setting_id id = SETTING_POLICY;
+    if (setting_find(name, &id))
+        return &setting_table[id];
+    return shell_setting_index(name) < SHELL_SETTING_COUNT
+               ? &shell_settings[shell_setting_index(name)]
+               : NULL;
+}
+
+/* The shell's settings, each as the index of its keyword. */
+struct shell_values {
+    size_t of[SHELL_SETTING_COUNT];
+};
+
+static struct shell_values values_of(const struct shell *shell)
+{
+    return (struct shell_values){{[SHELL_FORMAT] = shell->console.format,
+                                  [SHELL_EXPLAIN] = shell->log.explain,
+                                  [SHELL_WATCH] = shell->watch}};
+}
+
+static void add_setting_row(struct table *table, const struct setting *setting, const char *value,
+                            bool altered)
+{
+    table_add(table, cell_string(setting->name));
+    table_add(table, cell_coloured(cell_string(value), altered ? COLOUR_YELLOW : COLOUR_NONE));
+    table_add(table, cell_coloured(cell_string(setting->summary), COLOUR_DIM));
+}
+
+static bool list_settings(struct shell *shell, const struct call *call, struct error *error)
+{
+    const struct settings *settings = &shell_core(shell)->settings;
+    const struct settings plain = rules_settings(settings->rules);
+    const uint32_t altered = settings_differences(settings, &plain);
+    struct destination destination;
+    struct report report = {0};
+    if (!destination_of(shell, call, false, &destination, error))
+        return false;
+    table_column(&report.table, "setting", COLUMN_PLAIN);
+    table_column(&report.table, "value", COLUMN_PLAIN);
+    table_column(&report.table, "meaning", COLUMN_ELASTIC);
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++)
+        add_setting_row(&report.table, &setting_table[id], setting_text(id, settings).text,
+                        altered & SETTING_BIT(id));
+    for (size_t id = 0; id < SHELL_SETTING_COUNT; id++)
+        add_setting_row(&report.table, &shell_settings[id],
+                        shell_settings[id].keywords[values_of(shell).of[id]], false);
+    return report_send(shell, &destination, &report, error);
+}
+
+static bool fail_unknown_setting(struct text key, struct error *error)
+{
+    struct suggestion suggestion = {.typed = key};
+    if (text_is(key, "rules") || text_is(key, "servers"))
+        return FAIL_AT(error, key, "%s is no setting; use the command %s", show(key).text,
+                       text_is(key, "rules") ? "RULES" : "SERVERS");
+    for (size_t id = 0; id < SETTING_COUNT; id++)
+        suggestion_offer(&suggestion, setting_table[id].name);
+    for (size_t id = 0; id < SHELL_SETTING_COUNT; id++)
+        suggestion_offer(&suggestion, shell_settings[id].name);
+    error_set(error, ERROR_INPUT, key.bytes, "unknown setting '%s'", show(key).text);
+    if (!suggestion_append(&suggestion, error))
+        error_append(error, "; bare SET lists them");
+    return false;
+}
+
+/* Reads key=value, with or without spaces round the '=', or with a space in its place. */
+static bool take_value(struct text word, struct text *rest, struct text *key, struct text *value,
+                       struct error *error)
+{
+    const bool had_sign = text_cut(word, '=', key, value);
+    if (!setting_named(*key))
+        return fail_unknown_setting(key->length > 0 ? *key : word, error);
+    if (!had_sign && text_starts_with(text_trim_start(*rest), "="))
+        *rest = text_after(text_trim_start(*rest), 1);
+    if (value->length == 0 && !word_take_argument(rest, value))
+        return FAIL_AT(error, *key, "%s needs a value, as in SET %s=%s", show(*key).text,
+                       setting_named(*key)->name, setting_named(*key)->example);
+    return word_unquote(*value, value, error);
+}
+
+static bool run_set(struct shell *shell, const struct call *call, struct error *error)
+{
+    struct setting_change change = {0};
+    struct shell_values values = values_of(shell);
+    struct text rest = call->remainder;
+    struct text word;
+    if (!call_take_word(call, &rest, &word))
+        return list_settings(shell, call, error);
+    if (call->option_count > 0)
+        return FAIL_AT(error, call->options[0].value,
+                       "only bare SET takes %s=", call->options[0].option->name);
+    do {
+        struct text key;
+        struct text value;
+        enum setting_id id = SETTING_POLICY;
+        if (!take_value(word, &rest, &key, &value, error))
+            return false;
+        if (!(setting_find(key, &id) ? setting_parse(id, value, &change, error)
+                                     : keyword_parse(value, "value", setting_named(key)->keywords,
+                                                     &values.of[shell_setting_index(key)], error)))
+            return false;
+    } while (call_take_word(call, &rest, &word));
+
+    if (change.mask != 0 &&
+        !apply_entry(shell, &(struct entry){.kind = ENTRY_SET, .set = &change}, error))
+        return false;
+    if (values.of[SHELL_FORMAT] != shell->console.format ||
+        values.of[SHELL_EXPLAIN] != shell->log.explain ||
+        change.mask & SETTING_BIT(SETTING_DIALECT))
+        shell->console.log_has_heading = false;
+    shell->console.format = (enum format)values.of[SHELL_FORMAT];
+    shell->log.explain = values.of[SHELL_EXPLAIN];
+    shell->watch = values.of[SHELL_WATCH];
+    return true;
+}
+
+const struct command set_command = {
+    .name = NAME("SET"),
+    .group = GROUP_SET_UP,
+    .usage = "[key=value...]",
+    .summary = "change or list the settings",
+    .help =
+        "Changes settings, all or none, and drops no connection. Bare SET lists them, and HELP "
+        "explains each by its name. A star in the prompt says that the rule set has been altered.",
+    .example = "SET policy=round-robin capacity=2\nSET",
+    .remainder = REMAINDER_WORDS,
+    .writes = true,
+    .completes = {COMPLETE_SETTING},
+    .run = run_set,
+};
+
+static bool list_rules(struct shell *shell, const struct call *call, struct error *error)
+{
+    const struct settings *settings = &shell_core(shell)->settings;
+    const struct settings plain = rules_settings(settings->rules);
+    const uint32_t altered = settings_differences(settings, &plain) & RULE_SETTINGS;
+    struct destination destination;
+    struct report report = {0};
+    if (!destination_of(shell, call, false, &destination, error))
+        return false;
+    table_column(&report.table, "rules", COLUMN_PLAIN);
+    table_column(&report.table, "current", COLUMN_DATA_ONLY);
+    table_column(&report.table, "difference", COLUMN_REMARK);
+    report.table.headless = destination_is_text(&destination);
+    report.table.indent = 2;
+    for (enum rules_id rules = 0; rules < RULES_COUNT; rules++) {
+        table_add(&report.table,
+                  cell_coloured(cell_string(rules_names[rules]),
+                                rules == settings->rules ? COLOUR_GREEN : COLOUR_BOLD));
+        table_add(&report.table, cell_bool(rules == settings->rules));
+        table_add(&report.table, cell_string(rules_difference(rules)));
+    }
+    buffer_add_string(&report.before, "Which is yours? Compare these with your problem's text:\n");
+    buffer_format(&report.after, "You are using %s%s", rules_names[settings->rules],
+                  altered ? ", with" : "");
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++)
+        if (altered & SETTING_BIT(id))
+            buffer_format(&report.after, " %s=%s", setting_table[id].name,
+                          setting_text(id, settings).text);
+    buffer_add_string(&report.after, ". RULES name picks another.\n");
+    return report_send(shell, &destination, &report, error);
+}
+
+static bool run_rules(struct shell *shell, const struct call *call, struct error *error)
+{
+    enum rules_id rules = RULES_RESTART;
+    if (call->count == 0)
+        return list_rules(shell, call, error);
+    if (!rules_parse(call->operands[0], &rules, error))
+        return false;
+    const struct setting_change change = rules_change(rules);
+    return apply_entry(shell, &(struct entry){.kind = ENTRY_SET, .set = &change}, error);
+}
+
+const struct command rules_command = {
+    .name = NAME("RULES"),
+    .group = GROUP_SET_UP,
+    .usage = "[restart|failover|dispatch|jupyter]",
+    .summary = "pick or compare the rule sets",
+    .help = "The versions of the problem disagree, so each is a named bundle of settings. RULES "
+            "name picks one, and drops no connection. Bare RULES says how to tell which is yours.",
+    .example = "RULES\nRULES failover",
+    .optional = 1,
+    .writes = true,
+    .completes = {COMPLETE_KEYWORD},
+    .keywords = rules_names,
+    .run = run_rules,
+};

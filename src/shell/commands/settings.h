@@ -1,0 +1,16 @@
+/* The shell's own settings, which SET lists beside the simulation's. They are not in the journal.
+ */
+#ifndef LBSH_SHELL_COMMANDS_SETTINGS_H
+#define LBSH_SHELL_COMMANDS_SETTINGS_H
+
+#include "core/settings.h"
+
+enum shell_setting_id { SHELL_FORMAT, SHELL_EXPLAIN, SHELL_WATCH, SHELL_SETTING_COUNT };
+
+/* Only the names, the keywords and the texts of these records are used. */
+extern const struct setting shell_settings[SHELL_SETTING_COUNT];
+
+/* A setting of either kind, by its name in any case; or NULL. */
+const struct setting *setting_named(struct text name);
+
+#endif

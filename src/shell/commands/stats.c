@@ -1,0 +1,212 @@
+/* STATS and KEYS. */
+#include "core/server_names.h"
+#include "shell/apply.h"
+#include "shell/files.h"
+#include "study/keys.h"
+#include "study/theory.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+/* In text, the figures of what has not come into play would only be clutter. */
+static bool is_worth_a_line(const struct core *core, const struct figures *figures,
+                            enum figure_id id)
+{
+    if (id == FIGURE_AWAY)
+        return figures->values[id] > 0;
+    if (id >= FIGURE_EVICTED && id <= FIGURE_MOST_EVICTIONS)
+        return figures->values[FIGURE_EVICTED] > 0;
+    return id < FIGURE_PEAK_RATE || core_uses_time(core);
+}
+
+static void tabulate_for_people(struct table *table, const struct core *core,
+                                const struct figures *figures, const struct theory *theory)
+{
+    table->headless = true;
+    table_column(table, "figure", COLUMN_PLAIN);
+    table_column(table, "value", COLUMN_PLAIN);
+    table_column(table, "meaning", COLUMN_ELASTIC);
+    for (enum figure_id id = 0; id < FIGURE_COUNT; id++) {
+        struct buffer aside = {0};
+        if (!is_worth_a_line(core, figures, id))
+            continue;
+        const bool solved = !isnan(theory->figures.values[id]);
+        if (solved) {
+            buffer_add_string(&aside, "theory: ");
+            cell_write_text(figure_cell(id, theory->figures.values[id]), &plain_style, &aside);
+            buffer_format(&aside, " (%s)", theory->model);
+        }
+        table_add(table, cell_string(figure_table[id].name));
+        table_add(table, figure_cell(id, figures->values[id]));
+        table_add(table, solved ? cell_coloured(cell_text(buffer_text(&aside)), COLOUR_GREEN)
+                                : cell_coloured(cell_string(figure_table[id].meaning), COLOUR_DIM));
+        table->failed = table->failed || aside.failed;
+        buffer_free(&aside);
+    }
+}
+
+static void tabulate_for_programs(struct table *table, const struct figures *figures,
+                                  const struct theory *theory)
+{
+    for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
+        table_field(table, figure_table[id].name, figure_cell(id, figures->values[id]));
+    for (enum figure_id id = 0; id < FIGURE_COUNT; id++) {
+        char name[sizeof table->columns[0].name];
+        snprintf(name, sizeof name, "%s_theory", figure_table[id].name);
+        if (!isnan(theory->figures.values[id]))
+            table_field(table, name, figure_cell(id, theory->figures.values[id]));
+    }
+    if (theory->model)
+        table_field(table, "theory", cell_string(theory->model));
+}
+
+static bool show_figures(struct shell *shell, const struct destination *destination,
+                         struct error *error)
+{
+    const struct core *core = shell_core(shell);
+    const struct theory theory = theory_of(&shell->simulation);
+    const enum steadiness steadiness = steadiness_of(&shell->simulation);
+    struct report report = {0};
+    struct figures figures;
+    if (!figures_measure(core, &figures, &shell->console.progress, error))
+        return false;
+    if (destination_is_text(destination))
+        tabulate_for_people(&report.table, core, &figures, &theory);
+    else
+        tabulate_for_programs(&report.table, &figures, &theory);
+    if (!report_send(shell, destination, &report, error))
+        return false;
+    if (steadiness == GROWING_WITHOUT_BOUND)
+        console_note(&shell->console, "the queues grow without bound: work arrives faster than it "
+                                      "is done, so the times only grow with the run");
+    else if (steadiness == STILL_SETTLING)
+        console_note(
+            &shell->console,
+            "the run is not steady yet; run more traffic, and use STATS clear to end the warm-up");
+    return true;
+}
+
+static bool show_servers(struct shell *shell, const struct destination *destination,
+                         struct error *error)
+{
+    static const char *const columns[] = {"server", "name",      "load", "capacity",
+                                          "placed", "peak_load", "busy"};
+    const struct core *core = shell_core(shell);
+    struct report report = {0};
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        table_column(&report.table, columns[i],
+                     i == 1 && core->pool.by_name.count == 0 ? COLUMN_DATA_ONLY : COLUMN_PLAIN);
+    for (server_id server = 0; server < core->pool.count; server++) {
+        const struct server *record = &core->pool.servers[server];
+        struct default_name spare;
+        table_add(&report.table, cell_int(core_number(core, server)));
+        table_add(&report.table, cell_text(server_name(&core->pool, server, &spare)));
+        table_add(&report.table, cell_int(record->load));
+        table_add(&report.table, cell_capacity(record->capacity));
+        table_add(&report.table, cell_count(record->placed));
+        table_add(&report.table, cell_int(record->peak_load));
+        table_add(&report.table, cell_number(CELL_SHARE, figures_busy(core, server)));
+    }
+    return report_send(shell, destination, &report, error);
+}
+
+enum { STATS_SERVERS, STATS_CLEAR, STATS_FIGURES };
+static const char *const stats_keywords[] = {"servers", "clear", NULL};
+
+static bool run_stats(struct shell *shell, const struct call *call, struct error *error)
+{
+    size_t what = STATS_FIGURES;
+    struct destination destination;
+    if (call->count > 0 && !keyword_parse(call->operands[0], "word", stats_keywords, &what, error))
+        return false;
+    if (what == STATS_CLEAR)
+        return call->option_count == 0
+                   ? apply_entry(shell, &(struct entry){.kind = ENTRY_CLEAR}, error)
+                   : FAIL(error, "STATS clear has no report to write");
+    return destination_of(shell, call, false, &destination, error) &&
+           (what == STATS_SERVERS ? show_servers : show_figures)(shell, &destination, error);
+}
+
+const struct command stats_command = {
+    .name = NAME("STATS"),
+    .group = GROUP_LOOK,
+    .usage = "[servers|clear]",
+    .summary = "show the figures",
+    .help = "Shows the scenario's figures, with the exact value beside any that queueing theory "
+            "solves. Times count the work in flight as if it ran to its end. STATS servers has a "
+            "row a server. STATS clear starts the counts afresh, which ends a warm-up. HELP "
+            "figures says what each is.",
+    .example = "SERVERS 10 1\nTRAFFIC 10000 rate=8 duration=exp(1)\nSTATS",
+    .optional = 1,
+    .writes = true,
+    .completes = {COMPLETE_KEYWORD},
+    .keywords = stats_keywords,
+    .run = run_stats,
+};
+
+static void tabulate_keys(struct report *report, const struct core *core,
+                          const struct key_shares *shares, uint32_t count)
+{
+    uint32_t most = 1;
+    for (server_id server = 0; server < core->pool.count; server++)
+        most = GREATER(most, shares->counts[server]);
+    table_column(&report->table, "server", COLUMN_PLAIN);
+    table_column(&report->table, "name", COLUMN_PLAIN);
+    table_column(&report->table, "keys", COLUMN_PLAIN);
+    table_column(&report->table, "share", COLUMN_PLAIN);
+    table_column(&report->table, "", COLUMN_TEXT_ONLY);
+    table_column(&report->table, "moved", COLUMN_DATA_ONLY);
+    for (server_id server = 0; server < core->pool.count; server++) {
+        struct default_name spare;
+        table_add(&report->table, cell_int(core_number(core, server)));
+        table_add(&report->table, cell_text(server_name(&core->pool, server, &spare)));
+        table_add(&report->table, cell_int(shares->counts[server]));
+        table_add(&report->table, cell_number(CELL_SHARE, (double)shares->counts[server] / count));
+        table_add(&report->table,
+                  cell_coloured(cell_number(CELL_BAR, (double)shares->counts[server] / most),
+                                COLOUR_GREEN));
+        table_add(&report->table, cell_number(CELL_SHARE, shares->moved));
+    }
+}
+
+static bool run_keys(struct shell *shell, const struct call *call, struct error *error)
+{
+    int64_t count = KEYS_DEFAULT;
+    struct destination destination;
+    struct replay scenario;
+    struct key_shares shares = {0};
+    struct report report = {0};
+    if (!call_count(call, "the number of keys", KEYS_MAX, &count, error) ||
+        !destination_of(shell, call, false, &destination, error))
+        return false;
+    const bool recorded = shell_scenario(shell, &scenario, error);
+    if (!recorded && shell->simulation.pool_changes > 0)
+        shell_warn(shell, NULL, "moved is left out: %s", error->message);
+    const bool sampled = keys_sample(&shell->simulation, recorded ? &scenario : NULL,
+                                     (uint32_t)count, &shares, error);
+    if (sampled)
+        tabulate_keys(&report, shell_core(shell), &shares, (uint32_t)count);
+    free(shares.counts);
+    if (!sampled)
+        return false;
+    shell->key_count = (uint32_t)count;
+    if (destination_is_text(&destination) && !isnan(shares.moved))
+        buffer_format(&report.after, "The last change to the pool moved %s%% of the keys.\n",
+                      rounded_text(100 * shares.moved).text);
+    return report_send(shell, &destination, &report, error);
+}
+
+const struct command keys_command = {
+    .name = NAME("KEYS"),
+    .group = GROUP_LOOK,
+    .usage = "[n]",
+    .summary = "show how a hashing policy shares out keys",
+    .help = "Under modulo or a ring, shows each server's share of n sample keys (100000 unless "
+            "given), loads and capacities aside, and the share that the last change to the pool "
+            "moved. EXPECT can test that as moved.",
+    .example = "SERVERS 10\nSET policy=ring\nADD 2\nKEYS",
+    .optional = 1,
+    .writes = true,
+    .run = run_keys,
+};

@@ -1,0 +1,160 @@
+#include "shell/files.h"
+
+#include "report/file.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool join(struct path *path, struct text folder, struct text name, struct error *error)
+{
+    if (folder.length + name.length >= sizeof path->text)
+        return FAIL_AT(error, name, "the file name is too long");
+    *text_copy(text_copy(path->text, folder), name) = '\0';
+    return true;
+}
+
+static bool expand(struct text name, struct path *path, struct error *error)
+{
+    const char *home = getenv("HOME");
+    if (name.length == 0)
+        return FAIL_AT(error, name, "the file name is empty");
+    if (home && text_starts_with(name, "~/"))
+        return join(path, text_of(home), text_after(name, 1), error);
+    return join(path, TEXT(""), name, error);
+}
+
+static bool is_named(const struct shell *shell, const char *path)
+{
+    struct stat wanted;
+    struct stat named;
+    for (size_t i = 0; i < shell->named_file_count; i++)
+        if (stat(path, &wanted) == 0 && stat(shell->named_files[i], &named) == 0 &&
+            wanted.st_dev == named.st_dev && wanted.st_ino == named.st_ino)
+            return true;
+    return false;
+}
+
+bool files_find(struct shell *shell, struct text word, struct path *path, struct error *error)
+{
+    struct text name;
+    if (!word_unquote(word, &name, error) || !expand(name, path, error))
+        return false;
+    const char *script = shell->files.names[shell->source->file];
+    const char *slash = script ? strrchr(script, '/') : NULL;
+    if (path->text[0] != '/' && slash) {
+        struct path beside;
+        if (!join(&beside, text_between(script, slash + 1), name, error))
+            return false;
+        if (access(beside.text, F_OK) == 0 || access(path->text, F_OK) != 0)
+            *path = beside;
+    }
+    return !shell->safe || is_named(shell, path->text) ||
+           FAIL_AT(error, word, "--safe refuses to read %s, as the command line does not name it",
+                   show(name).text);
+}
+
+static bool person_agrees(struct shell *shell, const char *path)
+{
+    char question[sizeof(struct shown) + 32];
+    struct buffer answer = {0};
+    snprintf(question, sizeof question, "Replace %s? [y/N] ", show(text_of(path)).text);
+    const bool answered = shell->person->ask(shell->person, question, false, &answer);
+    const struct text word = text_trim(buffer_text(&answer));
+    const bool agrees = answered && (text_is(word, "y") || text_is(word, "yes"));
+    buffer_free(&answer);
+    console_interrupted = false;
+    return agrees;
+}
+
+bool files_claim(struct shell *shell, const struct call *call, struct text word, struct path *path,
+                 struct error *error)
+{
+    bool overwrite = false;
+    struct stat existing;
+    if (shell->safe)
+        return FAIL_AT(error, word, "--safe refuses to write files");
+    if (!expand(word, path, error) || !call_option_switch(call, "overwrite", &overwrite, error))
+        return false;
+    if (stat(path->text, &existing) != 0)
+        return true;
+    if (S_ISDIR(existing.st_mode))
+        return FAIL_AT(error, word, "cannot write %s: it is a directory", show(word).text);
+    if (overwrite || !S_ISREG(existing.st_mode))
+        return true;
+    if (shell->source->kind == SOURCE_PROMPT)
+        return person_agrees(shell, path->text) ||
+               FAIL_AT(error, word, "%s was left as it is", show(word).text);
+    return FAIL_AT(error, word, "%s exists; add overwrite=on to replace it", show(word).text);
+}
+
+bool files_write(struct shell *shell, const struct path *path, struct buffer *contents,
+                 struct error *error)
+{
+    output_flush(&shell->console.out); /* the file may be /dev/stdout */
+    const bool written = contents->failed
+                             ? FAIL_MEMORY(error)
+                             : file_write_whole(path->text, buffer_text(contents), error);
+    buffer_free(contents);
+    if (written && shell->console.style.terminal)
+        console_note(&shell->console, "wrote %s", show(text_of(path->text)).text);
+    return written;
+}
+
+bool destination_of(struct shell *shell, const struct call *call, bool is_picture,
+                    struct destination *destination, struct error *error)
+{
+    struct text name = TEXT("");
+    destination->to_file = call && call_option(call, "to", &name);
+    destination->svg = is_picture && text_ends_with(name, ".svg");
+    destination->format = shell->console.format;
+    if (!destination->to_file)
+        return true;
+    destination->format = text_ends_with(name, ".csv")    ? FORMAT_CSV
+                          : text_ends_with(name, ".json") ? FORMAT_JSON
+                                                          : FORMAT_TEXT;
+    if (destination->format == FORMAT_TEXT && !destination->svg && !shell->safe)
+        return FAIL_AT(error, name,
+                       "the file's name must end in %s.csv or .json, which gives its format",
+                       is_picture ? ".svg, " : "");
+    return files_claim(shell, call, name, &destination->path, error);
+}
+
+void report_free(struct report *report)
+{
+    buffer_free(&report->before);
+    table_free(&report->table);
+    buffer_free(&report->after);
+}
+
+bool report_send(struct shell *shell, const struct destination *destination, struct report *report,
+                 struct error *error)
+{
+    struct console *console = &shell->console;
+    bool sent = false;
+    if (destination->to_file) {
+        struct buffer contents = {0};
+        table_write(&report->table, destination->format, &plain_style, &contents);
+        sent = files_write(shell, &destination->path, &contents, error);
+    } else {
+        sent = console_prose(console, &report->before, error) &&
+               console_table(console, &report->table, error) &&
+               console_prose(console, &report->after, error);
+    }
+    report_free(report);
+    return sent;
+}
+
+bool files_deliver(struct shell *shell, const struct call *call, struct buffer *text,
+                   struct error *error)
+{
+    struct text name;
+    struct path path;
+    if (!call_option(call, "to", &name))
+        return console_print(&shell->console, text, error);
+    if (files_claim(shell, call, name, &path, error))
+        return files_write(shell, &path, text, error);
+    buffer_free(text);
+    return false;
+}

@@ -1,0 +1,182 @@
+#include "shell/log.h"
+
+#include "study/reason.h"
+
+#include <inttypes.h>
+
+static void print(struct log *log, struct buffer *text)
+{
+    struct error error;
+    log->failed = !console_print(log->console, text, &error) || log->failed;
+}
+
+/* A timed request's answer is its server or -1, without its name. */
+static bool is_answer(const struct decision *decision)
+{
+    return decision->who.id.length == 0 && decision->cause == CAUSE_ARRIVAL;
+}
+
+static char *write_answer(char *out, const struct core *core, server_id server)
+{
+    return server == NO_SERVER ? text_copy(out, TEXT("-1"))
+                               : number_write(out, core_number(core, server));
+}
+
+/* `id` and `user` are as they are to be shown. */
+static void write_line(struct output *output, const struct core *core,
+                       const struct decision *decision, struct text id, struct text user)
+{
+    char *out = output_claim(output, id.length + user.length + NUMBER_MAX_DIGITS + 3);
+    if (!is_answer(decision)) {
+        out = text_copy(out, id);
+        if (core->settings.dialect == DIALECT_JUPYTER) {
+            *out++ = ',';
+            out = text_copy(out, user);
+        }
+        *out++ = core->settings.dialect == DIALECT_JUPYTER ? ',' : ' ';
+    }
+    out = write_answer(out, core, decision->server);
+    *out++ = '\n';
+    output_commit(output, out);
+}
+
+static void write_for_terminal(struct log *log, const struct core *core,
+                               const struct decision *decision, struct text id)
+{
+    struct buffer shown = {0};
+    escape_into(&shown, id);
+    const size_t id_length = shown.length;
+    escape_into(&shown, decision->who.user);
+    log->failed = log->failed || shown.failed;
+    console_end_work(log->console);
+    write_line(&log->console->out, core, decision,
+               (struct text){buffer_text(&shown).bytes, id_length},
+               text_after(buffer_text(&shown), id_length));
+    buffer_free(&shown);
+}
+
+static void write_record(struct log *log, const struct core *core, const struct decision *decision,
+                         bool with_reason)
+{
+    struct console *console = log->console;
+    struct table row = {.headless = console->log_has_heading};
+    struct buffer text = {0};
+    struct numeral spare;
+    table_field(&row, "id", cell_text(identity_text(&decision->who, &spare)));
+    if (core->settings.dialect == DIALECT_JUPYTER)
+        table_field(&row, "user", cell_text(decision->who.user));
+    table_field(&row, "server",
+                decision->server != NO_SERVER ? cell_int(core_number(core, decision->server))
+                : is_answer(decision)         ? cell_int(-1)
+                                              : cell_null(""));
+    if (with_reason) {
+        if (decision->cause != CAUSE_REPEAT)
+            reason_write(&text, core, decision);
+        table_field(&row, "reason", cell_text(buffer_text(&text)));
+        text.length = 0;
+    }
+    if (console->format == FORMAT_CSV)
+        table_write_csv(&row, &text);
+    else
+        table_write_json(&row, true, &text);
+    table_free(&row);
+    print(log, &text);
+    console->log_has_heading = console->format == FORMAT_CSV;
+}
+
+/* A refusal is explained to a person in any case; in a pipe it is part of the log only if asked
+ * for. */
+static void write_reason(struct log *log, const struct core *core, const struct decision *decision,
+                         bool named)
+{
+    const struct style *style = &log->console->style;
+    const bool refused = decision->server == NO_SERVER;
+    const bool evicted = decision->from != NO_SERVER;
+    const char *label = !refused              ? "  "
+                        : evicted             ? "lost: "
+                        : is_answer(decision) ? "dropped: "
+                                              : "rejected: ";
+    struct buffer reason = {0};
+    if (named || (refused && evicted))
+        buffer_format(&reason, "%s: ", identity_shown(&decision->who).text);
+    reason_write(&reason, core, decision);
+    struct buffer line = {.failed = reason.failed};
+    if (log->explain) {
+        style_paint(style, &line, refused ? COLOUR_YELLOW : COLOUR_NONE, text_of(label));
+        style_paint(style, &line, refused ? COLOUR_NONE : COLOUR_DIM, buffer_text(&reason));
+        buffer_add_char(&line, '\n');
+    } else {
+        console_message(log->console, "", COLOUR_YELLOW, label, buffer_string(&reason));
+    }
+    print(log, &line);
+    buffer_free(&reason);
+}
+
+void log_explain(struct log *log, const struct core *core, const struct decision *decision)
+{
+    if (log->explain && !log->quiet && log->console->format == FORMAT_TEXT)
+        write_reason(log, core, decision, true);
+}
+
+static void on_decided(struct sink *sink, const struct core *core, const struct decision *decision)
+{
+    struct log *log = CONTAINER_OF(sink, struct log, sink);
+    struct console *console = log->console;
+    const bool placed = decision->server != NO_SERVER;
+    if (log->watching) {
+        log->watching = false;
+        log->seen = true;
+        log->seen_serial = decision->who.serial;
+        log->seen_server = decision->server;
+    }
+    if (decision->who.generated) {
+        if (decision->cause != CAUSE_ARRIVAL)
+            ++*(placed ? &log->generated_rerouted : &log->generated_lost);
+        return;
+    }
+    if (log->quiet)
+        return;
+    const bool logged = placed || is_answer(decision);
+    if (console->format != FORMAT_TEXT) {
+        if (logged || log->explain)
+            write_record(log, core, decision, log->explain);
+        return;
+    }
+    struct numeral spare;
+    if (logged && console->style.terminal)
+        write_for_terminal(log, core, decision, identity_text(&decision->who, &spare));
+    else if (logged)
+        write_line(&console->out, core, decision, identity_text(&decision->who, &spare),
+                   decision->who.user);
+    if (log->explain ? decision->cause != CAUSE_REPEAT : console->style.terminal && !placed)
+        write_reason(log, core, decision, false);
+}
+
+void log_init(struct log *log, struct console *console)
+{
+    *log = (struct log){.sink = {.decided = on_decided}, .console = console};
+}
+
+void log_answers(struct log *log, const struct core *core, const server_id *answers,
+                 const uint32_t *serials, size_t count, bool as_list)
+{
+    struct output *output = &log->console->out;
+    if (log->quiet)
+        return;
+    if (log->console->format != FORMAT_TEXT) {
+        for (size_t i = 0; i < count; i++)
+            write_record(
+                log, core,
+                &(struct decision){.who.serial = serials[i], .server = answers[serials[i]]}, false);
+        return;
+    }
+    output_write(output, as_list ? TEXT("[") : TEXT(""));
+    for (size_t i = 0; i < count; i++) {
+        char *out =
+            write_answer(output_claim(output, NUMBER_MAX_DIGITS + 2), core, answers[serials[i]]);
+        output_commit(output, text_copy(out, !as_list        ? TEXT("\n")
+                                             : i + 1 < count ? TEXT(", ")
+                                                             : TEXT("")));
+    }
+    output_write(output, as_list ? TEXT("]\n") : TEXT(""));
+}

@@ -1,0 +1,35 @@
+/* The sink that prints each placement as it is decided. */
+#ifndef LBSH_SHELL_LOG_H
+#define LBSH_SHELL_LOG_H
+
+#include "core/core.h"
+#include "shell/console.h"
+
+struct log {
+    struct sink sink;
+    struct console *console;
+    bool quiet;
+    bool explain;
+    bool failed; /* a line was lost for lack of memory */
+
+    /* Generated requests get no lines; these are summed up after the command. */
+    uint64_t generated_rerouted;
+    uint64_t generated_lost;
+
+    /* For ASK: the first decision since `watching` was set. */
+    bool watching;
+    bool seen;
+    uint64_t seen_serial;
+    server_id seen_server;
+};
+
+void log_init(struct log *log, struct console *console);
+
+/* The answer to a dispatch problem, in the order of its requests: one list, or one a line. */
+void log_answers(struct log *log, const struct core *core, const server_id *answers,
+                 const uint32_t *serials, size_t count, bool as_list);
+
+/* Prints only the reason for a decision, if `explain` is on. */
+void log_explain(struct log *log, const struct core *core, const struct decision *decision);
+
+#endif

@@ -1,0 +1,160 @@
+#include "shell/problems.h"
+
+#include "base/memory.h"
+#include "core/rules.h"
+#include "shell/apply.h"
+#include "study/scenario.h"
+
+#include <inttypes.h>
+
+_Static_assert((int)PROBLEM_MAX_SERVERS == (int)MAX_SERVERS &&
+                   (int)PROBLEM_MAX_CAPACITY == (int)MAX_CAPACITY,
+               "the reader refuses what the core would");
+
+struct answers {
+    struct sink sink;
+    struct log *log;
+    server_id *by_serial;
+};
+
+static void on_decided(struct sink *sink, const struct core *core, const struct decision *decision)
+{
+    const struct answers *answers = CONTAINER_OF(sink, struct answers, sink);
+    if (decision->cause == CAUSE_ARRIVAL)
+        answers->by_serial[decision->who.serial] = decision->server;
+    log_explain(answers->log, core, decision);
+}
+
+struct timed_request {
+    micros arrival;
+    uint32_t index;
+};
+
+static int compare_requests(const void *left, const void *right)
+{
+    const struct timed_request *a = left;
+    const struct timed_request *b = right;
+    if (a->arrival != b->arrival)
+        return a->arrival < b->arrival ? -1 : 1;
+    return a->index < b->index ? -1 : 1;
+}
+
+/* Adds the requests in stable order of time, and notes each one's serial number. */
+static bool add_requests(struct buffer *entries, const struct problem *problem, uint32_t *serials,
+                         bool *sorted)
+{
+    struct timed_request *order = memory_new(problem->count, sizeof *order);
+    if (!order)
+        return false;
+    *sorted = true;
+    for (uint32_t i = 0; i < problem->count; i++) {
+        order[i] = (struct timed_request){problem->arrivals[i], i};
+        *sorted = *sorted && (i == 0 || problem->arrivals[i - 1] <= problem->arrivals[i]);
+    }
+    if (!*sorted)
+        qsort(order, problem->count, sizeof *order, compare_requests);
+    for (uint32_t serial = 0; serial < problem->count; serial++) {
+        serials[order[serial].index] = serial;
+        scenario_add(entries,
+                     &(struct entry){.kind = ENTRY_REQUEST,
+                                     .request = {order[serial].arrival,
+                                                 problem->durations[order[serial].index]}});
+    }
+    free(order);
+    return true;
+}
+
+bool problem_dispatch(struct shell *shell, const struct problem *problem,
+                      const struct settings *settings, struct text label, struct error *error)
+{
+    for (size_t i = 0; i < problem->count; i++)
+        if (problem->durations[i] > MICROS_MAX - problem->arrivals[i])
+            return FAIL(error,
+                        "request %zu would end after the clock's limit of %" PRId64 " seconds",
+                        i + 1, MICROS_MAX / SECOND);
+    struct preferences own = shell->simulation.own;
+    struct buffer entries = {0};
+    own.borrowed = settings != NULL;
+    scenario_add_start(&entries, settings ? settings : &own.settings, &own,
+                       (struct pool_plan){.count = problem->servers});
+
+    struct answers answers = {
+        {.decided = on_decided}, &shell->log, memory_new(problem->count, sizeof(server_id))};
+    uint32_t *serials = memory_new(problem->count, sizeof *serials);
+    bool sorted = true;
+    if (!answers.by_serial || !serials || !add_requests(&entries, problem, serials, &sorted))
+        entries.failed = true;
+    const bool ran = apply_scenario(shell, label, &entries, &answers.sink, error);
+    if (ran && !sorted)
+        console_note(&shell->console,
+                     "the arrivals are not sorted; they were served in order of time, which is how "
+                     "WHY request:N counts, and are answered in input order");
+    if (ran)
+        log_answers(&shell->log, shell_core(shell), answers.by_serial, serials, problem->count,
+                    problem->as_list);
+    free(answers.by_serial);
+    free(serials);
+    return ran;
+}
+
+static bool start_connections(struct shell *shell, const struct problem *problem,
+                              struct error *error)
+{
+    const struct preferences own = shell->simulation.own;
+    const struct pool_plan plan =
+        pool_plan_of(problem->servers, problem->capacities, problem->capacity_count);
+    const bool implied = problem->jupyter == JUPYTER_SURELY ||
+                         (problem->jupyter == JUPYTER_LIKELY && !own.rules_named);
+    if (!implied || own.settings.dialect == DIALECT_JUPYTER)
+        return apply_start(shell, NULL, plan, error);
+    if (own.rules_named && own.settings.rules != RULES_JUPYTER)
+        return FAIL(error,
+                    "this problem is written for the jupyter rules, not for %s; use --rules "
+                    "jupyter or RULES jupyter",
+                    rules_names[own.settings.rules]);
+    struct settings jupyter = rules_settings(RULES_JUPYTER);
+    jupyter.duplicate_id = own.settings.duplicate_id; /* these two exist for its variants */
+    jupyter.shutdown = own.settings.shutdown;
+    if (!apply_start(shell, &jupyter, plan, error))
+        return false;
+    console_note(&shell->console, "this problem's form implies the jupyter rules, which hold until "
+                                  "the next SERVERS or problem");
+    return true;
+}
+
+bool problem_run(struct shell *shell, const struct problem *problem, struct error *error)
+{
+    struct source *source = shell->source;
+    if (problem->kind == PROBLEM_DISPATCH) {
+        const struct settings plain = rules_settings(RULES_DISPATCH);
+        if (!problem_dispatch(shell, problem,
+                              shell->simulation.own.settings.rules == RULES_DISPATCH ? NULL
+                                                                                     : &plain,
+                              TEXT("the dispatch problem"), error))
+            return false;
+    } else if (!start_connections(shell, problem, error)) {
+        return false;
+    }
+    source->requests = (struct request_count){problem->declared >= 0, (uint64_t)problem->declared,
+                                              0, problem->place.line};
+    source->mid_script = false;
+    if (source->is_last_input)
+        journal_stop(&shell->journal, JOURNAL_OFF);
+    return true;
+}
+
+bool problem_finish(struct shell *shell, struct place *place, struct error *error)
+{
+    const struct request_count count = shell->source->requests;
+    shell->source->requests.has_q = false;
+    if (!count.has_q || count.seen == count.declared || shell->source->kind == SOURCE_PROMPT)
+        return true;
+    *place = (struct place){shell->source->line_number, 1};
+    error_set(error, ERROR_INPUT, NULL,
+              "the problem at line %" PRIu64 " announces %" PRIu64 " request%s, but has %s%" PRIu64,
+              count.header_line, count.declared, PLURAL(count.declared),
+              count.seen < count.declared ? "only " : "", count.seen);
+    if (count.seen > count.declared)
+        shell_message(shell, NULL, *place, COLOUR_MAGENTA, "warning: ", error->message);
+    return count.seen > count.declared;
+}

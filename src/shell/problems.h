@@ -1,0 +1,18 @@
+/* Runs the problems that input/problem.h reads, and counts their requests. */
+#ifndef LBSH_SHELL_PROBLEMS_H
+#define LBSH_SHELL_PROBLEMS_H
+
+#include "shell/shell.h"
+
+/* Starts the problem's scenario under the rules that it implies. */
+bool problem_run(struct shell *shell, const struct problem *problem, struct error *error);
+
+/* Answers a dispatch problem, under `settings`, or the user's own if that is NULL. */
+bool problem_dispatch(struct shell *shell, const struct problem *problem,
+                      const struct settings *settings, struct text label, struct error *error);
+
+/* Ends the count of the innermost source's problem: too few requests fail, too many draw a warning.
+ */
+bool problem_finish(struct shell *shell, struct place *place, struct error *error);
+
+#endif

@@ -1,0 +1,220 @@
+#include "shell/prompt.h"
+
+#include "shell/complete.h"
+#include "shell/history.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/select.h>
+#include <unistd.h>
+
+#include <readline/readline.h>
+
+static struct {
+    struct person person;
+    struct shell *shell;
+    struct history_file history;
+    bool started;
+    bool line_ended;
+    char *line; /* NULL at the end of input */
+    struct completions completions;
+    size_t next_candidate; /* its offset in completions.found */
+} prompt;
+
+static volatile sig_atomic_t resized;
+static volatile sig_atomic_t ending_signal; /* one that stops or ends the process */
+
+/* Completion. readline splits at white space and quotes, and where it fits at '=' and ','. */
+
+static char *choose_word_breaks(void)
+{
+    static char breaks[] = " \t\n\"'=,";
+    struct completions *completions = &prompt.completions;
+    buffer_free(&completions->found);
+    complete(prompt.shell, (struct text){rl_line_buffer, (size_t)rl_point}, completions);
+    const char before =
+        (char)(completions->word.bytes > rl_line_buffer ? completions->word.bytes[-1] : ' ');
+    snprintf(breaks, sizeof breaks, " \t\n%s%c", completions->files ? "\"'" : "",
+             before == '=' || before == ',' ? before : ' ');
+    rl_completer_quote_characters = completions->files ? "\"'" : NULL;
+    return breaks;
+}
+
+static char *next_candidate(const char *word, int calls)
+{
+    (void)word;
+    const struct buffer *found = &prompt.completions.found;
+    if (calls == 0)
+        prompt.next_candidate = 0;
+    if (found->failed || prompt.next_candidate == found->length)
+        return NULL;
+    const char *candidate = found->bytes + prompt.next_candidate;
+    prompt.next_candidate += strlen(candidate) + 1;
+    return strdup(candidate); /* readline frees it */
+}
+
+static char **attempt_completion(const char *word, int start, int end)
+{
+    (void)start;
+    (void)end;
+    rl_attempted_completion_over = 1;
+    if (prompt.completions.files && prompt.completions.count == 0)
+        return rl_completion_matches(word, rl_filename_completion_function);
+    char **matches = rl_completion_matches(word, next_candidate);
+    rl_completion_suppress_append = matches && (text_ends_with(text_of(matches[0]), "=") ||
+                                                text_ends_with(text_of(matches[0]), "("));
+    return matches;
+}
+
+/* Signals. They are blocked except while waiting for a key, so none is missed. */
+
+static void note_signal(int number)
+{
+    if (number == SIGWINCH)
+        resized = true;
+    else
+        ending_signal = number;
+}
+
+static const int terminal_signals[] = {SIGWINCH, SIGTSTP, SIGTERM, SIGHUP, SIGQUIT};
+
+struct signal_state {
+    sigset_t mask;
+    struct sigaction actions[COUNT_OF(terminal_signals)];
+};
+
+static void catch_signals(struct signal_state *before)
+{
+    sigset_t caught;
+    sigemptyset(&caught);
+    sigaddset(&caught, SIGINT);
+    for (size_t i = 0; i < COUNT_OF(terminal_signals); i++)
+        sigaddset(&caught, terminal_signals[i]);
+    sigprocmask(SIG_BLOCK, &caught, &before->mask);
+    for (size_t i = 0; i < COUNT_OF(terminal_signals); i++) {
+        sigaction(terminal_signals[i], NULL, &before->actions[i]);
+        if (before->actions[i].sa_handler != SIG_IGN)
+            sigaction(terminal_signals[i], &(struct sigaction){.sa_handler = note_signal}, NULL);
+    }
+}
+
+static void release_signals(const struct signal_state *before)
+{
+    for (size_t i = 0; i < COUNT_OF(terminal_signals); i++)
+        sigaction(terminal_signals[i], &before->actions[i], NULL);
+    sigprocmask(SIG_SETMASK, &before->mask, NULL);
+}
+
+/* Gives the terminal back first. After Ctrl-Z and fg, the line is shown again as it was. */
+static void pass_on_signal(struct signal_state *signals)
+{
+    const int number = ending_signal;
+    ending_signal = 0;
+    rl_cleanup_after_signal();
+    release_signals(signals);
+    raise(number);
+    catch_signals(signals);
+    rl_reset_after_signal();
+    rl_reset_screen_size();
+    rl_forced_update_display();
+}
+
+/* Reading. */
+
+static void end_line(char *line)
+{
+    prompt.line = line;
+    prompt.line_ended = true;
+    rl_callback_handler_remove();
+}
+
+static void cancel_line(void)
+{
+    rl_free_line_state();
+    rl_callback_sigcleanup();
+    rl_point = rl_end;
+    rl_redisplay();
+    rl_replace_line("", 1);
+    rl_callback_handler_remove();
+    fputs("^C\n", rl_outstream);
+}
+
+static void read_line(const char *text)
+{
+    struct signal_state signals;
+    catch_signals(&signals);
+    prompt.line_ended = false;
+    prompt.line = NULL;
+    rl_reset_screen_size();
+    rl_callback_handler_install(text, end_line);
+    while (!prompt.line_ended && !console_interrupted) {
+        fd_set input;
+        FD_ZERO(&input);
+        FD_SET(STDIN_FILENO, &input);
+        fflush(rl_outstream);
+        if (pselect(STDIN_FILENO + 1, &input, NULL, NULL, NULL, &signals.mask) > 0)
+            rl_callback_read_char();
+        else if (errno != EINTR)
+            end_line(NULL);
+        if (resized && !prompt.line_ended)
+            rl_resize_terminal();
+        resized = false;
+        if (ending_signal != 0)
+            pass_on_signal(&signals);
+    }
+    if (!prompt.line_ended)
+        cancel_line();
+    else if (!prompt.line && !(rl_variable_value("enable-bracketed-paste") &&
+                               text_is(text_of(rl_variable_value("enable-bracketed-paste")), "on")))
+        fputc('\n', rl_outstream); /* with bracketed paste, readline has ended the line */
+    fflush(rl_outstream);
+    release_signals(&signals);
+}
+
+static void start_readline(void)
+{
+    struct console *console = &prompt.shell->console;
+    rl_readline_name = "lbsh";
+    rl_outstream = console->style.terminal ? stdout : stderr;
+    rl_catch_signals = 0;
+    rl_catch_sigwinch = 0;
+    rl_change_environment = 0;
+    rl_completion_word_break_hook = choose_word_breaks;
+    rl_attempted_completion_function = attempt_completion;
+    rl_filename_quote_characters = " \t'#(";
+    rl_initialize();
+    history_file_open(&prompt.history, console, !prompt.shell->safe);
+    prompt.started = true;
+}
+
+static bool ask(struct person *person, const char *text, bool remember, struct buffer *typed)
+{
+    (void)person;
+    struct console *console = &prompt.shell->console;
+    const struct style *style = console->style.terminal ? &console->style : &console->message_style;
+    char coloured[512];
+    if (!prompt.started)
+        start_readline();
+    /* readline must be told which bytes take no room. */
+    if (style->colour)
+        snprintf(coloured, sizeof coloured, "\001%s\002%s\001%s\002",
+                 style_code(style, COLOUR_CYAN), text, style_code(style, COLOUR_NONE));
+    output_flush(&console->out);
+    read_line(style->colour ? coloured : text);
+    buffer_free(&prompt.completions.found);
+    if (!prompt.line)
+        return !prompt.line_ended;
+    buffer_add_string(typed, prompt.line);
+    if (remember)
+        history_file_add(&prompt.history, text_of(prompt.line));
+    free(prompt.line);
+    return true;
+}
+
+void prompt_attach(struct shell *shell)
+{
+    prompt.shell = shell;
+    prompt.person.ask = ask;
+    shell->person = &prompt.person;
+}

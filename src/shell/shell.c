@@ -1,0 +1,141 @@
+#include "shell/shell.h"
+
+#include "base/hash.h"
+#include "base/memory.h"
+#include "core/rules.h"
+#include "shell/apply.h"
+#include "study/keys.h"
+#include "study/scenario.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum { FIRST_SERVERS = 3 };
+
+struct shell *shell_new(int output, int messages, enum rules_id rules, bool rules_named,
+                        struct error *error)
+{
+    struct shell *shell = memory_new(1, sizeof *shell);
+    if (!shell) {
+        (void)FAIL_MEMORY(error);
+        return NULL;
+    }
+    shell->hash_seed = hash_fresh_seed();
+    shell->key_count = KEYS_DEFAULT;
+    console_init(&shell->console, output, messages);
+    log_init(&shell->log, &shell->console);
+
+    const struct preferences own = {.settings = rules_settings(rules), .rules_named = rules_named};
+    struct buffer entries = {0};
+    scenario_add_start(&entries, &own.settings, &own, (struct pool_plan){.count = FIRST_SERVERS});
+    entries.failed = entries.failed || !RESERVE(shell->files.names, shell->files.capacity, 1);
+    if (!apply_scenario(shell, TEXT(""), &entries, NULL, error)) {
+        shell_free(shell);
+        return NULL;
+    }
+    shell->files.names[shell->files.count++] = NULL;
+    shell->changed = false;
+    return shell;
+}
+
+void shell_free(struct shell *shell)
+{
+    while (shell->source)
+        source_pop(shell);
+    simulation_free(&shell->simulation);
+    journal_free(&shell->journal);
+    apply_release_traces(shell);
+    for (size_t i = 0; i < shell->files.count; i++)
+        free(shell->files.names[i]);
+    free(shell->files.names);
+    comparison_free(&shell->comparison);
+    stepping_close(&shell->opened);
+    free(shell);
+}
+
+void shell_set_status(struct shell *shell, enum exit_status status)
+{
+    shell->status = GREATER(shell->status, status);
+}
+
+struct prompt_text shell_prompt(const struct shell *shell)
+{
+    const struct settings *settings = &shell->simulation.core.settings;
+    struct prompt_text prompt;
+    snprintf(prompt.text, sizeof prompt.text, "%s%s> ", rules_names[settings->rules],
+             rules_altered(settings) ? "*" : "");
+    return prompt;
+}
+
+bool shell_show_line(struct shell *shell, const char *prompt, struct text line, struct error *error)
+{
+    struct console *console = &shell->console;
+    struct buffer shown = {0};
+    if (console->format != FORMAT_TEXT) {
+        console_message(console, "", COLOUR_DIM, prompt, show(text_trim(line)).text);
+        return true;
+    }
+    style_paint(&console->style, &shown, COLOUR_DIM, text_of(prompt));
+    style_paint(&console->style, &shown, COLOUR_BOLD, text_of(show(text_trim(line)).text));
+    buffer_add_char(&shown, '\n');
+    return console_print(console, &shown, error);
+}
+
+static bool points_into(const char *at, struct text text)
+{
+    return at && (uintptr_t)at >= (uintptr_t)text.bytes &&
+           (uintptr_t)at <= (uintptr_t)text_end(text);
+}
+
+/* Editors count characters, not bytes. */
+static size_t characters_before(struct text line, size_t column)
+{
+    size_t count = column;
+    for (size_t i = 0; i + 1 < column && i < line.length; i++)
+        count -= (line.bytes[i] & 0xC0) == 0x80;
+    return count;
+}
+
+void shell_message(struct shell *shell, const char *at, struct place place, enum colour colour,
+                   const char *label, const char *text)
+{
+    const struct source *source = shell->source;
+    char where[sizeof(struct shown) + 48] = "lbsh: ";
+    if (source && source->kind == SOURCE_PROMPT) {
+        console_message(&shell->console, "", colour, *label ? label : "error: ", text);
+        return;
+    }
+    if (source) {
+        if (points_into(at, source->running))
+            place = (struct place){source->line_number,
+                                   source->running_column + (size_t)(at - source->running.bytes)};
+        else if (points_into(at, source->line))
+            place = (struct place){source->line_number, 1 + (size_t)(at - source->line.bytes)};
+        else if (place.line == 0)
+            place = (struct place){source->line_number,
+                                   source->running_column + source->running.length -
+                                       text_trim_start(source->running).length};
+        if (place.line == source->line_number)
+            place.column = characters_before(source->line, place.column);
+        snprintf(where, sizeof where,
+                 "%s:%" PRIu64 ":%zu: ", show(text_of(shell->files.names[source->file])).text,
+                 GREATER(place.line, 1), GREATER(place.column, 1));
+    }
+    console_message(&shell->console, where, colour, label, text);
+}
+
+void shell_warn(struct shell *shell, const char *at, const char *format, ...)
+{
+    char text[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    shell_message(shell, at, (struct place){0}, COLOUR_MAGENTA, "warning: ", text);
+}
+
+bool shell_scenario(struct shell *shell, struct replay *replay, struct error *error)
+{
+    *replay = (struct replay){.progress = &shell->console.progress, .hash_seed = shell->hash_seed};
+    return journal_scenario(&shell->journal, &replay->entries, error);
+}

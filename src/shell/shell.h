@@ -1,0 +1,84 @@
+/* All that a shell holds, and how its commands speak to the user. */
+#ifndef LBSH_SHELL_SHELL_H
+#define LBSH_SHELL_SHELL_H
+
+#include "shell/console.h"
+#include "shell/log.h"
+#include "shell/pause.h"
+#include "shell/source.h"
+#include "shell/stepping.h"
+#include "study/compare.h"
+#include "study/journal.h"
+
+enum exit_status { EXIT_FINE = 0, EXIT_MISSED = 1, EXIT_BAD_INPUT = 2, EXIT_INTERRUPTED = 130 };
+
+/* A person at a terminal. The prompt provides one; without it nothing ever asks. */
+struct person {
+    /* Shows the prompt and puts what is typed into `text`. False at the end of input; Ctrl-C gives
+     * no text and sets console_interrupted. With `remember`, the text goes into the history. */
+    bool (*ask)(struct person *person, const char *prompt, bool remember, struct buffer *text);
+};
+
+struct shell {
+    struct simulation simulation;
+    struct journal journal;
+    uint64_t hash_seed;
+    struct source *source; /* the innermost */
+    struct log log;
+    struct file_names files;
+    struct held_trace *traces;
+    struct comparison comparison; /* the last, for PLOT */
+    uint32_t key_count;           /* of the last KEYS, for EXPECT moved */
+    struct opened opened;
+    struct pause pause;
+    struct person *person;
+
+    bool keep_going;
+    bool safe;
+    char *const *named_files; /* those that --safe lets a script read */
+    size_t named_file_count;
+    bool watch;
+
+    bool changed;  /* the command that runs has changed the simulation */
+    bool quitting;
+    bool stopped;  /* by an error or Ctrl-C, with no prompt to go back to */
+    bool told_of_rules;
+    bool warned_of_separator;
+    enum exit_status status;
+
+    struct console console;
+};
+
+/* A shell with three servers, or NULL. `rules_named` says that the user chose the rules. */
+struct shell *shell_new(int output, int messages, enum rules_id rules, bool rules_named,
+                        struct error *error);
+void shell_free(struct shell *shell);
+
+static inline struct core *shell_core(struct shell *shell)
+{
+    return &shell->simulation.core;
+}
+
+/* Raises the exit status. */
+void shell_set_status(struct shell *shell, enum exit_status status);
+
+/* "restart> ", with a star once the rules are altered. */
+struct prompt_text {
+    char text[48];
+};
+struct prompt_text shell_prompt(const struct shell *shell);
+
+/* Shows a line of a file after the prompt, as if it were typed. */
+bool shell_show_line(struct shell *shell, const char *prompt, struct text line,
+                     struct error *error);
+
+/* A message that starts with its place in the innermost source: `at` within the running command
+ * if it points there, else `place`, else the running command. */
+void shell_message(struct shell *shell, const char *at, struct place place, enum colour colour,
+                   const char *label, const char *text);
+void shell_warn(struct shell *shell, const char *at, const char *format, ...) PRINTF_LIKE(3);
+
+/* A replay of the present scenario; fails, saying why, if the journal does not have it. */
+bool shell_scenario(struct shell *shell, struct replay *replay, struct error *error);
+
+#endif

@@ -1,0 +1,157 @@
+#include "shell/source.h"
+
+#include "base/memory.h"
+#include "shell/shell.h"
+
+#include <inttypes.h>
+#include <sys/stat.h>
+
+static bool intern_name(struct file_names *files, const char *name, uint32_t *file)
+{
+    for (*file = (uint32_t)files->count - 1; *file > 0; (*file)--)
+        if (strcmp(files->names[*file], name) == 0)
+            return true;
+    char *copy = RESERVE(files->names, files->capacity, files->count + 1)
+                     ? memory_string(text_of(name))
+                     : NULL;
+    if (!copy)
+        return false;
+    *file = (uint32_t)files->count;
+    files->names[files->count++] = copy;
+    return true;
+}
+
+struct source *source_push(struct shell *shell, enum source_kind kind, const char *name,
+                           struct text label, struct error *error)
+{
+    struct source *parent = shell->source;
+    const bool outermost = !parent && (kind == SOURCE_PROMPT || kind == SOURCE_ARGUMENT);
+    uint32_t depth = 0;
+    uint32_t file = 0;
+    for (const struct source *above = parent; above && above->parent; above = above->parent)
+        depth++;
+    if (depth >= SOURCE_MAX_DEPTH) {
+        (void)FAIL(error, "scripts are nested more than the limit of %d deep", SOURCE_MAX_DEPTH);
+        return NULL;
+    }
+    struct source *source =
+        !name || intern_name(&shell->files, name, &file) ? memory_new(1, sizeof *source) : NULL;
+    if (!source) {
+        (void)FAIL_MEMORY(error);
+        return NULL;
+    }
+    source->kind = kind;
+    source->parent = parent;
+    source->file = file;
+    source->goes_on = kind == SOURCE_PROMPT || shell->keep_going;
+    source->level = (uint8_t)(outermost ? 0 : parent ? parent->level + 1 : 1);
+    source->marked = outermost;
+    source->label = show(text_trim(label));
+    shell->source = source;
+    return source;
+}
+
+static bool is_running(const struct source *source, const struct stat *file)
+{
+    for (; source; source = source->parent)
+        if (source->inode != 0 && source->inode == file->st_ino && source->device == file->st_dev)
+            return true;
+    return false;
+}
+
+struct source *source_push_file(struct shell *shell, enum source_kind kind, const char *path,
+                                struct text label, struct error *error)
+{
+    struct lines lines;
+    struct stat file = {0};
+    output_flush(&shell->console.out); /* opening a named pipe waits */
+    if (!lines_open(&lines, path, error))
+        return NULL;
+    struct source *source = NULL;
+    if (fstat(lines.descriptor, &file) == 0 && is_running(shell->source, &file))
+        (void)FAIL(error, "%s is already running; a script cannot source itself, directly or not",
+                   show(text_of(path)).text);
+    else
+        source = source_push(shell, kind, path, label, error);
+    if (!source) {
+        lines_close(&lines);
+        return NULL;
+    }
+    source->lines = lines;
+    source->device = file.st_dev;
+    source->inode = file.st_ino;
+    return source;
+}
+
+struct source *source_push_text(struct shell *shell, enum source_kind kind, const char *name,
+                                struct buffer *text, struct text label, struct error *error)
+{
+    struct source *source =
+        !text->failed || FAIL_MEMORY(error) ? source_push(shell, kind, name, label, error) : NULL;
+    if (!source) {
+        buffer_free(text);
+        return NULL;
+    }
+    source->text = *text;
+    *text = (struct buffer){0};
+    if (lines_open_memory(&source->lines, buffer_text(&source->text), error))
+        return source;
+    source_pop(shell);
+    return NULL;
+}
+
+void source_pop(struct shell *shell)
+{
+    struct source *source = shell->source;
+    if (source->level > 0 && source->marked && source->kind != SOURCE_STEPPED)
+        shell->journal.redo_end =
+            shell->journal.end; /* what it undid is not its caller's to redo */
+    shell->source = source->parent;
+    lines_close(&source->lines);
+    buffer_free(&source->text);
+    problem_reader_free(&source->reader);
+    free(source);
+}
+
+const struct prepared *source_peek(struct shell *shell, struct source *source,
+                                   enum line_status *status, struct error *error)
+{
+    if (source->ahead_next < source->ahead_count)
+        return &source->ahead[source->ahead_next];
+    struct text line;
+    if (!lines_next_ready(&source->lines, &line)) {
+        output_flush(&shell->console.out);
+        source->line = source->running = TEXT("");
+        *status = source->lines.decoder ? lines_next(&source->lines, &line, error) : LINE_END;
+        if (*status != LINE_READ)
+            return NULL;
+    }
+    /* The hash tables' slots for all of these are fetched while the first ones run. */
+    source->ahead_next = source->ahead_count = 0;
+    do
+        prepare_line(&source->ahead[source->ahead_count++], line,
+                     &shell->simulation.core.connections);
+    while (source->ahead_count < LINES_AHEAD && lines_next_ready(&source->lines, &line));
+    return &source->ahead[0];
+}
+
+bool source_read_whole(const char *path, struct buffer *text, struct error *error)
+{
+    struct lines lines;
+    if (!lines_open(&lines, path, error))
+        return false;
+    enum line_status status = LINE_READ;
+    for (struct text line;
+         !text->failed && (status = lines_next(&lines, &line, error)) == LINE_READ;)
+        buffer_add(text, (struct text){line.bytes, line.length + 1});
+    if (status == LINE_FAILED && error->kind == ERROR_INPUT) {
+        const struct error cause = *error;
+        error_set(error, ERROR_INPUT, NULL, "%s:%" PRIu64 ": %s", show(text_of(path)).text,
+                  lines.number, cause.message);
+    }
+    lines_close(&lines);
+    const bool whole = status == LINE_END || (text->failed && FAIL_MEMORY(error));
+    if (!whole)
+        buffer_free(text);
+    return whole;
+}
