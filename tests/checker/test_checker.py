@@ -29,7 +29,7 @@ def solution(rules, *quirks):
 
 
 def in_pairs(function, items):
-    """Each item with its result; two at a time, since most of the time goes to starting programs."""
+    """Each item with its result; two at a time, since starting programs takes most of the time."""
     with ThreadPoolExecutor(2) as pool:
         return list(zip(items, pool.map(lambda item: function(*item), items)))
 
@@ -88,6 +88,12 @@ class Verdicts(CheckerTest):
                 self.assertEqual(row["large_passed"], 1)
                 for part in PARTS:
                     self.assertEqual(row[part + "_passed"], row[part + "_tried"])
+
+    def test_the_shell_reads_each_case_as_the_checker_means_it(self):
+        cases = [(rules, f"{shlex.quote(LBSH)} --rules {rules}", "seed=3 time=60s")
+                 for rules in ["restart", "dispatch", "jupyter"]]
+        for case, row in in_pairs(self.row, cases):
+            self.assertEqual((row["verdict"], row["case"]), ("pass", None), case)
 
     def test_each_known_mistake_is_named(self):
         cases = [("restart", "pin-over-capacity", "capacity-ignored-for-pins"),
