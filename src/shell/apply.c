@@ -44,7 +44,7 @@ static void write_marks(struct shell *shell)
 static struct origin origin_now(const struct shell *shell)
 {
     const struct source *source = shell->source;
-    return source ? (struct origin){source->file, (uint32_t)source->line_number}
+    return source ? (struct origin){source->file, (uint32_t)source->running_place.line}
                   : (struct origin){0};
 }
 

@@ -106,8 +106,8 @@ static bool fail_unknown(struct text word, struct error *error)
     return false;
 }
 
-static bool run_prepared(struct shell *shell, struct source *source, const struct prepared *prepared,
-                        struct error *error)
+static bool run_prepared(struct shell *shell, struct source *source,
+                         const struct prepared *prepared, struct error *error)
 {
     const struct command *command = prepared->command;
     struct call call;
@@ -127,7 +127,7 @@ static bool run_listed(struct shell *shell, struct source *source, struct error 
 {
     struct prepared prepared;
     source->running = source->reader.command;
-    source->running_column = source->reader.place.column;
+    source->running_place = source->reader.place;
     prepare_line(&prepared, source->running, &shell_core(shell)->connections);
     if (source->reader.state == READER_REQUESTS && prepared.command &&
         !prepared.command->is_request)
@@ -276,7 +276,7 @@ static bool take_line(struct shell *shell, struct source *source, struct place *
     source->ahead_next++;
     source->line_number++;
     source->line = source->running = prepared->line;
-    source->running_column = 1;
+    source->running_place = (struct place){source->line_number, 1};
     if (prepared->command && source->reader.state == READER_IDLE)
         return run_prepared(shell, source, prepared, error);
     problem_offer(&source->reader, prepared->line, source->line_number, classify(prepared));

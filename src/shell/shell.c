@@ -96,6 +96,14 @@ static size_t characters_before(struct text line, size_t column)
     return count;
 }
 
+static struct place place_in_command(const struct source *source, const char *at)
+{
+    const struct place start = source->running_place;
+    return (struct place){
+        start.line,
+        start.column + (source->running.length > 0 ? (size_t)(at - source->running.bytes) : 0)};
+}
+
 void shell_message(struct shell *shell, const char *at, struct place place, enum colour colour,
                    const char *label, const char *text)
 {
@@ -107,14 +115,11 @@ void shell_message(struct shell *shell, const char *at, struct place place, enum
     }
     if (source) {
         if (points_into(at, source->running))
-            place = (struct place){source->line_number,
-                                   source->running_column + (size_t)(at - source->running.bytes)};
+            place = place_in_command(source, at);
         else if (points_into(at, source->line))
             place = (struct place){source->line_number, 1 + (size_t)(at - source->line.bytes)};
         else if (place.line == 0)
-            place = (struct place){source->line_number,
-                                   source->running_column + source->running.length -
-                                       text_trim_start(source->running).length};
+            place = place_in_command(source, text_trim_start(source->running).bytes);
         if (place.line == source->line_number)
             place.column = characters_before(source->line, place.column);
         snprintf(where, sizeof where,

@@ -35,9 +35,9 @@ struct source {
     dev_t device;  /* of a script, to catch one that sources itself */
     ino_t inode;
     bool is_last_input;
-    bool goes_on; /* after an error */
+    bool goes_on;   /* after an error */
     bool abandoned; /* it is to be left before its next line */
-    bool ended;   /* its lines have run out */
+    bool ended;     /* its lines have run out */
 
     struct lines lines;
     struct buffer text; /* what `lines` reads, where that is held here */
@@ -47,7 +47,7 @@ struct source {
     uint64_t line_number;
     struct text line;    /* the present one */
     struct text running; /* the command that runs: the line, or an item of a list on it */
-    size_t running_column;
+    struct place running_place;
 
     struct problem_reader reader;
     struct request_count requests;

@@ -90,7 +90,11 @@ bool subject_take(struct shell *shell, struct text *rest, struct subject *subjec
     }
     if (!subject->is_server && !text_is(name, "load"))
         return measure_figure(shell, name, subject, error);
-    if (!word_take(rest, &of))
+    if (subject->is_server)
+        word_take(rest, &of);
+    else
+        of = take_until(rest, "<>=!");
+    if (of.length == 0)
         return FAIL_AT(error, *rest, "%s is missing",
                        subject->is_server ? "the connection's id" : "the server");
     subject->words = text_between(name.bytes, text_end(of));

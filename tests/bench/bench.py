@@ -1,0 +1,179 @@
+#!/usr/bin/env python3
+"""Runs lbsh beside its baselines, and prints ratios. README.md has the method."""
+import argparse
+import hashlib
+import os
+import shlex
+import statistics
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+FIVE_SHAPES = ["mixed", "small", "uuids", "one-level", "level-gap"]
+PACKAGES = ["g++", "pkg-config", "libabsl-dev", "python3-simpy3", "sqlite3", "time"]
+MIB = 1024
+
+
+@dataclass
+class Job:
+    command: list[str]
+    stdin: Path = Path(os.devnull)
+
+    def output(self) -> bytes:
+        with self.stdin.open("rb") as source:
+            return subprocess.run(self.command, stdin=source, capture_output=True, check=True).stdout
+
+    def seconds(self) -> float:
+        with self.stdin.open("rb") as source:
+            start = time.perf_counter()
+            subprocess.run(self.command, stdin=source, stdout=subprocess.DEVNULL,
+                           stderr=subprocess.DEVNULL, check=True)
+            return time.perf_counter() - start
+
+    def peak_kib(self) -> int:
+        """Through GNU time: a child of this process would start with this process's peak."""
+        with self.stdin.open("rb") as source:
+            done = subprocess.run(["/usr/bin/time", "-f", "%M", *self.command], stdin=source,
+                                  stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
+        return int(done.stderr.split()[-1])
+
+
+class Bench:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.lbsh = str(Path(options.lbsh).resolve())
+        self.work = Path(options.work).resolve()
+        self.scale: int = options.scale
+        self.rounds: int = options.rounds
+        self.work.mkdir(exist_ok=True)
+
+    def make(self, name: str, source: str, command: str) -> Path:
+        """Makes a file with a shell command, unless it is newer than its source."""
+        path = self.work / name
+        if not path.exists() or path.stat().st_mtime < (HERE / source).stat().st_mtime:
+            part = self.work / "part"
+            subprocess.run(command.format(source=shlex.quote(str(HERE / source)),
+                                          out=shlex.quote(str(part))), shell=True, check=True)
+            part.rename(path)
+        return path
+
+    def workload(self, shape: str, scale: int) -> Path:
+        return self.make(f"{shape}-{scale}.txt", "workloads.py",
+                         f"{shlex.quote(sys.executable)} {{source}} {shape} {scale} >{{out}}")
+
+    def script(self, *lines: str) -> Job:
+        return Job([self.lbsh, *(word for line in lines for word in ("-c", line))])
+
+    def race(self, *jobs: Job, rounds: int = 0) -> list[float]:
+        """Each job's best time. They take turns, so that noise falls on all alike."""
+        times = [[job.seconds() for job in jobs] for _ in range(rounds or self.rounds)]
+        return [min(column) for column in zip(*times)]
+
+    def shapes(self) -> None:
+        textbook = self.make("textbook", "textbook.cpp", "g++ -O2 -std=c++17 {source} -o {out}")
+        tuned = self.make("tuned", "tuned.cpp", "g++ -O3 -DNDEBUG -std=c++17 {source} -o {out} "
+                          "$(pkg-config --libs absl_flat_hash_map absl_hash)")
+        print("shape       lbsh s  x textbook  x tuned  lbsh MiB  tuned MiB  textbook MiB")
+        ratios = []
+        for shape in FIVE_SHAPES:
+            path = self.workload(shape, self.scale)
+            jobs = [Job([str(program)], path) for program in (self.lbsh, tuned, textbook)]
+            if len({hashlib.sha256(job.output()).digest() for job in jobs}) != 1:
+                sys.exit(f"the outputs differ on {shape}")
+            own, fast, slow = self.race(*jobs)
+            ratios.append((slow / own, fast / own))
+            peaks = [job.peak_kib() / MIB for job in jobs]
+            print(f"{shape:10} {own:7.3f} {slow / own:11.1f} {fast / own:8.2f} "
+                  f"{peaks[0]:9.0f} {peaks[1]:10.0f} {peaks[2]:13.0f}")
+        means = [statistics.geometric_mean(column) for column in zip(*ratios)]
+        print(f"geometric mean {means[0]:15.1f} {means[1]:8.2f}")
+
+    def paths(self) -> None:
+        print("shape      pipe / file  script / file")
+        for shape in FIVE_SHAPES:
+            path = self.workload(shape, self.scale)
+            servers, capacities, _, requests = path.read_text().split("\n", 3)
+            script = self.work / "script.lb"
+            script.write_text(f"SERVERS {servers} {capacities}\n{requests}")
+            jobs = [Job([self.lbsh, str(path)]),
+                    Job(["sh", "-c", 'cat "$1" | "$0"', self.lbsh, str(path)]),
+                    Job([self.lbsh, str(script)])]
+            if len({hashlib.sha256(job.output()).digest() for job in jobs}) != 1:
+                sys.exit(f"the outputs differ on {shape}")
+            file, pipe, recorded = self.race(*jobs)
+            print(f"{shape:10} {pipe / file:11.2f} {recorded / file:14.2f}")
+
+    def growth(self) -> None:
+        print("shape      scales     time ratio  MiB")
+        for shape, low in (("staircase", self.scale // 10), ("timed", self.scale // 10),
+                           ("small", self.scale)):
+            low = max(low, 1)
+            jobs = [Job([self.lbsh], self.workload(shape, scale)) for scale in (low, 10 * low)]
+            times = self.race(*jobs)
+            print(f"{shape:10} {f'{low} to {10 * low}':10} {times[1] / times[0]:10.1f}  "
+                  f"{jobs[0].peak_kib() / MIB:.0f} to {jobs[1].peak_kib() / MIB:.0f}")
+
+    def policies(self) -> None:
+        """Times are less those of a run that stops after the first request: the rings' making."""
+        names = [line.split(":")[0] for line in self.script("HELP policy").output().decode().split("\n")
+                 if ": " in line and not line.startswith(" ")]
+        print("policy             ns a request at 10 servers  at 10,000")
+        for name in names:
+            row = []
+            for servers in (10, 10_000):
+                count = 20_000 if servers > 10 and name.startswith("nginx") else 500_000
+                full, empty = self.race(*(self.script(
+                    f"SERVERS {servers}", f"SET policy={name}",
+                    f"TRAFFIC {requests} rate={5 * servers} duration=exp(1)")
+                    for requests in (count, 1)), rounds=3)
+                row.append((full - empty) / count * 1e9)
+            print(f"{name:18} {row[0]:26.0f} {row[1]:10.0f}")
+
+    def traffic(self) -> None:
+        own, simpy = 2_000_000, 100_000
+        jobs = [self.script("SERVERS 100", "SET workers=1 policy=two-choices",
+                            f"TRAFFIC {count} rate=90 duration=exp(1)", "STATS")
+                for count in (own, 10 * own)]
+        times = self.race(jobs[0], Job(["/usr/bin/python3", str(HERE / "supermarket.py"), str(simpy)]),
+                          rounds=3)
+        print(f"TRAFFIC: {own / times[0]:,.0f} requests a second, "
+              f"{own / times[0] / (simpy / times[1]):.0f} times SimPy; "
+              f"{jobs[0].peak_kib() / MIB:.1f} MiB, and {jobs[1].peak_kib() / MIB:.1f} for ten times as many")
+
+    def replay(self) -> None:
+        log = self.workload("haproxy-log", self.scale)
+        own = self.script("SERVERS 30 10", f'REPLAY "{log}"')
+        times = self.race(own, Job(["awk", "{ sum += $7 } END { print sum }"], log),
+                          Job(["env", "LC_ALL=C", "sort", "-k2,2"], log), rounds=3)
+        extra = own.peak_kib() - self.script("QUIT").peak_kib()
+        print(f"REPLAY: {times[0]:.2f} s, {times[0] / (times[1] + times[2]):.2f} of awk plus sort; "
+              f"{extra * 1024 / (200_000 * self.scale):.0f} bytes a request")
+
+    def startup(self) -> None:
+        own, sqlite = self.race(self.script("QUIT"), Job(["sqlite3", ":memory:", ".quit"]), rounds=300)
+        print(f"start-up: {own * 1000:.2f} ms, {own / sqlite:.2f} times sqlite3's")
+
+
+def main() -> None:
+    parts = ["shapes", "paths", "growth", "policies", "traffic", "replay", "startup"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--lbsh", required=True)
+    parser.add_argument("--work", required=True, help="a folder for the inputs and baselines")
+    parser.add_argument("--scale", type=int, default=10)
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("parts", nargs="*", help=f"some of: {' '.join(parts)}")
+    options = parser.parse_args()
+    if not set(options.parts) <= set(parts):
+        parser.error(f"the parts are: {' '.join(parts)}")
+    if Path("/usr/bin/apt-get").exists():
+        subprocess.run(["sh", str(HERE.parent.parent / "bootstrap"), "packages", *PACKAGES], check=True)
+    bench = Bench(options)
+    for part in options.parts or parts:
+        getattr(bench, part)()
+        print(flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,43 @@
+#include "unit/check.h"
+
+#include "core/rules.h"
+#include "core/server_names.h"
+
+TEST(settings, every_example_changes_its_own_setting_and_reads_back)
+{
+    const struct settings plain = rules_settings(RULES_RESTART);
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
+        struct settings changed = plain;
+        struct setting_change change = {0};
+        struct error error;
+        REQUIRE(setting_parse(id, text_of(setting_table[id].example), &change, &error));
+        settings_apply(&changed, &change);
+        CHECK_INT(settings_differences(&plain, &changed), SETTING_BIT(id));
+        CHECK_INT(rules_altered(&changed), id < SETTING_SEED);
+        const struct setting_text original = setting_text(id, &plain);
+        REQUIRE(setting_parse(id, text_of(original.text), &change, &error));
+        settings_apply(&changed, &change);
+        CHECK_INT(settings_differences(&plain, &changed), 0);
+    }
+}
+
+TEST(server_names, default_ones_are_found_and_cannot_be_taken)
+{
+    struct pool pool = {0};
+    struct default_name spare;
+    struct error error;
+    REQUIRE(pool_reserve(&pool, 800));
+    while (pool.count < 800)
+        pool_add(&pool, 1, false);
+    CHECK_TEXT(server_name(&pool, 0, &spare), "srv.a");
+    CHECK_TEXT(server_name(&pool, 26, &spare), "srv.aa");
+    for (server_id server = 0; server < pool.count; server++)
+        CHECK_INT(server_named(&pool, server_name(&pool, server, &spare)), server);
+    CHECK(!server_name_prepare(&pool, 0, TEXT("srv.zzzz"), &error));
+    REQUIRE(server_name_prepare(&pool, 1, TEXT("web"), &error));
+    server_rename(&pool, 1, TEXT("web"));
+    CHECK_INT(server_named(&pool, TEXT("web")), 1);
+    CHECK_INT(server_named(&pool, TEXT("srv.b")), NO_SERVER);
+    CHECK(!server_name_prepare(&pool, 2, TEXT("web"), &error));
+    pool_free(&pool);
+}
