@@ -7,13 +7,53 @@
 #include <inttypes.h>
 #include <math.h>
 
+enum { NOWHERE = -1 };
+
+/* With the output in a file or a pager, only one who has typed at a prompt expects questions. */
+bool pause_is_attended(const struct shell *shell)
+{
+    const struct source *source = shell->source;
+    while (source && source->kind != SOURCE_PROMPT)
+        source = source->parent;
+    return shell->person && (shell->console.style.terminal || source);
+}
+
+static void take_up(struct shell *shell, struct habits habits)
+{
+    if (habits.format != shell->console.format || habits.explain != shell->log.explain)
+        shell->console.log_has_heading = false;
+    shell->console.format = habits.format;
+    shell->log.explain = habits.explain;
+    shell->log.quiet = habits.quiet;
+    shell->watch = habits.watch;
+    shell->key_count = habits.key_count;
+}
+
+void pause_begin_lesson(struct shell *shell)
+{
+    struct pause *pause = &shell->pause;
+    if (pause->outermost_lesson)
+        return;
+    pause->outermost_lesson = shell->source;
+    pause->habits = (struct habits){.format = shell->console.format,
+                                    .explain = shell->log.explain,
+                                    .watch = shell->watch,
+                                    .quiet = shell->log.quiet,
+                                    .key_count = shell->key_count};
+    if (shell->person && shell->console.style.terminal)
+        take_up(shell, (struct habits){.format = FORMAT_TEXT, .key_count = shell->key_count});
+}
+
+/* Asking. */
+
 static void write_verdict(struct shell *shell, struct buffer *out, bool right)
 {
     struct pause *pause = &shell->pause;
-    pause->right += pause->answered && right;
-    if (pause->answered)
-        style_paint(&shell->console.style, out, right ? COLOUR_GREEN : COLOUR_YELLOW,
-                    right ? TEXT("Right. ") : TEXT("Not quite. "));
+    if (!pause->answered)
+        return;
+    pause->right += right;
+    style_paint(shell->console.format == FORMAT_TEXT ? &shell->console.style : &plain_style, out,
+                right ? COLOUR_GREEN : COLOUR_YELLOW, right ? TEXT("Right.") : TEXT("Not quite."));
 }
 
 static bool reveal_figure(struct shell *shell, struct error *error)
@@ -23,58 +63,80 @@ static bool reveal_figure(struct shell *shell, struct error *error)
     struct buffer prose = {0};
     write_verdict(shell, &prose,
                   fabs(pause->answer - question->value) <= question->tolerance * (1 + 1e-9));
-    buffer_format(&prose, "%s is ", question->name.text);
-    cell_write_text(cell_number(question->kind, question->value), &plain_style, &prose);
+    buffer_format(&prose, "%s%s is ", pause->answered ? " " : "", question->name.text);
+    cell_write_text(isnan(question->value) ? cell_null("undefined")
+                                           : cell_number(question->figure_kind, question->value),
+                    &plain_style, &prose);
     buffer_add_string(&prose, ".\n\n");
     return console_prose(&shell->console, &prose, error);
 }
 
 static bool go_on(struct shell *shell, struct error *error)
 {
-    shell->log.watching = !shell->pause.question.is_figure;
-    return !shell->pause.question.is_figure || reveal_figure(shell, error);
+    const enum question_kind kind = shell->pause.question.kind;
+    shell->log.watching = kind == QUESTION_DECISION || kind == QUESTION_CONNECTION;
+    return kind != QUESTION_FIGURE || reveal_figure(shell, error);
+}
+
+/* A file that a lesson sources is part of that lesson. */
+static struct source *whole_of(struct source *source)
+{
+    while (source->kind == SOURCE_SCRIPT && source->parent &&
+           (source->parent->kind == SOURCE_SCRIPT || source->parent->kind == SOURCE_LESSON))
+        source = source->parent;
+    return source;
 }
 
 bool pause_ask(struct shell *shell, const struct question *question, struct error *error)
 {
     struct pause *pause = &shell->pause;
+    struct source *asker = shell->source;
     pause->question = *question;
     pause->answered = false;
-    if (!shell->person)
+    shell->log.watching = false;
+    if (!pause_is_attended(shell))
         return go_on(shell, error);
-    struct source *lesson = shell->source;
+    /* The step's mark must come before what is tried, or it would be taken back with that. */
+    if (asker->kind == SOURCE_STEPPED && !apply_mark(shell, error))
+        return false;
     pause->prompt = source_push(shell, SOURCE_PROMPT, NULL, TEXT("what was tried"), error);
     if (!pause->prompt)
         return false;
-    if (!pause->lesson) {
-        pause->lesson = lesson;
+    if (!pause->scored) {
+        pause->scored = whole_of(asker);
         pause->asked = pause->right = 0;
-        console_note(&shell->console, "type your answer, or any command to look around first; "
-                                      "Enter alone shows the answer, and Ctrl-D leaves");
     }
+    if (pause->asked == 0 && question->kind != QUESTION_NONE)
+        console_note(&shell->console,
+                     "any command works before you answer. Enter alone skips; Ctrl-D leaves.");
     pause->position = shell->journal.end;
+    pause->key_count = shell->key_count;
     return true;
 }
 
 struct prompt_text pause_prompt(const struct shell *shell)
 {
-    return shell->source == shell->pause.prompt ? (struct prompt_text){"answer> "}
-                                                : shell_prompt(shell);
+    if (shell->source != shell->pause.prompt)
+        return shell_prompt(shell);
+    return shell->pause.question.kind == QUESTION_NONE ? (struct prompt_text){"Enter goes on> "}
+                                                       : (struct prompt_text){"answer> "};
 }
 
-static bool read_server(const struct core *core, struct text typed, double *number)
+/* Reading the answer. */
+
+static bool scan_server(const struct core *core, struct text typed, double *number)
 {
     static const char *const nowhere[] = {"none", "-1",   "rejected", "reject", "dropped",
                                           "drop", "lost", "no",       "nowhere"};
-    int64_t value = -1;
-    for (size_t i = 0; i < COUNT_OF(nowhere); i++) {
-        if (text_is(typed, nowhere[i])) {
-            *number = -1;
+    int64_t value = 0;
+    *number = NOWHERE;
+    for (size_t i = 0; i < COUNT_OF(nowhere); i++)
+        if (text_is(typed, nowhere[i]))
             return true;
-        }
-    }
-    if (text_starts_with(typed, "server "))
-        typed = text_trim(text_after(typed, TEXT("server ").length));
+    struct text rest = typed;
+    struct text first;
+    if (word_take(&rest, &first) && text_is(first, "server"))
+        typed = text_trim(rest);
     const server_id named = server_named(&core->pool, typed);
     if (named == NO_SERVER && number_scan(typed, 1, &value) != NUMBER_EXACT)
         return false;
@@ -82,66 +144,118 @@ static bool read_server(const struct core *core, struct text typed, double *numb
     return true;
 }
 
-static bool read_figure(enum cell_kind kind, struct text typed, double *value)
+/* A share without a % sign is a fraction or per cent, whichever comes closer. */
+static bool scan_figure(const struct question *question, struct text typed, double *value)
 {
     struct error ignored;
-    if (figure_parse_value(kind, typed, value, &ignored))
-        return true;
-    const bool per_cent =
-        kind == CELL_SHARE && number_parse_real(typed, "", 0, 100, value, &ignored);
-    *value /= 100;
-    return per_cent;
+    double per_cent = 0;
+    const bool read = figure_parse_value(question->figure_kind, typed, value, &ignored);
+    if (question->figure_kind != CELL_SHARE ||
+        !number_parse_real(typed, "", 0, 100, &per_cent, &ignored))
+        return read;
+    if (!read || fabs(per_cent / 100 - question->value) < fabs(*value - question->value))
+        *value = per_cent / 100;
+    return true;
 }
 
 bool pause_take_answer(struct shell *shell, struct text typed)
 {
-    struct pause *pause = &shell->pause;
-    if (shell->source != pause->prompt)
+    const struct pause *pause = &shell->pause;
+    struct text rest = typed = text_trim(typed);
+    struct text verb;
+    double number = 0;
+    if (shell->source != pause->prompt || text_contains(typed, '\n'))
         return false;
-    typed = text_trim(typed);
-    pause->answered = pause->question.is_figure
-                          ? read_figure(pause->question.kind, typed, &pause->answer)
-                          : read_server(shell_core(shell), typed, &pause->answer);
-    return pause->answered || typed.length == 0;
+    if (!word_take(&rest, &verb) ||
+        (pause->question.kind != QUESTION_FIGURE && scan_server(shell_core(shell), typed, &number)))
+        return true;
+    text_cut(verb, ',', &verb, &rest);
+    return verb.length == 0 || !(verb.bytes[0] == '#' || command_find(verb) ||
+                                 (is_letter(verb.bytes[0]) && command_suggest(verb).best));
+}
+
+static bool read_answer(struct shell *shell, struct text typed, struct error *error)
+{
+    struct pause *pause = &shell->pause;
+    const struct core *core = shell_core(shell);
+    const struct question *question = &pause->question;
+    pause->answered = typed.length > 0 && question->kind != QUESTION_NONE;
+    if (!pause->answered ||
+        (question->kind == QUESTION_FIGURE ? scan_figure(question, typed, &pause->answer)
+                                           : scan_server(core, typed, &pause->answer)))
+        return true;
+    return FAIL(error, "'%s' is no command and no answer; type %s, or Enter alone to skip",
+                show(typed).text,
+                question->kind != QUESTION_FIGURE       ? "a server's number or none"
+                : question->figure_kind == CELL_SHARE   ? "a share such as 25%"
+                : question->figure_kind == CELL_SECONDS ? "a time such as 1.5s"
+                                                        : "a number");
+}
+
+static bool take_back_what_was_tried(struct shell *shell, struct error *error)
+{
+    struct pause *pause = &shell->pause;
+    const struct journal *journal = &shell->journal;
+    shell->key_count = pause->key_count;
+    shell->opened.repeats = shell->opened.repeats && shell->opened.running;
+    if (!pause->prompt->marked)
+        return true;
+    if (journal->state != JOURNAL_RECORDING || pause->position <= journal->first) {
+        pause_abandon(shell);
+        return FAIL(error, "what you tried is too large to take back, so the lesson ends here");
+    }
+    const bool changed = journal->end > pause->prompt->floor;
+    /* Not before the lesson's own mark, which may have been written during the pause. */
+    const uint64_t position = GREATER(pause->position, pause->prompt->parent->floor);
+    const struct text tried = journal_between(journal, position, journal->end);
+    if (!apply_position(shell, position, error))
+        return false;
+    stepping_follow(&shell->opened, tried, true);
+    shell->changed = false;
+    if (changed)
+        console_note(&shell->console, "took back what you tried, to go on from where this stood");
+    return true;
 }
 
 bool pause_resume(struct shell *shell, struct error *error)
 {
     struct pause *pause = &shell->pause;
-    const struct journal *journal = &shell->journal;
-    if (pause->prompt->marked && journal->state == JOURNAL_RECORDING &&
-        pause->position > journal->first) {
-        const bool changed = journal->end > pause->prompt->floor;
-        /* Not before the lesson's own mark, which may have been written during the pause. */
-        if (!apply_position(shell, GREATER(pause->position, pause->prompt->parent->floor), error))
-            return false;
-        if (changed)
-            console_note(
-                &shell->console,
-                "took back what you tried, so that the lesson goes on from where it stood");
-        shell->changed = false;
-    }
+    if (!read_answer(shell, text_trim(buffer_text(&pause->prompt->text)), error) ||
+        !take_back_what_was_tried(shell, error))
+        return false;
     source_pop(shell);
     pause->prompt = NULL;
-    pause->asked++;
+    pause->asked += pause->question.kind != QUESTION_NONE;
     return go_on(shell, error);
+}
+
+/* Judging and leaving. */
+
+static server_id server_holding(const struct core *core, struct text id)
+{
+    const struct key key = connections_key(&core->connections, id);
+    const connection_id found = connections_find(&core->connections, &key);
+    return found == NO_CONNECTION || core->connections.records[found].state == CONNECTION_AWAY
+               ? NO_SERVER
+               : core->connections.records[found].server;
 }
 
 bool pause_judge(struct shell *shell, struct error *error)
 {
     const struct pause *pause = &shell->pause;
-    const server_id server = shell->log.seen_server;
-    const bool right = pause->answer ==
-                       (server == NO_SERVER ? -1 : (double)core_number(shell_core(shell), server));
+    const struct core *core = shell_core(shell);
+    const struct text id = text_of(pause->question.connection);
+    const server_id server = id.length > 0 ? server_holding(core, id) : shell->log.seen_server;
+    const bool right =
+        pause->answered &&
+        pause->answer == (server == NO_SERVER ? (double)NOWHERE : core_number(core, server));
     struct buffer prose = {0};
     shell->log.seen = false;
-    if (!shell->person)
+    if (!pause_is_attended(shell))
         return true;
     write_verdict(shell, &prose, right);
-    buffer_add_string(&prose, pause->answered ? "\n" : "");
     if (!console_prose(&shell->console, &prose, error) ||
-        (!(pause->answered && right) &&
-         !why_show(shell, NULL, TEXT(""), shell->log.seen_serial, error)))
+        (!right && !why_show(shell, NULL, id, shell->log.seen_serial, error)))
         return false;
     buffer_add_char(&prose, '\n');
     return console_prose(&shell->console, &prose, error);
@@ -152,10 +266,21 @@ bool pause_abandon(struct shell *shell)
     struct pause *pause = &shell->pause;
     if (!pause->prompt)
         return false;
-    for (struct source *source = shell->source; source != pause->lesson->parent;
+    for (struct source *source = shell->source; source != pause->scored->parent;
          source = source->parent)
         source->abandoned = true;
     return true;
+}
+
+static void tell_score(struct shell *shell)
+{
+    const struct pause *pause = &shell->pause;
+    struct buffer prose = {0};
+    struct error ignored;
+    if (pause->asked > 0)
+        buffer_format(&prose, "Score: %" PRIu32 " of %" PRIu32 "%s.\n", pause->right, pause->asked,
+                      pause->scored->abandoned ? " so far" : "");
+    console_prose(&shell->console, &prose, &ignored);
 }
 
 void pause_leave_source(struct shell *shell)
@@ -164,18 +289,19 @@ void pause_leave_source(struct shell *shell)
     const struct source *source = shell->source;
     if (source == pause->prompt)
         pause->prompt = NULL;
-    if (source == pause->lesson) {
-        struct buffer prose = {0};
-        struct error ignored;
-        if (pause->asked > 0)
-            buffer_format(&prose, "Score: %" PRIu32 " of %" PRIu32 ".\n", pause->right,
-                          pause->asked);
-        console_prose(&shell->console, &prose, &ignored);
-        pause->lesson = NULL;
+    /* In the OPEN file the question is one step and its decision the next, so there is no score. */
+    if (source->kind == SOURCE_LESSON ||
+        (source == pause->scored && source->kind != SOURCE_STEPPED))
+        shell->log.watching = false;
+    if (source == pause->scored) {
+        if (source->kind != SOURCE_STEPPED)
+            tell_score(shell);
+        pause->scored = NULL;
     }
-    if (source->kind != SOURCE_LESSON)
+    if (source != pause->outermost_lesson)
         return;
-    shell->log.watching = false;
+    pause->outermost_lesson = NULL;
+    take_up(shell, pause->habits);
     if (source->marked && source->parent && source->parent->kind == SOURCE_PROMPT &&
         !shell->quitting)
         console_note(&shell->console,

@@ -10,37 +10,70 @@
 struct shell;
 struct prompt_text;
 
-/* What a student is to predict: a figure, or else the next decision. */
+enum question_kind {
+    QUESTION_DECISION,   /* the next one */
+    QUESTION_CONNECTION, /* where a connection is after the next command that decides anything */
+    QUESTION_FIGURE,
+    QUESTION_NONE, /* a pause for reading */
+};
+
+/* What a student is to predict. */
 struct question {
-    bool is_figure;
-    struct shown name;
-    enum cell_kind kind;
+    enum question_kind kind;
+    struct shown name; /* of the figure */
+    enum cell_kind figure_kind;
     double value;
     double tolerance;
+    char connection[MAX_ID_BYTES + 1];
+};
+
+/* How the shell shows things. The journal does not hold these, so UNDO cannot bring them back. */
+struct habits {
+    enum format format;
+    bool explain;
+    bool watch;
+    bool quiet;
+    uint32_t key_count;
 };
 
 struct pause {
     struct source *prompt; /* NULL unless paused */
-    struct source *lesson; /* the source that has asked, while it runs */
     uint64_t position;     /* in the journal, when the pause began */
+    uint32_t key_count;    /* likewise */
     struct question question;
     bool answered;
     double answer; /* a server's number, or -1 for none */
+
+    struct source *scored; /* the lesson or script that has asked, while it runs */
     uint32_t asked;
     uint32_t right;
+
+    struct source *outermost_lesson; /* NULL unless one runs */
+    struct habits habits;            /* from before it */
 };
 
-/* Pauses for an answer, or without a person goes straight on. The question has been shown,
- * and comes from a script while nothing is paused. */
+/* The innermost source is a lesson that has just been pushed. Until it is left, a person sees it
+ * as plain text; then the shell's habits are as before. */
+void pause_begin_lesson(struct shell *shell);
+
+/* Whether somebody sees the questions and can answer them. */
+bool pause_is_attended(const struct shell *shell);
+
+/* Pauses for an answer, or unattended goes straight on. The question has been shown, and comes
+ * from a script while nothing is paused. */
 bool pause_ask(struct shell *shell, const struct question *question, struct error *error);
 
 /* Ends the lesson that is paused, at its next line. False if there is none. */
 bool pause_abandon(struct shell *shell);
 
+/* Whether what was typed at the innermost prompt is meant as an answer, and not as a command. */
+bool pause_take_answer(struct shell *shell, struct text typed);
+
+/* Goes on with the answer that the prompt holds. If it cannot be one, the pause stays. */
+bool pause_resume(struct shell *shell, struct error *error);
+
 /* The rest is for the loop. */
 struct prompt_text pause_prompt(const struct shell *shell);
-bool pause_take_answer(struct shell *shell, struct text typed);
-bool pause_resume(struct shell *shell, struct error *error);
 bool pause_judge(struct shell *shell, struct error *error);
 void pause_leave_source(struct shell *shell);
 

@@ -1,7 +1,9 @@
-/* For each question a few candidates are tried on copies of the core, and the one is taken whose
- * kind of case has come up least so far. */
+/* A quiz is made in rounds, each on a fresh pool. For each question a few candidates are tried on
+ * copies of the core, and the one is taken whose kind of case has come up least, but not just
+ * before. That can still lead into a corner, so each round is the most varied of several drafts. */
 #include "teach/quiz.h"
 
+#include "core/policy/policy.h"
 #include "core/rules.h"
 #include "report/style.h"
 #include "study/reason.h"
@@ -11,15 +13,27 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { SERVERS = 3, CANDIDATES = 12, OBJECTS_AT_HAND = 4, ANSWER_COLUMN = 34 };
+enum {
+    SERVERS = 3,
+    ROUND_QUESTIONS = 10,
+    DRAFTS = 12,
+    CANDIDATES = 12,
+    IDS = 12, /* some have two digits, which sort in a way that surprises */
+    NAME_BYTES = 16,
+    ANSWER_COLUMN = 32,
+};
 
+/* The rarer cases come first, as they win a tie. */
 enum kind {
-    KIND_TIE,
-    KIND_PIN,
-    KIND_PIN_FULL,
-    KIND_REROUTE,
     KIND_JUST_FREED,
     KIND_NO_ROOM,
+    KIND_PIN_FULL,
+    KIND_REROUTE,
+    KIND_PIN,
+    KIND_TIE,
+    KIND_PIN_RELEASED,
+    KIND_PAST_FULL,
+    KIND_FREED_EARLIER, /* the lowest free server is not the one that has been free longest */
     KIND_OTHER,
     KIND_COUNT
 };
@@ -28,73 +42,132 @@ enum kind {
 struct candidate {
     struct entry entries[2];
     size_t count;
-    char names[4][16];
+    char leaving[NAME_BYTES];
+    char id[NAME_BYTES];
+    char user[NAME_BYTES];
+    char object[NAME_BYTES];
+    bool object_is_new;
 };
 
+struct outcome {
+    uint32_t decisions;
+    enum kind kind;
+    micros freed_at[SERVERS]; /* -1 until work ends there */
+    struct shown last_rerouted;
+};
+
+/* One draft of a round. */
 struct maker {
     struct sink sink;
     const struct quiz *quiz;
     struct simulation simulation;
     struct random random;
+    uint32_t ids[IDS]; /* shuffled, so that the order of ids is not that of arrival */
     uint32_t connects;
+    uint32_t objects;
     uint32_t asked[KIND_COUNT];
+    enum kind previous;
+    uint32_t flaws; /* questions of the same kind as the one before, and dull reroutes */
 
-    /* Of the candidate that ran last. */
-    uint32_t decisions;
-    enum kind kind;
-    server_id just_freed;
-    struct buffer answer;
+    /* Of the candidate that runs, or ran last. */
+    const struct candidate *candidate;
+    struct outcome outcome;
+    struct buffer answers; /* a line for each decision */
 };
 
 static void on_leaving(struct sink *sink, const struct core *core, connection_id connection,
                        enum departure departure)
 {
+    struct outcome *outcome = &CONTAINER_OF(sink, struct maker, sink)->outcome;
     if (departure == DEPARTURE_FINISHED)
-        CONTAINER_OF(sink, struct maker, sink)->just_freed =
-            core->connections.records[connection].server;
+        outcome->freed_at[core->connections.records[connection].server] = core->now;
 }
 
-static void on_clock_moving(struct sink *sink, const struct core *core, micros to)
+static enum kind kind_of_timed(const struct maker *maker, const struct core *core, server_id chosen)
 {
-    (void)core;
-    (void)to;
-    CONTAINER_OF(sink, struct maker, sink)->just_freed = NO_SERVER;
+    const micros *freed_at = maker->outcome.freed_at;
+    if (freed_at[chosen] == core->now)
+        return KIND_JUST_FREED;
+    for (server_id server = 0; server < SERVERS; server++)
+        if (server_has_room(&core->pool.servers[server]) && freed_at[server] < freed_at[chosen])
+            return KIND_FREED_EARLIER;
+    return KIND_OTHER;
 }
 
-static enum kind kind_of(const struct maker *maker, const struct decision *decision)
+static enum kind kind_of(const struct maker *maker, const struct core *core,
+                         const struct decision *decision)
 {
+    const struct server *servers = core->pool.servers;
     const enum rule rule = decision->reason.rule;
     if (decision->cause != CAUSE_ARRIVAL)
         return KIND_REROUTE;
-    if (decision->server != NO_SERVER && decision->server == maker->just_freed)
-        return KIND_JUST_FREED;
-    return rule == RULE_TIE        ? KIND_TIE
-           : rule == RULE_PIN      ? KIND_PIN
-           : rule == RULE_PIN_FULL ? KIND_PIN_FULL
-           : rule == RULE_NO_ROOM  ? KIND_NO_ROOM
-                                   : KIND_OTHER;
+    if (decision->server == NO_SERVER)
+        return rule == RULE_PIN_FULL ? KIND_PIN_FULL : KIND_NO_ROOM;
+    if (decision->who.id.length == 0)
+        return kind_of_timed(maker, core, decision->server);
+    if (rule == RULE_PIN)
+        return KIND_PIN;
+    if (!maker->candidate->object_is_new)
+        return KIND_PIN_RELEASED;
+    if (rule == RULE_TIE)
+        return KIND_TIE;
+    for (server_id server = 0; server < SERVERS; server++)
+        if (!server_has_room(&servers[server]) &&
+            servers[server].load <= servers[decision->server].load)
+            return KIND_PAST_FULL;
+    return KIND_OTHER;
 }
 
 static void on_decided(struct sink *sink, const struct core *core, const struct decision *decision)
 {
     struct maker *maker = CONTAINER_OF(sink, struct maker, sink);
-    if (maker->decisions++ == 0)
-        maker->kind = kind_of(maker, decision);
-    else
-        buffer_format(&maker->answer, "\n%*s", ANSWER_COLUMN, "then ");
-    if (decision->cause != CAUSE_ARRIVAL)
-        buffer_format(&maker->answer, "%s to ", identity_shown(&decision->who).text);
+    if (maker->outcome.decisions++ == 0)
+        maker->outcome.kind = kind_of(maker, core, decision);
+    if (decision->cause != CAUSE_ARRIVAL) {
+        maker->outcome.last_rerouted = identity_shown(&decision->who);
+        buffer_format(&maker->answers, "%s to ", maker->outcome.last_rerouted.text);
+    }
     if (decision->server == NO_SERVER)
-        buffer_add_string(&maker->answer, "none: ");
+        buffer_add_string(&maker->answers, "none: ");
     else
-        buffer_format(&maker->answer, "%" PRIu32 ": ", core_number(core, decision->server));
-    reason_write(&maker->answer, core, decision);
+        buffer_format(&maker->answers, "%" PRIu32 ": ", core_number(core, decision->server));
+    reason_write(&maker->answers, core, decision);
+    buffer_add_char(&maker->answers, '\n');
 }
 
-static struct key name(struct maker *maker, char *text, char letter, uint32_t number)
+/* Inventing questions. */
+
+static struct key name(const struct maker *maker, char text[NAME_BYTES], char letter,
+                       uint32_t number)
 {
-    snprintf(text, 16, "%c%" PRIu32, letter, number);
+    snprintf(text, NAME_BYTES, "%c%" PRIu32, letter, number);
     return connections_key(&maker->simulation.core.connections, text_of(text));
+}
+
+static void invent_request(struct maker *maker, struct candidate *candidate)
+{
+    struct entry *entry = &candidate->entries[candidate->count++];
+    const uint32_t longest_gap = random_below(&maker->random, 2) == 0 ? 2 : 6;
+    const micros gap = (1 + random_below(&maker->random, longest_gap)) * SECOND;
+    *entry =
+        (struct entry){.kind = ENTRY_REQUEST, .request.arrival = maker->simulation.core.now + gap};
+    entry->request.duration = (2 + random_below(&maker->random, 8)) * SECOND;
+}
+
+static void invent_connect(struct maker *maker, struct candidate *candidate)
+{
+    struct entry *entry = &candidate->entries[candidate->count++];
+    const uint32_t number = maker->ids[maker->connects];
+    candidate->object_is_new = maker->objects == 0 || random_below(&maker->random, 2) == 0;
+    const uint32_t object =
+        candidate->object_is_new ? maker->objects : random_below(&maker->random, maker->objects);
+    *entry = (struct entry){
+        .kind = ENTRY_CONNECT,
+        .connect = {.id = name(maker, candidate->id, 'c', number), .duration = FOREVER}};
+    entry->connect.object = name(maker, candidate->object, 'o', object + 1);
+    entry->connect.user = maker->simulation.core.settings.dialect == DIALECT_JUPYTER
+                              ? name(maker, candidate->user, 'u', number).text
+                              : TEXT("");
 }
 
 static void invent(struct maker *maker, struct candidate *candidate)
@@ -103,45 +176,33 @@ static void invent(struct maker *maker, struct candidate *candidate)
     const uint32_t roll = random_below(&maker->random, 10);
     const server_id server = random_below(&maker->random, SERVERS);
     const connection_id there = core->pool.servers[server].first;
-    struct entry *entry = candidate->entries;
+    *candidate = (struct candidate){0};
     if (core->settings.rules == RULES_DISPATCH) {
-        *entry =
-            (struct entry){.kind = ENTRY_REQUEST,
-                           .request.arrival = core->now + random_below(&maker->random, 3) * SECOND};
-        entry->request.duration = (2 + random_below(&maker->random, 6)) * SECOND;
-    } else if (roll < 2 && there != NO_CONNECTION && core->pool.in_service.count > 2) {
-        *entry =
+        invent_request(maker, candidate);
+        return;
+    }
+    if (roll < 2 && there != NO_CONNECTION && core->pool.in_service.count == SERVERS) {
+        candidate->entries[candidate->count++] =
             (struct entry){.kind = ENTRY_POOL,
                            .pool.change = {.action = POOL_SHUTDOWN, .first = server, .count = 1}};
-    } else {
-        if (there != NO_CONNECTION && (roll < 4 || (core->pool.open.count == 0 && roll < 8))) {
-            snprintf(candidate->names[0], 16, "%.*s",
-                     TEXT_ARGS(connection_id_text(&core->connections, there)));
-            *entry++ = (struct entry){
-                .kind = ENTRY_DISCONNECT,
-                .disconnect = connections_key(&core->connections, text_of(candidate->names[0]))};
-        }
-        const uint32_t number = maker->connects + 1;
-        const uint32_t back =
-            random_below(&maker->random, 2) *
-            random_below(&maker->random, LESSER(number, (uint32_t)OBJECTS_AT_HAND));
-        *entry = (struct entry){
-            .kind = ENTRY_CONNECT,
-            .connect = {.id = name(maker, candidate->names[1], 'c', number), .duration = FOREVER}};
-        entry->connect.object = name(maker, candidate->names[2], 'o', number - back);
-        entry->connect.user = core->settings.dialect == DIALECT_JUPYTER
-                                  ? name(maker, candidate->names[3], 'u', number).text
-                                  : TEXT("");
+        return;
     }
-    candidate->count = (size_t)(entry - candidate->entries) + 1;
+    if (there != NO_CONNECTION && (roll < 4 || (core->pool.open.count == 0 && roll < 8))) {
+        snprintf(candidate->leaving, NAME_BYTES, "%.*s",
+                 TEXT_ARGS(connection_id_text(&core->connections, there)));
+        candidate->entries[candidate->count++] = (struct entry){
+            .kind = ENTRY_DISCONNECT,
+            .disconnect = connections_key(&core->connections, text_of(candidate->leaving))};
+    }
+    invent_connect(maker, candidate);
 }
 
 static bool run(struct maker *maker, struct simulation *simulation,
                 const struct candidate *candidate, struct error *error)
 {
-    maker->decisions = 0;
-    maker->just_freed = NO_SERVER;
-    maker->answer.length = 0;
+    maker->candidate = candidate;
+    maker->outcome.decisions = 0;
+    maker->answers.length = 0;
     simulation->core.sink = &maker->sink;
     for (size_t i = 0; i < candidate->count; i++)
         if (!simulation_run(simulation, &candidate->entries[i], NULL, error))
@@ -149,9 +210,18 @@ static bool run(struct maker *maker, struct simulation *simulation,
     return true;
 }
 
+/* A reroute teaches only when there is an order to get right. */
+static uint32_t flaws_of(const struct maker *maker)
+{
+    const struct outcome *outcome = &maker->outcome;
+    return (uint32_t)(outcome->kind == maker->previous) +
+           (uint32_t)(outcome->kind == KIND_REROUTE && outcome->decisions < 2);
+}
+
 static bool choose(struct maker *maker, struct candidate *candidates, size_t *best,
                    struct error *error)
 {
+    const struct outcome before = maker->outcome;
     uint32_t least = UINT32_MAX;
     for (size_t i = 0; i < CANDIDATES; i++) {
         struct simulation trial;
@@ -162,111 +232,207 @@ static bool choose(struct maker *maker, struct candidate *candidates, size_t *be
         simulation_free(&trial);
         if (!ran)
             return false;
-        /* A reroute teaches most when there is an order to get right, so it waits for some load. */
-        const bool early = maker->kind == KIND_REROUTE &&
-                           (maker->decisions < 2 || maker->simulation.core.active < SERVERS);
-        const uint32_t score = (maker->asked[maker->kind] + early) * KIND_COUNT + maker->kind;
-        if (maker->decisions > 0 && score < least) {
-            least = score;
+        const enum kind kind = maker->outcome.kind;
+        const uint32_t dullness =
+            (flaws_of(maker) * ROUND_QUESTIONS + maker->asked[kind]) * KIND_COUNT + kind;
+        if (dullness < least) {
+            least = dullness;
             *best = i;
         }
+        maker->outcome = before;
     }
     return true;
 }
 
-static void write_question(struct maker *maker, uint32_t number, const struct candidate *candidate,
-                           struct buffer *out)
+/* Writing. */
+
+static void write_line(const struct quiz *quiz, const struct entry *entry, struct buffer *out)
 {
-    const struct quiz *quiz = maker->quiz;
-    for (size_t i = 0; i < candidate->count; i++) {
-        const bool asked = i + 1 == candidate->count;
-        const size_t start = out->length;
-        if (quiz->form == QUIZ_LESSON && asked)
-            buffer_format(
-                out, "ASK %" PRIu32 " of %" PRIu32 ". Where does %s go?\n", number, quiz->questions,
-                maker->kind == KIND_REROUTE ? "the first connection to be rerouted" : "it");
-        else if (asked)
-            buffer_format(out, "%3" PRIu32 ". ", number);
-        else if (quiz->form != QUIZ_LESSON)
-            buffer_add_string(out, "     ");
-        script_write_entry(out, &candidate->entries[i], &quiz->settings);
-        if (quiz->form != QUIZ_LESSON && asked) {
-            buffer_repeat(out, " ",
-                          ANSWER_COLUMN - LESSER(out->length - start, (size_t)ANSWER_COLUMN - 1));
-            buffer_add_string(out, quiz->form == QUIZ_KEY ? buffer_string(&maker->answer)
-                                                          : "________________");
-        }
-        buffer_add_char(out, '\n');
+    buffer_add_string(out, quiz->form == QUIZ_LESSON ? "" : "     ");
+    script_write_entry(out, entry, &quiz->settings);
+    buffer_add_char(out, '\n');
+}
+
+static void write_paper_question(const struct maker *maker, uint32_t number,
+                                 const struct entry *entry, struct buffer *out)
+{
+    size_t start = out->length;
+    struct text answers =
+        maker->quiz->form == QUIZ_KEY ? buffer_text(&maker->answers) : TEXT("________________");
+    buffer_format(out, "%3" PRIu32 ". ", number);
+    script_write_entry(out, entry, &maker->quiz->settings);
+    for (struct text line; answers.length > 0; start = out->length) {
+        text_cut(answers, '\n', &line, &answers);
+        buffer_repeat(out, " ",
+                      ANSWER_COLUMN - LESSER(out->length - start, (size_t)ANSWER_COLUMN - 1));
+        style_wrap(&plain_style, out, line, ANSWER_COLUMN + 2);
     }
 }
 
-static void write_opening(const struct quiz *quiz, const struct start *start, struct buffer *out)
+static void write_question(const struct maker *maker, uint32_t number,
+                           const struct candidate *candidate, struct buffer *out)
+{
+    const struct quiz *quiz = maker->quiz;
+    const struct entry *asked = &candidate->entries[candidate->count - 1];
+    const char *subject = maker->outcome.last_rerouted.text; /* it depends on all before it */
+    if (candidate->count > 1)
+        write_line(quiz, &candidate->entries[0], out);
+    if (quiz->form != QUIZ_LESSON) {
+        write_paper_question(maker, number, asked, out);
+        return;
+    }
+    buffer_add_string(out, "STATUS\nASK ");
+    if (maker->outcome.kind == KIND_REROUTE)
+        buffer_format(out, "server %s ", subject);
+    buffer_format(out, "%" PRIu32 " of %" PRIu32 ". Where does %s go?\n", number, quiz->questions,
+                  maker->outcome.kind == KIND_REROUTE ? subject : "it");
+    write_line(quiz, asked, out);
+}
+
+static void write_opening(const struct quiz *quiz, struct buffer *out)
 {
     const struct settings *settings = &quiz->settings;
     const struct settings plain = rules_settings(settings->rules);
-    const struct setting_change altered = {.mask = settings_differences(settings, &plain),
-                                           .values = *settings};
     const bool lesson = quiz->form == QUIZ_LESSON;
-    buffer_format(out, "%s, seed %" PRIu64 ": %" PRIu32 " question%s under the %s rules%s.\n",
-                  lesson                   ? "ECHO Quiz"
-                  : quiz->form == QUIZ_KEY ? "Answers to the quiz"
-                                           : "Quiz",
-                  quiz->seed, quiz->questions, PLURAL(quiz->questions),
-                  rules_names[settings->rules],
-                  altered.mask && lesson ? ", as you have set them" : "");
-    if (!lesson) {
-        style_wrap(&plain_style, out, text_of(rules_difference(settings->rules)), 0);
-        buffer_format(
-            out,
-            "The servers are numbered from %" PRIu32 ", and SERVERS gives their capacities.\n"
-            "Write where each request goes, or none; for a SHUTDOWN, each reroute in order.\n\n",
-            settings->first_server);
+    const uint32_t altered =
+        settings_differences(settings, &plain) |
+        (lesson ? settings_differences(settings, &quiz->own) & ~RULE_SETTINGS : 0);
+    struct buffer prose = {0};
+    buffer_format(&prose, "%s, seed %" PRIu64 ": %" PRIu32 " question%s under the %s rules%s.\n",
+                  quiz->form == QUIZ_KEY ? "Answers to the quiz" : "Quiz", quiz->seed,
+                  quiz->questions, PLURAL(quiz->questions), rules_names[settings->rules],
+                  rules_altered(settings) ? ", altered as below" : "");
+    if (!rules_altered(settings))
+        buffer_format(&prose, "%s\n", rules_difference(settings->rules));
+    if (settings->policy != plain.policy)
+        buffer_format(&prose, "The policy is %s: %s.\n", settings->policy->name,
+                      settings->policy->summary);
+    if (!lesson)
+        buffer_format(&prose,
+                      "SERVERS starts afresh with that many servers, numbered from %" PRIu32
+                      ", and their capacities. Write where each request goes, or none. %s\n",
+                      settings->first_server,
+                      settings->rules == RULES_DISPATCH
+                          ? "REQUEST gives the arrival, then the duration."
+                          : "For a SHUTDOWN, write each reroute in order.");
+    for (struct text rest = buffer_text(&prose), line; rest.length > 0;) {
+        text_cut(rest, '\n', &line, &rest);
+        if (lesson)
+            buffer_format(out, "ECHO %.*s\n", TEXT_ARGS(line));
+        else
+            style_wrap(&plain_style, out, line, 0);
     }
+    out->failed = out->failed || prose.failed;
+    buffer_free(&prose);
     /* The present scenario's settings may be borrowed, and SERVERS would give them back. */
-    buffer_format(out, "%sRULES %s\n", lesson ? "" : "     ", rules_names[settings->rules]);
-    for (int line = altered.mask ? 0 : 1; line < 2; line++) {
-        buffer_add_string(out, lesson ? "" : "     ");
-        script_write_entry(out,
-                           line == 0 ? &(struct entry){.kind = ENTRY_SET, .set = &altered}
-                                     : &(struct entry){.kind = ENTRY_START, .start = start},
-                           settings);
-        buffer_add_char(out, '\n');
+    buffer_format(out, "%sRULES %s\n", lesson ? "" : "\n     ", rules_names[settings->rules]);
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
+        const struct setting_change change = {.mask = SETTING_BIT(id), .values = *settings};
+        if (altered & change.mask)
+            write_line(quiz, &(struct entry){.kind = ENTRY_SET, .set = &change}, out);
     }
 }
 
-bool quiz_write(const struct quiz *quiz, struct buffer *out, struct error *error)
+/* Rounds. */
+
+static bool start_round(struct maker *maker, struct buffer *out, struct error *error)
+{
+    uint32_t capacities[SERVERS] = {1, 1, 1};
+    if (maker->quiz->settings.rules != RULES_DISPATCH) {
+        capacities[0] = capacities[1] = capacities[2] = 2;
+        capacities[random_below(&maker->random, SERVERS)] = 3;
+        capacities[random_below(&maker->random, SERVERS)] = 1 + random_below(&maker->random, 2);
+    }
+    for (uint32_t i = 0; i < IDS; i++) {
+        const uint32_t other = random_below(&maker->random, i + 1);
+        maker->ids[i] = maker->ids[other];
+        maker->ids[other] = i + 1;
+    }
+    for (server_id server = 0; server < SERVERS; server++)
+        maker->outcome.freed_at[server] = -1;
+    const struct start start = {.settings = maker->quiz->settings,
+                                .plan = pool_plan_of(SERVERS, capacities, SERVERS)};
+    write_line(maker->quiz, &(struct entry){.kind = ENTRY_START, .start = &start}, out);
+    return simulation_start(&maker->simulation, &start, 0, 0, error);
+}
+
+static bool add_question(struct maker *maker, uint32_t number, struct buffer *out,
+                         struct error *error)
+{
+    struct candidate candidates[CANDIDATES];
+    size_t best = 0;
+    if (!choose(maker, candidates, &best, error) ||
+        !run(maker, &maker->simulation, &candidates[best], error))
+        return false;
+    write_question(maker, number, &candidates[best], out);
+    maker->candidate = NULL;
+    maker->flaws += flaws_of(maker);
+    maker->previous = maker->outcome.kind;
+    maker->asked[maker->outcome.kind]++;
+    maker->connects += maker->outcome.kind != KIND_REROUTE;
+    maker->objects += candidates[best].object_is_new;
+    return true;
+}
+
+/* Writes the questions that follow the first `done`, and says how dull they are. */
+static bool write_draft(const struct quiz *quiz, uint32_t done, uint32_t draft, struct buffer *out,
+                        uint32_t *dullness, struct error *error)
 {
     struct maker maker = {
-        .sink = {.decided = on_decided, .leaving = on_leaving, .clock_moving = on_clock_moving},
+        .sink = {.decided = on_decided, .leaving = on_leaving},
         .quiz = quiz,
-        .random = random_start(quiz->seed, 0, RANDOM_CASES),
+        .random = random_start(quiz->seed, done * DRAFTS + draft, RANDOM_CASES),
+        .previous = KIND_COUNT,
     };
-    if (distribution_mean(&quiz->settings.reconnect) > 0)
-        return FAIL(error, "a quiz needs reroutes that happen at once; SET reconnect=off");
-    uint32_t capacities[SERVERS] = {2, 2, 2};
-    capacities[random_below(&maker.random, SERVERS)] = 3;
-    capacities[random_below(&maker.random, SERVERS)] = 1 + random_below(&maker.random, 2);
-    const struct start start = {
-        .settings = quiz->settings,
-        .plan = pool_plan_of(SERVERS, capacities,
-                             quiz->settings.rules == RULES_DISPATCH ? 0 : SERVERS)};
-    if (!simulation_start(&maker.simulation, &start, 0, 0, error))
+    if (!start_round(&maker, out, error))
         return false;
-    write_opening(quiz, &start, out);
     bool going = true;
-    for (uint32_t number = 1; going && number <= quiz->questions; number++) {
-        struct candidate candidates[CANDIDATES];
-        size_t best = 0;
-        going = choose(&maker, candidates, &best, error) &&
-                run(&maker, &maker.simulation, &candidates[best], error);
-        if (!going)
-            break;
-        maker.asked[maker.kind]++;
-        maker.connects += maker.kind != KIND_REROUTE;
-        write_question(&maker, number, &candidates[best], out);
-    }
-    out->failed = out->failed || maker.answer.failed;
-    buffer_free(&maker.answer);
+    for (uint32_t i = done; going && i < LESSER(done + ROUND_QUESTIONS, quiz->questions); i++)
+        going = add_question(&maker, i + 1, out, error);
+    *dullness = 2 * maker.flaws;
+    for (enum kind kind = 0; kind < KIND_OTHER; kind++)
+        *dullness += maker.asked[kind] > 0 ? 0 : kind <= KIND_TIE ? 3 : 1;
+    going = going && (!(out->failed || maker.answers.failed) || FAIL_MEMORY(error));
+    buffer_free(&maker.answers);
     simulation_free(&maker.simulation);
     return going;
+}
+
+static bool write_round(const struct quiz *quiz, uint32_t done, struct buffer *out,
+                        struct progress *progress, struct error *error)
+{
+    const size_t start = out->length;
+    uint32_t least = UINT32_MAX;
+    struct buffer text = {0};
+    bool going = true;
+    for (uint32_t draft = 0; going && draft < DRAFTS; draft++) {
+        uint32_t dullness = 0;
+        buffer_clear(&text);
+        going = progress_report(progress, (double)done / quiz->questions, error) &&
+                write_draft(quiz, done, draft, &text, &dullness, error);
+        if (going && dullness < least) {
+            least = dullness;
+            out->length = start;
+            buffer_add(out, buffer_text(&text));
+        }
+    }
+    buffer_free(&text);
+    return going;
+}
+
+bool quiz_write(const struct quiz *quiz, struct buffer *out, struct progress *progress,
+                struct error *error)
+{
+    struct quiz timeless = *quiz;
+    settings_apply(
+        &timeless.settings,
+        &(struct setting_change){.mask = SETTING_BIT(SETTING_COUNT) - SETTING_BIT(SETTING_WORKERS),
+                                 .values = rules_settings(quiz->settings.rules)});
+    write_opening(&timeless, out);
+    for (uint32_t done = 0; done < quiz->questions; done += ROUND_QUESTIONS) {
+        buffer_add_string(out, done > 0 ? "\n" : "");
+        if (!write_round(&timeless, done, out, progress, error))
+            return false;
+    }
+    return true;
 }

@@ -1,9 +1,10 @@
 /* Makes up a quiz: a few servers, and requests picked so that the cases that teach come up. The
- * answers come from the core. The same settings and seed always give the same quiz. */
+ * answers come from the core. The same rules and seed always give the same quiz. */
 #ifndef LBSH_TEACH_QUIZ_H
 #define LBSH_TEACH_QUIZ_H
 
 #include "base/buffer.h"
+#include "base/progress.h"
 #include "core/settings.h"
 
 enum { QUIZ_MAX_QUESTIONS = 200 };
@@ -15,12 +16,15 @@ enum quiz_form {
 };
 
 struct quiz {
-    struct settings settings;
+    struct settings settings; /* those from workers on are left out: nobody could follow them */
+    struct settings own;      /* of the shell that runs the script, where those are borrowed */
     uint64_t seed;
     uint32_t questions;
     enum quiz_form form;
 };
 
-bool quiz_write(const struct quiz *quiz, struct buffer *out, struct error *error);
+/* Paper fits 80 columns. `progress` may be NULL. */
+bool quiz_write(const struct quiz *quiz, struct buffer *out, struct progress *progress,
+                struct error *error);
 
 #endif

@@ -17,6 +17,14 @@ static bool check_not_paused(const struct shell *shell, struct error *error)
            FAIL(error, "a lesson or quiz is under way; LESSON stop, or Ctrl-D, leaves it");
 }
 
+/* `lesson` has just been pushed, or is NULL. */
+static bool begin(struct shell *shell, const struct source *lesson)
+{
+    if (lesson)
+        pause_begin_lesson(shell);
+    return lesson != NULL;
+}
+
 static bool list_lessons(struct shell *shell, struct error *error)
 {
     struct report report = {0};
@@ -41,14 +49,14 @@ static bool run_lesson(struct shell *shell, const struct call *call, struct erro
     if (call->count == 0)
         return copies ? call_fail_missing(call, "the lesson's number", error)
                       : list_lessons(shell, error);
-    if (text_is(call->operands[0], "stop") && pause_abandon(shell))
-        return true;
+    if (text_is(call->operands[0], "stop"))
+        return pause_abandon(shell) || FAIL(error, "no lesson or quiz is under way");
     if (number_scan(call->operands[0], 1, &number) == NUMBER_MALFORMED) {
         if (copies)
             return FAIL_AT(error, to, "to= copies a built-in lesson; give its number");
         return check_not_paused(shell, error) &&
                files_find(shell, call->operands[0], &path, error) &&
-               source_push_file(shell, SOURCE_LESSON, path.text, call->line, error);
+               begin(shell, source_push_file(shell, SOURCE_LESSON, path.text, call->line, error));
     }
     if (!number_parse(call->operands[0], "the lesson's number", 1, lesson_count(), &number,
                       error) ||
@@ -58,7 +66,8 @@ static bool run_lesson(struct shell *shell, const struct call *call, struct erro
     if (copies)
         return files_deliver(shell, call, &text, error);
     snprintf(path.text, sizeof path.text, "lesson %" PRId64, number);
-    return source_push_text(shell, SOURCE_LESSON, path.text, &text, call->line, error) != NULL;
+    return begin(shell,
+                 source_push_text(shell, SOURCE_LESSON, path.text, &text, call->line, error));
 }
 
 const struct command lesson_command = {
@@ -88,20 +97,24 @@ static bool run_quiz(struct shell *shell, const struct call *call, struct error 
         !call_option_switch(call, "answers", &answers, error))
         return false;
     const bool on_paper = call_option(call, "to", &to) || answers;
-    if (!call_option(call, "seed", &to) && (on_paper || !shell->person))
+    if (!call_option(call, "seed", &to) && (on_paper || !pause_is_attended(shell)))
         seed = (int64_t)shell_core(shell)->settings.seed; /* a handout and its key must agree */
-    const struct quiz quiz = {shell_core(shell)->settings, (uint64_t)seed, (uint32_t)questions,
-                              !on_paper ? QUIZ_LESSON
-                              : answers ? QUIZ_KEY
-                                        : QUIZ_HANDOUT};
+    const struct quiz quiz = {.settings = shell_core(shell)->settings,
+                              .own = shell->simulation.own.settings,
+                              .seed = (uint64_t)seed,
+                              .questions = (uint32_t)questions,
+                              .form = !on_paper ? QUIZ_LESSON
+                                      : answers ? QUIZ_KEY
+                                                : QUIZ_HANDOUT};
     struct buffer text = {0};
-    if ((!on_paper && !check_not_paused(shell, error)) || !quiz_write(&quiz, &text, error)) {
+    if ((!on_paper && !check_not_paused(shell, error)) ||
+        !quiz_write(&quiz, &text, &shell->console.progress, error)) {
         buffer_free(&text);
         return false;
     }
-    return on_paper
-               ? files_deliver(shell, call, &text, error)
-               : source_push_text(shell, SOURCE_LESSON, "quiz", &text, call->line, error) != NULL;
+    return on_paper ? files_deliver(shell, call, &text, error)
+                    : begin(shell, source_push_text(shell, SOURCE_LESSON, "quiz", &text, call->line,
+                                                    error));
 }
 
 const struct command quiz_command = {
@@ -111,7 +124,8 @@ const struct command quiz_command = {
     .summary = "test yourself",
     .help = "Makes up a lesson under the present rules: it asks where each request goes, explains "
             "a wrong answer, and gives a score. to= writes a handout instead, and answers=on its "
-            "key, the same for the same seed. Afterwards UNDO brings back your own scenario.",
+            "key, the same for the same seed. workers, stale, reconnect and max-age play no part. "
+            "Afterwards UNDO brings back your own scenario.",
     .example = "QUIZ seed=7 to=quiz.txt\nQUIZ seed=7 answers=on to=key.txt",
     .options = (const struct command_option[]){{.name = "seed"},
                                                {.name = "questions"},
@@ -140,63 +154,102 @@ static struct text upcoming_line(const struct shell *shell)
     }
 }
 
+static bool read_connection(struct text *rest, struct question *question, struct error *error)
+{
+    struct text id;
+    if (!word_take(rest, &id))
+        return FAIL_AT(error, *rest, "the connection's id is missing");
+    if (id.length > MAX_ID_BYTES)
+        return FAIL_AT(error, id, "an id has at most %d bytes", MAX_ID_BYTES);
+    question->kind = QUESTION_CONNECTION;
+    *text_copy(question->connection, id) = '\0';
+    return true;
+}
+
 /* The first word is a subject only in lower case, so that a question can start with "Server". */
-static bool read_figure_question(struct shell *shell, struct text *rest, struct question *question,
-                                 struct error *error)
+static bool read_subject(struct shell *shell, struct text *rest, struct question *question,
+                         struct error *error)
 {
     struct text after = *rest;
     struct text word;
     struct subject subject;
-    if (!word_take(&after, &word) || word.bytes[0] != to_lower(word.bytes[0]) ||
-        text_is(word, "server") || !subject_starts(word))
+    if (!word_take(&after, &word) || word.bytes[0] != to_lower(word.bytes[0]))
+        return true;
+    if (text_is(word, "pause") || text_is(word, "server")) {
+        *rest = after;
+        question->kind = QUESTION_NONE;
+        return text_is(word, "pause") || read_connection(rest, question, error);
+    }
+    if (!subject_starts(word))
         return true;
     if (!subject_take(shell, rest, &subject, error))
         return false;
-    *question = (struct question){true, show(subject.words), subject.kind, subject.value,
-                                  subject.kind == CELL_INT ? 0 : subject.value / 10};
+    *question = (struct question){.kind = QUESTION_FIGURE,
+                                  .name = show(subject.words),
+                                  .figure_kind = subject.kind,
+                                  .value = subject.value,
+                                  .tolerance = subject.kind == CELL_INT ? 0 : subject.value / 10};
     return tolerance_take(rest, subject.kind, subject.value, &question->tolerance, error);
+}
+
+static void write_question(const struct shell *shell, const struct question *question,
+                           struct text text, struct buffer *prose)
+{
+    const struct style *style =
+        shell->console.format == FORMAT_TEXT ? &shell->console.style : &plain_style;
+    const bool of_figure = question->kind == QUESTION_FIGURE;
+    const struct text upcoming = of_figure ? TEXT("") : upcoming_line(shell);
+    if (upcoming.length > 0) {
+        buffer_add_string(prose, "Next: ");
+        style_paint(style, prose, COLOUR_BOLD, text_of(show(upcoming).text));
+        buffer_add_char(prose, '\n');
+    }
+    style_paint(style, prose, COLOUR_MAGENTA, TEXT("Question: "));
+    if (text.length > 0)
+        escape_into(prose, text);
+    else if (of_figure)
+        buffer_format(prose, "What is %s?", question->name.text);
+    else
+        buffer_format(prose, "Where does %s go?",
+                      question->connection[0] ? show(text_of(question->connection)).text : "it");
+    buffer_add_string(prose, of_figure ? "\n" : " (a server, or none)\n");
 }
 
 static bool run_ask(struct shell *shell, const struct call *call, struct error *error)
 {
-    const struct style *style =
-        shell->console.format == FORMAT_TEXT ? &shell->console.style : &plain_style;
-    struct question question = {0};
+    struct question question = {.kind = QUESTION_DECISION};
     struct text text = call->remainder;
     struct buffer prose = {0};
     if (shell->pause.prompt || shell->source->kind == SOURCE_PROMPT)
         return FAIL(
             error,
             "ASK belongs in a lesson or script, before the line that it asks about; see HELP ASK");
-    if (!read_figure_question(shell, &text, &question, error))
+    if (!read_subject(shell, &text, &question, error))
         return false;
     text = text_trim(text);
-    const struct text upcoming = question.is_figure ? TEXT("") : upcoming_line(shell);
-    if (upcoming.length > 0)
-        buffer_format(&prose, "Next: %s\n", show(upcoming).text);
-    style_paint(style, &prose, COLOUR_MAGENTA, TEXT("Question: "));
-    escape_into(&prose, text);
-    if (text.length == 0 && question.is_figure)
-        buffer_format(&prose, "What is %s?", question.name.text);
-    else if (text.length == 0)
-        buffer_add_string(&prose, "Where does it go?");
-    buffer_add_string(&prose, question.is_figure ? "\n" : " (a server, or none)\n");
+    if (question.kind != QUESTION_NONE) {
+        write_question(shell, &question, text, &prose);
+    } else if (text.length > 0 || !pause_is_attended(shell)) {
+        escape_into(&prose, text);
+        buffer_add_char(&prose, '\n');
+    }
     return console_prose(&shell->console, &prose, error) && pause_ask(shell, &question, error);
 }
 
 const struct command ask_command = {
     .name = NAME("ASK"),
     .group = GROUP_LEARN,
-    .usage = "[figure [+- tolerance]] [question]",
+    .usage = "[figure [+- tolerance]|server id|pause] [question]",
     .summary = "have the student predict",
     .help =
         "In a lesson or script, has the student predict the next decision, or the present value of "
         "a figure: one of STATS, moved, or 'load s'. A count must be exact, and anything else "
-        "within a tenth unless +- says otherwise. Without a terminal it asks and goes straight on.",
+        "within a tenth unless +- says otherwise. 'server id' asks where the next decisions leave "
+        "that connection, and 'pause' only waits. Without a terminal it asks and goes straight on.",
     .example = "ASK Where does c1 go?\nCONNECT c1 o1\nASK max_load How high is the highest load?",
     .remainder = REMAINDER_TEXT,
     .narrates = true,
     .completes = {COMPLETE_FIGURE, COMPLETE_SUBJECT},
-    .keywords = &subject_keywords[1],
+    .keywords = (const char *const[]){"server", "load", "moved", "pause", NULL},
     .run = run_ask,
 };
