@@ -5,6 +5,7 @@
 #include "shell/commands/help.h"
 #include "shell/commands/pool.h"
 #include "shell/commands/settings.h"
+#include "teach/lessons.h"
 
 enum { MOST_CANDIDATES = 100000 };
 
@@ -49,10 +50,28 @@ static void offer_all(struct completions *completions, const char *const *keywor
         offer(completions, *keywords, suffix);
 }
 
-static void offer_options(struct completions *completions, const struct command_option *option)
+static bool is_given(struct text arguments, const char *option)
+{
+    struct text key;
+    struct text value;
+    for (struct text word; word_take_argument(&arguments, &word);)
+        if (text_cut(word, '=', &key, &value) && text_is(key, option))
+            return true;
+    return false;
+}
+
+static void offer_options(struct completions *completions, const struct command_option *option,
+                          struct text arguments)
 {
     for (; option && option->name; option++)
-        offer(completions, option->name, "=");
+        if (!is_given(arguments, option->name))
+            offer(completions, option->name, "=");
+}
+
+static void offer_number(struct completions *completions, uint32_t number)
+{
+    struct numeral digits;
+    offer_exact(completions, text_between(digits.text, number_write(digits.text, number)));
 }
 
 static void offer_settings(struct completions *completions, bool of_shell, const char *suffix)
@@ -72,11 +91,8 @@ static void offer_policies(struct completions *completions)
 static void offer_servers(struct completions *completions, const struct core *core)
 {
     for (server_id server = 0; server < core->pool.count; server++) {
-        struct numeral number;
         struct default_name spare;
-        offer_exact(
-            completions,
-            text_between(number.text, number_write(number.text, core_number(core, server))));
+        offer_number(completions, core_number(core, server));
         if (server_is_named(&core->pool, server) ||
             (completions->word.length > 0 && completions->word.bytes[0] == 's'))
             offer_exact(completions, server_name(&core->pool, server, &spare));
@@ -164,91 +180,179 @@ static void keep_after_last(struct text *word, char separator)
         *word = after;
 }
 
-static void complete_arguments(const struct core *core, const struct command *command,
-                               struct text before, struct completions *completions)
+/* The place in a command's arguments that the word stands at. */
+struct slot {
+    const struct command *command; /* after AT's time, the one that is scheduled */
+    uint32_t position;             /* among the operands */
+    struct text previous;
+};
+
+/* A request's ids may hold quotes and brackets, and in any command a required one may start with #.
+ */
+static bool take(const struct command *command, uint32_t position, struct text *rest,
+                 struct text *word)
 {
-    uint32_t position = 0;
-    struct text word;
+    const bool is_id = (command->is_request && position < command->required) ||
+                       (position == 1 && command->completes[1] == COMPLETE_SUBJECT);
+    return is_id ? word_take(rest, word) : word_take_argument(rest, word);
+}
+
+static void pass(struct slot *slot, struct text word)
+{
+    const struct command *command = slot->command;
+    const struct command *inner = slot->position == 1 && command->completes[1] == COMPLETE_SCHEDULED
+                                      ? command_find(word)
+                                      : NULL;
     struct text key;
     struct text value;
-    struct text previous = TEXT("");
-    for (; word_take(&before, &word); previous = text_is(word, "=") ? previous : word) {
-        const struct command *inner = position == 1 && command->completes[1] == COMPLETE_SCHEDULED
-                                          ? command_find(word)
-                                          : NULL;
-        if (inner && command_changes_pool(inner)) {
-            command = inner;
-            position = 0;
-        } else if (position < command->required || !text_cut(word, '=', &key, &value) ||
-                   !command_option(command, key)) {
-            position++;
-        }
-    }
-    const bool repeats =
-        command->remainder == REMAINDER_WORDS && command->completes[1] == COMPLETE_NOTHING;
-    const bool has_operand =
-        command->remainder != REMAINDER_NONE || position < command->required + command->optional;
-    enum completion kind = repeats                                  ? command->completes[0]
-                           : has_operand && position < MAX_OPERANDS ? command->completes[position]
-                                                                    : COMPLETE_NOTHING;
-    if (kind == COMPLETE_SUBJECT)
-        kind = text_is(previous, "server") ? COMPLETE_CONNECTION
-               : text_is(previous, "load") ? COMPLETE_SERVER
-                                           : COMPLETE_NOTHING;
-    if (kind == COMPLETE_OBJECT && (position == 2) != (core->settings.dialect == DIALECT_JUPYTER))
-        kind = COMPLETE_NOTHING;
+    if (inner && command_changes_pool(inner))
+        *slot = (struct slot){.command = inner};
+    else if (slot->position < command->required || !text_cut(word, '=', &key, &value) ||
+             !command_option(command, key))
+        slot->position++;
+    slot->previous = text_is(word, "=") ? slot->previous : word;
+}
 
-    const bool takes_settings = kind == COMPLETE_SETTING || kind == COMPLETE_SWEEP;
-    if (position >= command->required && text_cut(completions->word, '=', &key, &value)) {
-        const struct command_option *option = command_option(command, key);
-        if (option || takes_settings) {
-            completions->word = value;
-            if (!option || option->value != COMPLETE_FILE)
-                keep_after_last(&completions->word, ',');
-            if (option)
-                offer_kind(completions, core, option->value, option->keywords);
-            else
-                offer_setting_values(completions, core, key);
-            return;
+/* Finds the last word, which may be empty, and its slot. False within a comment. */
+static bool find_slot(struct text rest, struct slot *slot, struct text *word)
+{
+    const char *end = text_end(rest);
+    while (text_trim_start(rest).length > 0) {
+        if (!take(slot->command, slot->position, &rest, word))
+            return false;
+        if (rest.length == 0) {
+            *word = text_between(word->bytes, end); /* with any space that a quote holds */
+            return true;
         }
+        pass(slot, *word);
     }
-    if (kind == COMPLETE_SETTING && offer_setting_values(completions, core, previous))
+    *word = text_between(end, end);
+    return true;
+}
+
+static enum completion kind_at(const struct core *core, struct slot slot)
+{
+    const struct command *command = slot.command;
+    if (command->remainder == REMAINDER_WORDS && command->completes[1] == COMPLETE_NOTHING)
+        return command->completes[0];
+    if (slot.position >= MAX_OPERANDS || (command->remainder == REMAINDER_NONE &&
+                                          slot.position >= command->required + command->optional))
+        return COMPLETE_NOTHING;
+    const enum completion kind = command->completes[slot.position];
+    if (kind == COMPLETE_SUBJECT)
+        return text_is(slot.previous, "server") ? COMPLETE_CONNECTION
+               : text_is(slot.previous, "load") ? COMPLETE_SERVER
+                                                : COMPLETE_NOTHING;
+    if (kind == COMPLETE_OBJECT &&
+        (slot.position == 2) != (core->settings.dialect == DIALECT_JUPYTER))
+        return COMPLETE_NOTHING;
+    return kind;
+}
+
+/* Completes after key=; false if the word has no such key. */
+static bool complete_value(const struct core *core, const struct command *command,
+                           enum completion kind, struct completions *completions)
+{
+    struct text key;
+    struct text value;
+    if (!text_cut(completions->word, '=', &key, &value))
+        return false;
+    const struct command_option *option = command_option(command, key);
+    if (!option && kind != COMPLETE_SETTING && kind != COMPLETE_SWEEP)
+        return false;
+    completions->word = value;
+    if (!option || option->value != COMPLETE_FILE) {
+        keep_after_last(&value, ')');
+        if (text_contains(value, '('))
+            return true; /* among a distribution's numbers */
+        keep_after_last(&completions->word, ',');
+    }
+    if (option)
+        offer_kind(completions, core, option->value, option->keywords);
+    else
+        offer_setting_values(completions, core, key);
+    return true;
+}
+
+static void offer_lessons(struct completions *completions, const struct shell *shell)
+{
+    for (uint32_t number = 1; number <= lesson_count(); number++)
+        offer_number(completions, number);
+    if (shell->pause.prompt)
+        offer(completions, "stop", "");
+    completions->files = completions->word.length > 0;
+}
+
+static void complete_arguments(struct shell *shell, const struct command *command,
+                               struct text arguments, struct completions *completions)
+{
+    const struct core *core = shell_core(shell);
+    struct slot slot = {.command = command, .previous = TEXT("")};
+    if (!find_slot(arguments, &slot, &completions->word))
+        return;
+    command = slot.command;
+    const struct text word = completions->word;
+    const struct text before = text_between(arguments.bytes, word.bytes);
+    const enum completion kind = kind_at(core, slot);
+    const bool takes_options = slot.position >= command->required;
+    if (takes_options && complete_value(core, command, kind, completions))
+        return;
+    if (kind == COMPLETE_SETTING && offer_setting_values(completions, core, slot.previous))
         return; /* SET policy first */
     offer_kind(completions, core, kind, command->keywords);
-    /* Options would crowd out the operands, so they come only when nothing else does. */
-    if (position >= command->required && !command->is_request &&
-        (completions->count == 0 || completions->word.length > 0)) {
-        offer_options(completions, command->options);
-        offer_options(completions, command->writes ? writing_options : NULL);
-    } else if (position >= command->required && completions->word.length > 0) {
-        offer_options(completions, command->options);
-    }
-}
-
-/* The word starts after the last white space that is not within quotes. */
-static struct text last_word(struct text line)
-{
-    struct text word = text_after(line, line.length);
-    for (struct text rest = line, taken; word_take_argument(&rest, &taken);)
-        if (rest.length == 0)
-            word = text_between(taken.bytes, text_end(line));
-    return word;
-}
-
-void complete(struct shell *shell, struct text line, struct completions *completions)
-{
-    keep_after_last(&line, '\n');
-    *completions = (struct completions){.word = last_word(line)};
-    struct text before = text_between(line.bytes, completions->word.bytes);
-    struct text verb;
-    if (word_take(&before, &verb)) {
-        if (command_find(verb))
-            complete_arguments(shell_core(shell), command_find(verb), before, completions);
+    if (kind == COMPLETE_FILE) {
+        if (text_is(command->name, "LESSON"))
+            offer_lessons(completions, shell);
+        if (text_is(command->name, "CHECK") && text_contains(word, ' ')) {
+            keep_after_last(&completions->word, ' ');
+            completions->within_command = true;
+        }
         return;
     }
+    /* Options would crowd out the operands, so they come only when nothing else does. */
+    if (!takes_options || (word.length == 0 && (command->is_request || completions->count > 0)))
+        return;
+    offer_options(completions, command->options, before);
+    if (command->writes && (kind != COMPLETE_SETTING || slot.position == 0))
+        offer_options(completions, writing_options, before);
+}
+
+/* CONNECT,c1,u1,o1 */
+static void complete_fields(const struct core *core, const struct command *command,
+                            struct text fields, struct completions *completions)
+{
+    struct slot slot = {.command = command, .previous = TEXT("")};
+    for (struct text field, rest; text_cut(fields, ',', &field, &rest); fields = rest)
+        slot.position++;
+    completions->word = text_trim_start(fields);
+    offer_kind(completions, core, kind_at(core, slot), NULL);
+}
+
+static void offer_verbs(struct completions *completions)
+{
     for (const struct command *const *command = commands; *command; command++) {
         offer(completions, (*command)->name.bytes, "");
         if ((*command)->alias && is_letter((*command)->alias[0]))
             offer(completions, (*command)->alias, "");
     }
+}
+
+void complete(struct shell *shell, struct text line, struct completions *completions)
+{
+    keep_after_last(&line, '\n');
+    line = text_trim_start(line);
+    *completions = (struct completions){.word = line};
+    struct text verb;
+    struct text rest;
+    const struct command *command = text_cut(line, ',', &verb, &rest) ? command_find(verb) : NULL;
+    if (command && command->is_request) {
+        completions->in_fields = true;
+        complete_fields(shell_core(shell), command, rest, completions);
+        return;
+    }
+    rest = line;
+    if (!word_take(&rest, &verb) || rest.length == 0)
+        offer_verbs(completions);
+    else if ((command = command_find(verb)))
+        complete_arguments(shell, command, rest, completions);
 }

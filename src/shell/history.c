@@ -1,7 +1,6 @@
 #include "shell/history.h"
 
 #include "base/escape.h"
-#include "input/lines.h"
 #include "report/file.h"
 
 #include <errno.h>
@@ -37,17 +36,20 @@ static int open_locked(const char *path)
     }
 }
 
-/* readline's own reader is not used: it takes a first line such as #1 for a time stamp. */
+/* readline's own reader is not used: it takes a first line such as #1 for a time stamp. A damaged
+ * line costs only itself. */
 static uint64_t load(const char *path)
 {
-    struct lines lines;
-    struct error ignored;
-    if (!lines_open(&lines, path, &ignored))
+    FILE *file = fopen(path, "re");
+    if (!file)
         return 0;
-    for (struct text line; lines_next(&lines, &line, &ignored) == LINE_READ;)
-        remember(line);
-    const uint64_t count = lines.number;
-    lines_close(&lines);
+    uint64_t count = 0;
+    for (char line[LONGEST_LINE + 2]; fgets(line, sizeof line, file); count++) {
+        const struct text command = text_trim(text_of(line));
+        if (command.length > 0)
+            remember(command);
+    }
+    fclose(file);
     return count;
 }
 

@@ -16,10 +16,12 @@ static struct {
     struct shell *shell;
     struct history_file history;
     bool started;
+    bool wants_command; /* not a yes or no */
     bool line_ended;
     char *line; /* NULL at the end of input */
     struct completions completions;
     size_t next_candidate; /* its offset in completions.found */
+    int files_offered;
 } prompt;
 
 static volatile sig_atomic_t resized;
@@ -32,23 +34,29 @@ static char *choose_word_breaks(void)
     static char breaks[] = " \t\n\"'=,";
     struct completions *completions = &prompt.completions;
     buffer_free(&completions->found);
-    complete(prompt.shell, (struct text){rl_line_buffer, (size_t)rl_point}, completions);
+    *completions = (struct completions){.word = {rl_line_buffer, 0}};
+    if (prompt.wants_command)
+        complete(prompt.shell, (struct text){rl_line_buffer, (size_t)rl_point}, completions);
     const char before =
         (char)(completions->word.bytes > rl_line_buffer ? completions->word.bytes[-1] : ' ');
-    snprintf(breaks, sizeof breaks, " \t\n%s%c", completions->files ? "\"'" : "",
+    const bool quotes = completions->files && !completions->within_command;
+    snprintf(breaks, sizeof breaks, " \t\n%s%c", quotes ? "\"'" : "",
              before == '=' || before == ',' ? before : ' ');
-    rl_completer_quote_characters = completions->files ? "\"'" : NULL;
+    rl_completer_quote_characters = quotes ? "\"'" : NULL;
     return breaks;
 }
 
 static char *next_candidate(const char *word, int calls)
 {
-    (void)word;
     const struct buffer *found = &prompt.completions.found;
-    if (calls == 0)
+    if (calls == 0) {
         prompt.next_candidate = 0;
+        prompt.files_offered = 0;
+    }
     if (found->failed || prompt.next_candidate == found->length)
-        return NULL;
+        return prompt.completions.files
+                   ? rl_filename_completion_function(word, prompt.files_offered++)
+                   : NULL;
     const char *candidate = found->bytes + prompt.next_candidate;
     prompt.next_candidate += strlen(candidate) + 1;
     return strdup(candidate); /* readline frees it */
@@ -59,12 +67,29 @@ static char **attempt_completion(const char *word, int start, int end)
     (void)start;
     (void)end;
     rl_attempted_completion_over = 1;
-    if (prompt.completions.files && prompt.completions.count == 0)
-        return rl_completion_matches(word, rl_filename_completion_function);
     char **matches = rl_completion_matches(word, next_candidate);
-    rl_completion_suppress_append = matches && (text_ends_with(text_of(matches[0]), "=") ||
-                                                text_ends_with(text_of(matches[0]), "("));
+    const struct text match = text_of(matches ? matches[0] : "");
+    rl_completion_suppress_append =
+        prompt.completions.in_fields || prompt.completions.within_command ||
+        (!prompt.completions.files && (text_ends_with(match, "=") || text_ends_with(match, "(")));
     return matches;
+}
+
+/* Through its callback interface readline cannot ask or page, and would print 100,000 ids. */
+static void list_candidates(char **matches, int count, int longest)
+{
+    int rows = 0;
+    int columns = 0;
+    rl_get_screen_size(&rows, &columns);
+    const int fitting = GREATER(rows - 3, 1) * GREATER((columns - 1) / (longest + 2), 1);
+    const int shown = LESSER(count, fitting);
+    char *first_hidden = matches[shown + 1];
+    matches[shown + 1] = NULL;
+    rl_display_match_list(matches, shown, longest);
+    matches[shown + 1] = first_hidden;
+    if (shown < count)
+        fputs("... and more; type on to narrow them down\n", rl_outstream);
+    rl_forced_update_display();
 }
 
 /* Signals. They are blocked except while waiting for a key, so none is missed. */
@@ -182,6 +207,7 @@ static void start_readline(void)
     rl_change_environment = 0;
     rl_completion_word_break_hook = choose_word_breaks;
     rl_attempted_completion_function = attempt_completion;
+    rl_completion_display_matches_hook = list_candidates;
     rl_filename_quote_characters = " \t'#(";
     rl_initialize();
     history_file_open(&prompt.history, console, !prompt.shell->safe);
@@ -201,12 +227,13 @@ static bool ask(struct person *person, const char *text, bool remember, struct b
         snprintf(coloured, sizeof coloured, "\001%s\002%s\001%s\002",
                  style_code(style, COLOUR_CYAN), text, style_code(style, COLOUR_NONE));
     output_flush(&console->out);
+    prompt.wants_command = remember;
     read_line(style->colour ? coloured : text);
     buffer_free(&prompt.completions.found);
     if (!prompt.line)
         return !prompt.line_ended;
     buffer_add_string(typed, prompt.line);
-    if (remember)
+    if (remember && !pause_take_answer(prompt.shell, text_of(prompt.line)))
         history_file_add(&prompt.history, text_of(prompt.line));
     free(prompt.line);
     return true;

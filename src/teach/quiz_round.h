@@ -1,0 +1,18 @@
+/* One draft of one round of a quiz: a fresh pool, and questions on it. */
+#ifndef LBSH_TEACH_QUIZ_ROUND_H
+#define LBSH_TEACH_QUIZ_ROUND_H
+
+#include "study/entry.h"
+#include "teach/quiz.h"
+
+enum { QUIZ_ROUND_QUESTIONS = 10 };
+
+/* Appends a command that is not a question, in the quiz's form. */
+void quiz_write_line(const struct quiz *quiz, const struct entry *entry, struct buffer *out);
+
+/* Appends the round that follows the first `done` questions; each `draft` gives another.
+ * `dullness` grows with each case that is missing or comes twice in a row. */
+bool quiz_write_round(const struct quiz *quiz, uint32_t done, uint32_t draft, struct buffer *out,
+                      uint32_t *dullness, struct error *error);
+
+#endif
