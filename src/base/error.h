@@ -15,11 +15,11 @@ struct error {
     char message[1024];
 };
 
-void error_set(struct error *error, enum error_kind kind, const char *at, const char *format, ...)
-    PRINTF_LIKE(4);
+RARE void error_set(struct error *error, enum error_kind kind, const char *at, const char *format,
+                    ...) PRINTF_LIKE(4);
 
 /* Adds to the end of the message. */
-void error_append(struct error *error, const char *format, ...) PRINTF_LIKE(2);
+RARE void error_append(struct error *error, const char *format, ...) PRINTF_LIKE(2);
 
 /* Each is false, as in `return FAIL(error, "no such thing");`. `place` is a struct text. */
 #define FAIL(error, ...) (error_set(error, ERROR_INPUT, NULL, __VA_ARGS__), false)

@@ -1,5 +1,7 @@
 #include "base/hash.h"
 
+#include "base/macros.h"
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -7,9 +9,14 @@
 #include <unistd.h>
 #include <zlib.h>
 
-uint64_t hash_text(struct text text, uint64_t seed)
+APART uint64_t hash_text(struct text text, uint64_t seed)
 {
     return XXH3_64bits_withSeed(text.bytes, text.length, seed);
+}
+
+HOT_PATH uint64_t hash_16_bytes(const char *bytes, uint64_t seed)
+{
+    return XXH3_64bits_withSeed(bytes, 16, seed);
 }
 
 uint32_t hash_crc32(uint32_t crc, struct text text)

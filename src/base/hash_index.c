@@ -11,7 +11,7 @@ static uint32_t most_records(uint32_t size)
     return size < CACHED_SIZE ? size / 16 : size / 2;
 }
 
-static bool grow(struct hash_index *index)
+RARE static bool grow(struct hash_index *index)
 {
     if (index->size > UINT32_MAX / 2)
         return false;

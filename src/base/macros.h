@@ -16,6 +16,15 @@
 
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
+/* A request passes through a dozen small functions. HOT_PATH compiles all that a function calls
+ * into it, across files where there is link-time optimisation; RARE keeps a function out of that.
+ */
+#define HOT_PATH __attribute__((flatten))
+#define RARE __attribute__((cold, noinline))
+
+/* Keeps out of a hot path what is not rare, but is large or has a hot path of its own. */
+#define APART __attribute__((noinline))
+
 /* "" or "s", for a noun that follows `count`. */
 #define PLURAL(count) ((count) == 1 ? "" : "s")
 

@@ -3,6 +3,7 @@
 #ifndef LBSH_BASE_MEMORY_H
 #define LBSH_BASE_MEMORY_H
 
+#include "base/macros.h"
 #include "base/text.h"
 
 #include <stdbool.h>
@@ -10,7 +11,7 @@
 #include <stdlib.h>
 
 /* A zeroed array. Never NULL on success, also for a count of 0. */
-void *memory_new(size_t count, size_t size);
+RARE void *memory_new(size_t count, size_t size);
 
 /* realloc for arrays; what is added is not initialised. */
 void *memory_resize(void *block, size_t count, size_t size);
@@ -36,8 +37,8 @@ size_t memory_grown(size_t capacity, size_t needed);
     (((copy) = (array) ? memory_clone((array), (used), (room), sizeof *(array)) : NULL) || !(array))
 
 /* The macros' workers: `pointer` is the address of a pointer of any type. */
-bool memory_resize_at(void *pointer, size_t count, size_t size);
-bool memory_reserve_at(void *pointer, size_t *capacity, size_t needed, size_t size);
+RARE bool memory_resize_at(void *pointer, size_t count, size_t size);
+RARE bool memory_reserve_at(void *pointer, size_t *capacity, size_t needed, size_t size);
 
 /* For tests: the n-th allocation from now fails, counting from 1; 0 turns that off. Returns how
  * many allocations the previous call still had to go, which is 0 if its failure happened. */

@@ -57,15 +57,14 @@ static uint32_t take_blocks(struct name_store *store, uint32_t count)
 void names_add(struct name_store *store, struct name *name, struct text text)
 {
     if (text.length <= NAME_INLINE_BYTES) {
-        text_copy(name->bytes, text);
-        name->length = (uint8_t)text.length;
+        *name = name_of(text);
         return;
     }
     const struct stored_name place = {take_blocks(store, blocks_for(text.length)),
                                       (uint32_t)text.length};
     text_copy(block_at(store, place.block), text);
     memcpy(name->bytes, &place, sizeof place);
-    name->length = UINT8_MAX;
+    name->length = NAME_IS_STORED;
 }
 
 void names_remove(struct name_store *store, const struct name *name)

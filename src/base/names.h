@@ -8,11 +8,16 @@
 
 #include <stdint.h>
 
-enum { NAME_MAX_BYTES = 1024, NAME_BLOCK_BYTES = 16, NAME_INLINE_BYTES = 15 };
+enum {
+    NAME_MAX_BYTES = 1024,
+    NAME_BLOCK_BYTES = 16,
+    NAME_INLINE_BYTES = 15,
+    NAME_IS_STORED = UINT8_MAX
+};
 
 struct name {
-    char bytes[NAME_INLINE_BYTES]; /* the text, or else a struct stored_name */
-    uint8_t length;                /* above NAME_INLINE_BYTES when the text is in the store */
+    char bytes[NAME_INLINE_BYTES]; /* the text and then zeros, or a struct stored_name */
+    uint8_t length;                /* or NAME_IS_STORED */
 };
 
 struct name_store {
@@ -22,6 +27,35 @@ struct name_store {
     /* By length in blocks: 1 + the first block of a freed run, which holds the next such link. */
     uint32_t freed[NAME_MAX_BYTES / NAME_BLOCK_BYTES + 1];
 };
+
+/* A short text as its name, which is compared, copied and hashed as one block. Of a long text it
+ * only says that it is long. */
+static inline struct name name_of(struct text text)
+{
+    struct name name = {.length = NAME_IS_STORED};
+    if (text.length <= NAME_INLINE_BYTES) {
+        text_copy(name.bytes, text);
+        name.length = (uint8_t)text.length;
+    }
+    return name;
+}
+
+/* The same without a branch, where 16 bytes can be read from the text's start. */
+static inline struct name name_of_padded(struct text text)
+{
+    typedef uint8_t block __attribute__((vector_size(sizeof(struct name))));
+    const block positions = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    const bool fits = text.length <= NAME_INLINE_BYTES;
+    const uint8_t kept = fits ? (uint8_t)text.length : 0;
+    const uint8_t length = fits ? kept : (uint8_t)NAME_IS_STORED;
+    block bytes;
+    struct name name;
+    memcpy(&bytes, text.bytes, sizeof bytes);
+    bytes =
+        (bytes & (block)(positions < kept)) | ((block)(positions == NAME_INLINE_BYTES) & length);
+    memcpy(&name, &bytes, sizeof name);
+    return name;
+}
 
 /* Makes sure that up to three names, of `bytes` together, can be added. */
 bool names_reserve(struct name_store *store, size_t bytes);

@@ -100,6 +100,16 @@ static enum number_status scale_decimal(const struct decimal *decimal, int64_t s
 
 enum number_status number_scan(struct text text, int64_t scale, int64_t *value)
 {
+    /* Nearly all numbers are a few plain digits. */
+    struct text rest = text;
+    if (text.length <= 9 && scale <= INT32_MAX && take_digits(&rest).length > 0 &&
+        rest.length == 0) {
+        int64_t whole = 0;
+        for (size_t i = 0; i < text.length; i++)
+            whole = whole * 10 + (text.bytes[i] - '0');
+        *value = whole * scale;
+        return NUMBER_EXACT;
+    }
     struct decimal decimal;
     return split_decimal(text, &decimal) ? scale_decimal(&decimal, scale, value) : NUMBER_MALFORMED;
 }
@@ -159,12 +169,35 @@ struct numeral rounded_text(double value)
     return numeral;
 }
 
+/* The eight digits of a value below 10^8, a byte each, the first in the lowest byte. Each step
+ * divides all of its lanes at once, by multiplying with a reciprocal. */
+static uint64_t eight_digits(uint64_t value)
+{
+    const uint64_t fours = value / 10000 | value % 10000 << 32;
+    const uint64_t hundreds = fours * 10486 >> 20 & UINT64_C(0x0000007F0000007F);
+    const uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+    const uint64_t tens = twos * 103 >> 10 & UINT64_C(0x000F000F000F000F);
+    return tens | (twos - 10 * tens) << 8;
+}
+
+RARE static char *write_long(char *out, uint64_t value)
+{
+    char digits[NUMBER_MAX_DIGITS + 1];
+    snprintf(digits, sizeof digits, "%" PRIu64, value);
+    return text_copy(out, text_of(digits));
+}
+
+/* Without a loop: the processor cannot predict how many digits the next server's number has. */
 char *number_write(char *out, uint64_t value)
 {
-    char *end = out + 1;
-    for (uint64_t rest = value; rest >= 10; rest /= 10)
-        end++;
-    for (char *digit = end; digit > out; value /= 10)
-        *--digit = (char)('0' + value % 10);
-    return end;
+    if (value >= 100000000)
+        return write_long(out, value);
+    const uint64_t digits = eight_digits(value);
+    const uint32_t leading_zeros = (uint32_t)__builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
+    uint64_t characters = (digits | UINT64_C(0x3030303030303030)) >> 8 * leading_zeros;
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    characters = __builtin_bswap64(characters);
+#endif
+    memcpy(out, &characters, sizeof characters);
+    return out + 8 - leading_zeros;
 }

@@ -39,8 +39,7 @@ struct numeral rounded_text(double value);
 
 enum { NUMBER_MAX_DIGITS = 20 };
 
-/* Writes the digits, without a NUL, and returns their end. The log needs it: snprintf would take
- * longer than the rest of a request. */
+/* Writes the digits, without a NUL, and returns their end. It may write 8 bytes even for fewer. */
 char *number_write(char *out, uint64_t value);
 
 #endif

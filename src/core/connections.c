@@ -70,10 +70,42 @@ bool connections_reserve_names(struct connections *connections, struct text id, 
                    connections->objects_used + 1);
 }
 
+static uint32_t hash_of(const struct connections *connections, struct text text,
+                        const struct name *packed)
+{
+    if (text.length > NAME_INLINE_BYTES)
+        return (uint32_t)hash_text(text, connections->hash_seed);
+    return (uint32_t)hash_16_bytes((const char *)packed, connections->hash_seed);
+}
+
 struct key connections_key(const struct connections *connections, struct text name)
 {
-    return (struct key){name,
-                        name.length > 0 ? (uint32_t)hash_text(name, connections->hash_seed) : 0};
+    struct key key = {name, name_of(name), 0};
+    key.hash = hash_of(connections, name, &key.packed);
+    return key;
+}
+
+void connections_key_padded(const struct connections *connections, struct text name,
+                            struct key *key)
+{
+    key->text = name;
+    key->packed = name_of_padded(name);
+    key->hash = hash_of(connections, name, &key->packed);
+}
+
+static bool matches(const struct connections *connections, const struct key *key,
+                    const struct name *name)
+{
+    if (key->text.length <= NAME_INLINE_BYTES)
+        return memcmp(&key->packed, name, sizeof *name) == 0;
+    return text_equal(key->text, names_text(&connections->names, name));
+}
+
+static void keep_name(struct connections *connections, struct name *name, const struct key *key)
+{
+    *name = key->packed;
+    if (key->text.length > NAME_INLINE_BYTES)
+        names_add(&connections->names, name, key->text);
 }
 
 struct text connection_id_text(const struct connections *connections, connection_id connection)
@@ -98,7 +130,7 @@ connection_id connections_find(const struct connections *connections, const stru
 {
     connection_id found = NO_CONNECTION;
     for (uint32_t probe = id->hash; hash_index_next(&connections->by_id, id->hash, &probe, &found);)
-        if (text_equal(id->text, connection_id_text(connections, found)))
+        if (matches(connections, id, &connections->records[found].id))
             return found;
     return NO_CONNECTION;
 }
@@ -108,7 +140,7 @@ object_id connections_find_object(const struct connections *connections, const s
     object_id found = NO_OBJECT;
     for (uint32_t probe = name->hash;
          hash_index_next(&connections->by_object, name->hash, &probe, &found);)
-        if (text_equal(name->text, object_name(connections, found)))
+        if (matches(connections, name, &connections->objects[found].name))
             return found;
     return NO_OBJECT;
 }
@@ -122,7 +154,7 @@ object_id connections_add_object(struct connections *connections, const struct k
         connections->first_free_object = connections->objects[object].server;
     struct object *record = &connections->objects[object];
     *record = (struct object){.hash = name->hash, .server = NO_SERVER};
-    names_add(&connections->names, &record->name, name->text);
+    keep_name(connections, &record->name, name);
     hash_index_add(&connections->by_object, name->hash, object);
     return object;
 }
@@ -138,7 +170,7 @@ connection_id connections_add(struct connections *connections, const struct key 
     struct connection *record = &connections->records[connection];
     *record = (struct connection){.object = object};
     if (id->text.length > 0) {
-        names_add(&connections->names, &record->id, id->text);
+        keep_name(connections, &record->id, id);
         hash_index_add(&connections->by_id, id->hash, connection);
     }
     if (connections->users)
@@ -166,7 +198,7 @@ void connections_remove(struct connections *connections, connection_id connectio
     if (record->id.length > 0) {
         const uint32_t hash =
             id ? id->hash
-               : connections_key(connections, connection_id_text(connections, connection)).hash;
+               : hash_of(connections, connection_id_text(connections, connection), &record->id);
         hash_index_remove(&connections->by_id, hash, connection);
         names_remove(&connections->names, &record->id);
     }

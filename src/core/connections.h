@@ -10,7 +10,8 @@
 
 /* A name with its hash, which can be worked out, and its slot fetched, ahead of time. */
 struct key {
-    struct text text; /* empty for none */
+    struct text text;   /* empty for none */
+    struct name packed; /* name_of(text) */
     uint32_t hash;
 };
 
@@ -86,6 +87,11 @@ bool connections_reserve_names(struct connections *connections, struct text id, 
                                struct text object);
 
 struct key connections_key(const struct connections *connections, struct text name);
+
+/* The same, faster, where 16 bytes can be read from the name's start. */
+void connections_key_padded(const struct connections *connections, struct text name,
+                            struct key *key);
+
 connection_id connections_find(const struct connections *connections, const struct key *id);
 object_id connections_find_object(const struct connections *connections, const struct key *name);
 

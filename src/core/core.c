@@ -28,9 +28,7 @@ bool core_init(struct core *core, const struct settings *settings, const struct 
     if (pool_reserve(&core->pool, plan->count) || FAIL_MEMORY(error)) {
         const bool given = plan->capacities.length > 0;
         for (server_id server = 0; server < plan->count; server++)
-            pool_add(&core->pool,
-                     given ? pool_plan_capacity(plan, server)
-                           : settings->capacity,
+            pool_add(&core->pool, given ? pool_plan_capacity(plan, server) : settings->capacity,
                      given);
         if (core_change_settings(core, &all, error))
             return true;
@@ -83,11 +81,9 @@ void core_free(struct core *core)
 
 /* Whatever is kept by connection or by load grows here, ahead of the records. No load can exceed
  * their number, so no later move of a connection needs memory. */
-bool core_reserve_connection(struct core *core)
+RARE static bool grow_connections(struct core *core)
 {
     struct connections *connections = &core->connections;
-    if (!connections_are_full(connections))
-        return true;
     if (connections->capacity > MAX_CAPACITY / 2)
         return false;
     const uint32_t room = (uint32_t)memory_grown(connections->capacity, 1);
@@ -101,16 +97,24 @@ bool core_reserve_connection(struct core *core)
     return connections_grow(connections, room);
 }
 
-bool core_prepare_policy(struct core *core, struct error *error)
+bool core_reserve_connection(struct core *core)
 {
-    if (core->policy.ready)
-        return true;
+    return !connections_are_full(&core->connections) || grow_connections(core);
+}
+
+RARE static bool rebuild_policy(struct core *core, struct error *error)
+{
     const struct policy *policy = core->settings.policy;
     const struct choice view = {
         .pool = &core->pool, .settings = &core->settings, .state = &core->policy};
     policy_state_drop_index(&core->policy);
     core->policy.ready = !policy->rebuild || policy->rebuild(&view, core->connections.capacity);
     return core->policy.ready || FAIL_MEMORY(error);
+}
+
+bool core_prepare_policy(struct core *core, struct error *error)
+{
+    return core->policy.ready || rebuild_policy(core, error);
 }
 
 void core_clear_tally(struct core *core)

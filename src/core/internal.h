@@ -21,14 +21,14 @@ void routing_clear_pins(struct core *core);
 
 /* work.c: workers, queues and speeds. All but the first need core_uses_time. */
 bool work_reserve_time(struct core *core);
-void work_join(struct core *core, connection_id connection);
-void work_leave(struct core *core, connection_id connection);
-void work_start_waiting(struct core *core, server_id server);
+APART void work_join(struct core *core, connection_id connection);
+APART void work_leave(struct core *core, connection_id connection);
+APART void work_start_waiting(struct core *core, server_id server);
 void work_settle_busy(struct core *core, server_id server);
 void work_set_age_timer(struct core *core, connection_id connection);
 
 /* clock.c: fires what is due now, such as the end of work of no length. */
-void clock_settle(struct core *core);
+APART void clock_settle(struct core *core);
 
 /* core.c */
 bool core_reserve_connection(struct core *core);

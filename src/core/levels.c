@@ -1,10 +1,11 @@
 #include "core/levels.h"
 
+#include "base/macros.h"
 #include "base/memory.h"
 
 /* An index costs a bit for every server of the pool, which thousands of small levels could not
  * afford. The gap between the two sizes keeps a list from making and dropping one in turn. */
-enum { INDEX_ABOVE = 32, DROP_INDEX_AT = 8 };
+enum { INDEX_ABOVE = 32, DROP_INDEX_AT = 8, WORD_BITS = 64 };
 
 bool levels_init(struct levels *levels, uint32_t server_count)
 {
@@ -49,7 +50,7 @@ static bool add_spare_index(struct levels *levels)
     return true;
 }
 
-static void make_index(struct levels *levels, struct level *level)
+RARE static void make_index(struct levels *levels, struct level *level)
 {
     if (levels->spare_index_plus_one == 0 && !add_spare_index(levels))
         return;
@@ -59,7 +60,7 @@ static void make_index(struct levels *levels, struct level *level)
         bitset_add(members_of(levels, level), member);
 }
 
-static void drop_index(struct levels *levels, struct level *level)
+RARE static void drop_index(struct levels *levels, struct level *level)
 {
     for (server_id member = level->head; member != NO_SERVER; member = levels->links[member].next)
         bitset_remove(members_of(levels, level), member);
@@ -68,9 +69,33 @@ static void drop_index(struct levels *levels, struct level *level)
     level->index_plus_one = 0;
 }
 
+static uint64_t bit_of(server_id server)
+{
+    return UINT64_C(1) << server % WORD_BITS;
+}
+
+/* The link that points forward from a member, or from the list's start; and backward. Which it is
+ * cannot be predicted, so it is looked up and not branched on. */
+static server_id *link_after(struct levels *levels, struct level *level, server_id member)
+{
+    server_id *const links[] = {&levels->links[member + (member == NO_SERVER)].next, &level->head};
+    return links[member == NO_SERVER];
+}
+
+static server_id *link_before(struct levels *levels, struct level *level, server_id member)
+{
+    server_id *const links[] = {&levels->links[member + (member == NO_SERVER)].previous,
+                                &level->tail};
+    return links[member == NO_SERVER];
+}
+
 /* The member that `server` goes after, or NO_SERVER if it goes first. */
 static server_id find_predecessor(struct levels *levels, struct level *level, server_id server)
 {
+    if (levels->server_count <= WORD_BITS) {
+        const uint64_t earlier = level->word & (bit_of(server) - 1);
+        return (server_id)(63 - __builtin_clzll(earlier | 1) - (earlier == 0));
+    }
     if (level->index_plus_one == 0) {
         if (level->count == 0 || server < level->head)
             return NO_SERVER;
@@ -93,26 +118,27 @@ static void link_server(struct levels *levels, server_id server, uint32_t load)
         levels->by_load[levels->reached++] = (struct level){.head = NO_SERVER, .tail = NO_SERVER};
     struct level *level = &levels->by_load[load];
     const server_id previous = find_predecessor(levels, level, server);
-    server_id *forward = previous == NO_SERVER ? &level->head : &levels->links[previous].next;
+    server_id *forward = link_after(levels, level, previous);
     const server_id next = *forward;
     *forward = server;
-    *(next == NO_SERVER ? &level->tail : &levels->links[next].previous) = server;
+    *link_before(levels, level, next) = server;
+    level->word ^= bit_of(server);
     levels->links[server] = (struct level_link){previous, next, load};
 
     if (level->index_plus_one != 0)
         bitset_add(members_of(levels, level), server);
     if (level->count++ == 0)
         bitset_add(&levels->occupied, load);
-    if (load < levels->minimum)
-        levels->minimum = load;
+    levels->minimum = LESSER(levels->minimum, load);
 }
 
 static void unlink_server(struct levels *levels, server_id server)
 {
     const struct level_link link = levels->links[server];
     struct level *level = &levels->by_load[link.level];
-    *(link.previous == NO_SERVER ? &level->head : &levels->links[link.previous].next) = link.next;
-    *(link.next == NO_SERVER ? &level->tail : &levels->links[link.next].previous) = link.previous;
+    *link_after(levels, level, link.previous) = link.next;
+    *link_before(levels, level, link.next) = link.previous;
+    level->word ^= bit_of(server);
     levels->links[server].level = NO_LEVEL;
 
     level->count--;

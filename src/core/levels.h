@@ -17,6 +17,7 @@
 #define NO_LEVEL UINT32_MAX
 
 struct level {
+    uint64_t word; /* the whole index of a pool of up to 64 servers */
     server_id head;
     server_id tail;
     uint32_t count;

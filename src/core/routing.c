@@ -114,8 +114,8 @@ bool core_prepare_connect(struct core *core, const struct arrival *arrival, stru
     return core_prepare_policy(core, error);
 }
 
-static bool meet_duplicate(struct core *core, connection_id existing, struct text id,
-                           struct error *error)
+RARE static bool meet_duplicate(struct core *core, connection_id existing, struct text id,
+                                struct error *error)
 {
     const struct connection *record = &core->connections.records[existing];
     const bool away = record->state == CONNECTION_AWAY;

@@ -137,7 +137,7 @@ bool lines_next_ready(struct lines *lines, struct text *line)
     return true;
 }
 
-enum line_status lines_next(struct lines *lines, struct text *line, struct error *error)
+APART enum line_status lines_next(struct lines *lines, struct text *line, struct error *error)
 {
     while (!lines_next_ready(lines, line)) {
         const bool all_searched = lines->searched == lines->end;

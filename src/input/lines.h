@@ -10,7 +10,7 @@
 
 enum {
     LINE_MAX_BYTES = 64 << 20,
-    LINE_PADDING = 64, /* this many bytes past a line's end may be read, to scan it in blocks */
+    LINE_PADDING = 96, /* this many bytes past a line's end may be read, to scan it in blocks */
 };
 
 struct lines {

@@ -70,14 +70,18 @@ static bool split_plain(struct text line, struct words *words)
     return true;
 }
 
-void words_split(struct text line, struct words *words)
+APART static void split_any(struct text line, struct words *words)
 {
-    if (split_plain(line, words))
-        return;
     words->count = 0;
     for (uint32_t i = 0; i < WORDS_KEPT; i++)
         words->count += word_take(&line, &words->first[i]);
     words->more = text_trim_start(line).length > 0;
+}
+
+void words_split(struct text line, struct words *words)
+{
+    if (!split_plain(line, words))
+        split_any(line, words);
 }
 
 static bool is_quote(char c)

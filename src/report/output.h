@@ -3,6 +3,7 @@
 #ifndef LBSH_REPORT_OUTPUT_H
 #define LBSH_REPORT_OUTPUT_H
 
+#include "base/macros.h"
 #include "base/text.h"
 
 enum { OUTPUT_BYTES = 1 << 16 };
@@ -14,7 +15,7 @@ struct output {
     char bytes[OUTPUT_BYTES];
 };
 
-void output_flush(struct output *output);
+RARE void output_flush(struct output *output);
 void output_write(struct output *output, struct text text);
 
 /* For writing in place: room for `bytes`, at most OUTPUT_BYTES, and then where the writing ended.

@@ -63,7 +63,7 @@ static void install(struct shell *shell, const struct simulation *simulation)
     shell->changed = true;
 }
 
-static bool run_on_copy(struct shell *shell, const struct entry *entry, struct error *error)
+RARE static bool run_on_copy(struct shell *shell, const struct entry *entry, struct error *error)
 {
     struct simulation copy;
     if (!simulation_copy(&copy, &shell->simulation, error))

@@ -4,7 +4,7 @@
 #include "core/settings.h"
 
 /* Only a request's verb can be followed by a comma. */
-static void find_verb_before_comma(struct prepared *prepared)
+RARE static void find_verb_before_comma(struct prepared *prepared)
 {
     struct text verb;
     struct text rest;
@@ -18,6 +18,7 @@ static void find_verb_before_comma(struct prepared *prepared)
     }
 }
 
+/* No branch here depends on the verb, which the processor could not predict. */
 void prepare_line(struct prepared *prepared, struct text line,
                   const struct connections *connections)
 {
@@ -25,15 +26,13 @@ void prepare_line(struct prepared *prepared, struct text line,
     prepared->line = line;
     prepared->commas = false;
     words_split(line, &prepared->words);
-    prepared->command = command_find(words->first[0]);
-    if (!prepared->command) {
+    prepared->command = command_find_padded(words->first[0]);
+    if (!prepared->command)
         find_verb_before_comma(prepared);
-    } else if (prepared->command->is_request) {
-        prepared->hashes[0] = connections_key(connections, words->first[1]).hash;
-        prepared->hashes[1] = connections_key(connections, words->first[2]).hash;
-        hash_index_prefetch(&connections->by_id, prepared->hashes[0]);
-        hash_index_prefetch(&connections->by_object, prepared->hashes[1]);
-    }
+    connections_key_padded(connections, words->first[1], &prepared->keys[0]);
+    connections_key_padded(connections, words->first[2], &prepared->keys[1]);
+    hash_index_prefetch(&connections->by_id, prepared->keys[0].hash);
+    hash_index_prefetch(&connections->by_object, prepared->keys[1].hash);
 }
 
 static void append_usage(const struct command *command, struct error *error)
@@ -107,9 +106,12 @@ static bool take_operand(const struct call *call, bool commas, struct text *rest
     const struct text ahead = text_trim_start(*rest);
     const bool required = call->count < command->required;
     const enum completion kind = command->completes[0];
-    const bool quoted_file = kind == COMPLETE_FILE && (text_starts_with(ahead, "\"") || text_starts_with(ahead, "'"));
-    const bool optional_id = (command->is_request || kind == COMPLETE_CONNECTION) && !text_starts_with(ahead, "#") && !text_starts_with(ahead, "to=");
-    return (required || optional_id) && !quoted_file ? word_take(rest, word) : word_take_argument(rest, word);
+    const bool quoted_file =
+        kind == COMPLETE_FILE && (text_starts_with(ahead, "\"") || text_starts_with(ahead, "'"));
+    const bool optional_id = (command->is_request || kind == COMPLETE_CONNECTION) &&
+                             !text_starts_with(ahead, "#") && !text_starts_with(ahead, "to=");
+    return (required || optional_id) && !quoted_file ? word_take(rest, word)
+                                                     : word_take_argument(rest, word);
 }
 
 static bool check_field(const struct call *call, struct text field, struct error *error)
@@ -124,11 +126,11 @@ static bool check_field(const struct call *call, struct text field, struct error
                    show(field).text);
 }
 
-static bool bind(struct call *call, struct text rest, bool commas, struct error *error)
+RARE static bool bind(struct call *call, struct text rest, bool commas, struct error *error)
 {
     const struct command *command = call->command;
     call->count = 0;
-    call->hashes = NULL;
+    call->keys = NULL;
     call->remainder = rest;
     if (command->remainder == REMAINDER_TEXT)
         return true;
@@ -179,7 +181,7 @@ bool call_bind(struct call *call, const struct prepared *prepared, struct error 
     call->operands[0] = words->first[1];
     call->operands[1] = words->first[2];
     call->count = command->required;
-    call->hashes = prepared->hashes;
+    call->keys = prepared->keys;
     return true;
 }
 

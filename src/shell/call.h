@@ -12,7 +12,7 @@ struct prepared {
     struct text line;
     const struct command *command; /* NULL if the first word is no verb */
     struct words words;
-    uint32_t hashes[2]; /* of a request's first two operands */
+    struct key keys[2]; /* of the two words after the verb */
     bool commas;        /* as in CONNECT,c1,o1 */
 };
 
@@ -27,7 +27,7 @@ struct call {
     struct text line; /* from the verb on */
     struct text operands[MAX_OPERANDS];
     uint32_t count;
-    const uint32_t *hashes; /* of the first two operands, or NULL */
+    const struct key *keys; /* of the first two operands, or NULL */
     struct text remainder;
     uint32_t option_count;
     struct {
@@ -44,7 +44,7 @@ bool call_bind_text(struct call *call, const struct command *command, struct tex
                     struct text text, struct error *error);
 
 /* Fails with the command's usage, for an argument that is one too many. */
-bool call_fail_extra(const struct call *call, struct text word, struct error *error);
+RARE bool call_fail_extra(const struct call *call, struct text word, struct error *error);
 
 /* Fails with the command's usage, for arguments that are missing. */
 bool call_fail_missing(const struct call *call, const char *what, struct error *error);
@@ -58,8 +58,8 @@ bool call_option(const struct call *call, const char *name, struct text *value);
 /* These leave `value` alone if the option was not given. */
 bool call_option_number(const struct call *call, const char *name, int64_t least, int64_t most,
                         int64_t *value, struct error *error);
-bool call_option_time(const struct call *call, const char *name, micros *value,
-                      struct error *error);
+RARE bool call_option_time(const struct call *call, const char *name, micros *value,
+                           struct error *error);
 bool call_option_switch(const struct call *call, const char *name, bool *value,
                         struct error *error);
 

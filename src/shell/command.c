@@ -26,16 +26,29 @@ const struct command_option writing_options[] = {
     {0},
 };
 
-const struct command *command_find(struct text verb)
+APART const struct command *command_find(struct text verb)
 {
-    for (const struct command *const *command = commands; *command; command++)
-        if (text_equal(verb, (*command)->name))
-            return *command;
     for (const struct command *const *command = commands; *command; command++)
         if (text_is(verb, (*command)->name.bytes) ||
             ((*command)->alias && text_is(verb, (*command)->alias)))
             return *command;
     return NULL;
+}
+
+const struct command *command_find_padded(struct text verb)
+{
+    /* The last verb of each length, as it was spelled: a script keeps to a few. */
+    static struct {
+        struct name spelling;
+        const struct command *command;
+    } recent[NAME_INLINE_BYTES + 1];
+    const struct name spelling = name_of_padded(verb);
+    const size_t slot = spelling.length % COUNT_OF(recent);
+    if (memcmp(&recent[slot].spelling, &spelling, sizeof spelling) != 0) {
+        recent[slot].spelling = spelling;
+        recent[slot].command = command_find(verb);
+    }
+    return recent[slot].command;
 }
 
 struct suggestion command_suggest(struct text verb)

@@ -88,6 +88,9 @@ extern const struct command *const commands[];
 /* By name or alias, in any case; or NULL. */
 const struct command *command_find(struct text verb);
 
+/* The same, faster, where 16 bytes can be read from the verb's start. */
+const struct command *command_find_padded(struct text verb);
+
 struct suggestion command_suggest(struct text verb);
 
 /* The options that `writes` adds. */

@@ -32,7 +32,7 @@ void console_init(struct console *console, int output, int messages);
 void console_detect(struct console *console);
 
 /* Ends a command: takes its progress off the screen. */
-void console_end_work(struct console *console);
+RARE void console_end_work(struct console *console);
 
 /* Writes and frees `text`; fails if it has run out of memory. */
 bool console_print(struct console *console, struct buffer *text, struct error *error);
@@ -51,6 +51,6 @@ bool console_table(struct console *console, struct table *table, struct error *e
 void console_message(struct console *console, const char *place, enum colour colour,
                      const char *label, const char *text);
 
-void console_note(struct console *console, const char *format, ...) PRINTF_LIKE(2);
+RARE void console_note(struct console *console, const char *format, ...) PRINTF_LIKE(2);
 
 #endif

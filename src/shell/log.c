@@ -40,8 +40,8 @@ static void write_line(struct output *output, const struct core *core,
     output_commit(output, out);
 }
 
-static void write_for_terminal(struct log *log, const struct core *core,
-                               const struct decision *decision, struct text id)
+RARE static void write_for_terminal(struct log *log, const struct core *core,
+                                    const struct decision *decision, struct text id)
 {
     struct buffer shown = {0};
     escape_into(&shown, id);
@@ -55,8 +55,8 @@ static void write_for_terminal(struct log *log, const struct core *core,
     buffer_free(&shown);
 }
 
-static void write_record(struct log *log, const struct core *core, const struct decision *decision,
-                         bool with_reason)
+RARE static void write_record(struct log *log, const struct core *core,
+                              const struct decision *decision, bool with_reason)
 {
     struct console *console = log->console;
     struct table row = {.headless = console->log_has_heading};
@@ -86,8 +86,8 @@ static void write_record(struct log *log, const struct core *core, const struct 
 
 /* A refusal is explained to a person in any case; in a pipe it is part of the log only if asked
  * for. */
-static void write_reason(struct log *log, const struct core *core, const struct decision *decision,
-                         bool named)
+RARE static void write_reason(struct log *log, const struct core *core,
+                              const struct decision *decision, bool named)
 {
     const struct style *style = &log->console->style;
     const bool refused = decision->server == NO_SERVER;
@@ -118,7 +118,8 @@ void log_explain(struct log *log, const struct core *core, const struct decision
         write_reason(log, core, decision, true);
 }
 
-static void on_decided(struct sink *sink, const struct core *core, const struct decision *decision)
+HOT_PATH static void on_decided(struct sink *sink, const struct core *core,
+                                const struct decision *decision)
 {
     struct log *log = CONTAINER_OF(sink, struct log, sink);
     struct console *console = log->console;

@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-static void leave_source(struct shell *shell)
+RARE static void leave_source(struct shell *shell)
 {
     if (shell->source->kind == SOURCE_STEPPED)
         stepping_leave(shell);
@@ -29,7 +29,7 @@ static void forget_typing(struct source *prompt)
     problem_reader_abandon(&prompt->reader);
 }
 
-static void report_failure(struct shell *shell, struct place place, const struct error *error)
+RARE static void report_failure(struct shell *shell, struct place place, const struct error *error)
 {
     const bool interrupted = error->kind == ERROR_INTERRUPTED;
     console_end_work(&shell->console);
@@ -63,9 +63,11 @@ static bool follow_up(struct shell *shell, struct error *error)
     const bool changed = shell->changed;
     shell->changed = false;
     if (log->generated_rerouted + log->generated_lost > 0) {
-        console_note(&shell->console,
-                     "of the generated requests, %" PRIu64 " were rerouted and %" PRIu64 " lost",
-                     log->generated_rerouted, log->generated_lost);
+        if (shell->source->kind != SOURCE_LESSON) /* it would give the next answer away */
+            console_note(&shell->console,
+                         "of the generated requests, %" PRIu64 " were rerouted and %" PRIu64
+                         " lost",
+                         log->generated_rerouted, log->generated_lost);
         log->generated_rerouted = log->generated_lost = 0;
     }
     if (shell->console.work_began != 0)
@@ -82,7 +84,7 @@ static bool follow_up(struct shell *shell, struct error *error)
     return true;
 }
 
-static bool fail_unknown(struct text word, struct error *error)
+RARE static bool fail_unknown(struct text word, struct error *error)
 {
     struct text verb;
     struct text rest;
@@ -149,8 +151,8 @@ static bool run_problem(struct shell *shell, struct source *source, struct place
     return ran;
 }
 
-static bool ask_reader(struct shell *shell, struct source *source, struct place *place,
-                       struct error *error)
+RARE static bool ask_reader(struct shell *shell, struct source *source, struct place *place,
+                            struct error *error)
 {
     const struct settings *own = &shell->simulation.own.settings;
     const struct request_count *requests = &source->requests;
@@ -182,7 +184,7 @@ static bool ask_reader(struct shell *shell, struct source *source, struct place 
     return true;
 }
 
-static enum line_class classify(const struct prepared *prepared)
+RARE static enum line_class classify(const struct prepared *prepared)
 {
     struct text verb;
     struct text rest;
@@ -231,8 +233,8 @@ static bool read_from_person(struct shell *shell, struct source *source, struct 
 }
 
 /* The reader hears of the end first, as it may hold a problem that only the end completes. */
-static bool meet_end(struct shell *shell, struct source *source, struct place *place,
-                     struct error *error)
+RARE static bool meet_end(struct shell *shell, struct source *source, struct place *place,
+                          struct error *error)
 {
     if (!source->ended) {
         source->ended = true;
@@ -283,7 +285,7 @@ static bool take_line(struct shell *shell, struct source *source, struct place *
     return true;
 }
 
-void loop_run(struct shell *shell)
+HOT_PATH void loop_run(struct shell *shell)
 {
     struct error error;
     for (struct source *source; (source = shell->source);) {

@@ -39,9 +39,9 @@ struct shell {
     size_t named_file_count;
     bool watch;
 
-    bool changed;  /* the command that runs has changed the simulation */
+    bool changed; /* the command that runs has changed the simulation */
     bool quitting;
-    bool stopped;  /* by an error or Ctrl-C, with no prompt to go back to */
+    bool stopped; /* by an error or Ctrl-C, with no prompt to go back to */
     bool told_of_rules;
     bool warned_of_separator;
     enum exit_status status;
@@ -66,17 +66,17 @@ void shell_set_status(struct shell *shell, enum exit_status status);
 struct prompt_text {
     char text[48];
 };
-struct prompt_text shell_prompt(const struct shell *shell);
+RARE struct prompt_text shell_prompt(const struct shell *shell);
 
 /* Shows a line of a file after the prompt, as if it were typed. */
-bool shell_show_line(struct shell *shell, const char *prompt, struct text line,
-                     struct error *error);
+RARE bool shell_show_line(struct shell *shell, const char *prompt, struct text line,
+                          struct error *error);
 
 /* A message that starts with its place in the innermost source: `at` within the running command
  * if it points there, else `place`, else the running command. */
 void shell_message(struct shell *shell, const char *at, struct place place, enum colour colour,
                    const char *label, const char *text);
-void shell_warn(struct shell *shell, const char *at, const char *format, ...) PRINTF_LIKE(3);
+RARE void shell_warn(struct shell *shell, const char *at, const char *format, ...) PRINTF_LIKE(3);
 
 /* A replay of the present scenario; fails, saying why, if the journal does not have it. */
 bool shell_scenario(struct shell *shell, struct replay *replay, struct error *error);

@@ -1,6 +1,7 @@
 #include "shell/source.h"
 
 #include "base/memory.h"
+#include "core/lookahead.h"
 #include "shell/shell.h"
 
 #include <inttypes.h>
@@ -113,11 +114,23 @@ void source_pop(struct shell *shell)
     free(source);
 }
 
-const struct prepared *source_peek(struct shell *shell, struct source *source,
-                                   enum line_status *status, struct error *error)
+/* What the lines' requests will touch is fetched into the cache first, a link of the chain in
+ * each round, so that their misses overlap instead of following one another. */
+static void fetch_ahead(const struct core *core, const struct source *source)
 {
-    if (source->ahead_next < source->ahead_count)
-        return &source->ahead[source->ahead_next];
+    struct lookahead lookaheads[LINES_AHEAD];
+    for (uint32_t i = 0; i < source->ahead_count; i++) {
+        const struct prepared *line = &source->ahead[i];
+        lookaheads[i] = (struct lookahead){.hash = line->keys[line->words.count > 2].hash,
+                                           .of_object = line->words.count > 2};
+    }
+    lookahead_fetch(core, lookaheads, source->ahead_count);
+}
+
+APART HOT_PATH static const struct prepared *read_ahead(struct shell *shell, struct source *source,
+                                                        enum line_status *status,
+                                                        struct error *error)
+{
     struct text line;
     if (!lines_next_ready(&source->lines, &line)) {
         output_flush(&shell->console.out);
@@ -132,7 +145,16 @@ const struct prepared *source_peek(struct shell *shell, struct source *source,
         prepare_line(&source->ahead[source->ahead_count++], line,
                      &shell->simulation.core.connections);
     while (source->ahead_count < LINES_AHEAD && lines_next_ready(&source->lines, &line));
+    if (lookahead_pays(shell_core(shell)))
+        fetch_ahead(shell_core(shell), source);
     return &source->ahead[0];
+}
+
+const struct prepared *source_peek(struct shell *shell, struct source *source,
+                                   enum line_status *status, struct error *error)
+{
+    return source->ahead_next < source->ahead_count ? &source->ahead[source->ahead_next]
+                                                    : read_ahead(shell, source, status, error);
 }
 
 bool source_read_whole(const char *path, struct buffer *text, struct error *error)

@@ -35,7 +35,7 @@ bool stepping_start(struct shell *shell, uint64_t steps, uint64_t stop_line, boo
                     struct error *error);
 
 /* For the loop: before each line of a SOURCE_STEPPED, and when that is left. */
-bool stepping_before_line(struct shell *shell, bool *goes_on, struct error *error);
+RARE bool stepping_before_line(struct shell *shell, bool *goes_on, struct error *error);
 void stepping_leave(struct shell *shell);
 
 /* Moves the position after UNDO or REDO has passed over these entries. */

@@ -44,7 +44,7 @@ static uint64_t position_of(const struct journal *journal, const struct entry_re
 }
 
 /* Frees a quarter at least, where there is that much, so that this is rare. */
-static void forget_earlier_scenarios(struct journal *journal)
+RARE static void forget_earlier_scenarios(struct journal *journal)
 {
     struct entry_reader reader = {.bytes =
                                       journal_between(journal, journal->first, journal->scenario)};

@@ -43,8 +43,8 @@ static void disturb(struct simulation *simulation)
         simulation->purity = PURITY_MIXED;
 }
 
-static bool change_pool(struct simulation *simulation, const struct pool_change *change,
-                        struct error *error)
+APART static bool change_pool(struct simulation *simulation, const struct pool_change *change,
+                              struct error *error)
 {
     if (!core_change_pool(&simulation->core, change, error))
         return false;
@@ -98,8 +98,8 @@ static void count_offered(struct simulation *simulation, micros duration)
     offered->work += duration == FOREVER ? INFINITY : (double)duration;
 }
 
-static bool arrive(struct simulation *simulation, micros time, const struct arrival *arrival,
-                   struct progress *progress, struct error *error)
+APART static bool arrive(struct simulation *simulation, micros time, const struct arrival *arrival,
+                         struct progress *progress, struct error *error)
 {
     if (!check_time(simulation, time, error))
         return false;
@@ -131,16 +131,16 @@ static void note_stream(struct simulation *simulation, const struct traffic *tra
     const bool same = stream.rate == before->rate && stream.objects == before->objects &&
                       distribution_equal(&stream.gap, &before->gap) &&
                       distribution_equal(&stream.duration, &before->duration);
-    if (simulation->purity == PURITY_NO_REQUESTS && simulation->core.now == 0)
+    if (simulation->purity == PURITY_NO_REQUESTS)
         simulation->purity = PURITY_ONE_STREAM;
-    else if (!same || simulation->purity == PURITY_NO_REQUESTS)
+    else if (!same || simulation->stream_paused)
         simulation->purity = PURITY_MIXED;
     simulation->stream = stream;
     simulation->has_generated = true;
 }
 
-static bool run_traffic(struct simulation *simulation, const struct traffic *traffic,
-                        struct progress *progress, struct error *error)
+APART static bool run_traffic(struct simulation *simulation, const struct traffic *traffic,
+                              struct progress *progress, struct error *error)
 {
     const micros start = simulation->core.now;
     struct generator generator;
@@ -167,14 +167,15 @@ static bool run_traffic(struct simulation *simulation, const struct traffic *tra
     return going;
 }
 
-static bool run_trace(struct simulation *simulation, const struct trace *trace, double faster,
-                      struct progress *progress, struct error *error)
+APART static bool run_trace(struct simulation *simulation, const struct trace *trace, double faster,
+                            struct progress *progress, struct error *error)
 {
     const micros start = simulation->core.now;
     const micros span = trace->requests[trace->count - 1].start;
     if (simulation->rate > 0 && span > 0)
         faster = simulation->rate * micros_to_seconds(span) / (double)trace->count;
     simulation->purity = PURITY_MIXED;
+    simulation->stream = (struct traffic){0};
     simulation->has_generated = true;
     for (size_t i = 0; i < trace->count; i++) {
         const struct trace_request *request = &trace->requests[i];
@@ -205,8 +206,8 @@ static bool catch_up(struct simulation *simulation, struct progress *progress, s
     return !due || advance(simulation, core->now, progress, error);
 }
 
-static bool run_scheduling(struct simulation *simulation, const struct entry *entry,
-                           struct progress *progress, struct error *error)
+APART static bool run_scheduling(struct simulation *simulation, const struct entry *entry,
+                                 struct progress *progress, struct error *error)
 {
     struct schedule *schedule = &simulation->schedule;
     const micros time =
@@ -221,8 +222,8 @@ static bool run_scheduling(struct simulation *simulation, const struct entry *en
     return added && catch_up(simulation, progress, error);
 }
 
-static bool run_set(struct simulation *simulation, const struct setting_change *change,
-                    struct progress *progress, struct error *error)
+APART static bool run_set(struct simulation *simulation, const struct setting_change *change,
+                          struct progress *progress, struct error *error)
 {
     if (!core_change_settings(&simulation->core, change, error))
         return false;
@@ -291,7 +292,7 @@ bool simulation_run(struct simulation *simulation, const struct entry *entry,
         if (!check_time(simulation, core->now + entry->wait, error) ||
             !advance(simulation, core->now + entry->wait, progress, error))
             return false;
-        disturb(simulation);
+        simulation->stream_paused = simulation->purity != PURITY_NO_REQUESTS;
         break;
     case ENTRY_AT:
     case ENTRY_ROLLOUT:

@@ -35,6 +35,7 @@ struct simulation {
     struct offered offered;
     enum purity purity;
     struct traffic stream; /* the one, with `rate` in place */
+    bool stream_paused;    /* by a WAIT, so more of it would not be one stream */
 };
 
 /* After a failure of these two there is nothing to free. A copy has no sink. */

@@ -34,8 +34,8 @@ static bool rebuild(const struct choice *choice, uint32_t highest)
     return true;
 }
 
-static void server_changed(struct policy_state *state, const struct pool *pool, server_id server,
-                           bool load_changed)
+HOT_PATH static void server_changed(struct policy_state *state, const struct pool *pool,
+                                    server_id server, bool load_changed)
 {
     (void)load_changed;
     if (state->ready)

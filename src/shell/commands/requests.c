@@ -17,13 +17,16 @@ static bool check_id(struct shell *shell, struct text id, struct error *error)
     return true;
 }
 
+RARE static struct key late_key(struct shell *shell, const struct call *call, uint32_t operand)
+{
+    return connections_key(&shell_core(shell)->connections,
+                           operand < call->count ? call->operands[operand] : TEXT(""));
+}
+
 static struct key key_of(struct shell *shell, const struct call *call, uint32_t operand)
 {
-    if (operand >= call->count)
-        return (struct key){TEXT(""), 0};
-    if (call->hashes)
-        return (struct key){call->operands[operand], call->hashes[operand]};
-    return connections_key(&shell_core(shell)->connections, call->operands[operand]);
+    return call->keys && operand < call->count ? call->keys[operand]
+                                               : late_key(shell, call, operand);
 }
 
 /* Checks the ids, of which only the jupyter dialect has optional ones. */
@@ -44,7 +47,7 @@ static bool check_operands(struct shell *shell, const struct call *call, struct 
     return true;
 }
 
-static bool run_connect(struct shell *shell, const struct call *call, struct error *error)
+HOT_PATH static bool run_connect(struct shell *shell, const struct call *call, struct error *error)
 {
     const bool has_user = shell_core(shell)->settings.dialect == DIALECT_JUPYTER;
     struct entry entry;
@@ -79,7 +82,8 @@ const struct command connect_command = {
     .run = run_connect,
 };
 
-static bool run_disconnect(struct shell *shell, const struct call *call, struct error *error)
+HOT_PATH static bool run_disconnect(struct shell *shell, const struct call *call,
+                                    struct error *error)
 {
     struct entry entry;
     entry.kind = ENTRY_DISCONNECT;

@@ -4,6 +4,6 @@
 
 #include "shell/shell.h"
 
-bool status_show(struct shell *shell, struct error *error);
+RARE bool status_show(struct shell *shell, struct error *error);
 
 #endif

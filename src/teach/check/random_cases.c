@@ -108,7 +108,7 @@ static bool maker_start(struct maker *maker, struct exercise *exercise, uint64_t
     return !exercise->failed;
 }
 
-static struct text name_of(char letter, uint32_t number, struct numeral *spare)
+static struct text numbered(char letter, uint32_t number, struct numeral *spare)
 {
     spare->text[0] = letter;
     return text_between(spare->text, number_write(spare->text + 1, number));
@@ -118,8 +118,8 @@ static void add_connect(struct maker *maker, uint32_t id, uint32_t object)
 {
     struct numeral spare[2];
     maker->open[maker->open_count++] = maker->exercise->count;
-    exercise_add_connect(maker->exercise, name_of('c', id, &spare[0]),
-                         name_of('o', object, &spare[1]));
+    exercise_add_connect(maker->exercise, numbered('c', id, &spare[0]),
+                         numbered('o', object, &spare[1]));
 }
 
 /* Ends an open connection, of which there is one, and returns its place in the requests. */
@@ -170,7 +170,7 @@ static void make_connections(struct maker *maker, const struct connection_shape 
             if (maker->open_count > 0 && chance(maker, 90))
                 ended = ids[add_ending(maker)];
             else
-                exercise_add_disconnect(exercise, name_of('c', ended > 0 ? ended : fresh, &spare));
+                exercise_add_disconnect(exercise, numbered('c', ended > 0 ? ended : fresh, &spare));
         } else if (duplicates && maker->open_count > 0 && chance(maker, 10)) {
             ids[i] = ids[maker->open[draw(maker, 0, maker->open_count - 1)]];
             add_connect(maker, ids[i], object);
