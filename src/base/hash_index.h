@@ -4,6 +4,8 @@
 #ifndef LBSH_BASE_HASH_INDEX_H
 #define LBSH_BASE_HASH_INDEX_H
 
+#include "base/macros.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -48,7 +50,7 @@ static inline bool hash_index_next(const struct hash_index *index, uint32_t hash
 static inline void hash_index_prefetch(const struct hash_index *index, uint32_t hash)
 {
     if (index->size > 0)
-        __builtin_prefetch(&index->slots[hash & (index->size - 1)]);
+        prefetch(&index->slots[hash & (index->size - 1)]);
 }
 
 #endif

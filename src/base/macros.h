@@ -25,6 +25,14 @@
 /* Keeps out of a hot path what is not rare, but is large or has a hot path of its own. */
 #define APART __attribute__((noinline))
 
+/* Starts to bring an address into the cache. The empty statement is an effect: GCC drops the call
+ * of a function that does nothing but prefetch. */
+static inline void prefetch(const void *address)
+{
+    __builtin_prefetch(address);
+    __asm__ volatile("");
+}
+
 /* "" or "s", for a noun that follows `count`. */
 #define PLURAL(count) ((count) == 1 ? "" : "s")
 

@@ -40,19 +40,26 @@ static inline struct name name_of(struct text text)
     return name;
 }
 
-/* The same without a branch, where 16 bytes can be read from the text's start. */
+/* The same in a few instructions, where 16 bytes can be read from the text's start. */
 static inline struct name name_of_padded(struct text text)
 {
     typedef uint8_t block __attribute__((vector_size(sizeof(struct name))));
-    const block positions = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    const bool fits = text.length <= NAME_INLINE_BYTES;
-    const uint8_t kept = fits ? (uint8_t)text.length : 0;
-    const uint8_t length = fits ? kept : (uint8_t)NAME_IS_STORED;
+    /* Read from the right place, these are a mask of the text's bytes; and its length, last. */
+    static const uint8_t ones_then_zeros[2 * sizeof(block)] = {
+        255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
+    static const struct name lengths[] = {{"", 0},  {"", 1},  {"", 2},  {"", 3}, {"", 4},  {"", 5},
+                                          {"", 6},  {"", 7},  {"", 8},  {"", 9}, {"", 10}, {"", 11},
+                                          {"", 12}, {"", 13}, {"", 14}, {"", 15}};
     block bytes;
-    struct name name;
+    block mask;
+    block length;
+    struct name name = {.length = NAME_IS_STORED};
+    if (text.length > NAME_INLINE_BYTES)
+        return name;
     memcpy(&bytes, text.bytes, sizeof bytes);
-    bytes =
-        (bytes & (block)(positions < kept)) | ((block)(positions == NAME_INLINE_BYTES) & length);
+    memcpy(&mask, ones_then_zeros + NAME_INLINE_BYTES - text.length, sizeof mask);
+    memcpy(&length, &lengths[text.length], sizeof length);
+    bytes = (bytes & mask) | length;
     memcpy(&name, &bytes, sizeof name);
     return name;
 }

@@ -35,11 +35,13 @@ void rank_set_free(struct rank_set *set)
     *set = (struct rank_set){0};
 }
 
-void rank_set_put(struct rank_set *set, uint32_t number, bool member)
+void rank_set_flip(struct rank_set *set, uint32_t number)
 {
-    if (bitset_has(&set->bits, number) == member)
-        return;
-    (member ? bitset_add : bitset_remove)(&set->bits, number);
+    const bool member = !bitset_has(&set->bits, number);
+    if (member)
+        bitset_add(&set->bits, number);
+    else
+        bitset_remove(&set->bits, number);
     const uint32_t change = member ? 1 : UINT32_MAX; /* unsigned sums wrap, so this is -1 */
     set->count += change;
     for (uint32_t tier = 0; tier < set->bits.tiers; tier++, number /= 64)

@@ -15,8 +15,14 @@ bool rank_set_grow(struct rank_set *set, uint32_t size);
 bool rank_set_copy(struct rank_set *copy, const struct rank_set *set);
 void rank_set_free(struct rank_set *set);
 
-/* Adds or removes `number`, if it is not so already. */
-void rank_set_put(struct rank_set *set, uint32_t number, bool member);
+/* Adds `number`, or removes it if it is a member. */
+void rank_set_flip(struct rank_set *set, uint32_t number);
+
+static inline void rank_set_put(struct rank_set *set, uint32_t number, bool member)
+{
+    if (bitset_has(&set->bits, number) != member)
+        rank_set_flip(set, number);
+}
 
 /* The member that has `rank` members below it; rank < count. */
 uint32_t rank_set_select(const struct rank_set *set, uint32_t rank);

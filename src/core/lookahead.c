@@ -1,7 +1,5 @@
 #include "core/lookahead.h"
 
-#define FETCH(pointer) __builtin_prefetch(pointer)
-
 enum { MOST_AT_ONCE = 64 };
 
 /* Index 0 stands in for "none": fetching it is cheaper than a branch that cannot be predicted. */
@@ -22,10 +20,10 @@ static uint32_t likely_record(const struct hash_index *index, uint32_t hash)
 
 static void fetch_server(const struct core *core, server_id server)
 {
-    FETCH(&core->pool.servers[server]);
-    FETCH(&core->pool.servers[server].weight);
+    prefetch(&core->pool.servers[server]);
+    prefetch(&core->pool.servers[server].weight);
     if (core->policy.levels.links)
-        FETCH(&core->policy.levels.links[server]);
+        prefetch(&core->policy.levels.links[server]);
 }
 
 static void fetch_neighbours(const struct core *core, server_id server)
@@ -33,8 +31,8 @@ static void fetch_neighbours(const struct core *core, server_id server)
     const struct levels *levels = &core->policy.levels;
     if (!levels->links)
         return;
-    FETCH(&levels->links[or_first(levels->links[server].previous, levels->server_count)]);
-    FETCH(&levels->links[or_first(levels->links[server].next, levels->server_count)]);
+    prefetch(&levels->links[or_first(levels->links[server].previous, levels->server_count)]);
+    prefetch(&levels->links[or_first(levels->links[server].next, levels->server_count)]);
 }
 
 void lookahead_fetch(const struct core *core, const struct lookahead *requests, uint32_t count)
@@ -53,18 +51,18 @@ void lookahead_fetch(const struct core *core, const struct lookahead *requests, 
         joined_count += of_object & (record < all->objects_used);
     }
     for (uint32_t i = 0; i < leaving_count; i++) {
-        FETCH(&all->records[leaving[i]]);
-        FETCH(&all->records[leaving[i]].generated);
+        prefetch(&all->records[leaving[i]]);
+        prefetch(&all->records[leaving[i]].generated);
     }
     for (uint32_t i = 0; i < joined_count; i++)
-        FETCH(&all->objects[joined[i]]);
+        prefetch(&all->objects[joined[i]]);
 
     for (uint32_t i = 0; i < leaving_count; i++) {
         const struct connection *record = &all->records[leaving[i]];
-        FETCH(names_text(&all->names, &record->id).bytes);
-        FETCH(&all->objects[or_first(record->object, all->objects_used)]);
-        FETCH(&all->records[or_first(record->previous, all->used)].next);
-        FETCH(&all->records[or_first(record->next, all->used)].previous);
+        prefetch(names_text(&all->names, &record->id).bytes);
+        prefetch(&all->objects[or_first(record->object, all->objects_used)]);
+        prefetch(&all->records[or_first(record->previous, all->used)].next);
+        prefetch(&all->records[or_first(record->next, all->used)].previous);
         fetch_server(core, or_first(record->server, core->pool.count));
     }
     for (uint32_t i = 0; i < joined_count; i++)
@@ -78,7 +76,7 @@ void lookahead_fetch(const struct core *core, const struct lookahead *requests, 
     }
     for (uint32_t i = 0; i < joined_count; i++) {
         const server_id server = or_first(all->objects[joined[i]].server, core->pool.count);
-        FETCH(&all->records[or_first(core->pool.servers[server].last, all->used)].next);
+        prefetch(&all->records[or_first(core->pool.servers[server].last, all->used)].next);
         fetch_neighbours(core, server);
     }
 }

@@ -23,26 +23,38 @@ struct byte_classes {
     uint64_t unusual;
 };
 
-static struct byte_classes classify(const char *bytes)
+static struct byte_classes classify_16(const char *bytes)
 {
-    _Static_assert(LINE_PADDING >= 64, "a short line is read as a block of 64 bytes");
     struct byte_classes classes = {0};
 #ifdef __SSE2__
-    for (uint32_t at = 0; at < 64; at += 16) {
-        __m128i block;
-        memcpy(&block, bytes + at, sizeof block);
-        classes.spaces |= (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(block, _mm_set1_epi8(' ')))
-                          << at;
-        classes.unusual |= (uint64_t)_mm_movemask_epi8(_mm_cmplt_epi8(block, _mm_set1_epi8(' ')))
-                           << at;
-    }
+    __m128i block;
+    memcpy(&block, bytes, sizeof block);
+    classes.spaces = (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(block, _mm_set1_epi8(' ')));
+    classes.unusual = (uint32_t)_mm_movemask_epi8(_mm_cmplt_epi8(block, _mm_set1_epi8(' ')));
 #else
-    for (uint32_t at = 0; at < 64; at++) {
+    for (uint32_t at = 0; at < 16; at++) {
         classes.spaces |= (uint64_t)(bytes[at] == ' ') << at;
         classes.unusual |= (uint64_t)((signed char)bytes[at] < ' ') << at;
     }
 #endif
     return classes;
+}
+
+static struct byte_classes joined(struct byte_classes low, struct byte_classes high, uint32_t shift)
+{
+    return (struct byte_classes){low.spaces | high.spaces << shift,
+                                 low.unusual | high.unusual << shift};
+}
+
+static struct byte_classes classify(struct text line)
+{
+    _Static_assert(LINE_PADDING >= 64 + 16,
+                   "a line is read in blocks, and so is a word at byte 63");
+    const struct byte_classes low =
+        joined(classify_16(line.bytes), classify_16(line.bytes + 16), 16);
+    if (line.length <= 32)
+        return low;
+    return joined(low, joined(classify_16(line.bytes + 32), classify_16(line.bytes + 48), 16), 32);
 }
 
 /* Finds the words of a short ASCII line from bit masks, without a branch for each byte. */
@@ -51,21 +63,24 @@ static bool split_plain(struct text line, struct words *words)
     if (line.length >= 64)
         return false;
     const uint64_t in_line = (UINT64_C(1) << line.length) - 1;
-    const struct byte_classes classes = classify(line.bytes);
+    const struct byte_classes classes = classify(line);
     if (classes.unusual & in_line)
         return false;
     const uint64_t letters = ~classes.spaces & in_line;
     uint64_t starts = letters & ~(letters << 1);
     uint64_t ends = ~letters & letters << 1;
     const uint64_t stop = UINT64_C(1) << 63; /* gives the words that are not there length 0 */
-    words->count = 0;
+    uint32_t count = 0;
+#pragma GCC unroll 4
     for (uint32_t i = 0; i < WORDS_KEPT; i++) {
-        words->first[i] = text_between(line.bytes + __builtin_ctzll(starts | stop),
-                                       line.bytes + __builtin_ctzll(ends | stop));
-        words->count += starts != 0;
+        const uint32_t start = (uint32_t)__builtin_ctzll(starts | stop);
+        words->first[i] =
+            (struct text){line.bytes + start, (uint32_t)__builtin_ctzll(ends | stop) - start};
+        count += starts != 0;
         starts &= starts - 1;
         ends &= ends - 1;
     }
+    words->count = count;
     words->more = starts != 0;
     return true;
 }

@@ -7,7 +7,7 @@
 
 #include <stdint.h>
 
-enum { WORDS_KEPT = 4 };
+enum { WORDS_KEPT = 3 };
 
 /* A request is wholly in `first`; longer commands read on with word_take. */
 struct words {

@@ -174,7 +174,8 @@ bool call_bind(struct call *call, const struct prepared *prepared, struct error 
     call->command = command;
     call->line = text_between(words->first[0].bytes, text_end(prepared->line));
     call->option_count = 0;
-    if (!command->is_request || prepared->commas || words->count != command->required + 1U)
+    if (!command->is_request || prepared->commas || words->more ||
+        words->count != command->required + 1U)
         return bind(call, text_after(call->line, words->first[0].length + prepared->commas),
                     prepared->commas, error);
     /* The usual request: its words are its operands, and nothing follows. */

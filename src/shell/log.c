@@ -8,6 +8,7 @@ static void print(struct log *log, struct buffer *text)
 {
     struct error error;
     log->failed = !console_print(log->console, text, &error) || log->failed;
+    log->has_news = true;
 }
 
 /* A timed request's answer is its server or -1, without its name. */
@@ -48,6 +49,7 @@ RARE static void write_for_terminal(struct log *log, const struct core *core,
     const size_t id_length = shown.length;
     escape_into(&shown, decision->who.user);
     log->failed = log->failed || shown.failed;
+    log->has_news = true;
     console_end_work(log->console);
     write_line(&log->console->out, core, decision,
                (struct text){buffer_text(&shown).bytes, id_length},
@@ -126,11 +128,12 @@ HOT_PATH static void on_decided(struct sink *sink, const struct core *core,
     const bool placed = decision->server != NO_SERVER;
     if (log->watching) {
         log->watching = false;
-        log->seen = true;
+        log->seen = log->has_news = true;
         log->seen_serial = decision->who.serial;
         log->seen_server = decision->server;
     }
     if (decision->who.generated) {
+        log->has_news = true;
         if (decision->cause != CAUSE_ARRIVAL)
             ++*(placed ? &log->generated_rerouted : &log->generated_lost);
         return;

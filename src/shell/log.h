@@ -10,7 +10,8 @@ struct log {
     struct console *console;
     bool quiet;
     bool explain;
-    bool failed; /* a line was lost for lack of memory */
+    bool has_news; /* one of the fields below has changed */
+    bool failed;   /* a line was lost for lack of memory */
 
     /* Generated requests get no lines; these are summed up after the command. */
     uint64_t generated_rerouted;

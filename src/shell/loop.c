@@ -56,12 +56,10 @@ void loop_fail(struct shell *shell, const struct error *error)
     shell->stopped = !shell->keep_going || error->kind == ERROR_INTERRUPTED;
 }
 
-/* What follows any command that has run. */
-static bool follow_up(struct shell *shell, struct error *error)
+RARE static bool tidy_up(struct shell *shell, bool changed, struct error *error)
 {
     struct log *log = &shell->log;
-    const bool changed = shell->changed;
-    shell->changed = false;
+    log->has_news = false;
     if (log->generated_rerouted + log->generated_lost > 0) {
         if (shell->source->kind != SOURCE_LESSON) /* it would give the next answer away */
             console_note(&shell->console,
@@ -82,6 +80,16 @@ static bool follow_up(struct shell *shell, struct error *error)
     if (shell->console.style.terminal)
         output_flush(&shell->console.out);
     return true;
+}
+
+/* What follows any command that has run. */
+static bool follow_up(struct shell *shell, struct error *error)
+{
+    const bool changed = shell->changed;
+    shell->changed = false;
+    return !(shell->log.has_news | shell->watch | shell->console.style.terminal |
+             (shell->console.work_began != 0)) ||
+           tidy_up(shell, changed, error);
 }
 
 RARE static bool fail_unknown(struct text word, struct error *error)

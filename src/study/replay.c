@@ -78,6 +78,7 @@ static bool run_entries(const struct replay *replay, const struct variant *varia
         if (!adapt(variant, read <= variant->like.opening, reader))
             continue;
         hash_keys(&simulation->core.connections, entry);
+        simulation->origin = entry->origin;
         if (replay->visit)
             replay->visit(replay->sink, simulation, entry);
         const bool applied = simulation_run(simulation, entry, replay->progress, error);
@@ -113,14 +114,39 @@ bool replay_listen(const struct replay *replay, struct error *error)
     return true;
 }
 
+static bool brings_requests(const struct entry *entry)
+{
+    return entry->kind == ENTRY_CONNECT || entry->kind == ENTRY_REQUEST ||
+           entry->kind == ENTRY_TRAFFIC || entry->kind == ENTRY_TRACE;
+}
+
+struct setting_change replay_closing_settings(const struct replay *replay)
+{
+    struct entry_reader reader = {.bytes = replay->entries};
+    struct setting_change closing = {0};
+    for (const struct entry *entry; (entry = entry_read(&reader));) {
+        if (brings_requests(entry) && closing.mask != 0)
+            closing = (struct setting_change){0};
+        if (entry->kind != ENTRY_SET)
+            continue;
+        const uint32_t capacity = closing.values.capacity;
+        settings_apply(&closing.values, entry->set);
+        if (closing.resizes_pool && !entry->set->resizes_pool)
+            closing.values.capacity = capacity; /* RULES leaves a given capacity alone */
+        closing.mask |= entry->set->mask;
+        closing.picks_rules = closing.picks_rules || entry->set->picks_rules;
+        closing.resizes_pool = closing.resizes_pool || entry->set->resizes_pool;
+    }
+    return closing;
+}
+
 static size_t opening_length(struct text entries)
 {
     struct entry_reader reader = {.bytes = entries};
     size_t length = 0;
     for (const struct entry *entry; (entry = entry_read(&reader));
          length = entries.length - reader.bytes.length)
-        if (entry->kind == ENTRY_CONNECT || entry->kind == ENTRY_REQUEST ||
-            entry->kind == ENTRY_TRAFFIC || entry->kind == ENTRY_TRACE || entry->kind == ENTRY_WAIT)
+        if (brings_requests(entry) || entry->kind == ENTRY_WAIT)
             break;
     return length;
 }
@@ -130,6 +156,7 @@ bool replay_find_like_servers(const struct replay *replay, struct like_servers *
 {
     const struct replay opening = {
         .entries = {replay->entries.bytes, opening_length(replay->entries)},
+        .variant = replay->variant,
         .hash_seed = replay->hash_seed};
     struct simulation simulation;
     if (!replay_run(&opening, &simulation, error))

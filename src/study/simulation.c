@@ -268,7 +268,6 @@ bool simulation_run(struct simulation *simulation, const struct entry *entry,
                     struct progress *progress, struct error *error)
 {
     struct core *core = &simulation->core;
-    simulation->origin = entry->origin;
     switch (entry->kind) {
     case ENTRY_CONNECT:
         if (!core_connect(core, &entry->connect, error))

@@ -26,7 +26,7 @@ struct simulation {
     struct preferences own;
     double rate; /* replaces that of all traffic, unless it is 0 */
 
-    struct origin origin; /* of the entry or scheduled change that is running */
+    struct origin origin; /* in a replay: of the entry or scheduled change that is running */
     bool on_schedule;
     uint64_t skipped;      /* what could not be applied when its time came */
     uint64_t pool_changes; /* temporary SHUTDOWNs aside */
