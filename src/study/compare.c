@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "study/parallel.h"
-#include "study/theory.h"
+#include "study/steadiness.h"
 
 #include <gsl/gsl_cdf.h>
 #include <math.h>
@@ -82,11 +82,26 @@ static void summarise(const struct outcome *outcomes, uint32_t runs, struct comp
 {
     for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
         summarise_figure(outcomes, runs, id, row);
+    /* Runs that differ can share a quantile's bucket, which does not make it exact. */
+    double *margins = row->margins.values;
+    for (enum figure_id id = FIGURE_P50; margins[FIGURE_MEAN_TIME] > 0 && id <= FIGURE_P99; id++)
+        margins[id] = fmax(margins[id], row->means.values[id] / (2 * HISTOGRAM_STEPS));
     for (uint32_t run = 0; run < runs; run++) {
         row->skipped += (double)outcomes[run].skipped;
         row->grows = row->grows || outcomes[run].grows;
     }
     row->skipped /= runs;
+}
+
+/* A compared capacity goes to every server, so their own may differ. */
+static bool find_like(struct comparison *comparison, const struct replay *scenario,
+                      struct error *error)
+{
+    const struct variant first = sweep_variant(&comparison->sweep, 0);
+    const struct variant held = {.held = first.held};
+    struct replay opening = *scenario;
+    opening.variant = held.held.resizes_pool ? &held : NULL;
+    return replay_find_like_servers(&opening, &comparison->like, error);
 }
 
 bool comparison_run(struct comparison *comparison, const struct replay *scenario,
@@ -96,8 +111,7 @@ bool comparison_run(struct comparison *comparison, const struct replay *scenario
     if (rows * comparison->runs > COMPARE_MAX_REPLAYS)
         return FAIL(error, "that makes more than the limit of %d replays; use fewer values or runs",
                     COMPARE_MAX_REPLAYS);
-    if (sweep_has(&comparison->sweep, SWEEP_SERVERS) &&
-        !replay_find_like_servers(scenario, &comparison->like, error))
+    if (sweep_has(&comparison->sweep, SWEEP_SERVERS) && !find_like(comparison, scenario, error))
         return false;
     struct trials trials = {{rows * comparison->runs, run_trial}, comparison, scenario, NULL};
     trials.outcomes = memory_new(trials.jobs.count, sizeof *trials.outcomes);

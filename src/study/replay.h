@@ -12,8 +12,7 @@ struct like_servers {
     size_t opening; /* the entries' bytes before the first request; they shape the pool */
 };
 
-/* What holds for a whole replay, over anything in the scenario. A zeroed variant changes nothing.
- */
+/* What holds for a whole replay, over anything in the scenario. Zeroed, it changes nothing. */
 struct variant {
     struct setting_change held;
     uint32_t servers; /* or 0; needs `like` */
@@ -41,7 +40,10 @@ bool replay_run(const struct replay *replay, struct simulation *simulation, stru
 /* The same, for a sink that is all that matters. */
 bool replay_listen(const struct replay *replay, struct error *error);
 
-/* Fails unless the servers are alike when the first request comes. */
+/* What was SET after the last request, and so has not touched any. */
+struct setting_change replay_closing_settings(const struct replay *replay);
+
+/* Fails unless the servers are alike when the first request comes. A variant may hold settings. */
 bool replay_find_like_servers(const struct replay *replay, struct like_servers *like,
                               struct error *error);
 

@@ -14,6 +14,7 @@ struct size_question {
 struct size_trial {
     uint32_t servers; /* the spare ones included; 0 for no trial */
     struct figures figures;
+    uint64_t skipped; /* entries that this pool could not apply */
     bool meets;
 };
 
@@ -25,7 +26,8 @@ struct size_answer {
     double erlang_drop_rate; /* what the formula expects of that pool */
 };
 
-/* Fails, saying why, when no number of servers would do. `live` is the scenario as it stands. */
+/* Fails, saying why, when no number of servers would do. `live` is the scenario as it stands.
+ * What was SET after the last request holds from the start. */
 bool size_search(const struct simulation *live, const struct replay *scenario,
                  const struct size_question *question, struct size_answer *answer,
                  struct error *error);

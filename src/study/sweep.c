@@ -116,6 +116,14 @@ static bool cut_at_dots(struct text text, struct text *before, struct text *afte
     return false;
 }
 
+static bool has_letters(struct text text)
+{
+    for (size_t i = 0; i < text.length; i++)
+        if (is_letter(text.bytes[i]))
+            return true;
+    return false;
+}
+
 /* The ends and the step are read as times, which makes them exact millionths. */
 static bool add_range(struct sweep_key *key, struct text range, struct text from, struct text to,
                       struct error *error)
@@ -125,8 +133,10 @@ static bool add_range(struct sweep_key *key, struct text range, struct text from
     micros last = 0;
     micros stride = 0;
     cut_at_dots(to, &to, &step);
-    if (!micros_parse(from, "", &first, error) || !micros_parse(to, "", &last, error) ||
-        !micros_parse(step, "", &stride, error) || last < first || stride == 0)
+    const bool of_times = key->is_time || key->setting == SETTING_RECONNECT;
+    if ((!of_times && has_letters(range)) || !micros_parse(from, "", &first, error) ||
+        !micros_parse(to, "", &last, error) || !micros_parse(step, "", &stride, error) ||
+        last < first || stride == 0)
         return FAIL_AT(
             error, range,
             "'%s' is no range; write one upwards, as 8..16, or with a step, as 10..90..20",
@@ -225,10 +235,12 @@ struct variant sweep_variant(const struct sweep *sweep, size_t row)
     return variant;
 }
 
-struct cell sweep_cell(const struct sweep *sweep, size_t row, size_t key)
+struct cell sweep_cell(const struct sweep *sweep, size_t row, size_t key, bool for_people)
 {
     const struct sweep_value *value = sweep_value(sweep, row, key);
-    if (isnan(value->number))
+    const bool as_written =
+        for_people && (sweep->keys[key].is_time || value->number != floor(value->number));
+    if (as_written || isnan(value->number))
         return cell_string(value->text.text);
     return sweep->keys[key].is_time ? cell_time(micros_round(value->number * (double)SECOND))
                                     : cell_number(CELL_INT, value->number);

@@ -32,8 +32,7 @@ struct sweep {
 
 void sweep_free(struct sweep *sweep);
 
-/* Adds a key with its values: a list such as a,b,c, where each may be a range 8..16 or 10..90..20.
- */
+/* Adds a key with its values: a list a,b,c, where each may be a range 8..16 or 10..90..20. */
 bool sweep_add(struct sweep *sweep, struct text name, struct text values, struct error *error);
 
 bool sweep_has(const struct sweep *sweep, enum sweep_kind kind);
@@ -46,7 +45,8 @@ const struct sweep_value *sweep_value(const struct sweep *sweep, size_t row, siz
 /* All of the variant but `like` and `run`. */
 struct variant sweep_variant(const struct sweep *sweep, size_t row);
 
-struct cell sweep_cell(const struct sweep *sweep, size_t row, size_t key);
+/* Programs get a number where there is one. People get "off" for 0, and no rounding. */
+struct cell sweep_cell(const struct sweep *sweep, size_t row, size_t key, bool for_people);
 
 /* Appends "policy=random servers=8", without the key numbered `skip`. */
 void sweep_write_row(struct buffer *out, const struct sweep *sweep, size_t row, size_t skip);

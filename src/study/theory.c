@@ -24,12 +24,20 @@ uint64_t erlang_b_slots(double load, double share)
     return slots;
 }
 
+double stream_load(const struct simulation *simulation)
+{
+    const struct traffic *stream = &simulation->stream;
+    const double rate = simulation->rate > 0 ? simulation->rate : traffic_rate(stream);
+    return isfinite(traffic_rate(stream))
+               ? rate * distribution_mean(&stream->duration) / (double)SECOND
+               : NAN;
+}
+
 double offered_load(const struct simulation *simulation)
 {
     const struct offered *offered = &simulation->offered;
     if (simulation->purity == PURITY_ONE_STREAM)
-        return traffic_rate(&simulation->stream) * distribution_mean(&simulation->stream.duration) /
-               (double)SECOND;
+        return stream_load(simulation);
     return offered->last_arrival > offered->first_arrival
                ? offered->work / (double)(offered->last_arrival - offered->first_arrival)
                : NAN;
@@ -42,7 +50,6 @@ struct survey {
     uint32_t unlimited;
     uint32_t largest;
     double speed; /* NAN if they differ */
-    double total_speed;
 };
 
 static struct survey survey_pool(const struct pool *pool)
@@ -54,7 +61,6 @@ static struct survey survey_pool(const struct pool *pool)
             continue;
         const double speed = pool_speed(pool, server);
         survey.speed = survey.count++ == 0 || speed == survey.speed ? speed : NAN;
-        survey.total_speed += speed;
         survey.unlimited += record->capacity == UNLIMITED;
         survey.slots += record->capacity == UNLIMITED ? 0 : record->capacity;
         survey.largest = GREATER(survey.largest, record->capacity);
@@ -96,7 +102,7 @@ struct theory theory_of(const struct simulation *simulation)
         return theory;
     const struct survey pool = survey_pool(&simulation->core.pool);
     const double load = offered_load(simulation) / pool.speed;
-    const bool alone = simulation->core.pool.count == 1;
+    const bool alone = simulation->core.pool.in_service.count == 1;
     if (pool.count == 0 || !isfinite(load) || load == 0 ||
         (stream->objects > 0 && settings->sticky && !alone))
         return theory;
@@ -115,54 +121,4 @@ struct theory theory_of(const struct simulation *simulation)
         solve_queue(&stream->duration, settings->workers, load / pool.count,
                     distribution_mean(&stream->duration) / pool.speed / (double)SECOND, &theory);
     return theory;
-}
-
-/* The mean number active in each quarter of the time that the checkpoints cover. */
-static void measure_quarters(const struct time_tally *timed, double quarters[4])
-{
-    const uint32_t steps = timed->checkpoint_count / 4;
-    const uint32_t first = timed->checkpoint_count - 4 * steps;
-    for (uint32_t i = 0; i < 4; i++) {
-        const uint32_t from = first + i * steps;
-        const double area =
-            timed->checkpoints[from + steps - 1] - (from > 0 ? timed->checkpoints[from - 1] : 0);
-        quarters[i] = area / (double)(steps * timed->step);
-    }
-}
-
-enum steadiness steadiness_of(const struct simulation *simulation)
-{
-    const struct core *core = &simulation->core;
-    if (!simulation->has_generated || simulation->offered.count == 0 || !core_uses_time(core) ||
-        core->tally.timed->checkpoint_count < 4 || isinf(simulation->offered.work))
-        return STEADY;
-    double quarters[4];
-    measure_quarters(core->tally.timed, quarters);
-    const double noise = 3 * sqrt(quarters[3] + 1);
-    const double rise = quarters[3] - quarters[0];
-    const struct survey pool = survey_pool(&core->pool);
-    const double span = (double)(core->now - core->tally.since);
-    const double mean_duration = simulation->offered.work / (double)simulation->offered.count;
-
-    if (core->settings.workers != UNLIMITED && pool.unlimited > 0) {
-        const bool overloaded =
-            offered_load(simulation) >= pool.total_speed * core->settings.workers &&
-            pool.unlimited == pool.count;
-        /* One server can be overloaded alone. Then the backlog climbs in a straight line, far
-         * beyond the square root of the requests, which is as far as chance takes a queue. */
-        const bool climbing =
-            rise > 5 * sqrt((double)simulation->offered.count * LESSER(pool.count, 4U)) &&
-            span > 50 * mean_duration && quarters[3] - quarters[2] > rise / 4 &&
-            quarters[2] - quarters[1] > rise / 4;
-        if (overloaded || climbing)
-            return GROWING_WITHOUT_BOUND;
-    }
-    /* From empty, the filling up should be a small part of the run. By Little's law a request
-     * stays for the number active over the rate of arrivals. */
-    const double stay = quarters[3] * span / (double)simulation->offered.count;
-    const bool from_empty = core->tally.since == 0;
-    const bool rising = rise > 0.15 * quarters[3] && rise > noise && quarters[2] > quarters[0] &&
-                        quarters[1] > quarters[0];
-    return rising || (from_empty && span < 50 * GREATER(stay, mean_duration)) ? STILL_SETTLING
-                                                                              : STEADY;
 }

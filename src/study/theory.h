@@ -20,9 +20,7 @@ uint64_t erlang_b_slots(double load, double share);
 /* The offered load in erlangs: the work that has arrived, over the time in which it did. */
 double offered_load(const struct simulation *simulation);
 
-enum steadiness { STEADY, STILL_SETTLING, GROWING_WITHOUT_BOUND };
-
-/* Judges generated or replayed traffic by how the number of active connections has moved. */
-enum steadiness steadiness_of(const struct simulation *simulation);
+/* The load that the last TRAFFIC's recipe offers; NAN without one, or if it came all at once. */
+double stream_load(const struct simulation *simulation);
 
 #endif

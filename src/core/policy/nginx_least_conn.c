@@ -1,5 +1,5 @@
 /* nginx's least_conn: the least load / weight, and a smooth step among those that share it. A
- * lone candidate gains its weight and pays it back, so its credit stays as it is. */
+ * lone candidate wins without one. */
 #include "core/policy/smooth.h"
 
 #include <inttypes.h>
@@ -20,7 +20,9 @@ static server_id pick(const struct choice *choice, struct reason *reason)
         candidates += order <= 0;
     }
     reason->figures[CANDIDATES] = candidates;
-    return smooth_step(choice, least, reason);
+    reason->figures[SMOOTH_PAID] = 0;
+    return candidates == 1 ? (server_id)(least - pool->servers)
+                           : smooth_step(choice, least, reason);
 }
 
 static void describe(const struct verdict *verdict, struct buffer *out)

@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+enum { MOST_COLUMNS = 80 };
+
 struct selection {
     enum figure_id figures[FIGURE_COUNT];
     size_t count;
@@ -67,7 +69,7 @@ static struct selection select_by_interest(const struct comparison *comparison, 
 }
 
 static void tabulate(struct table *table, const struct comparison *comparison,
-                     const struct selection *selection)
+                     const struct selection *selection, bool for_people)
 {
     const struct sweep *sweep = &comparison->sweep;
     const enum figure_id twice =
@@ -90,7 +92,7 @@ static void tabulate(struct table *table, const struct comparison *comparison,
     for (size_t row = 0; row < sweep_rows(sweep); row++) {
         const struct compared *compared = &comparison->rows[row];
         for (size_t key = 0; key < sweep->key_count; key++)
-            table_add(table, sweep_cell(sweep, row, key));
+            table_add(table, sweep_cell(sweep, row, key, for_people));
         for (size_t i = 0; i < selection->count; i++) {
             const enum figure_id id = selection->figures[i];
             if (id == twice)
@@ -106,9 +108,9 @@ static void tabulate_to_fit(struct table *table, const struct comparison *compar
                             struct selection selection, const struct style *style)
 {
     for (;; selection.count--) {
-        tabulate(table, comparison, &selection);
+        tabulate(table, comparison, &selection, true);
         if (selection.count == 1 || table->failed ||
-            table_text_width(table, style) < style->columns)
+            table_text_width(table, style) < LESSER(style->columns, (uint32_t)MOST_COLUMNS))
             return;
         table_free(table);
     }
@@ -173,7 +175,7 @@ static bool compare(struct shell *shell, const struct call *call, struct compari
         tabulate_to_fit(&report.table, comparison, select_by_interest(comparison, typed),
                         &shell->console.style);
     else
-        tabulate(&report.table, comparison, &selection);
+        tabulate(&report.table, comparison, &selection, destination_is_text(&destination));
     write_remarks(&report.after, comparison, destination_is_text(&destination));
     if (typed && sweep_rows(&comparison->sweep) > 1 &&
         !comparison_write_parting(comparison, &scenario, &shell->files, &report.after, error)) {

@@ -152,7 +152,13 @@ static bool play(struct shell *shell, const struct timeline *timeline, micros le
             nanosleep(&(struct timespec){(time_t)(pause / SECOND), (long)(pause % SECOND * 1000)},
                       NULL);
     }
-    return true;
+    if (!console_interrupted || shell->source->kind != SOURCE_PROMPT)
+        return true;
+    /* At the prompt, Ctrl-C is just the way to stop watching. This wipes its echo. */
+    struct buffer wipe = {0};
+    console_interrupted = false;
+    buffer_add_string(&wipe, moves ? "\r\033[K" : "");
+    return console_print(console, &wipe, error);
 }
 
 static bool run_play(struct shell *shell, const struct call *call, struct error *error)

@@ -71,6 +71,11 @@ static bool run_size(struct shell *shell, const struct call *call, struct error 
     add_trial(&report.table, &answer.fewest, "fewest", "the fewest that will do");
     add_trial(&report.table, &answer.one_fewer, "one-fewer", "one fewer");
     add_trial(&report.table, &answer.erlang, "erlang-b", "what Erlang B prescribes");
+    if (answer.fewest.skipped > 0)
+        buffer_format(&report.after,
+                      "The answer leaves out %" PRIu64
+                      " command%s that so few servers cannot take.\n",
+                      answer.fewest.skipped, PLURAL(answer.fewest.skipped));
     if (question.spare > 0)
         buffer_format(&report.after, "Each pool was tried with %" PRIu32 " of its servers down.\n",
                       question.spare);
@@ -89,7 +94,8 @@ const struct command size_command = {
     .usage = "figure=bound... [spare=n]",
     .summary = "find how many servers are needed",
     .help = "Finds the fewest like servers with which the scenario keeps each named figure at or "
-            "under its bound, by replaying it. A bound on time alone implies no drops. spare=1 "
+            "under its bound, by replaying it. What was SET after the last request holds from the "
+            "start. A bound on time alone implies no drops. spare=1 "
             "asks that it hold with one server down. The rows are the answer, one server fewer, "
             "and for a drop rate the pool that Erlang B prescribes.",
     .example = "SET capacity=1\nTRAFFIC 10000 rate=8 duration=exp(1)\nSIZE drop_rate=1%",

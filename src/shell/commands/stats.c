@@ -3,6 +3,7 @@
 #include "shell/apply.h"
 #include "shell/files.h"
 #include "study/keys.h"
+#include "study/steadiness.h"
 #include "study/theory.h"
 
 #include <inttypes.h>

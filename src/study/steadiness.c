@@ -1,0 +1,194 @@
+/* Arithmetic decides where it can, since chance and a slow start both look like growth for a
+ * while. Where it cannot, the history of the active connections does. */
+#include "study/steadiness.h"
+
+#include "study/theory.h"
+
+#include <math.h>
+
+enum { BATCHES = 16 };
+
+/* The share by which the empty start may lower a mean: as worked out, and as seen. */
+static const double expected_bias = 0.05;
+static const double visible_bias = 0.1;
+
+/* What the servers in service can do. */
+struct supply {
+    uint32_t servers;
+    uint32_t unlimited; /* those whose queue has no end */
+    double work;        /* erlangs that all can carry */
+    double slowest;
+    bool alike; /* in speed and weight */
+};
+
+static struct supply supply_of(const struct core *core)
+{
+    struct supply supply = {.slowest = INFINITY, .alike = true};
+    uint16_t weight = 0;
+    for (server_id server = 0; server < core->pool.count; server++) {
+        const struct server *record = &core->pool.servers[server];
+        const double speed = pool_speed(&core->pool, server);
+        if (!server_in_service(record) || record->capacity == 0)
+            continue;
+        if (supply.servers++ > 0 && (speed != supply.slowest || record->weight != weight))
+            supply.alike = false;
+        weight = record->weight;
+        supply.unlimited += record->capacity == UNLIMITED;
+        supply.work += speed * LESSER(core->settings.workers, record->capacity);
+        supply.slowest = fmin(supply.slowest, speed);
+    }
+    return supply;
+}
+
+/* The mean number active in equal stretches of the time in which requests came. */
+struct history {
+    double batches[BATCHES];
+};
+
+static bool recall_history(const struct simulation *simulation, struct history *history)
+{
+    const struct tally *tally = &simulation->core.tally;
+    const struct time_tally *timed = tally->timed;
+    if (timed->step == 0)
+        return false;
+    const micros first = (simulation->offered.first_arrival - tally->since) / timed->step;
+    const micros last = LESSER((simulation->offered.last_arrival - tally->since) / timed->step,
+                               (micros)timed->checkpoint_count);
+    if (last - first < BATCHES)
+        return false;
+    for (micros batch = 0; batch < BATCHES; batch++) {
+        const micros from = first + (last - first) * batch / BATCHES;
+        const micros to = first + (last - first) * (batch + 1) / BATCHES;
+        history->batches[batch] =
+            (timed->checkpoints[to - 1] - (from > 0 ? timed->checkpoints[from - 1] : 0)) /
+            (double)((to - from) * timed->step);
+    }
+    return true;
+}
+
+/* The mean of one of `parts` equal parts of the history. */
+static double part_mean(const struct history *history, uint32_t part, uint32_t parts)
+{
+    const uint32_t length = BATCHES / parts;
+    double sum = 0;
+    for (uint32_t i = 0; i < length; i++)
+        sum += history->batches[part * length + i];
+    return sum / length;
+}
+
+/* A backlog that rises in a straight line, far beyond the square root of the requests, which is
+ * as far as chance takes a queue. */
+static bool climbs(const struct simulation *simulation)
+{
+    const struct offered *offered = &simulation->offered;
+    struct history history;
+    if (!recall_history(simulation, &history))
+        return false;
+    const double rise = part_mean(&history, 3, 4) - part_mean(&history, 0, 4);
+    const double span = (double)(offered->last_arrival - offered->first_arrival);
+    for (uint32_t quarter = 1; quarter < 4; quarter++)
+        if (part_mean(&history, quarter, 4) - part_mean(&history, quarter - 1, 4) < rise / 4)
+            return false;
+    return rise > 4 * sqrt((double)offered->count) &&
+           span > 30 * offered->work / (double)offered->count;
+}
+
+/* Hashing can give one server too much, which the total hides among many others. */
+static bool overloads_one(const struct simulation *simulation)
+{
+    const struct core *core = &simulation->core;
+    const double mean = distribution_mean(&simulation->stream.duration);
+    const double span = (double)(core->now - core->tally.since);
+    if (simulation->purity != PURITY_ONE_STREAM || span < 30 * mean)
+        return false;
+    for (server_id server = 0; server < core->pool.count; server++) {
+        const struct server *record = &core->pool.servers[server];
+        const double can = span * pool_speed(&core->pool, server) * core->settings.workers / mean;
+        if (record->capacity == UNLIMITED && (double)record->placed > can + 5 * sqrt(can))
+            return true;
+    }
+    return false;
+}
+
+/* The two halves of the run differ by much, and by more than the second half's own scatter. */
+static bool drifts(const struct simulation *simulation)
+{
+    struct history history;
+    if (!recall_history(simulation, &history))
+        return false;
+    const double late = part_mean(&history, 1, 2);
+    const double change = fabs(late - part_mean(&history, 0, 2));
+    double squares = 0;
+    for (uint32_t batch = BATCHES / 2; batch < BATCHES; batch++)
+        squares += pow(history.batches[batch] - late, 2);
+    const double scatter = sqrt(squares / (0.5 * BATCHES - 1));
+    return change > 2 * visible_bias * late && change > 2.5 * scatter && change > sqrt(late + 1);
+}
+
+static bool is_policy(const struct core *core, const char *name)
+{
+    return core->settings.policy == policy_find(text_of(name));
+}
+
+static bool overloads(const struct simulation *simulation, const struct supply *supply, double load)
+{
+    const struct core *core = &simulation->core;
+    if (core->settings.workers == UNLIMITED || supply->unlimited == 0)
+        return false;
+    const bool endless = supply->unlimited == supply->servers;
+    if (endless && load >= supply->work)
+        return true;
+    /* Equal shares overload the slowest server first. */
+    if (endless && core->pinned == 0 &&
+        (is_policy(core, "random") || is_policy(core, "round-robin")))
+        return load >= supply->slowest * core->settings.workers * supply->servers;
+    const bool spreads = endless && supply->alike && core->pinned == 0 &&
+                         !core->settings.policy->owner && !is_policy(core, "first");
+    return !(spreads && load < supply->work) && (overloads_one(simulation) || climbs(simulation));
+}
+
+/* How long the pool takes to forget that it began empty: a duration, and for a queue a time that
+ * goes with 1 / (1 - utilisation)^2. Servers that share their work forget sooner. */
+static double memory_of(const struct simulation *simulation, const struct supply *supply,
+                        double load)
+{
+    const struct core *core = &simulation->core;
+    const double service = distribution_mean(&simulation->stream.duration) / supply->slowest;
+    const double utilisation = load / supply->work;
+    if (core->settings.workers == UNLIMITED || supply->unlimited < supply->servers ||
+        utilisation >= 1)
+        return service;
+    const double sharing = is_policy(core, "random") ? 1 : supply->servers;
+    return service * (1 + utilisation / (sharing * core->settings.workers) /
+                              ((1 - utilisation) * (1 - utilisation)));
+}
+
+static bool feels_the_start(const struct simulation *simulation, double memory)
+{
+    const double from = (double)simulation->offered.first_arrival;
+    const double span = (double)simulation->offered.last_arrival - from;
+    const double warm_up = simulation->core.tally.first_serial > 0 ? from : 0;
+    return exp(-warm_up / memory) * -expm1(-span / memory) * memory > expected_bias * span;
+}
+
+enum steadiness steadiness_of(const struct simulation *simulation)
+{
+    const struct offered *offered = &simulation->offered;
+    if (!simulation->has_generated || !core_uses_time(&simulation->core) ||
+        offered->last_arrival == offered->first_arrival || isinf(offered->work))
+        return STEADY;
+    const struct supply supply = supply_of(&simulation->core);
+    const double load = stream_load(simulation);
+    if (isnan(load)) {
+        /* A log's load is only measured, and one burst can make a short log look overloaded. */
+        const double least_load = offered_load(simulation) / (1 + 4 / sqrt((double)offered->count));
+        return overloads(simulation, &supply, least_load) ? GROWING_WITHOUT_BOUND : STEADY;
+    }
+    if (overloads(simulation, &supply, load))
+        return GROWING_WITHOUT_BOUND;
+    if (supply.servers == 0 || load == 0)
+        return STEADY;
+    return feels_the_start(simulation, memory_of(simulation, &supply, load)) || drifts(simulation)
+               ? STILL_SETTLING
+               : STEADY;
+}
