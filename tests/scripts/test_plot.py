@@ -1,0 +1,101 @@
+"""PLOT and PLAY."""
+import unittest
+from xml.etree import ElementTree
+
+from harness import Case
+
+OUTAGE = ("SERVERS 3\nSET workers=1\nAT 100 DOWN 1\nAT 200 UP 1\n"
+          "TRAFFIC for=5m rate=1.5 duration=exp(1)\n")
+SWEEP = OUTAGE + "COMPARE servers=3..5 policy=random,least-conn runs=3\n"
+PICTURES = ("load", "active", "servers", "times", "p99")
+
+
+class Points(Case):
+    def series(self, script):
+        series = {}
+        for row in self.report(script):
+            series.setdefault(row["series"], []).append(row)
+        return series
+
+    def heights(self, script):
+        return {name: [row["y"] for row in rows] for name, rows in self.series(script).items()}
+
+    def test_a_typed_scenario_goes_request_by_request(self):
+        script = "SERVERS 2\nCONNECT a x\nCONNECT b y\nCONNECT c x\nDISCONNECT a\nPLOT "
+        self.assertEqual(self.heights(script + "load"),
+                         {"server 0": [0, 1, 1, 2, 1], "server 1": [0, 0, 1, 1, 1]})
+        self.assertEqual(list(self.heights(script + "active").values()), [[0, 1, 2, 3, 2]])
+        self.assertEqual(list(self.heights(script + "servers").values()), [[1, 1]])
+
+    def test_a_server_that_is_down_is_empty(self):
+        rows = self.series(OUTAGE + "PLOT load")["server 1"]
+        self.assertEqual({row["y"] for row in rows if 100 <= row["x"] < 200}, {0})
+        self.assertGreater(max(row["y"] for row in rows), 0)
+
+    def test_many_servers_are_summed_up(self):
+        heights = self.heights("SERVERS 20\nTRAFFIC 50 duration=forever\nPLOT load")
+        self.assertEqual({name: values[-1] for name, values in heights.items()},
+                         {"highest": 3, "mean": 2.5, "lowest": 2})
+
+    def test_time_starts_at_the_clearing(self):
+        rows = self.report("CONNECT a x\nWAIT 60\nSTATS clear\nWAIT 30\nPLOT active")
+        self.assertEqual((rows[0]["x"], rows[-1]["x"]), (60, 90))
+
+    def test_times_is_a_distribution(self):
+        rows = self.report("TRAFFIC 20000 rate=1 duration=uniform(0,4)\nPLOT times")
+        self.assertAlmostEqual(sum(row["y"] for row in rows), 1, places=3)
+        self.assertAlmostEqual(sum(row["x"] * row["y"] for row in rows), 2, delta=0.05)
+
+    def test_a_figure_has_the_comparisons_means_and_intervals(self):
+        compared = [row for row in self.report(SWEEP) if row["policy"] == "random"]
+        self.assertEqual([(row["x"], row["y"], row["y_ci"])
+                          for row in self.series(SWEEP + "PLOT p99")["random"]],
+                         [(row["servers"], row["p99"], row["p99_ci"]) for row in compared])
+
+
+class Pictures(Case):
+    def texts(self, script, picture):
+        self.ok(f"{script}PLOT {picture} to=figure.svg overwrite=on")
+        root = ElementTree.parse(self.folder / "figure.svg").getroot()
+        return "\n".join(root.itertext())
+
+    def test_figures_have_titles_units_legends_and_marks(self):
+        for picture, parts in zip(PICTURES, (
+                ("Load of each server", "time (s)", "connections", "server 2", "DOWN 1", "UP 1"),
+                ("Active connections", "time (s)", "DOWN 1"), ("server", "connections"),
+                ("Time in the system", "requests (%)"), ("p99 (s)", "servers", "random", "95%"))):
+            texts = self.texts(SWEEP, picture)
+            for part in parts:
+                self.assertIn(part, texts, picture)
+
+    def test_names_are_escaped(self):
+        self.assertIn("<a&b>", self.texts("SERVER 0 name=<a&b>\nCONNECT a x\n", "load"))
+
+    def test_text_fits_a_screen(self):
+        table = len(self.ok(SWEEP).lines)
+        for picture in PICTURES:
+            lines = self.ok(f"{SWEEP}PLOT {picture}").lines[table:]
+            self.assertIn(len(lines), range(3, 24), picture)
+            self.assertLessEqual(max(map(len, lines)), 80, picture)
+
+    def test_looking_changes_nothing(self):
+        looks = "".join(f"PLOT {picture}\n" for picture in PICTURES)
+        self.assertEqual(self.stats(SWEEP + looks + "PLAY"), self.stats(OUTAGE))
+
+    def test_play_without_a_terminal_prints_the_last_frame(self):
+        result = self.ok("SERVERS 2\nTRAFFIC 5 gap=1 duration=forever\nPLAY for=1h")
+        self.assertEqual([line.split()[:2] for line in result.lines[2:]], [["0", "3"], ["1", "2"]])
+        self.assertNotIn("\033", result.out)
+
+    def test_nothing_to_draw(self):
+        for script, words in (("PLOT load", "nothing to show"), ("PLAY", "nothing to show"),
+                              ("CONNECT a x\nPLOT times", "durations"),
+                              (OUTAGE + "PLOT p99", "COMPARE first"),
+                              (OUTAGE + "PLOT lode", "lode"),
+                              (OUTAGE + "PLOT load to=a.png", ".svg")):
+            with self.subTest(script):
+                self.fails(script, words)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,118 @@
+"""REPLAY, on logs of the real proxies and on small files."""
+import csv
+import gzip
+import unittest
+
+from harness import TOP, Case
+
+LOGS = TOP / "tests" / "logs"
+SMALL = "start,duration,user\n10,4,ann\n12,4,bob\n11,4,ann\n20,1,cy\n"
+
+
+def replay(name, options=""):
+    return f'REPLAY "{LOGS / name}" {options}\n'
+
+
+class RealLogs(Case):
+    def test_every_expected_figure(self):
+        rows = list(csv.DictReader((LOGS / "expected.tsv").read_text().splitlines(), delimiter="\t"))
+        self.assertEqual(len(rows), 8)
+        for row in rows:
+            with self.subTest(row["file"]):
+                if row["peak"] == "-":
+                    self.fails(replay(row["file"]), f"skipped {row['lines']} lines")
+                else:
+                    self.check(row)
+
+    def check(self, row):
+        script = f"RULES dispatch\nSERVERS {row['k']}\n" + replay(row["file"])
+        account = self.ok(script).err
+        self.assertIn(f"{row['usable']} requests, span", account)
+        self.assertIn(f"peak concurrency {row['peak']}", account)
+        self.assertEqual(f"skipped {row['skipped']} lines" in account, row["skipped"] != "0")
+        stats = self.stats(script)
+        self.assertEqual((stats["requests"], stats["rejected"]),
+                         (int(row["usable"]), int(row["dropped"])))
+        self.assertEqual(self.report(script + "SIZE rejected=0")[0]["servers"], int(row["peak"]))
+
+    def test_gzip_reads_the_same(self):
+        self.write("log.gz", gzip.compress((LOGS / "haproxy-http.log").read_bytes()))
+        self.assertEqual(self.stats("REPLAY log.gz"), self.stats(replay("haproxy-http.log")))
+
+    def test_whole_seconds_draw_a_warning(self):
+        self.assertIn("add $msec", self.ok(replay("nginx-request-time.log")).err)
+        self.assertNotIn("warning", self.ok(replay("nginx-rt-msec.log")).err)
+
+    def test_missing_durations_can_be_assumed(self):
+        self.fails(replay("nginx-combined.log"), "log_format", "assume=")
+        stats = self.stats(replay("nginx-combined.log", "assume=const(200ms)"))
+        self.assertEqual((stats["requests"], stats["max_time"]), (402, 0.2))
+
+    def test_a_key_and_filters(self):
+        self.assertEqual(self.stats(replay("haproxy-http.log", "backend=app"))["requests"], 394)
+        self.fails(replay("haproxy-http.log", "backend=other"), "no usable request")
+        by_client = self.stats(replay("haproxy-http.log", "object=client status=200"))
+        self.assertLess(by_client["requests"], 394)
+
+    def test_a_log_is_not_told_to_warm_up(self):
+        self.assertNotIn("steady", self.ok(replay("haproxy-tcp.log") + "STATS").err)
+        self.assertIn("without bound",
+                      self.ok("SET workers=1\n" + replay("haproxy-tcp.log") + "STATS").err)
+
+
+class InTheScenario(Case):
+    def setUp(self):
+        super().setUp()
+        self.write("small.csv", SMALL)
+
+    def test_starts_at_the_present_time_and_can_go_faster(self):
+        for options, clock in (("", 110), ("faster=2", 105)):
+            script = f"WAIT 100\nREPLAY small.csv {options}\n"
+            self.assertEqual(self.report(script + "AT +1 UP 0\nAT")[0]["time"], clock + 1)
+            self.assertEqual(self.stats(script)["max_time"], 4)
+
+    def test_objects_pin(self):
+        rows = self.report("SERVERS 3\nREPLAY small.csv object=user\nSTATS servers")
+        self.assertEqual([row["peak_load"] for row in rows], [2, 1, 0])
+
+    def test_at_why_compare_and_plot(self):
+        script = "SERVERS 3\nAT 1.5 DOWN 0\nREPLAY small.csv\n"
+        self.assertEqual(self.stats(script)["rerouted"], 1)
+        self.assertIn("rerouted to server 2", self.ok(script + "WHY request:0").out)
+        self.assertEqual([row["rejected"] for row in self.report(script + "COMPARE capacity=1,2")],
+                         [1, 0])
+        self.assertEqual(max(row["y"] for row in self.report(script + "PLOT active")), 3)
+
+    def test_undo(self):
+        self.assertEqual(self.stats("REPLAY small.csv\nREPLAY small.csv\nUNDO"),
+                         self.stats("REPLAY small.csv"))
+
+    def test_save_names_the_file_and_notices_a_change(self):
+        self.write("my log.csv", SMALL)
+        expected = self.stats('SERVERS 2 1\nREPLAY "my log.csv" object=user unit=500ms faster=4\n'
+                              "SAVE saved.lb")
+        self.assertEqual(self.stats("SOURCE saved.lb"), expected)
+        self.assertNotIn("has changed", self.ok("SOURCE saved.lb").err)
+        self.write("my log.csv", SMALL + "21,1,di\n")
+        self.assertIn("has changed", self.ok("SOURCE saved.lb").err)
+
+    def test_a_spreadsheets_file(self):
+        self.write("sheet.csv", 'Calls in May\r\n\r\nSTART;"Duration"\r\n'
+                   '13.05.2024 09:00:01,5;"2,25"\r\n;\r\n13.05.2024 09:00:00;1,75\r\n')
+        stats = self.stats("REPLAY sheet.csv")
+        self.assertEqual((stats["requests"], stats["peak_active"], stats["mean_time"]), (2, 2, 2))
+
+    def test_a_bad_file_changes_nothing(self):
+        for name, content in (("empty.csv", "start,duration\n"), ("quote.csv", SMALL + '1,2,"a\n'),
+                              ("cut.gz", gzip.compress(SMALL.encode() * 50)[:-9])):
+            with self.subTest(name):
+                self.write(name, content)
+                result = self.lbsh("--keep-going", "--format", "json",
+                                   stdin=f"REPLAY small.csv\nREPLAY {name}\nSTATS\n")
+                self.assertEqual(result.status, 2)
+                self.assertIn(name, result.err)
+                self.assertEqual(result.json()[-1][0]["requests"], 4)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,48 @@
+#include "study/sweep.h"
+#include "unit/check.h"
+
+TEST(sweep, the_last_key_changes_fastest)
+{
+    struct sweep sweep = {0};
+    struct error error;
+    REQUIRE(sweep_add(&sweep, TEXT("servers"), TEXT("8..12..2,20"), &error));
+    REQUIRE(sweep_add(&sweep, TEXT("RECONNECT"), TEXT("off,uniform(0,30s)"), &error));
+    CHECK_INT(sweep_rows(&sweep), 8);
+    const struct variant variant = sweep_variant(&sweep, 5);
+    CHECK_INT(variant.servers, 12);
+    CHECK_INT(variant.held.mask, SETTING_BIT(SETTING_RECONNECT));
+    CHECK_INT(variant.held.values.reconnect.upper, 30 * SECOND);
+    sweep_free(&sweep);
+}
+
+TEST(sweep, a_decimal_range_reaches_its_end)
+{
+    struct sweep sweep = {0};
+    struct error error;
+    REQUIRE(sweep_add(&sweep, TEXT("rate"), TEXT("0.1..0.3..0.1"), &error));
+    CHECK_INT(sweep_rows(&sweep), 3);
+    CHECK_STRING(sweep_value(&sweep, 2, 0)->text.text, "0.3");
+    sweep_free(&sweep);
+}
+
+TEST(sweep, bad_values_add_no_key)
+{
+    static const char *const bad[] = {"",        "3,",       "3,,4",   "5..4",
+                                      "1..5..0", "1..99999", "1s..2s", "x"};
+    for (size_t i = 0; i < COUNT_OF(bad); i++) {
+        struct sweep sweep = {0};
+        struct error error;
+        CHECK(!sweep_add(&sweep, TEXT("servers"), text_of(bad[i]), &error));
+        CHECK_INT(sweep.key_count, 0);
+        sweep_free(&sweep);
+    }
+}
+
+TEST(sweep, a_rate_may_name_its_period)
+{
+    struct error error;
+    double rate = 0;
+    CHECK(rate_parse(TEXT("5400/m"), &rate, &error));
+    CHECK_NEAR(rate, 90, 0);
+    CHECK(!rate_parse(TEXT("0"), &rate, &error));
+}
