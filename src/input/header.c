@@ -3,6 +3,24 @@
 #include "base/escape.h"
 #include "base/memory.h"
 
+#include <inttypes.h>
+
+const char *role_name(enum role role)
+{
+    static const char *const names[] = {
+        [ROLE_NONE] = "a value",
+        [ROLE_SERVERS] = "the number of servers",
+        [ROLE_M] = "m",
+        [ROLE_CAPACITIES] = "the capacity",
+        [ROLE_Q] = "the number of requests",
+        [ROLE_ARRIVALS] = "the arrivals",
+        [ROLE_DURATIONS] = "the durations",
+        [ROLE_REQUESTS] = "the requests",
+        [ROLE_ANSWER] = "the expected output",
+    };
+    return names[role];
+}
+
 void header_free(struct header *header)
 {
     free(header->numbers);
@@ -53,7 +71,7 @@ bool header_add_number(struct header *header, const struct token *token, size_t 
         return FAIL_AT(error, text, "%s has more than six decimals", show(text).text);
     return add(header,
                (struct header_number){value, (uint32_t)column, plain_digits(text),
-                                      token->after_bare_comma},
+                                      token->after_bare_comma, status == NUMBER_MALFORMED},
                error);
 }
 
@@ -81,9 +99,13 @@ bool header_whole(const struct header *header, size_t number, const char *what, 
 {
     const micros millionths = header->numbers[number].millionths;
     *value = millionths / SECOND;
-    if (millionths % SECOND == 0 && *value >= least && *value <= most)
+    if (header->numbers[number].has_unit)
+        (void)FAIL(error, "%s must be a whole number, without a unit", what);
+    else if (millionths % SECOND == 0 && *value >= least && *value <= most)
         return true;
-    number_parse(text_of(micros_seconds_text(millionths).text), what, least, most, value, error);
+    else
+        number_parse(text_of(micros_seconds_text(millionths).text), what, least, most, value,
+                     error);
     error->at = NULL;
     *place = header_place(header, number);
     return false;
@@ -105,8 +127,8 @@ static size_t run_at(const struct header *header, size_t first, size_t end, bool
 struct thousands header_find_thousands(const struct header *header)
 {
     struct thousands found = {0};
-    for (const struct header_row *row = header->rows; row < header->rows + header->row_count;
-         row++) {
+    for (size_t index = 0; index < header->row_count; index++) {
+        const struct header_row *row = &header->rows[index];
         for (size_t at = row->first, count; at < row->first + row->count; at += count) {
             bool joinable = false;
             bool leading_zero = false;
@@ -116,17 +138,36 @@ struct thousands header_find_thousands(const struct header *header)
             if (leading_zero)
                 return (struct thousands){at, count, true};
             /* [100,200] and 100,200,300 are lists to any reader. */
-            if (joinable && count == 2 && !row->listed && found.count == 0)
+            const bool is_whole_list = row->listed && count == row->count;
+            if (joinable && count == 2 && !is_whole_list && found.count == 0)
                 found = (struct thousands){at, count, false};
         }
     }
     return found;
 }
 
+bool header_fail_thousands(const struct header *header, struct thousands run, struct place *place,
+                           struct error *error)
+{
+    uint64_t joined = header_count_at(header, run.first);
+    *place = header_place(header, run.first);
+    error_set(error, ERROR_INPUT, NULL, "%" PRIu64, joined);
+    for (size_t i = 1; i < run.count; i++) {
+        error_append(error, ",%03" PRIu64, header_count_at(header, run.first + i));
+        joined = joined * 1000 + header_count_at(header, run.first + i);
+    }
+    error_append(error, " can be the one number %" PRIu64 " or the %zu numbers", joined, run.count);
+    for (size_t i = 0; i < run.count; i++)
+        error_append(error, "%s %" PRIu64, i == 0 ? "" : " and",
+                     header_count_at(header, run.first + i));
+    error_append(error, "; write it without commas, or with a space after each");
+    return false;
+}
+
 bool header_join_thousands(const struct header *header, struct header *joined, struct error *error)
 {
-    for (const struct header_row *row = header->rows; row < header->rows + header->row_count;
-         row++) {
+    for (size_t index = 0; index < header->row_count; index++) {
+        const struct header_row *row = &header->rows[index];
         if (!header_add_row(joined, row->line, row->role, row->listed, error))
             return false;
         for (size_t at = row->first, count; at < row->first + row->count; at += count) {

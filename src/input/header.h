@@ -23,13 +23,18 @@ enum role {
     ROLE_ARRIVALS,
     ROLE_DURATIONS,
     ROLE_REQUESTS,
+    ROLE_ANSWER,
 };
+
+/* For messages: "the arrivals". */
+const char *role_name(enum role role);
 
 struct header_number {
     micros millionths;
     uint32_t column;
     uint8_t digits; /* if it is written as up to three plain digits; else 0 */
     bool after_bare_comma;
+    bool has_unit; /* as only a time can */
 };
 
 /* The numbers of one line, or of one list. */
@@ -60,6 +65,12 @@ bool header_add_number(struct header *header, const struct token *token, size_t 
 
 struct place header_place(const struct header *header, size_t number);
 
+/* The number's whole part, to compare with a count. */
+static inline uint64_t header_count_at(const struct header *header, size_t number)
+{
+    return (uint64_t)(header->numbers[number].millionths / SECOND);
+}
+
 /* The row with this role, or NULL. */
 const struct header_row *header_find(const struct header *header, enum role role);
 
@@ -75,6 +86,10 @@ struct thousands {
 };
 
 struct thousands header_find_thousands(const struct header *header);
+
+/* Fails with both readings of the run. */
+bool header_fail_thousands(const struct header *header, struct thousands run, struct place *place,
+                           struct error *error);
 
 /* A copy in which each such run is one number. */
 bool header_join_thousands(const struct header *header, struct header *joined, struct error *error);

@@ -20,11 +20,6 @@ void problem_free(struct problem *problem)
     *problem = (struct problem){0};
 }
 
-static uint64_t whole_at(const struct header *header, size_t number)
-{
-    return (uint64_t)(header->numbers[number].millionths / SECOND);
-}
-
 static struct span span_of(const struct header_row *row)
 {
     return row ? (struct span){row->first, row->count} : (struct span){ABSENT, 0};
@@ -35,29 +30,56 @@ static bool is_lone(const struct header_row *row)
     return row->count == 1 && !row->listed;
 }
 
-/* Which number is N. */
+/* Which number is N, or ABSENT. */
 static size_t servers_at(const struct header *header)
 {
-    const struct header_row *named = header_find(header, ROLE_SERVERS);
-    return named && named->count > 0 ? named->first : 0;
+    const struct header_row *row = header_find(header, ROLE_SERVERS);
+    if (!row && header->row_count > 0 && header->rows[0].role == ROLE_NONE)
+        row = &header->rows[0];
+    if (!row && !layout_means_dispatch(header))
+        row = header_find(header, ROLE_M);
+    return row && row->count > 0 ? row->first : ABSENT;
+}
+
+bool layout_has_servers(const struct header *header)
+{
+    return servers_at(header) != ABSENT;
+}
+
+bool layout_read_servers(const struct header *header, uint32_t *servers, struct place *place,
+                         struct error *error)
+{
+    int64_t value = 0;
+    if (!layout_has_servers(header))
+        return FAIL(error, "the problem does not say how many servers there are");
+    if (!header_whole(header, servers_at(header), role_name(ROLE_SERVERS), 1, PROBLEM_MAX_SERVERS,
+                      &value, place, error))
+        return false;
+    *servers = (uint32_t)value;
+    return true;
 }
 
 bool layout_is_statement(const struct header *header)
 {
     const struct header_row *rows = header->rows;
     return header->row_count == 3 && is_lone(&rows[0]) && is_lone(&rows[2]) && rows[1].count > 1 &&
-           rows[1].count == whole_at(header, 0) && !layout_means_dispatch(header);
+           rows[1].count == header_count_at(header, 0) && !layout_means_dispatch(header);
 }
 
 /* Connections: N, capacities, Q. */
+
+static bool names_parts(const struct header *header)
+{
+    return header_find(header, ROLE_CAPACITIES) || header_find(header, ROLE_Q);
+}
 
 static void find_capacities(const struct header *header, bool jupyter, struct span *capacities,
                             size_t *q)
 {
     const struct header_row *first = &header->rows[0];
     const struct header_row *last = &header->rows[header->row_count - 1];
-    const uint64_t servers = whole_at(header, servers_at(header));
-    if (header_find(header, ROLE_CAPACITIES) || header_find(header, ROLE_Q)) {
+    const uint64_t servers = header_count_at(header, servers_at(header));
+    if (names_parts(header)) {
         *capacities = span_of(header_find(header, ROLE_CAPACITIES));
         *q = span_of(header_find(header, ROLE_Q)).first;
         if (*q == ABSENT && header->row_count > 2 && last->role == ROLE_NONE && is_lone(last))
@@ -82,6 +104,17 @@ static void find_capacities(const struct header *header, bool jupyter, struct sp
     }
 }
 
+bool layout_has_q(const struct header *header)
+{
+    struct span capacities;
+    size_t q = ABSENT;
+    if (!layout_has_servers(header))
+        return false;
+    find_capacities(header, false, &capacities, &q);
+    return q != ABSENT && (capacities.count == 1 ||
+                           capacities.count == header_count_at(header, servers_at(header)));
+}
+
 static bool read_connections(const struct header *header, bool jupyter, struct problem *problem,
                              struct place *place, struct error *error)
 {
@@ -100,7 +133,8 @@ static bool read_connections(const struct header *header, bool jupyter, struct p
                          header_place(header, q).line);
         return false;
     }
-    if (1 + capacities.count + (q != ABSENT) != header->count)
+    if (1 + capacities.count + (q != ABSENT) != header->count ||
+        (!names_parts(header) && servers_at(header) > 0))
         return FAIL(error, "the header has numbers that are neither N, a capacity nor Q");
     if (q != ABSENT && !header_whole(header, q, "the number of requests", 0, INT64_MAX,
                                      &problem->declared, place, error))
@@ -140,7 +174,7 @@ bool layout_means_dispatch(const struct header *header)
 
 static bool starts_row(const struct header *header, size_t number)
 {
-    for (size_t row = 0; row < header->row_count; row++)
+    for (size_t row = 0; row < header->row_count && header->rows[row].first <= number; row++)
         if (header->rows[row].first == number)
             return true;
     return false;
@@ -169,15 +203,15 @@ static bool find_lists(const struct header *header, struct dispatch_layout *foun
         found->m[0] = found->arrivals.first == 2 ? 1 : ABSENT;
         return found->arrivals.first == 1 || found->arrivals.first == 2;
     }
-    if (count < 3 || whole_at(header, 1) >= count - 2)
+    if (count < 3 || header_count_at(header, 1) >= count - 2)
         return false;
     /* Rows wrapped over lines, or one number a line; then m stands twice, as judges write it. */
-    const size_t m = (size_t)whole_at(header, 1);
+    const size_t m = (size_t)header_count_at(header, 1);
     const size_t again = rows[0].count == 1;
     *found = (struct dispatch_layout){
         {2, m}, {2 + m + again, count - 2 - m - again}, {1, again ? 2 + m : ABSENT}};
     const bool pairs = count == 2 * row_count && m > 2; /* arrival and duration side by side? */
-    return m > 0 && rows[0].count <= 2 && !pairs &&
+    return m > 0 && starts_row(header, 2) && !pairs &&
            (found->durations.count != m || starts_row(header, 2 + m));
 }
 
@@ -193,9 +227,10 @@ static bool lengths_agree(const struct header *header, const struct dispatch_lay
 enum dispatch_fit layout_dispatch_fit(const struct header *header)
 {
     struct dispatch_layout found;
-    if (header->count == 0 || !find_lists(header, &found) || !lengths_agree(header, &found))
+    if (!layout_has_servers(header) || !find_lists(header, &found) ||
+        !lengths_agree(header, &found))
         return DISPATCH_NOT_YET;
-    return layout_means_dispatch(header) || header->count > whole_at(header, 0) + 2
+    return layout_means_dispatch(header) || header->count > header_count_at(header, 0) + 2
                ? DISPATCH_SURELY
                : DISPATCH_FITS;
 }
@@ -212,11 +247,15 @@ static bool read_dispatch(const struct header *header, struct problem *problem, 
                           struct error *error)
 {
     struct dispatch_layout found;
+    const bool has_arrivals = header_find(header, ROLE_ARRIVALS) != NULL;
+    if (has_arrivals != (header_find(header, ROLE_DURATIONS) != NULL))
+        return FAIL(error, "%s are missing; a dispatch problem has two lists",
+                    role_name(has_arrivals ? ROLE_DURATIONS : ROLE_ARRIVALS));
     if (!find_lists(header, &found))
         return FAIL(error, "this is not a whole dispatch problem; it needs n and m, a row of m "
                            "arrivals and a row of m durations");
     if (!lengths_agree(header, &found)) {
-        *place = header_place(header, found.durations.first);
+        *place = header_place(header, LESSER(found.durations.first, header->count - 1));
         error_set(error, ERROR_INPUT, NULL, "%zu arrival%s and %zu duration%s",
                   found.arrivals.count, PLURAL(found.arrivals.count), found.durations.count,
                   PLURAL(found.durations.count));
@@ -228,7 +267,6 @@ static bool read_dispatch(const struct header *header, struct problem *problem, 
         return false;
     }
     problem->count = found.arrivals.count;
-    problem->as_list = layout_means_dispatch(header);
     return (copy_times(header, found.arrivals, &problem->arrivals) &&
             copy_times(header, found.durations, &problem->durations)) ||
            FAIL_MEMORY(error);
@@ -238,14 +276,9 @@ bool layout_read(const struct header *header, enum problem_kind kind, bool jupyt
                  struct problem *problem, struct place *place, struct error *error)
 {
     *problem = (struct problem){.kind = kind, .declared = -1};
-    if (header->count == 0)
-        return FAIL(error, "the problem does not say how many servers there are");
-    int64_t servers = 0;
-    *place = problem->place = header_place(header, 0);
-    if (!header_whole(header, servers_at(header), "the number of servers", 1, PROBLEM_MAX_SERVERS,
-                      &servers, place, error))
+    if (!layout_read_servers(header, &problem->servers, place, error))
         return false;
-    problem->servers = (uint32_t)servers;
+    *place = problem->place = header_place(header, 0);
     const bool read = kind == PROBLEM_DISPATCH
                           ? read_dispatch(header, problem, place, error)
                           : read_connections(header, jupyter, problem, place, error);

@@ -34,6 +34,15 @@ void problem_free(struct problem *problem);
 /* Whether the header is the statement's N, capacities and Q, which nothing can follow. */
 bool layout_is_statement(const struct header *header);
 
+/* Whether it has come as far as N, the right count of capacities and Q, in any layout. */
+bool layout_has_q(const struct header *header);
+
+bool layout_has_servers(const struct header *header);
+
+/* Reads N. After a failure `place` is the fault's, if it has one. */
+bool layout_read_servers(const struct header *header, uint32_t *servers, struct place *place,
+                         struct error *error);
+
 enum dispatch_fit { DISPATCH_NOT_YET, DISPATCH_FITS, DISPATCH_SURELY };
 
 /* Whether the header is a whole dispatch problem; surely, if no other header starts so. It takes

@@ -1,11 +1,14 @@
 /* Reads problems in the forms that people have them: a state machine that is offered one line at
  * a time, and is then asked what to do until it says that the line is done. It sees only the lines
- * that are not plain commands, and any line while it is not idle. A zeroed reader is idle. */
+ * that are not plain commands, and any line while it is not idle. A zeroed reader is idle.
+ *
+ * It splits a problem's lines into tokens (tokens.h) and gathers them (draft.h) until the header
+ * is over (verdict.h); the numbers then get their meaning from their layout (layout.h). */
 #ifndef LBSH_INPUT_PROBLEM_H
 #define LBSH_INPUT_PROBLEM_H
 
-#include "base/buffer.h"
-#include "input/layout.h"
+#include "input/backlog.h"
+#include "input/verdict.h"
 
 /* What the shell makes of a line's first word. */
 enum line_class {
@@ -17,28 +20,25 @@ enum line_class {
     LINE_IS_END,   /* no line: the input has ended */
 };
 
-struct problem_context {
-    bool dispatch_rules;
-    bool jupyter_dialect;
-    bool at_prompt;
-    bool between_problems; /* a title may stand here */
-};
-
 enum problem_step {
     STEP_DONE,
     STEP_PROBLEM, /* `problem` is ready; the caller frees it */
-    STEP_COMMAND, /* run `command`, which is padded like a line */
+    STEP_COMMAND, /* run `command`, which is padded like a line and may be from an earlier one */
     STEP_WARNING, /* the error holds its text */
     STEP_FAILED,
 };
 
 enum reader_state {
     READER_IDLE,
-    READER_TITLE, /* has seen a line that is a title only if a problem follows */
+    READER_TITLE, /* holds lines that are a title only if a problem follows */
     READER_HEADER,
     READER_REQUESTS, /* within a list of them */
+    READER_REMAINS,  /* within the rest of a header that had a fault */
     READER_ANSWER,   /* within the expected output that was pasted with a test case */
 };
+
+/* How far the expected output has been passed over. */
+enum answer_part { ANSWER_AWAITED, ANSWER_LINES, ANSWER_AFTERWORD };
 
 struct problem_reader {
     enum reader_state state;
@@ -53,18 +53,12 @@ struct problem_reader {
     uint64_t line_number;
     enum line_class class;
     bool scanning; /* the line's tokens are being read */
-    struct header header;
-    enum role role; /* for the next row */
-    bool row_open;
-    bool list_open;
-    bool dispatch_named;
-    bool jupyter_named;
-    bool named;
-    bool answer_seen;
-    uint32_t depth;
-    struct place opened; /* of the title, or of the outermost open bracket */
-    char title[64];
-    struct buffer scratch;
+    struct draft draft;
+    struct place start;  /* of the problem */
+    struct backlog held; /* a title's lines, or requests that came before their header */
+    bool releasing;      /* they are being handed out as commands */
+    enum answer_part answer;
+    struct buffer unescaped;
 };
 
 void problem_reader_free(struct problem_reader *reader);
@@ -76,8 +70,5 @@ void problem_offer(struct problem_reader *reader, struct text line, uint64_t num
                    enum line_class class);
 enum problem_step problem_next(struct problem_reader *reader, const struct problem_context *context,
                                struct error *error);
-
-/* Reads ASSIGN's arguments. An error points into `arguments`. */
-bool problem_read_call(struct text arguments, struct problem *problem, struct error *error);
 
 #endif

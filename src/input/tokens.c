@@ -79,33 +79,37 @@ static struct text take_bare_request(struct text *rest)
             starts_with_request(text_trim_start(text_after(*rest, at + 1))))
             return take(rest, at);
     struct text request = text_trim(*rest);
-    if (text_ends_with(request, "])"))
+    if (text_ends_with(request, "]);"))
+        request.length -= 3;
+    else if (text_ends_with(request, "])") || text_ends_with(request, "];"))
         request.length -= 2;
     else if (text_ends_with(request, "]") || text_ends_with(request, ","))
         request.length--;
     return take(rest, request.length);
 }
 
-static bool is_type_word(struct text word)
+static bool is_noise(struct text word)
 {
     static const char *const words[] = {"new", "int",   "long",  "string", "var",
-                                        "let", "const", "final", "auto"};
+                                        "let", "const", "final", "auto",   "assert"};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (text_is(word, words[i]))
             return true;
     return text_ends_with(word, ">"); /* List<Integer> */
 }
 
-/* False for a type's name, which is no token. */
+/* False for a keyword or a type's name, which is no token. */
 static bool take_word(struct text *rest, struct token *token)
 {
     token->text = take_atom(rest);
     token->kind = TOKEN_OTHER;
-    if (is_type_word(token->text)) {
+    if (is_noise(token->text)) {
         if (text_starts_with(*rest, "[]"))
             take(rest, 2);
         return false;
     }
+    if (text_starts_with(text_trim_start(*rest), "=="))
+        return true;
     if (take_mark(rest, "=:"))
         token->kind = TOKEN_NAME;
     else if (take_mark(rest, "("))
@@ -113,6 +117,15 @@ static bool take_word(struct text *rest, struct token *token)
                           ? TOKEN_LIST
                           : TOKEN_CALL;
     return true;
+}
+
+static size_t yields_length(struct text text)
+{
+    static const char *const marks[] = {"==", "=>", "->", "→"};
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (text_starts_with(text, marks[i]))
+            return strlen(marks[i]);
+    return 0;
 }
 
 static bool starts_number(struct text text)
@@ -149,6 +162,10 @@ bool token_take(struct text *rest, struct token *token, struct error *error)
         } else if (closing_quote(*rest, &quote_length)) {
             return take_string(rest, closing_quote(*rest, &quote_length), quote_length, token,
                                error);
+        } else if (yields_length(*rest) > 0) {
+            token->kind = TOKEN_YIELDS;
+            token->text = take(rest, yields_length(*rest));
+            return true;
         } else if (starts_with_request(*rest)) {
             token->kind = TOKEN_REQUEST;
             token->text = take_bare_request(rest);

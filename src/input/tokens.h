@@ -16,6 +16,7 @@ enum token_kind {
     TOKEN_CLOSE,
     TOKEN_STRING,  /* without its quotes; escapes still in place */
     TOKEN_REQUEST, /* unquoted, as Java prints the strings of a list */
+    TOKEN_YIELDS,  /* == or an arrow, before the expected result */
     TOKEN_OTHER,
 };
 
@@ -25,7 +26,8 @@ struct token {
     bool after_bare_comma; /* as the 000 of 1,000 is */
 };
 
-/* Takes the next token off a line. Commas, semicolons, comments and type names are passed over. */
+/* Takes the next token off a line. Commas, semicolons, comments, type names and keywords are
+ * passed over. */
 bool token_take(struct text *rest, struct token *token, struct error *error);
 
 /* Appends a TOKEN_STRING's text with its escapes resolved. */

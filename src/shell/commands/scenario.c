@@ -2,6 +2,7 @@
 #include "study/scenario.h"
 #include "base/memory.h"
 #include "core/rules.h"
+#include "input/assign.h"
 #include "shell/apply.h"
 #include "shell/problems.h"
 
@@ -17,22 +18,49 @@ static bool take_capacity(struct text *rest, struct text *word)
     struct text start = {rest->bytes, LESSER(rest->length, (size_t)64)};
     if (!word_take_argument(&start, word))
         return false;
-    for (size_t i = 0; i < word->length; i++) {
-        const bool in_number = i + 3 < word->length && word->bytes[i] == ',' &&
-                               word->bytes[i + 1] == '0' && is_digit(word->bytes[i + 2]) &&
-                               is_digit(word->bytes[i + 3]);
-        if (strchr(",;]", word->bytes[i]) && !in_number) /* 1,000 stays whole, and is refused */
+    for (size_t i = 0; i < word->length; i++)
+        if (strchr(",;]", word->bytes[i]))
             word->length = i;
-    }
     *rest = text_between(text_end(*word), text_end(*rest));
     return true;
+}
+
+static size_t leading_digits(struct text text)
+{
+    size_t count = 0;
+    while (count < text.length && is_digit(text.bytes[count]))
+        count++;
+    return count;
+}
+
+/* As in a problem, 1,000 and a lone 100,200 have two readings; [100,200] and 100,200,300 do not.
+ * `word` is a capacity, and `rest` follows it. */
+static bool check_thousands(struct text word, struct text rest, bool in_list, struct error *error)
+{
+    if (word.length > 3 || leading_digits(word) != word.length || !text_starts_with(rest, ",") ||
+        leading_digits(text_after(rest, 1)) != 3)
+        return true;
+    const struct text group = {rest.bytes + 1, 3};
+    struct text second = group;
+    while (second.length > 1 && second.bytes[0] == '0')
+        second = text_after(second, 1);
+    if (second.length == 3 && (in_list || text_starts_with(text_after(rest, 4), ",")))
+        return true;
+    return FAIL_AT(error, word,
+                   "%.*s,%.*s can be the one number %.*s%.*s or the 2 numbers %.*s and %.*s; write "
+                   "it without commas, or with a space after each",
+                   TEXT_ARGS(word), TEXT_ARGS(group), TEXT_ARGS(word), TEXT_ARGS(group),
+                   TEXT_ARGS(word), TEXT_ARGS(second));
 }
 
 static bool read_capacities(struct text rest, uint32_t servers, uint32_t *capacities,
                             uint32_t *count, struct error *error)
 {
+    const bool bracketed = text_starts_with(text_trim_start(rest), "[");
     struct text last = rest;
     for (struct text word; take_capacity(&rest, &word); last = word) {
+        if (!check_thousands(word, rest, bracketed || word.bytes[-1] == ',', error))
+            return false;
         if (*count == servers)
             return FAIL_AT(error, word,
                            "too many capacities for %" PRIu32
@@ -117,7 +145,7 @@ static bool run_assign(struct shell *shell, const struct call *call, struct erro
     struct problem problem;
     if (!text_contains(call->remainder, '['))
         return call_fail_missing(call, "a list in brackets", error);
-    if (!problem_read_call(call->remainder, &problem, error))
+    if (!assign_read(call->remainder, &problem, error))
         return false;
     const bool ran = problem_dispatch(shell, &problem, &plain, text_trim(call->line), error);
     problem_free(&problem);

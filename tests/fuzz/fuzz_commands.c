@@ -1,0 +1,74 @@
+/* The whole language, in a shell that goes on after errors and, being safe, touches no file and
+ * starts no program. */
+#include "fuzz/fuzzing.h"
+#include "shell/loop.h"
+
+#include <fcntl.h>
+#include <gsl/gsl_errno.h>
+
+enum { MOST_REPORTS = 40, MOST_DIGITS = 3 };
+
+static uint32_t reports_left;
+
+/* Long work ends as it does at Ctrl-C. */
+static bool count_report(struct progress *progress, double share)
+{
+    (void)progress;
+    (void)share;
+    reports_left -= reports_left > 0;
+    return reports_left > 0;
+}
+
+/* A pool or a ring takes time and memory by its size, and reports no progress meanwhile. Numbers
+ * of ten digits and more are past every such limit, and are worth trying. */
+static bool has_large_count(struct text input)
+{
+    enum { DIGITS_PAST_LIMITS = 10 };
+    size_t digits = 0;
+    bool fraction = false;
+    for (size_t i = 0; i <= input.length; i++) {
+        const struct text rest = text_after(input, i);
+        if (rest.length > 0 && is_digit(rest.bytes[0])) {
+            digits += digits > 0 || rest.bytes[0] != '0';
+        } else if (digits > MOST_DIGITS && digits < DIGITS_PAST_LIMITS && !fraction) {
+            return true;
+        } else {
+            fraction = text_starts_with(rest, ".");
+            if (i > 0 && (is_digit(rest.bytes[-1]) || rest.bytes[-1] == '.') &&
+                text_starts_with(rest, "e") && !text_starts_with(rest, "e-") &&
+                !text_starts_with(rest, "e1"))
+                return true;
+            if (text_starts_with(rest, ",") && rest.length > 3 && is_digit(rest.bytes[1]) &&
+                is_digit(rest.bytes[2]) && is_digit(rest.bytes[3]))
+                return true;
+            digits = 0;
+        }
+    }
+    return false;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static int nowhere = -1;
+    const struct text input = {(const char *)data, size};
+    if (nowhere < 0) {
+        nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+        gsl_set_error_handler_off();
+    }
+    if (has_large_count(input))
+        return -1;
+    struct error error;
+    struct shell *shell = shell_new(nowhere, nowhere, RULES_RESTART, false, &error);
+    if (!shell)
+        abort();
+    shell->safe = shell->keep_going = true;
+    shell->console.progress.report = count_report;
+    reports_left = MOST_REPORTS;
+    loop_run_text(shell, input, false);
+    insist(!shell->source);
+    /* Whatever has happened, the scenario can still be shown and replayed. */
+    reports_left = MOST_REPORTS;
+    loop_run_text(shell, TEXT("STATUS\nUNDO\nREDO"), false);
+    shell_free(shell);
+    return 0;
+}
