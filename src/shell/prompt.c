@@ -161,8 +161,22 @@ static void cancel_line(void)
     rl_point = rl_end;
     rl_redisplay();
     rl_replace_line("", 1);
+    fputs("^C\n", rl_outstream); /* first: giving the terminal back moves the cursor */
     rl_callback_handler_remove();
-    fputs("^C\n", rl_outstream);
+}
+
+/* From 8.2 on, readline ends the line at Ctrl-D if it brackets pastes, and goes on to end every
+ * later line twice unless it is told to forget. */
+static void finish_end_of_input(void)
+{
+#if RL_READLINE_VERSION >= 0x0802
+    rl_eof_found = 0;
+    RL_UNSETSTATE((unsigned long)RL_STATE_EOF);
+    const char *brackets = rl_variable_value("enable-bracketed-paste");
+    if (brackets && strcmp(brackets, "on") == 0)
+        return;
+#endif
+    fputc('\n', rl_outstream);
 }
 
 static void read_line(const char *text)
@@ -190,9 +204,8 @@ static void read_line(const char *text)
     }
     if (!prompt.line_ended)
         cancel_line();
-    else if (!prompt.line && !(rl_variable_value("enable-bracketed-paste") &&
-                               text_is(text_of(rl_variable_value("enable-bracketed-paste")), "on")))
-        fputc('\n', rl_outstream); /* with bracketed paste, readline has ended the line */
+    else if (!prompt.line)
+        finish_end_of_input();
     fflush(rl_outstream);
     release_signals(&signals);
 }

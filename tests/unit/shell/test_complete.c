@@ -1,0 +1,128 @@
+#include "shell/complete.h"
+#include "shell/loop.h"
+#include "unit/check.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+struct offer {
+    const char *line;
+    const char *expected; /* each candidate followed by a space, then <files> if those fit too */
+};
+
+static void check_offer(struct shell *shell, struct offer offer)
+{
+    struct completions completions;
+    struct buffer actual = {0};
+    char expected[256];
+    complete(shell, text_of(offer.line), &completions);
+    buffer_format(&actual, "%s| ", offer.line);
+    for (struct text rest = buffer_text(&completions.found), candidate; rest.length > 0;) {
+        text_cut(rest, '\0', &candidate, &rest);
+        buffer_format(&actual, "%.*s ", TEXT_ARGS(candidate));
+    }
+    buffer_add_string(&actual, completions.files ? "<files>" : "");
+    snprintf(expected, sizeof expected, "%s| %s", offer.line, offer.expected);
+    CHECK_TEXT(buffer_text(&actual), expected);
+    buffer_free(&actual);
+    buffer_free(&completions.found);
+}
+
+static void check_offers(const char *script, const struct offer *offers, size_t count)
+{
+    struct error error;
+    const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    REQUIRE(nowhere >= 0);
+    struct shell *shell = shell_new(nowhere, nowhere, RULES_RESTART, false, &error);
+    CHECK(shell != NULL);
+    if (shell) {
+        loop_run_text(shell, text_of(script), false);
+        CHECK_INT(shell->status, EXIT_FINE);
+        for (size_t i = 0; i < count; i++)
+            check_offer(shell, offers[i]);
+        shell_free(shell);
+    }
+    close(nowhere);
+}
+
+TEST(complete, verbs_go_on_in_the_case_typed)
+{
+    static const struct offer offers[] = {
+        {"conn", "connect "},
+        {"CONN", "CONNECT "},
+        {"  Conn", "Connect "},
+        {"exi", "exit "},
+        {"ECHO a\nSHU", "SHUTDOWN "},
+        {"xyz", ""},
+        {"xyz ", ""},
+        {"HELP reroute-o", "reroute-order "},
+    };
+    check_offers("", offers, COUNT_OF(offers));
+}
+
+TEST(complete, settings_and_their_values)
+{
+    static const struct offer offers[] = {
+        {"SET sti", "sticky= "},
+        {"SET sticky=", "off on "},
+        {"SET sticky ", "off on "},
+        {"SET sticky = o", "off on "},
+        {"SET sticky=off wa", "watch= "},
+        {"SET sticky=off t", ""},
+        {"SET seed=", ""},
+        {"SET format=J", "JSON "},
+        {"SET reconnect=un", "uniform( "},
+        {"SET reconnect=uniform(0,", ""},
+        {"COMPARE reconnect=uniform(0,1),of", "off "},
+        {"COMPARE rules=restart,f", "failover "},
+        {"COMPARE wa", ""},
+        {"COMPARE seed=1 show=p50,p9", "p99 "},
+        {"RULES d", "dispatch "},
+        {"RULES dispatch d", ""},
+        {"SIZE p9", "p99= "},
+    };
+    check_offers("", offers, COUNT_OF(offers));
+}
+
+TEST(complete, only_live_ids_and_only_where_they_fit)
+{
+    static const struct offer offers[] = {
+        {"DISCONNECT ", "#1 a(b "}, {"DISCONNECT #", "#1 "},  {"DISCONNECT A", ""},
+        {"DISCONNECT a(b ", ""},    {"DISCONNECT,a", "a(b "}, {"CONNECT ", ""},
+        {"CONNECT a(c ", "doc "},   {"CONNECT c doc ", ""},   {"CONNECT c doc f", "for= "},
+        {"WHY a", "a(b "},          {"WHY id=#", "#1 "},      {"WHY # ", ""},
+        {"EXPECT server #", "#1 "}, {"EXPECT active ", ""},
+    };
+    check_offers("CONNECT #1 doc\nCONNECT a(b doc\nCONNECT gone old\nDISCONNECT gone", offers,
+                 COUNT_OF(offers));
+}
+
+TEST(complete, servers_by_number_and_name)
+{
+    static const struct offer offers[] = {
+        {"SHUTDOWN ", "1 2 web "},  {"SHUTDOWN 1 ", ""},
+        {"EXPECT load w", "web "},  {"AT 5m DRAIN w", "web "},
+        {"AT 5m d", "down drain "}, {"SERVER web weight=2 ", "capacity= speed= name= "},
+        {"CONNECT,c2,", ""},        {"CONNECT,c2,bob,", "doc "},
+    };
+    check_offers("RULES jupyter\nSERVERS 2\nSERVER 2 name=web\nCONNECT,c1,ann,doc", offers,
+                 COUNT_OF(offers));
+}
+
+TEST(complete, file_names_and_lessons)
+{
+    static const struct offer offers[] = {
+        {"SOURCE ", "<files>"},
+        {"SOURCE \"my f", "<files>"},
+        {"SOURCE \"my file\" ", ""},
+        {"SAVE x.lb ", "overwrite= "},
+        {"STATS to=", "<files>"},
+        {"CHECK \"sh x\" ca", "case= "},
+        {"CHECK \"sh x\" case=", "<files>"},
+        {"LESSON ", "1 2 3 4 5 6 7 8 "},
+        {"LESSON t", "<files>"},
+        {"LESSON 3 t", "to= "},
+    };
+    check_offers("", offers, COUNT_OF(offers));
+}
