@@ -4,9 +4,22 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { HUGE_PAGE_BYTES = 2 << 20, FIRST_CAPACITY = 16 };
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+enum { HUGE_PAGE_BYTES = 2 << 20, MALLOC_HEADER_BYTES = 64, FIRST_CAPACITY = 16 };
 
 static _Atomic uint64_t allocations_until_failure;
+
+/* Left alone, glibc raises this threshold as blocks are freed, and then copies large arrays to grow
+ * them and never gives their memory back. */
+void memory_tune(void)
+{
+#ifdef M_MMAP_THRESHOLD
+    mallopt(M_MMAP_THRESHOLD, HUGE_PAGE_BYTES / 2);
+#endif
+}
 
 uint64_t memory_fail_after(uint64_t n)
 {
@@ -41,7 +54,11 @@ static size_t bytes_for(size_t count, size_t size)
     size_t bytes = 0;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX || must_fail())
         return 0;
-    return bytes > 0 ? bytes : 1;
+    if (bytes < HUGE_PAGE_BYTES)
+        return bytes > 0 ? bytes : 1;
+    /* Linux aligns a mapping whose size is whole huge pages, and keeps them whole when it moves. */
+    return (bytes + MALLOC_HEADER_BYTES - 1) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES + HUGE_PAGE_BYTES -
+           MALLOC_HEADER_BYTES;
 }
 
 void *memory_new(size_t count, size_t size)

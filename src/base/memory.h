@@ -10,6 +10,9 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+/* Sets the allocator up for large arrays; once, at the start. */
+void memory_tune(void);
+
 /* A zeroed array. Never NULL on success, also for a count of 0. */
 RARE void *memory_new(size_t count, size_t size);
 

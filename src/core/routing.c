@@ -258,16 +258,30 @@ void routing_evict_aged(struct core *core, connection_id connection)
 }
 
 struct evictee {
+    uint64_t start; /* the first bytes of its id, as a number that sorts as they do */
     struct text id;
     uint64_t serial;
     connection_id connection;
 };
+
+static struct evictee evictee_of(const struct connections *connections, connection_id connection)
+{
+    struct evictee evictee = {0, connection_id_text(connections, connection),
+                              connections->records[connection].serial, connection};
+    for (size_t i = 0; i < sizeof evictee.start; i++)
+        evictee.start =
+            evictee.start << 8 | (i < evictee.id.length ? (uint8_t)evictee.id.bytes[i] : 0);
+    evictee.start = evictee.id.length > 0 ? evictee.start : UINT64_MAX;
+    return evictee;
+}
 
 /* By id, bytewise; those without one come last, by serial number. */
 static int compare_evictees(const void *left, const void *right)
 {
     const struct evictee *a = left;
     const struct evictee *b = right;
+    if (a->start != b->start)
+        return a->start < b->start ? -1 : 1;
     if (a->id.length > 0 && b->id.length > 0)
         return text_compare(a->id, b->id);
     if (a->id.length > 0 || b->id.length > 0)
@@ -287,16 +301,15 @@ bool routing_reserve_eviction(struct core *core, server_id first, uint32_t count
 }
 
 /* Everything is evicted before anything is rerouted, so no pin to these servers is left. */
-void routing_evict_servers(struct core *core, server_id first, uint32_t count, enum cause cause)
+HOT_PATH void routing_evict_servers(struct core *core, server_id first, uint32_t count,
+                                    enum cause cause)
 {
     const struct connections *connections = &core->connections;
     size_t total = 0;
     for (server_id server = first; server < first + count; server++) {
         const struct server *host = &core->pool.servers[server];
         for (connection_id connection; (connection = host->first) != NO_CONNECTION;) {
-            core->evictees[total++] =
-                (struct evictee){connection_id_text(connections, connection),
-                                 connections->records[connection].serial, connection};
+            core->evictees[total++] = evictee_of(connections, connection);
             throw_off(core, connection, cause);
         }
         if (host->load > 0)

@@ -1,4 +1,5 @@
 /* Runs what the command line asks for, in order, and settles the exit status. */
+#include "base/memory.h"
 #include "shell/commands/check.h"
 #include "shell/loop.h"
 #include "shell/options.h"
@@ -120,6 +121,7 @@ int main(int argc, char **argv)
     struct error error;
     setlocale(LC_CTYPE, ""); /* no more than that, so numbers read the same everywhere */
     gsl_set_error_handler_off();
+    memory_tune();
     struct shell *shell =
         options_parse(&options, argc, argv, &error)
             ? shell_new(STDOUT_FILENO, STDERR_FILENO, options.rules, options.rules_named, &error)
