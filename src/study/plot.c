@@ -178,7 +178,7 @@ static bool draw_times(struct plot *plot, const struct core *drained, struct err
     const struct histogram *times = &drained->tally.timed->times;
     const micros p99 = histogram_percentile(times, 99);
     const micros end = LESSER(times->most, p99 + p99 / 4); /* a long tail would squeeze the rest */
-    fill_bins(plot->points, times, (double)(end + 1) / BINS);
+    fill_bins(plot->points, times, (double)GREATER(end + 1, (micros)BINS) / BINS);
     plot->chart.kind = CHART_BARS;
     plot->chart.title = "Time in the system";
     plot->chart.subtitle =
@@ -211,8 +211,7 @@ static bool rises(const struct sweep_key *key)
     return key->count > 1;
 }
 
-/* The key for the x axis: the longest of those whose values are rising numbers, else the longest.
- */
+/* The key for the x axis: the longest whose values are rising numbers, else the longest. */
 static size_t swept_key(const struct sweep *sweep)
 {
     size_t best = 0;
@@ -230,11 +229,18 @@ static enum chart_unit unit_of(enum cell_kind kind)
     return kind == CELL_SECONDS ? CHART_SECONDS : kind == CELL_SHARE ? CHART_SHARE : CHART_NUMBER;
 }
 
+/* The names of policies and rule sets say by themselves what they are; "off" or "2" does not. */
+static bool has_names(const struct sweep_key *key)
+{
+    return key->kind == SWEEP_RULES ||
+           (key->kind == SWEEP_SETTING && key->setting == SETTING_POLICY);
+}
+
 static bool name_series(struct plot *plot, const struct sweep *sweep, size_t row, size_t swept,
                         size_t line)
 {
     struct buffer name = {0};
-    if (sweep->key_count == 2 && isnan(sweep_value(sweep, row, 1 - swept)->number))
+    if (sweep->key_count == 2 && has_names(&sweep->keys[1 - swept]))
         buffer_add_string(&name, sweep_value(sweep, row, 1 - swept)->text.text);
     else
         sweep_write_row(&name, sweep, row, swept);

@@ -93,8 +93,9 @@ static bool climbs(const struct simulation *simulation)
            span > 30 * offered->work / (double)offered->count;
 }
 
-/* Hashing can give one server too much, which the total hides among many others. */
-static bool overloads_one(const struct simulation *simulation)
+/* Hashing can give one server too much, which the total hides among many others. It must
+ * have been sent more than it can do by so many standard errors, and still have the backlog. */
+static bool overloads_one(const struct simulation *simulation, double errors)
 {
     const struct core *core = &simulation->core;
     const double mean = distribution_mean(&simulation->stream.duration);
@@ -104,7 +105,8 @@ static bool overloads_one(const struct simulation *simulation)
     for (server_id server = 0; server < core->pool.count; server++) {
         const struct server *record = &core->pool.servers[server];
         const double can = span * pool_speed(&core->pool, server) * core->settings.workers / mean;
-        if (record->capacity == UNLIMITED && (double)record->placed > can + 5 * sqrt(can))
+        if (record->capacity == UNLIMITED && (double)record->placed > can + errors * sqrt(can) &&
+            record->load > 2 * sqrt(can))
             return true;
     }
     return false;
@@ -144,7 +146,8 @@ static bool overloads(const struct simulation *simulation, const struct supply *
         return load >= supply->slowest * core->settings.workers * supply->servers;
     const bool spreads = endless && supply->alike && core->pinned == 0 &&
                          !core->settings.policy->owner && !is_policy(core, "first");
-    return !(spreads && load < supply->work) && (overloads_one(simulation) || climbs(simulation));
+    return !(spreads && load < supply->work) &&
+           (overloads_one(simulation, 5) || climbs(simulation));
 }
 
 /* How long the pool takes to forget that it began empty: a duration, and for a queue a time that
@@ -188,7 +191,8 @@ enum steadiness steadiness_of(const struct simulation *simulation)
         return GROWING_WITHOUT_BOUND;
     if (supply.servers == 0 || load == 0)
         return STEADY;
-    return feels_the_start(simulation, memory_of(simulation, &supply, load)) || drifts(simulation)
-               ? STILL_SETTLING
-               : STEADY;
+    const bool settling = feels_the_start(simulation, memory_of(simulation, &supply, load)) ||
+                          drifts(simulation) ||
+                          (simulation->core.settings.policy->owner && overloads_one(simulation, 3));
+    return settling ? STILL_SETTLING : STEADY;
 }

@@ -19,8 +19,9 @@ double erlang_b(uint64_t slots, double load)
 uint64_t erlang_b_slots(double load, double share)
 {
     uint64_t slots = 0;
-    for (double dropped = 1; dropped > share; dropped = erlang_b_step(dropped, slots, load))
-        slots++;
+    double dropped = 1;
+    while (dropped > share)
+        dropped = erlang_b_step(dropped, ++slots, load);
     return slots;
 }
 

@@ -183,6 +183,7 @@ class Size(Replays):
                 ("SET capacity=2\nCONNECT a x\nSIZE p99=1", "undefined"),
                 (f"SET capacity=2\n{TRAFFIC}STATS clear\nSIZE drop_rate=1%", "undefined"),
                 (f"SERVERS 2 1 2\n{TRAFFIC}SIZE drop_rate=1%", "like servers"),
+                (TRAFFIC + "SIZE p99=1 p99=2", "twice"),
                 ("SIZE drop_rate=1%", "no requests"), (TRAFFIC + "SIZE placed=5", "do not lower")):
             with self.subTest(script):
                 self.fails(script, words)

@@ -46,6 +46,15 @@ class Points(Case):
         self.assertAlmostEqual(sum(row["y"] for row in rows), 1, places=3)
         self.assertAlmostEqual(sum(row["x"] * row["y"] for row in rows), 2, delta=0.05)
 
+    def test_equal_times_fill_one_bar(self):
+        for duration in (0, 3):
+            rows = self.report(f"TRAFFIC 10 rate=1 duration={duration}\nPLOT times")
+            self.assertEqual([row["y"] for row in rows if row["y"]], [1])
+
+    def test_a_legend_names_the_key_of_bare_values(self):
+        self.assertEqual(list(self.series(OUTAGE + "COMPARE servers=3..5 sticky=on,off\nPLOT p99")),
+                         ["sticky=on", "sticky=off"])
+
     def test_a_figure_has_the_comparisons_means_and_intervals(self):
         compared = [row for row in self.report(SWEEP) if row["policy"] == "random"]
         self.assertEqual([(row["x"], row["y"], row["y_ci"])

@@ -213,6 +213,10 @@ class Steadiness(Case):
                     "SERVERS 10;SET workers=1 policy=round-robin;SERVER 3 speed=0.5;"
                     "TRAFFIC 1000 rate=6 duration=exp(1)")
 
+    def test_one_server_of_a_ring_just_over_its_limit_is_noticed(self):
+        script = self.queues(100, "ring", 200000, 90) + ";STATS"
+        self.assertRegex(self.ok(script.replace(";", "\n")).err, "not steady|without bound")
+
     def test_an_overload_that_is_over_is_not_reported(self):
         script = self.queues(4, "least-conn", 5000, 8) + ";TRAFFIC 200 rate=1 duration=exp(1);STATS"
         self.assertNotIn("without bound", self.ok(script.replace(";", "\n")).err)

@@ -19,8 +19,11 @@ static bool read_question(const struct call *call, struct size_question *questio
             return FAIL_AT(error, word, "expected figure=bound with no spaces, not '%s'",
                            show(word).text);
         name.length -= text_ends_with(name, "<");
-        if (!figure_parse(name, &id, error) ||
-            !figure_parse_value(figure_table[id].kind, value, &question->bounds.values[id], error))
+        if (!figure_parse(name, &id, error))
+            return false;
+        if (!isnan(question->bounds.values[id]))
+            return FAIL_AT(error, name, "%s is given twice", figure_table[id].name);
+        if (!figure_parse_value(figure_table[id].kind, value, &question->bounds.values[id], error))
             return false;
         if (id <= FIGURE_PLACED || id == FIGURE_ACTIVE || id == FIGURE_PEAK_ACTIVE)
             return FAIL_AT(error, name,
