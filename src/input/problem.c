@@ -301,6 +301,15 @@ static enum problem_step start_problem(struct problem_reader *reader, struct tex
     return STEP_DONE;
 }
 
+/* A word as short as the "A" of "A first try" is close to some command by chance. */
+static bool looks_mistyped(const struct problem_reader *reader)
+{
+    struct text rest = reader->line;
+    struct text verb;
+    return reader->class == LINE_IS_MISTYPED && word_take(&rest, &verb) && verb.length > 2 &&
+           !vocabulary_is_prose(reader->line);
+}
+
 static enum problem_step hold_title(struct problem_reader *reader, struct error *error)
 {
     const struct text line = text_trim(reader->line);
@@ -329,8 +338,8 @@ static enum problem_step meet_when_idle(struct problem_reader *reader,
         done(reader);
         return WARN(error, "skipped '%s' and the text under it", show(heading.text).text);
     }
-    const bool mistyped = reader->class == LINE_IS_MISTYPED && !vocabulary_is_prose(reader->line);
-    return mistyped || !context->between_problems ? pass_line(reader) : hold_title(reader, error);
+    return looks_mistyped(reader) || !context->between_problems ? pass_line(reader)
+                                                                : hold_title(reader, error);
 }
 
 static enum problem_step meet_after_title(struct problem_reader *reader, struct error *error)
@@ -343,8 +352,7 @@ static enum problem_step meet_after_title(struct problem_reader *reader, struct 
         reader->state = reader->held.count > 0 ? READER_TITLE : READER_IDLE;
         return WARN(error, "skipped the title '%s' above the problem", show(title).text);
     }
-    if (reader->held.count < MOST_TITLE_LINES &&
-        (reader->class == LINE_IS_OTHER || (is_text(reader) && vocabulary_is_prose(reader->line))))
+    if (reader->held.count < MOST_TITLE_LINES && is_text(reader) && !looks_mistyped(reader))
         return hold_title(reader, error);
     return release(reader);
 }

@@ -180,7 +180,7 @@ class Headers(Forms):
         self.pool((1, 5, 1), "3\n1\n5\n1\n8")
 
     def test_titles(self):
-        for title in ("Input:", "Input", "Sample Input 1:", "**Input:**", "My third try\n",
+        for title in ("Input:", "Input", "Sample Input 1:", "**Input:**", "A third try\n",
                       "Example 1:\nInput:", "Homework 2\nLovelace, Ada\n=======",
                       "Requests that the first of the two pools has to take"):
             self.gives(LOG, f"{title}\n{PROBLEM}", says="stdin:1:1: warning: skipped")

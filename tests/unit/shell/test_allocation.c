@@ -1,0 +1,319 @@
+/* Runs scenarios with each of their allocations failing in turn. Leaks are the sanitizer's to find.
+ */
+#include "base/memory.h"
+#include "shell/loop.h"
+#include "unit/check.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+/* A step that starts with this runs several commands, so a failure may leave it partly done. */
+#define SEVERAL "#\n"
+
+/* QUIZ drafts its questions many times over. Of such a step only the first and the last allocations
+ * are tried, enough for a whole draft. */
+#define ENDS_TRIED UINT64_C(400)
+
+static const char *const requests[] = {
+    "SERVERS 3 2 1 2",
+    "CONNECT c1 o1",
+    "CONNECT,an-id-too-long-to-be-kept-inline,o2,for=5",
+    "SET explain=on",
+    "CONNECT c3 o1",
+    "SHUTDOWN 0",
+    "WHY c1",
+    "DISCONNECT c1",
+    "REQUEST 1 9",
+    "WAIT 6",
+    "STATUS",
+    "LEVELS",
+    "UNDO 2",
+    "REDO",
+    "RESET",
+    NULL,
+};
+
+static const char *const pool[] = {
+    "RULES failover",
+    "CONNECT a x",
+    "SERVER 0 name=big weight=3",
+    "SET policy=ring points=4",
+    "ADD 20 capacity=2",
+    "KEYS 50",
+    "DRAIN 1",
+    "DOWN 0-2",
+    "UP 0-2",
+    "SET policy=haproxy-leastconn",
+    "SET policy=least-conn stale=1 reconnect=const(1)",
+    "AT +1 DOWN 3",
+    "ROLLOUT down=1 every=3 batch=12",
+    "WAIT 10",
+    NULL,
+};
+
+static const char *const studies[] = {
+    "SET workers=1 capacity=4",
+    "TRAFFIC 30 rate=3 duration=exp(1) objects=9 skew=1",
+    "STATS",
+    "STATS servers",
+    "COMPARE policy=first,two-choices runs=2",
+    "PLOT p99",
+    "PLOT load",
+    "PLOT times to=file.svg overwrite=on",
+    "PLAY",
+    "SIZE drop_rate=30%",
+    "EXPECT drop_rate <= 100%",
+    "STATS clear",
+    NULL,
+};
+
+static const char *const problems[] = {
+    "ASSIGN 2 [4, 1, 4] [3, 1, 2]",
+    "2 2\n0 1\n5 5",
+    "assignRequests(2, [1,000, 2,000],\n [1, 2])",
+    SEVERAL "The title\n3\n2 1 2\n2\nCONNECT a x\nCONNECT b y",
+    SEVERAL "requests = [\"CONNECT,\\u00e9,u,x\",\n \"SHUTDOWN,1\"]\nrouteRequests(2, 2, requests)",
+    "SET format=json",
+    "CONNECT,b,u,y",
+    "STATUS 1",
+    NULL,
+};
+
+static const char *const files[] = {
+    "REPLAY trace.csv",
+    "CONNECT a x",
+    "SAVE saved.lb overwrite=on",
+    "STATS to=file.csv overwrite=on",
+    SEVERAL "SOURCE saved.lb",
+    "OPEN saved.lb",
+    SEVERAL "STEP 2",
+    SEVERAL "RUN",
+    NULL,
+};
+
+static const char *const teaching[] = {
+    "HELP",
+    "HELP policy",
+    "RULES",
+    "SET",
+    "ECHO hello",
+    "LESSON",
+    SEVERAL "ASK Where?\nCONNECT a x",
+    "STARTER c",
+    SEVERAL "QUIZ seed=1 questions=2",
+    SEVERAL "LESSON 1",
+    "QUIT",
+    NULL,
+};
+
+/* A shell whose output and messages go to one file. */
+struct session {
+    struct shell *shell;
+    int screen;
+};
+
+struct screenful {
+    char text[1 << 14];
+};
+
+/* Reports the first line that differs. */
+static bool same(const struct screenful *actual, const struct screenful *expected)
+{
+    size_t line = 0;
+    for (size_t i = 0; actual->text[i] == expected->text[i]; i++) {
+        if (actual->text[i] == '\0')
+            return true;
+        line = actual->text[i] == '\n' ? i + 1 : line;
+    }
+    char wanted[200];
+    const char *start = expected->text + line;
+    snprintf(wanted, sizeof wanted, "%.*s", (int)strcspn(start, "\n") + 1, start);
+    start = actual->text + line;
+    return CHECK_TEXT(((struct text){start, LESSER(strcspn(start, "\n") + 1, strlen(start))}),
+                      wanted);
+}
+
+/* Returns the status that the text alone gives. */
+static enum exit_status run(struct session *session, const char *text, struct screenful *seen)
+{
+    struct shell *shell = session->shell;
+    CHECK(ftruncate(session->screen, 0) == 0);
+    shell->status = EXIT_FINE;
+    shell->stopped = shell->quitting = false;
+    loop_run_text(shell, text_of(text), false);
+    const ssize_t length = pread(session->screen, seen->text, sizeof seen->text - 1, 0);
+    seen->text[GREATER(length, 0)] = '\0';
+    return shell->status;
+}
+
+static void look(struct session *session, struct screenful *seen)
+{
+    CHECK_INT(run(session, "STATUS\nSET\nAT\nSTATS\nSTATS servers", seen), EXIT_FINE);
+}
+
+/* Starts a shell and runs the first `count` steps. */
+static void begin(struct session *session, const char *const *steps, size_t count)
+{
+    struct error error;
+    struct screenful seen;
+    session->shell = shell_new(session->screen, session->screen, RULES_RESTART, false, &error);
+    if (!session->shell)
+        abort();
+    for (size_t i = 0; i < count; i++)
+        if (run(session, steps[i], &seen) != EXIT_FINE)
+            CHECK_STRING(seen.text, steps[i]);
+}
+
+/* The journal must rebuild the state that there is. */
+static bool journal_agrees(struct session *session)
+{
+    struct screenful now;
+    struct screenful replayed;
+    look(session, &now);
+    if (run(session, "UNDO", &replayed) == EXIT_FINE)
+        CHECK_INT(run(session, "REDO", &replayed), EXIT_FINE);
+    look(session, &replayed);
+    return same(&replayed, &now);
+}
+
+/* What a step shows, and the state around it, when nothing fails. */
+struct reference {
+    struct screenful before;
+    struct screenful shown;
+    struct screenful after;
+};
+
+static bool recovers(struct session *session, const char *step, const struct reference *reference,
+                     enum exit_status status, const struct screenful *shown)
+{
+    struct screenful seen;
+    if (status == EXIT_FINE && !strstr(shown->text, "out of memory")) {
+        if (!same(shown, &reference->shown))
+            return false;
+    } else if (!CHECK_CONTAINS(shown->text, "out of memory")) {
+        return false;
+    } else if (text_starts_with(text_of(step), SEVERAL)) {
+        return journal_agrees(session);
+    } else if (!strstr(shown->text, "the command ran")) {
+        look(session, &seen);
+        if (!same(&seen, &reference->before) || !CHECK_INT(run(session, step, &seen), EXIT_FINE))
+            return false;
+    }
+    look(session, &seen);
+    return same(&seen, &reference->after) && journal_agrees(session);
+}
+
+static void fail_in_step(struct session *session, const char *const *steps, size_t index)
+{
+    struct reference reference;
+    begin(session, steps, index);
+    look(session, &reference.before);
+    memory_fail_after(UINT64_MAX);
+    CHECK_INT(run(session, steps[index], &reference.shown), EXIT_FINE);
+    const uint64_t count = UINT64_MAX - memory_fail_after(0);
+    look(session, &reference.after);
+    shell_free(session->shell);
+
+    bool goes_on = true;
+    for (uint64_t n = 1; goes_on; n++) {
+        struct screenful shown;
+        if (n == ENDS_TRIED + 1 && count > 2 * ENDS_TRIED)
+            n = count - ENDS_TRIED;
+        begin(session, steps, index);
+        memory_fail_after(n);
+        const enum exit_status status = run(session, steps[index], &shown);
+        goes_on = memory_fail_after(0) == 0;
+        if (goes_on && !recovers(session, steps[index], &reference, status, &shown)) {
+            fprintf(stderr, "allocation %u of: %s\n", (unsigned)n, steps[index]);
+            goes_on = false;
+        }
+        shell_free(session->shell);
+    }
+}
+
+static void fail_in_scenario(const char *const *steps)
+{
+    static const char *const made[] = {"screen", "trace.csv", "saved.lb", "file.csv", "file.svg"};
+    char folder[] = "/tmp/lbsh-test-XXXXXX";
+    const int home = open(".", O_RDONLY);
+    REQUIRE(home >= 0 && mkdtemp(folder) && chdir(folder) == 0);
+    FILE *trace = fopen("trace.csv", "w");
+    CHECK(trace && fputs("start,duration,object\n0,2,x\n1,1,y\n", trace) >= 0 &&
+          fclose(trace) == 0);
+    struct session session = {.screen = open("screen", O_RDWR | O_CREAT | O_APPEND, 0600)};
+    for (size_t i = 0; steps[i]; i++)
+        fail_in_step(&session, steps, i);
+    close(session.screen);
+    for (size_t i = 0; i < COUNT_OF(made); i++)
+        unlink(made[i]);
+    CHECK(fchdir(home) == 0 && rmdir(folder) == 0);
+    close(home);
+}
+
+TEST(allocation, starting_a_shell)
+{
+    for (uint64_t n = 1;; n++) {
+        struct error error;
+        memory_fail_after(n);
+        struct shell *shell = shell_new(-1, -1, RULES_RESTART, false, &error);
+        const bool failed = memory_fail_after(0) == 0;
+        CHECK(shell ? !failed : error.kind == ERROR_MEMORY);
+        if (shell)
+            shell_free(shell);
+        if (!failed)
+            break;
+    }
+}
+
+TEST(allocation, requests)
+{
+    fail_in_scenario(requests);
+}
+
+TEST(allocation, changes_to_the_pool)
+{
+    fail_in_scenario(pool);
+}
+
+TEST(allocation, studies)
+{
+    fail_in_scenario(studies);
+}
+
+TEST(allocation, problems)
+{
+    fail_in_scenario(problems);
+}
+
+TEST(allocation, files)
+{
+    fail_in_scenario(files);
+}
+
+TEST(allocation, teaching)
+{
+    fail_in_scenario(teaching);
+}
+
+static bool has_step(const char *const *steps, const char *verb)
+{
+    for (; *steps; steps++) {
+        const size_t skipped = text_starts_with(text_of(*steps), SEVERAL) ? strlen(SEVERAL) : 0;
+        if (strcspn(*steps + skipped, " ") == strlen(verb) &&
+            text_starts_with(text_of(*steps + skipped), verb))
+            return true;
+    }
+    return false;
+}
+
+TEST(allocation, the_scenarios_use_every_command_that_starts_no_program)
+{
+    const char *const *const scenarios[] = {requests, pool, studies, problems, files, teaching};
+    for (const struct command *const *command = commands; *command; command++) {
+        bool used = text_is((*command)->name, "CHECK");
+        for (size_t i = 0; i < COUNT_OF(scenarios); i++)
+            used = used || has_step(scenarios[i], (*command)->name.bytes);
+        CHECK_STRING(used ? "" : (*command)->name.bytes, "");
+    }
+}
