@@ -107,11 +107,13 @@ bool core_prepare_connect(struct core *core, const struct arrival *arrival, stru
     if (timed && arrival->duration > MICROS_MAX - core->now)
         return FAIL(error, "it would end after the clock's limit of %" PRId64 " seconds",
                     MICROS_MAX / SECOND);
-    if (!core_reserve_connection(core) || (timed && !work_reserve_time(core)) ||
+    if (!core_reserve_connection(core) ||
         !connections_reserve_names(&core->connections, arrival->id.text, arrival->user,
                                    arrival->object.text))
         return FAIL_MEMORY(error);
-    return core_prepare_policy(core, error);
+    /* Time comes last: unlike the rest, its start shows in STATS. */
+    return core_prepare_policy(core, error) &&
+           (!timed || work_reserve_time(core) || FAIL_MEMORY(error));
 }
 
 RARE static bool meet_duplicate(struct core *core, connection_id existing, struct text id,

@@ -98,8 +98,8 @@ struct cell cell_number(enum cell_kind kind, double value);
 /* Appends a cell as people see it, without colour. */
 void cell_write_text(struct cell cell, const struct style *style, struct buffer *out);
 
-/* The columns that the table takes in text, at most. */
-size_t table_text_width(const struct table *table, const struct style *style);
+/* The columns that the table takes in text, at most. Without memory to tell, the table fails. */
+size_t table_text_width(struct table *table, const struct style *style);
 
 /* Each appends whole lines, and sets out->failed if the table has failed. JSON is one line: an
  * array of row objects, or with `bare` an object a line. */

@@ -164,7 +164,7 @@ static void write_row(struct writer *writer, size_t row)
     buffer_add_char(writer->out, '\n');
 }
 
-size_t table_text_width(const struct table *table, const struct style *style)
+size_t table_text_width(struct table *table, const struct style *style)
 {
     struct writer writer = {.table = table, .style = style};
     size_t width = 0;
@@ -172,6 +172,7 @@ size_t table_text_width(const struct table *table, const struct style *style)
     for (size_t index = 0; index < table->column_count; index++)
         if (writer.widths[index] > 0)
             width += writer.widths[index] + (width == 0 ? 0 : gap_before(&table->columns[index]));
+    table->failed = table->failed || writer.piece.failed;
     buffer_free(&writer.piece);
     return table->indent + width;
 }

@@ -63,8 +63,7 @@ RARE static bool tidy_up(struct shell *shell, bool changed, struct error *error)
     if (log->generated_rerouted + log->generated_lost > 0) {
         if (shell->source->kind != SOURCE_LESSON) /* it would give the next answer away */
             console_note(&shell->console,
-                         "of the generated requests, %" PRIu64 " were rerouted and %" PRIu64
-                         " lost",
+                         "generated requests: %" PRIu64 " rerouted, %" PRIu64 " lost",
                          log->generated_rerouted, log->generated_lost);
         log->generated_rerouted = log->generated_lost = 0;
     }
@@ -92,6 +91,15 @@ static bool follow_up(struct shell *shell, struct error *error)
            tidy_up(shell, changed, error);
 }
 
+/* What would be the verb, in a word such as CONECT,c1,o1. */
+static struct text verb_in(struct text word)
+{
+    struct text rest;
+    text_cut(word, ',', &word, &rest);
+    text_cut(word, ';', &word, &rest);
+    return word;
+}
+
 RARE static bool fail_unknown(struct text word, struct error *error)
 {
     struct text verb;
@@ -107,7 +115,10 @@ RARE static bool fail_unknown(struct text word, struct error *error)
     if (rules_parse(word, &rules, &not_rules))
         return FAIL_AT(error, word, "unknown command '%s'; did you mean RULES %s?", show(word).text,
                        rules_names[rules]);
-    text_cut(word, ',', &verb, &rest);
+    if (text_cut(word, ';', &verb, &rest) && command_find(verb))
+        return FAIL_AT(error, text_after(word, verb.length),
+                       "separate the fields by commas or spaces, not by semicolons");
+    verb = verb_in(word);
     const struct suggestion suggestion = command_suggest(verb);
     error_set(error, ERROR_INPUT, word.bytes, "unknown command '%s'",
               show(suggestion.best && suggestion.distance > 0 ? verb : word).text);
@@ -203,7 +214,7 @@ RARE static enum line_class classify(const struct prepared *prepared)
         return LINE_IS_BLANK;
     if (!is_letter(prepared->words.first[0].bytes[0]))
         return LINE_IS_OTHER;
-    text_cut(prepared->words.first[0], ',', &verb, &rest);
+    verb = verb_in(prepared->words.first[0]);
     if (command_suggest(verb).best)
         return LINE_IS_MISTYPED;
     return text_cut(verb, '=', &verb, &rest) && setting_find(verb, &setting) ? LINE_IS_MISTYPED

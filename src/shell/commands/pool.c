@@ -165,7 +165,7 @@ const struct command shutdown_command = {
     .name = NAME("SHUTDOWN"),
     .group = GROUP_REQUESTS,
     .usage = "server",
-    .summary = "evict a server's connections and reroute them",
+    .summary = "evict its connections and reroute them",
     .help =
         "Evicts all of the server's connections, then places them again one by one and prints each "
         "placement; one that finds no room is lost. The server is back at once, unless it was down "

@@ -19,12 +19,14 @@ static void tell(struct shell *shell, const char *verb, struct text entries,
             named++;
             buffer_clear(&command);
             script_write_entry(&command, entry, &settings);
+            const struct shown name =
+                show(command.failed ? TEXT("a command (out of memory to name it)")
+                                    : buffer_text(&command));
             if (steps <= NAMED_STEPS)
-                console_message(&shell->console, "", COLOUR_CYAN, verb,
-                                show(buffer_text(&command)).text);
+                console_message(&shell->console, "", COLOUR_CYAN, verb, name.text);
             else
                 console_note(&shell->console, "%s%" PRIu64 " commands, from %s on", verb, steps,
-                             show(buffer_text(&command)).text);
+                             name.text);
         }
         script_follow(&settings, entry);
     }
