@@ -178,7 +178,8 @@ static enum problem_step take_request(struct problem_reader *reader,
         draft->has_requests = true;
         return read_header(reader, context, reader->command, error);
     }
-    draft_end_header(draft);
+    if (!draft->header_over)
+        draft_end_header(draft);
     reader->state = READER_REQUESTS;
     return STEP_COMMAND;
 }
@@ -244,7 +245,8 @@ static bool starts_something_else(const struct problem_reader *reader)
     if (heading.kind != HEADING_NONE)
         return !heading.assigns && (draft->header.count > 0 || draft->has_requests);
     if (!draft->has_requests)
-        return false;
+        return !draft->named && layout_dispatch_fit(&draft->header) != DISPATCH_NOT_YET &&
+               vocabulary_starts_call(reader->line);
     const enum role role = vocabulary_first_role(reader->line);
     return role != ROLE_NONE ? draft_has(draft, role)
                              : vocabulary_opening(reader->line) != OPENING_NAMED;
@@ -301,11 +303,14 @@ static enum problem_step start_problem(struct problem_reader *reader, struct tex
     return STEP_DONE;
 }
 
-/* A word as short as the "A" of "A first try" is close to some command by chance. */
+/* A word as short as the "A" of "A first try" is close to some command by chance. An assignment is
+ * meant to have an effect, whatever its name. */
 static bool looks_mistyped(const struct problem_reader *reader)
 {
     struct text rest = reader->line;
     struct text verb;
+    if (text_contains(reader->line, '='))
+        return true;
     return reader->class == LINE_IS_MISTYPED && word_take(&rest, &verb) && verb.length > 2 &&
            !vocabulary_is_prose(reader->line);
 }

@@ -78,7 +78,9 @@ enum opening vocabulary_opening(struct text line)
     const struct token token = next_token(&line);
     if (token.kind == TOKEN_NAME) {
         const struct meaning meaning = vocabulary_name(token.text);
-        const bool is_setting = token_is_named(token.text, "capacity"); /* it wants a SET */
+        struct text value = line;
+        const bool is_setting = /* which wants a SET before it */
+            token_is_named(token.text, "capacity") && next_token(&value).kind != TOKEN_LIST;
         const bool is_value = meaning.role != ROLE_NONE && meaning.role != ROLE_ANSWER;
         return (is_value && !is_setting) || vocabulary_starts_call(line) ? OPENING_NAMED
                                                                          : OPENING_NONE;
@@ -129,7 +131,7 @@ struct heading vocabulary_heading(struct text line)
         const enum heading_kind kind = heading_word((struct text){rest.bytes, length});
         const bool is_numbering = heading.kind != HEADING_NONE && (is_digit(c) || c == '#');
         if (kind == HEADING_NONE && !is_numbering && c != '_' && c != '*')
-            return (struct heading){HEADING_NONE};
+            return (struct heading){.kind = HEADING_NONE};
         heading.kind = GREATER(heading.kind, kind);
         rest = text_trim_start(text_after(rest, GREATER(length, 1)));
     }

@@ -31,6 +31,7 @@ compile() {
 }
 
 # An object is kept while it is newer than its source and every header that the source includes.
+# shellcheck disable=SC2016 # the inner shell expands them
 is_fresh() {
     [ -f "$1" ] && [ -f "$1.d" ] &&
         newer=$(sed 's/^[^ ]*://; s/\\$//' "$1.d" |

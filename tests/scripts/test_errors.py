@@ -158,6 +158,7 @@ class Faults(Case):
     def test_a_mistyped_command_is_no_title(self):
         result = self.fails("SERVRS 2\n2\n1 1\n1\nCONNECT a b\n", "stdin:1:1:", "SERVERS?")
         self.assertEqual(result.out, "")
+        self.fails("policy = first\n2\n1 1\n0\n", "stdin:1:1:", "write SET policy=")
 
     def test_a_title_needs_a_problem_under_it(self):
         result = self.fails("foo\n\n  bar\nCONNECT a b\n", "stdin:1:1: unknown command 'foo'",

@@ -161,7 +161,8 @@ class Headers(Forms):
 
     def test_named_values(self):
         self.pool((3, 1, 2), "N = 3\ncap = [3, 1, 2]\nQ = 8", "m = 3, capacity = [3,1,2]",
-                  "n: 3\ncapacities: 3 1 2\nrequests:", "cap = [3, 1, 2]\nn = 3")
+                  "n: 3\ncapacities: 3 1 2\nrequests:", "cap = [3, 1, 2]\nn = 3",
+                  "capacity = [3, 1, 2]\nm = 3")
 
     def test_comments(self):
         self.pool((3, 1, 2), "#!/usr/bin/env lbsh\n3 # N\n# capacities\n3 1 2 // each\n8")
@@ -199,6 +200,9 @@ class Headers(Forms):
 
     def test_several_problems(self):
         self.gives(LOG + AS_LINES + LOG, PROBLEM + "3 5\n1 2 2 5 6\n5 2 3 1 2\n" + PROBLEM)
+
+    def test_a_call_ends_a_problem_that_could_have_gone_on(self):
+        self.gives("1\n" + AS_LIST, f"3 1\n0\n5\n{CALL}")
 
     def test_no_requests(self):
         self.gives("", "3\n2 1 2\n0\n", "3\n2 1 2\n", "n = 3, cap = [2, 1, 2], requests = []", "[]")

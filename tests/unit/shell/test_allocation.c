@@ -195,7 +195,7 @@ static bool recovers(struct session *session, const char *step, const struct ref
         return false;
     } else if (text_starts_with(text_of(step), SEVERAL)) {
         return journal_agrees(session);
-    } else if (!strstr(shown->text, "the command ran")) {
+    } else if (status != EXIT_FINE && !strstr(shown->text, "the command ran")) {
         look(session, &seen);
         if (!same(&seen, &reference->before) || !CHECK_INT(run(session, step, &seen), EXIT_FINE))
             return false;
