@@ -9,7 +9,7 @@
 
 #include <inttypes.h>
 
-enum { DRAFTS = 32 };
+enum { DRAFTS = 12, MOST_DRAFTS = 400 };
 
 static void write_opening(const struct quiz *quiz, struct buffer *out)
 {
@@ -63,11 +63,14 @@ static bool write_best_round(const struct quiz *quiz, uint32_t done, struct buff
     uint32_t least = UINT32_MAX;
     struct buffer text = {0};
     bool going = true;
-    for (uint32_t draft = 0; going && draft < DRAFTS; draft++) {
+    /* A few questions cannot hold every case, however many drafts are made. */
+    const uint32_t most = quiz->questions - done >= QUIZ_ROUND_QUESTIONS ? MOST_DRAFTS : DRAFTS;
+    for (uint32_t draft = 0; going && draft < (least < QUIZ_CASE_MISSING ? DRAFTS : most);
+         draft++) {
         uint32_t dullness = 0;
         buffer_clear(&text);
         going = progress_report(progress, (double)done / quiz->questions, error) &&
-                quiz_write_round(quiz, done, done * DRAFTS + draft, &text, &dullness, error);
+                quiz_write_round(quiz, done, done * MOST_DRAFTS + draft, &text, &dullness, error);
         if (going && dullness < least) {
             least = dullness;
             out->length = start;

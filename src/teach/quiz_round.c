@@ -18,7 +18,6 @@ enum {
     ANSWER_COLUMN = 32,
 };
 
-/* Those up to KIND_TIE matter most. */
 enum kind {
     KIND_JUST_FREED,
     KIND_NO_ROOM,
@@ -47,7 +46,7 @@ struct candidate {
 struct outcome {
     uint32_t decisions;
     enum kind kind;
-    uint32_t choices; /* the decisions that no pin made */
+    uint32_t choices; /* the placements that no pin made */
     bool pool_was_empty;
     server_id server;
     struct shown last_rerouted;
@@ -117,7 +116,7 @@ static void on_decided(struct sink *sink, const struct core *core, const struct 
         maker->outcome.pool_was_empty = core->active == 0;
         maker->outcome.server = decision->server;
     }
-    maker->outcome.choices += rule != RULE_PIN && rule != RULE_PIN_FULL;
+    maker->outcome.choices += rule != RULE_PIN && decision->server != NO_SERVER;
     if (decision->cause != CAUSE_ARRIVAL) {
         maker->outcome.last_rerouted = identity_shown(&decision->who);
         buffer_format(&maker->answers, "%s to ", maker->outcome.last_rerouted.text);
@@ -210,6 +209,8 @@ static bool run(struct maker *maker, struct simulation *simulation,
 static uint32_t flaws_of(const struct maker *maker)
 {
     const struct outcome *outcome = &maker->outcome;
+    if (outcome->kind == KIND_REROUTE && outcome->choices == 0)
+        return QUIZ_CASE_MISSING; /* all are lost, so nothing is rerouted */
     if (outcome->kind == maker->previous)
         return QUIZ_ROUND_QUESTIONS;
     if (outcome->kind == KIND_REROUTE)
@@ -355,6 +356,14 @@ static bool add_question(struct maker *maker, uint32_t number, struct buffer *ou
     return true;
 }
 
+static bool is_essential(const struct settings *settings, enum kind kind)
+{
+    if (settings->rules == RULES_DISPATCH)
+        return kind == KIND_JUST_FREED || kind == KIND_NO_ROOM;
+    return kind == KIND_NO_ROOM || kind == KIND_REROUTE ||
+           (settings->sticky && (kind == KIND_PIN || kind == KIND_PIN_FULL));
+}
+
 bool quiz_write_round(const struct quiz *quiz, uint32_t done, uint32_t draft, struct buffer *out,
                       uint32_t *dullness, struct error *error)
 {
@@ -371,7 +380,9 @@ bool quiz_write_round(const struct quiz *quiz, uint32_t done, uint32_t draft, st
         going = add_question(&maker, i + 1, out, error);
     *dullness = maker.flaws;
     for (enum kind kind = 0; kind < KIND_OTHER; kind++)
-        *dullness += maker.asked[kind] > 0 ? 0 : kind <= KIND_TIE ? 5 : 1;
+        *dullness += maker.asked[kind] > 0                 ? 0
+                     : is_essential(&quiz->settings, kind) ? QUIZ_CASE_MISSING
+                                                           : 1;
     going = going && (!(out->failed || maker.answers.failed) || FAIL_MEMORY(error));
     buffer_free(&maker.answers);
     simulation_free(&maker.simulation);

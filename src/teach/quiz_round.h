@@ -5,13 +5,14 @@
 #include "study/entry.h"
 #include "teach/quiz.h"
 
-enum { QUIZ_ROUND_QUESTIONS = 10 };
+enum { QUIZ_ROUND_QUESTIONS = 10, QUIZ_CASE_MISSING = 1000 };
 
 /* Appends a command that is not a question, in the quiz's form. */
 void quiz_write_line(const struct quiz *quiz, const struct entry *entry, struct buffer *out);
 
 /* Appends the round that follows the first `done` questions; each `draft` gives another.
- * `dullness` grows with each case that is missing or comes twice in a row. */
+ * `dullness` grows with each case that is missing or comes twice in a row, and reaches
+ * QUIZ_CASE_MISSING only if one is missing that every round should have. */
 bool quiz_write_round(const struct quiz *quiz, uint32_t done, uint32_t draft, struct buffer *out,
                       uint32_t *dullness, struct error *error);
 

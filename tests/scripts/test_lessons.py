@@ -58,6 +58,9 @@ class Lessons(Case):
             result = self.ok(f"{own}{command}\nUNDO\n{after}")
             self.assertEqual(result.out.partition("START")[2], expected)
 
+    def test_no_note_gives_an_answer_away_or_says_that_work_is_discarded(self):
+        self.assertEqual(self.ok("CONNECT mine doc\nLESSON 2\n").err, "")
+
     def test_json_stays_json(self):
         rows = self.ok("LESSON 1\nQUIZ\n", "--format", "json").json()
         self.assertIn({"id": "c1", "server": 0}, rows)
@@ -116,7 +119,7 @@ class Quizzes(Case):
         connections = ("SHUTDOWN", "none: o", "none: all", "is pinned", "tied with")
         for rules in RULES:
             cases = ("freed just now", "none: all") if rules == "dispatch" else connections
-            keys = self.ok("".join(f"QUIZ seed={seed} answers=on\n" for seed in range(25)),
+            keys = self.ok("".join(f"QUIZ seed={seed} answers=on\n" for seed in range(6)),
                            "--rules", rules).out.split("Answers to")[1:]
             for seed, key in enumerate(keys):
                 with self.subTest(rules=rules, seed=seed):

@@ -192,34 +192,56 @@ static bool read_subject(struct shell *shell, struct text *rest, struct question
     return tolerance_take(rest, subject.kind, subject.value, &question->tolerance, error);
 }
 
-static void write_question(const struct shell *shell, const struct question *question,
-                           struct text text, struct buffer *prose)
+/* Laid out here, as wrapping it as prose would count the colour codes and split the hint. */
+static bool show_question(struct shell *shell, const struct question *question, struct text text,
+                          struct error *error)
 {
-    const struct style *style =
-        shell->console.format == FORMAT_TEXT ? &shell->console.style : &plain_style;
+    const struct text label = TEXT("Question: ");
+    const struct text hint = TEXT("(a server, or none)");
+    struct console *console = &shell->console;
+    struct style style = console->format == FORMAT_TEXT ? console->style : console->message_style;
     const bool of_figure = question->kind == QUESTION_FIGURE;
     const struct text upcoming = of_figure ? TEXT("") : upcoming_line(shell);
-    if (upcoming.length > 0) {
-        buffer_add_string(prose, "Next: ");
-        style_paint(style, prose, COLOUR_BOLD, text_of(show(upcoming).text));
-        buffer_add_char(prose, '\n');
-    }
-    style_paint(style, prose, COLOUR_MAGENTA, TEXT("Question: "));
-    if (text.length > 0)
-        escape_into(prose, text);
-    else if (of_figure)
-        buffer_format(prose, "What is %s?", question->name.text);
-    else
-        buffer_format(prose, "Where does %s go?",
+    struct buffer words = {0};
+    escape_into(&words, text);
+    if (text.length == 0 && of_figure)
+        buffer_format(&words, "What is %s?", question->name.text);
+    else if (text.length == 0)
+        buffer_format(&words, "Where does %s go?",
                       question->connection[0] ? show(text_of(question->connection)).text : "it");
-    buffer_add_string(prose, of_figure ? "\n" : " (a server, or none)\n");
+    style.columns = style.terminal ? style.columns : UINT32_MAX;
+    const bool hint_fits =
+        label.length + display_width(buffer_text(&words)) + 1 + hint.length < style.columns;
+    if (!of_figure && hint_fits)
+        buffer_format(&words, " %.*s", TEXT_ARGS(hint));
+
+    struct buffer shown = {.failed = words.failed};
+    if (upcoming.length > 0) {
+        buffer_add_string(&shown, "Next: ");
+        style_paint(&style, &shown, COLOUR_BOLD, text_of(show(upcoming).text));
+        buffer_add_char(&shown, '\n');
+    }
+    style_paint(&style, &shown, COLOUR_MAGENTA, label);
+    style_wrap(&style, &shown, buffer_text(&words), (uint32_t)label.length);
+    if (!of_figure && !hint_fits)
+        buffer_format(&shown, "%*s%.*s\n", (int)label.length, "", TEXT_ARGS(hint));
+    buffer_free(&words);
+    return console_text(console, &shown, error);
+}
+
+/* Where nobody waits, a blank line marks the place. */
+static bool show_pause(struct shell *shell, struct text text, struct error *error)
+{
+    struct buffer prose = {0};
+    escape_into(&prose, text);
+    buffer_add_string(&prose, text.length > 0 || !pause_is_attended(shell) ? "\n" : "");
+    return console_prose(&shell->console, &prose, error);
 }
 
 static bool run_ask(struct shell *shell, const struct call *call, struct error *error)
 {
     struct question question = {.kind = QUESTION_DECISION};
     struct text text = call->remainder;
-    struct buffer prose = {0};
     if (shell->pause.prompt || shell->source->kind == SOURCE_PROMPT)
         return FAIL(
             error,
@@ -227,13 +249,9 @@ static bool run_ask(struct shell *shell, const struct call *call, struct error *
     if (!read_subject(shell, &text, &question, error))
         return false;
     text = text_trim(text);
-    if (question.kind != QUESTION_NONE) {
-        write_question(shell, &question, text, &prose);
-    } else if (text.length > 0 || !pause_is_attended(shell)) {
-        escape_into(&prose, text);
-        buffer_add_char(&prose, '\n');
-    }
-    return console_prose(&shell->console, &prose, error) && pause_ask(shell, &question, error);
+    return (question.kind == QUESTION_NONE ? show_pause(shell, text, error)
+                                           : show_question(shell, &question, text, error)) &&
+           pause_ask(shell, &question, error);
 }
 
 const struct command ask_command = {

@@ -103,7 +103,7 @@ TEST(complete, servers_by_number_and_name)
     static const struct offer offers[] = {
         {"SHUTDOWN ", "1 2 web "},  {"SHUTDOWN 1 ", ""},
         {"EXPECT load w", "web "},  {"AT 5m DRAIN w", "web "},
-        {"AT 5m d", "down drain "}, {"SERVER web weight=2 ", "capacity= speed= name= "},
+        {"AT 5m d", "drain down "}, {"SERVER web weight=2 ", "capacity= speed= name= "},
         {"CONNECT,c2,", ""},        {"CONNECT,c2,bob,", "doc "},
     };
     check_offers("RULES jupyter\nSERVERS 2\nSERVER 2 name=web\nCONNECT,c1,ann,doc", offers,
