@@ -18,20 +18,22 @@ product_sources = \
 	src/base/suggest.h src/base/text.c src/base/text.h src/base/timers.c src/base/timers.h \
 	src/core/changes.c src/core/clock.c src/core/connections.c src/core/connections.h \
 	src/core/core.c src/core/core.h src/core/events.h src/core/ids.h src/core/internal.h \
-	src/core/levels.c src/core/levels.h src/core/loads.c src/core/pool.c src/core/pool.h \
-	src/core/routing.c src/core/rules.c src/core/rules.h src/core/server_names.c \
-	src/core/server_names.h src/core/setting_table.c src/core/settings.c src/core/settings.h \
-	src/core/tally.c src/core/tally.h src/core/work.c \
+	src/core/levels.c src/core/levels.h src/core/loads.c src/core/lookahead.c \
+	src/core/lookahead.h src/core/pool.c src/core/pool.h src/core/routing.c src/core/rules.c \
+	src/core/rules.h src/core/server_names.c src/core/server_names.h src/core/setting_table.c \
+	src/core/settings.c src/core/settings.h src/core/tally.c src/core/tally.h src/core/work.c \
 	src/core/policy/bounded_ring.c src/core/policy/first.c src/core/policy/haproxy_leastconn.c \
 	src/core/policy/least_conn.c src/core/policy/modulo.c src/core/policy/nginx_least_conn.c \
 	src/core/policy/nginx_round_robin.c src/core/policy/policy.c src/core/policy/policy.h \
 	src/core/policy/random.c src/core/policy/ring.c src/core/policy/ring_points.c \
 	src/core/policy/ring_points.h src/core/policy/round_robin.c src/core/policy/smooth.c \
 	src/core/policy/smooth.h src/core/policy/two_choices.c \
-	src/input/decoder.c src/input/decoder.h src/input/header.c src/input/header.h \
-	src/input/layout.c src/input/layout.h src/input/lines.c src/input/lines.h \
-	src/input/problem.c src/input/problem.h src/input/tokens.c src/input/tokens.h \
-	src/input/words.c src/input/words.h \
+	src/input/assign.c src/input/assign.h src/input/backlog.c src/input/backlog.h \
+	src/input/decoder.c src/input/decoder.h src/input/draft.c src/input/draft.h \
+	src/input/header.c src/input/header.h src/input/layout.c src/input/layout.h \
+	src/input/lines.c src/input/lines.h src/input/problem.c src/input/problem.h \
+	src/input/tokens.c src/input/tokens.h src/input/verdict.c src/input/verdict.h \
+	src/input/vocabulary.c src/input/vocabulary.h src/input/words.c src/input/words.h \
 	src/input/trace/account.c src/input/trace/account.h src/input/trace/amount.c \
 	src/input/trace/amount.h src/input/trace/cells.c src/input/trace/cells.h \
 	src/input/trace/columns.c src/input/trace/columns.h src/input/trace/cursor.h \
@@ -81,9 +83,9 @@ product_sources = \
 	src/study/scenario.c src/study/scenario.h src/study/scene.c src/study/scene.h \
 	src/study/schedule.c src/study/schedule.h src/study/script.c src/study/script.h \
 	src/study/simulation.c src/study/simulation.h src/study/sizing.c src/study/sizing.h \
-	src/study/sweep.c src/study/sweep.h src/study/theory.c src/study/theory.h \
-	src/study/timeline.c src/study/timeline.h src/study/traffic.c src/study/traffic.h \
-	src/study/why.c src/study/why.h \
+	src/study/steadiness.c src/study/steadiness.h src/study/sweep.c src/study/sweep.h \
+	src/study/theory.c src/study/theory.h src/study/timeline.c src/study/timeline.h \
+	src/study/traffic.c src/study/traffic.h src/study/why.c src/study/why.h \
 	src/teach/check/account.c src/teach/check/account.h src/teach/check/answer.c \
 	src/teach/check/answer.h src/teach/check/cases.h src/teach/check/check.c \
 	src/teach/check/check.h src/teach/check/child.c src/teach/check/child.h \
@@ -93,10 +95,13 @@ product_sources = \
 	src/teach/check/shrink.c src/teach/check/shrink.h src/teach/check/trial.c \
 	src/teach/check/trial.h \
 	src/teach/embedded.h src/teach/lessons.c src/teach/lessons.h src/teach/quiz.c \
-	src/teach/quiz.h src/teach/starter.c src/teach/starter.h
+	src/teach/quiz.h src/teach/quiz_round.c src/teach/quiz_round.h src/teach/starter.c \
+	src/teach/starter.h
 
 # Lessons and starter programs are compiled in. These paths are below src/teach.
 embedded = \
+	lessons/1-ties.lb lessons/2-stickiness.lb lessons/3-shutdown.lb lessons/4-levels.lb \
+	lessons/5-erlang.lb lessons/6-two-choices.lb lessons/7-ring.lb lessons/8-rollout.lb \
 	starters/connections.c.in starters/connections.cpp.in starters/connections.java.in \
 	starters/connections.py.in starters/dispatch.c.in starters/dispatch.cpp.in \
 	starters/dispatch.java.in starters/dispatch.py.in starters/jupyter.c.in \
@@ -113,21 +118,40 @@ CLEANFILES = embedded.c
 
 dist_man_MANS = man/lbsh.1 man/lbsh.7
 examplesdir = $(docdir)/examples
-dist_examples_DATA =
+dist_examples_DATA = \
+	man/examples/access.log man/examples/picture.lb man/examples/picture.svg \
+	man/examples/rollout.lb man/examples/size.lb man/examples/tour.lb
 
 # Tests
 
 unit_sources = \
+	tests/unit/base/test_containers.c tests/unit/base/test_random.c \
+	tests/unit/base/test_text.c \
 	tests/unit/check.c tests/unit/check.h \
-	tests/unit/input/test_trace.c tests/unit/input/test_trace.h \
+	tests/unit/core/invariants.c tests/unit/core/invariants.h tests/unit/core/test_levels.c \
+	tests/unit/core/test_model.c tests/unit/core/test_settings.c \
+	tests/unit/input/test_lines.c tests/unit/input/test_problem.c \
+	tests/unit/input/test_tokens.c tests/unit/input/test_trace.c tests/unit/input/test_trace.h \
 	tests/unit/input/test_trace_proxies.c tests/unit/input/test_trace_tables.c \
-	tests/unit/input/test_trace_times.c \
+	tests/unit/input/test_trace_times.c tests/unit/input/test_words.c \
 	tests/unit/report/test_chart_limits.c tests/unit/report/test_chart_scale.c \
 	tests/unit/report/test_chart_svg.c tests/unit/report/test_chart_terminal.c \
+	tests/unit/report/test_table.c \
+	tests/unit/shell/test_allocation.c tests/unit/shell/test_complete.c \
+	tests/unit/study/test_journal.c tests/unit/study/test_parallel.c \
+	tests/unit/study/test_schedule.c tests/unit/study/test_sweep.c \
+	tests/unit/study/test_theory.c tests/unit/study/test_traffic.c \
 	tests/unit/teach/test_check_cases.c tests/unit/teach/test_check_program.c
 
 python_tests = \
-	tests/checker/test_checker.py
+	tests/checker/test_checker.py \
+	tests/scripts/test_compare.py tests/scripts/test_docs.py tests/scripts/test_errors.py \
+	tests/scripts/test_explore.py tests/scripts/test_forms.py tests/scripts/test_lessons.py \
+	tests/scripts/test_plot.py tests/scripts/test_policies.py tests/scripts/test_replay.py \
+	tests/scripts/test_rollout.py tests/scripts/test_rules.py tests/scripts/test_saved.py \
+	tests/scripts/test_theory.py tests/scripts/test_time.py \
+	tests/terminal/test_editing.py tests/terminal/test_prompt.py \
+	tests/terminal/test_teaching.py
 
 if HAVE_CUNIT
 check_PROGRAMS = tests/unit/run

@@ -70,3 +70,16 @@ void timers_cancel(struct timers *timers, uint32_t id)
     }
     sift_up(timers, hole, last);
 }
+
+/* Those that are due form the top of the heap. */
+bool timers_many_due(const struct timers *timers, micros until)
+{
+    uint32_t due[TIMERS_FEW + 2];
+    uint32_t count = timers_next(timers) <= until;
+    due[0] = 0;
+    for (uint32_t i = 0; i < count && count <= TIMERS_FEW; i++)
+        for (uint32_t child = 2 * due[i] + 1; child <= 2 * due[i] + 2; child++)
+            if (child < timers->count && timers->heap[child].due <= until)
+                due[count++] = child;
+    return count > TIMERS_FEW;
+}

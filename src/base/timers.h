@@ -30,6 +30,10 @@ void timers_set(struct timers *timers, uint32_t id, micros due);
 /* `id` has a timer. */
 void timers_cancel(struct timers *timers, uint32_t id);
 
+/* Whether more than TIMERS_FEW are due by `until`. */
+enum { TIMERS_FEW = 256 };
+bool timers_many_due(const struct timers *timers, micros until);
+
 /* When the first timer, heap[0], is due; FOREVER if there is none. */
 static inline micros timers_next(const struct timers *timers)
 {

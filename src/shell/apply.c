@@ -73,12 +73,41 @@ RARE static bool run_on_copy(struct shell *shell, const struct entry *entry, str
         simulation_free(&copy);
         return false;
     }
-    const uint64_t skipped = copy.skipped - shell->simulation.skipped;
+    install(shell, &copy);
+    return true;
+}
+
+/* Takes back an entry that failed half way, through the journal. If even that fails, the state is
+ * sound but the journal no longer leads to it. */
+RARE static void restore(struct shell *shell, struct error *error)
+{
+    struct error again;
+    if (shell->journal.state == JOURNAL_RECORDING &&
+        apply_position(shell, shell->journal.end, &again))
+        return;
+    journal_stop(&shell->journal, JOURNAL_OUTGROWN);
+    error_append(error, "; the clock has stopped at %s", micros_text(shell_core(shell)->now).text);
+}
+
+APART static bool run_with_schedule(struct shell *shell, const struct entry *entry,
+                                    struct error *error)
+{
+    struct simulation *simulation = &shell->simulation;
+    const uint64_t skipped_before = simulation->skipped;
+    const uint32_t pending = simulation->schedule.timers.count;
+    const size_t scheduled = simulation->schedule.count;
+    if (!(simulation_is_long(simulation, entry) ? run_on_copy(shell, entry, error)
+                                                : simulation_run(simulation, entry, NULL, error))) {
+        if (error->kind == ERROR_MEMORY && (simulation->schedule.timers.count != pending ||
+                                            simulation->schedule.count != scheduled))
+            restore(shell, error);
+        return false;
+    }
+    const uint64_t skipped = simulation->skipped - skipped_before;
     if (skipped > 0)
         shell_warn(shell, NULL,
                    "skipped %" PRIu64 " scheduled change%s that the pool could not take", skipped,
                    PLURAL(skipped));
-    install(shell, &copy);
     return true;
 }
 
@@ -88,9 +117,9 @@ bool apply_entry(struct shell *shell, struct entry *entry, struct error *error)
     if (recording && !journal_reserve(&shell->journal, MARKS_BYTES + encoding_bound(entry)))
         return FAIL_MEMORY(error);
     entry->origin = origin_now(shell);
-    if (!(simulation_is_long(&shell->simulation, entry)
-              ? run_on_copy(shell, entry, error)
-              : simulation_run(&shell->simulation, entry, NULL, error)))
+    const bool is_instant = entry->kind == ENTRY_CONNECT || entry->kind == ENTRY_DISCONNECT;
+    if (!(is_instant ? simulation_run(&shell->simulation, entry, NULL, error)
+                     : run_with_schedule(shell, entry, error)))
         return false;
     if (recording)
         record(shell, entry);

@@ -38,16 +38,18 @@ static struct pool_change description_of(const struct pool *pool, server_id serv
     change.capacity = change.has_capacity ? record->capacity : 0;
     change.weight = record->weight == 1 ? 0 : record->weight;
     change.speed = pool_speed(pool, server) == 1 ? 0 : pool_speed(pool, server);
-    if (server_is_named(pool, server))
-        change.name = names_text(&pool->names, &pool->details[server].name);
+    change.name = server_is_named(pool, server)
+                      ? names_text(&pool->names, &pool->details[server].name)
+                      : TEXT("");
     return change;
 }
 
+/* No two servers have the same name. */
 static bool same_change(const struct pool_change *a, const struct pool_change *b)
 {
     return a->action == b->action && a->has_capacity == b->has_capacity &&
            a->capacity == b->capacity && a->weight == b->weight && a->speed == b->speed &&
-           text_equal(a->name, b->name);
+           a->name.length + b->name.length == 0;
 }
 
 /* Joins like changes to neighbours into one, and leaves out those that change nothing. */

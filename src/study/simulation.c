@@ -239,7 +239,7 @@ APART static bool run_set(struct simulation *simulation, const struct setting_ch
 static bool advance_is_long(const struct simulation *simulation, micros until)
 {
     const struct core *core = &simulation->core;
-    return schedule_next(&simulation->schedule) <= until ||
+    return timers_many_due(&simulation->schedule.timers, until) ||
            (core->settings.max_age > 0 && (until - core->now) / 2 > core->settings.max_age);
 }
 
@@ -253,8 +253,6 @@ bool simulation_is_long(const struct simulation *simulation, const struct entry 
         return advance_is_long(simulation, entry->request.arrival);
     case ENTRY_WAIT:
         return advance_is_long(simulation, simulation->core.now + entry->wait);
-    case ENTRY_AT:
-        return time_of(simulation, entry->pool.at) == simulation->core.now;
     case ENTRY_ROLLOUT:
         return time_of(simulation, entry->rollout->at) == simulation->core.now;
     case ENTRY_SET:

@@ -45,8 +45,9 @@ bool simulation_copy(struct simulation *copy, const struct simulation *simulatio
                      struct error *error);
 void simulation_free(struct simulation *simulation);
 
-/* Whether the entry can take long, or fail after it has changed something. To be able to take it
- * back, run it on a copy. Any other entry changes nothing if it fails. */
+/* Whether the entry can take long. To be able to stop it and take it back, run it on a copy. Any
+ * other entry changes nothing if it fails, unless memory runs out among the scheduled changes that
+ * it fires: a copy for each of those would make a script quadratic. */
 bool simulation_is_long(const struct simulation *simulation, const struct entry *entry);
 
 /* Runs any entry but a start. Its keys have their hashes. `progress` may be NULL. */

@@ -94,6 +94,7 @@ TEST(timers, fire_by_time_then_in_the_order_set_and_can_be_cancelled)
     for (uint32_t id = 0; id < COUNT; id += 5)
         timers_cancel(&timers, id);
     CHECK_INT(timers.count, 400);
+    CHECK(timers_many_due(&timers, 19) && !timers_many_due(&timers, 5));
     for (struct timer last = {.due = -1}; timers.count > 0; timers_cancel(&timers, last.id)) {
         const struct timer first = timers.heap[0];
         CHECK(first.id % 5 != 0 &&
