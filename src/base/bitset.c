@@ -53,17 +53,21 @@ void bitset_free(struct bitset *set)
 
 void bitset_add(struct bitset *set, uint32_t number)
 {
-    for (uint32_t tier = 0; tier < set->tiers; tier++, number /= 64)
-        set->words[set->tier_start[tier] + number / 64] |= bit(number);
+    uint64_t *word = &set->words[number / 64];
+    for (uint32_t tier = 1; *word == 0 && tier < set->tiers; tier++) {
+        *word = bit(number);
+        number /= 64;
+        word = &set->words[set->tier_start[tier] + number / 64];
+    }
+    *word |= bit(number);
 }
 
 void bitset_remove(struct bitset *set, uint32_t number)
 {
-    uint64_t emptied = 1;
-    for (uint32_t tier = 0; tier < set->tiers; tier++, number /= 64) {
-        uint64_t *word = &set->words[set->tier_start[tier] + number / 64];
-        *word &= ~(emptied << (number % 64));
-        emptied = *word == 0;
+    uint64_t *word = &set->words[number / 64];
+    for (uint32_t tier = 1; (*word &= ~bit(number)) == 0 && tier < set->tiers; tier++) {
+        number /= 64;
+        word = &set->words[set->tier_start[tier] + number / 64];
     }
 }
 

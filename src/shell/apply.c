@@ -51,6 +51,7 @@ static struct origin origin_now(const struct shell *shell)
 static void record(struct shell *shell, struct entry *entry)
 {
     write_marks(shell);
+    entry->origin = origin_now(shell);
     entry->opens = take_opens(shell->source);
     journal_add(&shell->journal, entry);
 }
@@ -89,10 +90,10 @@ RARE static void restore(struct shell *shell, struct error *error)
     error_append(error, "; the clock has stopped at %s", micros_text(shell_core(shell)->now).text);
 }
 
-APART static bool run_with_schedule(struct shell *shell, const struct entry *entry,
-                                    struct error *error)
+APART static bool run_with_schedule(struct shell *shell, struct entry *entry, struct error *error)
 {
     struct simulation *simulation = &shell->simulation;
+    entry->origin = origin_now(shell);
     const uint64_t skipped_before = simulation->skipped;
     const uint32_t pending = simulation->schedule.timers.count;
     const size_t scheduled = simulation->schedule.count;
@@ -116,7 +117,6 @@ bool apply_entry(struct shell *shell, struct entry *entry, struct error *error)
     const bool recording = shell->journal.state == JOURNAL_RECORDING;
     if (recording && !journal_reserve(&shell->journal, MARKS_BYTES + encoding_bound(entry)))
         return FAIL_MEMORY(error);
-    entry->origin = origin_now(shell);
     const bool is_instant = entry->kind == ENTRY_CONNECT || entry->kind == ENTRY_DISCONNECT;
     if (!(is_instant ? simulation_run(&shell->simulation, entry, NULL, error)
                      : run_with_schedule(shell, entry, error)))
@@ -147,10 +147,8 @@ static bool run_scenario(struct shell *shell, struct text label, struct text ent
                    take_opens(shell->source));
     }
     struct entry_reader reader = {.bytes = entries};
-    for (struct entry *entry; (entry = entry_read(&reader));) {
-        entry->origin = origin_now(shell);
+    for (struct entry *entry; (entry = entry_read(&reader));)
         record(shell, entry);
-    }
     return true;
 }
 

@@ -1,36 +1,18 @@
 /* The requests that arrive and leave, and the clock. */
 #include "shell/apply.h"
 
-static bool check_id(struct shell *shell, struct text id, struct error *error)
+static bool ends_in_separator(struct text id)
 {
-    if (id.length > MAX_ID_BYTES)
-        return FAIL_AT(error, id, "an id can have at most %d bytes; this one has %zu", MAX_ID_BYTES,
-                       id.length);
-    if (id.length > 0 && (text_end(id)[-1] == ',' || text_end(id)[-1] == ';') &&
-        !shell->warned_of_separator) {
-        shell->warned_of_separator = true;
-        shell_warn(shell, id.bytes,
-                   "the '%c' at the end of '%s' is taken as part of the id; to separate by commas, "
-                   "write CONNECT,c1,o1",
-                   text_end(id)[-1], show(id).text);
-    }
-    return true;
+    return id.length > 0 && (text_end(id)[-1] == ',' || text_end(id)[-1] == ';');
 }
 
-RARE static struct key late_key(struct shell *shell, const struct call *call, uint32_t operand)
+static bool is_plain_id(struct text id)
 {
-    return connections_key(&shell_core(shell)->connections,
-                           operand < call->count ? call->operands[operand] : TEXT(""));
-}
-
-static struct key key_of(struct shell *shell, const struct call *call, uint32_t operand)
-{
-    return call->keys && operand < call->count ? call->keys[operand]
-                                               : late_key(shell, call, operand);
+    return id.length <= MAX_ID_BYTES && !ends_in_separator(id);
 }
 
 /* Checks the ids, of which only the jupyter dialect has optional ones. */
-static bool check_operands(struct shell *shell, const struct call *call, struct error *error)
+RARE static bool check_operands(struct shell *shell, const struct call *call, struct error *error)
 {
     if (call->count > call->command->required &&
         shell_core(shell)->settings.dialect == DIALECT_PLAIN) {
@@ -41,27 +23,50 @@ static bool check_operands(struct shell *shell, const struct call *call, struct 
                          : "");
         return false;
     }
-    for (uint32_t i = 0; i < call->count; i++)
-        if (!check_id(shell, call->operands[i], error))
-            return false;
+    for (const struct text *id = call->operands; id < call->operands + call->count; id++) {
+        if (id->length > MAX_ID_BYTES)
+            return FAIL_AT(error, *id, "an id can have at most %d bytes; this one has %zu",
+                           MAX_ID_BYTES, id->length);
+        if (ends_in_separator(*id) && !shell->warned_of_separator) {
+            shell->warned_of_separator = true;
+            shell_warn(shell, id->bytes,
+                       "the '%c' at the end of '%s' is taken as part of the id; to separate by "
+                       "commas, write CONNECT,c1,o1",
+                       text_end(*id)[-1], show(*id).text);
+        }
+    }
     return true;
+}
+
+/* An operand's key: the one made ahead of time if there is one, or else a new one in `spare`. */
+static const struct key *key_of(struct shell *shell, const struct call *call, uint32_t operand,
+                                struct key *spare)
+{
+    if (call->keys && operand < call->count)
+        return &call->keys[operand];
+    *spare = connections_key(&shell_core(shell)->connections,
+                             operand < call->count ? call->operands[operand] : TEXT(""));
+    return spare;
 }
 
 HOT_PATH static bool run_connect(struct shell *shell, const struct call *call, struct error *error)
 {
     const bool has_user = shell_core(shell)->settings.dialect == DIALECT_JUPYTER;
+    const bool usual =
+        call->count == 2 && is_plain_id(call->operands[0]) && is_plain_id(call->operands[1]);
+    micros duration = FOREVER;
+    if ((!usual && !check_operands(shell, call, error)) ||
+        (call->option_count > 0 && !call_option_time(call, "for", &duration, error)))
+        return false;
+    struct key spare[2];
     struct entry entry;
     entry.kind = ENTRY_CONNECT;
-    entry.connect = (struct arrival){
-        .id = key_of(shell, call, 0),
-        .user = has_user ? call->operands[1] : TEXT(""),
-        .object = key_of(shell, call, has_user ? 2 : 1),
-        .duration = FOREVER,
-    };
-    return check_operands(shell, call, error) &&
-           (call->option_count == 0 ||
-            call_option_time(call, "for", &entry.connect.duration, error)) &&
-           apply_entry(shell, &entry, error);
+    entry.connect.id = *key_of(shell, call, 0, &spare[0]);
+    entry.connect.user = has_user ? call->operands[1] : TEXT("");
+    entry.connect.object = *key_of(shell, call, has_user ? 2 : 1, &spare[1]);
+    entry.connect.duration = duration;
+    entry.connect.generated = false;
+    return apply_entry(shell, &entry, error);
 }
 
 const struct command connect_command = {
@@ -85,10 +90,14 @@ const struct command connect_command = {
 HOT_PATH static bool run_disconnect(struct shell *shell, const struct call *call,
                                     struct error *error)
 {
+    const bool usual = call->count == 1 && is_plain_id(call->operands[0]);
+    if (!usual && !check_operands(shell, call, error))
+        return false;
+    struct key spare;
     struct entry entry;
     entry.kind = ENTRY_DISCONNECT;
-    entry.disconnect = key_of(shell, call, 0);
-    return check_operands(shell, call, error) && apply_entry(shell, &entry, error);
+    entry.disconnect = *key_of(shell, call, 0, &spare);
+    return apply_entry(shell, &entry, error);
 }
 
 const struct command disconnect_command = {

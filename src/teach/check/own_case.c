@@ -183,7 +183,6 @@ static bool take_line(struct reading *reading, struct text line, uint64_t number
             .jupyter_dialect = exercise->form == FORM_JUPYTER,
             .between_problems = exercise->servers == 0 || exercise->form == FORM_DISPATCH ||
                                 (int64_t)exercise->count >= reading->declared};
-        const bool after_title = reader->state == READER_TITLE;
         const enum problem_step step = problem_next(reader, &context, error);
         reading->line = reader->place.line;
         if (step == STEP_PROBLEM) {
@@ -194,8 +193,7 @@ static bool take_line(struct reading *reading, struct text line, uint64_t number
         } else if (step == STEP_WARNING) {
             add_note(reading, error->message);
         } else if (step == STEP_FAILED) {
-            /* The reader takes a stray line for an unknown command, and would point to HELP. */
-            taken = after_title && fail_foreign(error);
+            taken = false;
         }
         if (!taken)
             return false;
