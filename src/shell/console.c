@@ -110,6 +110,14 @@ bool console_table(struct console *console, struct table *table, struct error *e
     return console_print(console, &text, error);
 }
 
+bool console_object(struct console *console, struct table *row, struct error *error)
+{
+    struct buffer text = {0};
+    table_write_json(row, true, &text);
+    table_free(row);
+    return console_print(console, &text, error);
+}
+
 /* Turns spaces into line ends where the terminal would break a word. */
 static void fold(char *text, size_t column, size_t columns)
 {

@@ -46,6 +46,9 @@ bool console_prose(struct console *console, struct buffer *prose, struct error *
 /* Writes a table in the present format, and frees it. */
 bool console_table(struct console *console, struct table *table, struct error *error);
 
+/* Writes a table of one row as a JSON object, and frees it. */
+bool console_object(struct console *console, struct table *row, struct error *error);
+
 /* One line on standard error: an optional place, a coloured label such as "note: ", and escaped
  * text. It never allocates, so it can report a lack of memory. */
 void console_message(struct console *console, const char *place, enum colour colour,

@@ -146,13 +146,24 @@ bool report_send(struct shell *shell, const struct destination *destination, str
     return sent;
 }
 
+/* JSON output stays JSON Lines, whatever is printed. */
+static bool print_file(struct console *console, struct buffer *text, struct error *error)
+{
+    if (console->format != FORMAT_JSON)
+        return console_print(console, text, error);
+    struct table row = {.failed = text->failed};
+    table_field(&row, "text", cell_lines(buffer_text(text)));
+    buffer_free(text);
+    return console_object(console, &row, error);
+}
+
 bool files_deliver(struct shell *shell, const struct call *call, struct buffer *text,
                    struct error *error)
 {
     struct text name;
     struct path path;
     if (!call_option(call, "to", &name))
-        return console_print(&shell->console, text, error);
+        return print_file(&shell->console, text, error);
     if (files_claim(shell, call, name, &path, error))
         return files_write(shell, &path, text, error);
     buffer_free(text);

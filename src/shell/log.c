@@ -105,8 +105,9 @@ RARE static void write_reason(struct log *log, const struct core *core,
     struct buffer line = {.failed = reason.failed};
     if (log->explain) {
         style_paint(style, &line, refused ? COLOUR_YELLOW : COLOUR_NONE, text_of(label));
-        style_paint(style, &line, refused ? COLOUR_NONE : COLOUR_DIM, buffer_text(&reason));
-        buffer_add_char(&line, '\n');
+        struct style wrapped = *style;
+        wrapped.columns = style->terminal ? style->columns : UINT32_MAX;
+        style_wrap(&wrapped, &line, buffer_text(&reason), (uint32_t)strlen(label));
     } else {
         console_message(log->console, "", COLOUR_YELLOW, label, buffer_string(&reason));
     }

@@ -60,8 +60,8 @@ static void write_ruling(struct buffer *out, const struct core *core,
     const enum rule rule = decision->reason.rule;
     const char *policy = core->settings.policy->name;
     if (rule == RULE_PIN || rule == RULE_PIN_FULL || rule == RULE_NO_ROOM) {
-        buffer_add_string(out,
-                          rule == RULE_NO_ROOM ? "There was nowhere to go: " : "The pin decided: ");
+        buffer_add_string(out, rule == RULE_NO_ROOM ? "There was nowhere to go, as "
+                                                    : "The pin decided, as ");
         reason_write(out, core, decision);
     } else if (who->object.length > 0 && core->settings.sticky) {
         buffer_format(out, "%s had no other connection, so %s chose", show(who->object).text,

@@ -173,6 +173,7 @@ class Reports(Case):
 
     def test_json_output_is_json_lines_whatever_is_run(self):
         records = self.ok(DEMO + "ECHO hi\nEXPECT lost = 0\nWHY\nLEVELS\nRULES\nHELP\nSTATUS 1\nUNDO\n"
+                          "STARTER c\nQUIZ answers=on\nLESSON 1\nUNDO\n"
                           "PLOT load\nPLAY\nLESSON\nCOMPARE sticky=on,off\nASSIGN 1 [0, 0] [1, 1]\n",
                           "--format", "json").json()
         self.assertEqual(records[0], {"id": "c0", "server": 0})

@@ -209,14 +209,6 @@ static bool holds(const struct expectation *expectation)
     }
 }
 
-static bool write_object(struct shell *shell, struct table *row, struct error *error)
-{
-    struct buffer text = {0};
-    table_write_json(row, true, &text);
-    table_free(row);
-    return console_print(&shell->console, &text, error);
-}
-
 static bool run_expect(struct shell *shell, const struct call *call, struct error *error)
 {
     struct expectation expectation = {0};
@@ -243,7 +235,7 @@ static bool run_expect(struct shell *shell, const struct call *call, struct erro
         table_field(&row, "expected", cell_number(subject->kind, expectation.expected));
         table_field(&row, "actual", actual);
         table_field(&row, "ok", cell_bool(held));
-        return write_object(shell, &row, error);
+        return console_object(&shell->console, &row, error);
     }
     if (held && shell->source->kind == SOURCE_PROMPT)
         console_message(&shell->console, "", COLOUR_GREEN, "ok", "");
@@ -275,7 +267,7 @@ static bool run_echo(struct shell *shell, const struct call *call, struct error 
     if (shell->console.format == FORMAT_JSON) {
         struct table row = {0};
         table_field(&row, "echo", cell_text(text));
-        return write_object(shell, &row, error);
+        return console_object(&shell->console, &row, error);
     }
     escape_into(&prose, text);
     buffer_add_char(&prose, '\n');
