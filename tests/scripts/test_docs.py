@@ -230,7 +230,8 @@ class Coverage(DocsCase):
         self.assertLessEqual(limits, words(section("man/lbsh.1", "LIMITS").replace(",", "")))
 
     def test_columns(self):
-        table = re.sub(r"T\{\n|\nT\}", "", section("man/lbsh.1", "OUTPUT"))
+        table = re.sub(r"T\{(.*?)T\}", lambda cell: cell[1].replace("\n", " "),
+                       section("man/lbsh.1", "OUTPUT"), flags=re.S)
         described = dict(re.findall(r"^(.+)\t(.+)", table, re.M))
         scenario = "SET policy=ring\nCONNECT c1 o1\nAT 1 DOWN 0\n"
         for report in ("STATS servers", "STATUS", "WHY", "KEYS", "AT", "SET", "RULES", "LEVELS"):
