@@ -61,10 +61,8 @@ RARE static bool tidy_up(struct shell *shell, bool changed, struct error *error)
     struct log *log = &shell->log;
     log->has_news = false;
     if (log->generated_rerouted + log->generated_lost > 0) {
-        if (shell->source->kind != SOURCE_LESSON) /* it would give the next answer away */
-            console_note(&shell->console,
-                         "generated requests: %" PRIu64 " rerouted, %" PRIu64 " lost",
-                         log->generated_rerouted, log->generated_lost);
+        shell_aside(shell, "generated requests: %" PRIu64 " rerouted, %" PRIu64 " lost",
+                    log->generated_rerouted, log->generated_lost);
         log->generated_rerouted = log->generated_lost = 0;
     }
     if (shell->console.work_began != 0)
@@ -240,7 +238,7 @@ static bool read_from_person(struct shell *shell, struct source *source, struct 
         forget_typing(source);
         return true;
     }
-    if (!in_problem && pause_take_answer(shell, buffer_text(&source->text)))
+    if (!in_problem && pause_is_answer(shell, buffer_text(&source->text)))
         return pause_resume(shell, error);
     if (!in_problem && shell->opened.repeats && text_trim(buffer_text(&source->text)).length == 0)
         buffer_add_string(&source->text, "STEP");

@@ -3,6 +3,7 @@
 #include "core/server_names.h"
 #include "shell/apply.h"
 #include "shell/commands/why.h"
+#include "study/reason.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -158,7 +159,7 @@ static bool scan_figure(const struct question *question, struct text typed, doub
     return true;
 }
 
-bool pause_take_answer(struct shell *shell, struct text typed)
+bool pause_is_answer(struct shell *shell, struct text typed)
 {
     const struct pause *pause = &shell->pause;
     struct text rest = typed = text_trim(typed);
@@ -231,21 +232,12 @@ bool pause_resume(struct shell *shell, struct error *error)
 
 /* Judging and leaving. */
 
-static server_id server_holding(const struct core *core, struct text id)
-{
-    const struct key key = connections_key(&core->connections, id);
-    const connection_id found = connections_find(&core->connections, &key);
-    return found == NO_CONNECTION || core->connections.records[found].state == CONNECTION_AWAY
-               ? NO_SERVER
-               : core->connections.records[found].server;
-}
-
 bool pause_judge(struct shell *shell, struct error *error)
 {
     const struct pause *pause = &shell->pause;
     const struct core *core = shell_core(shell);
     const struct text id = text_of(pause->question.connection);
-    const server_id server = id.length > 0 ? server_holding(core, id) : shell->log.seen_server;
+    const server_id server = id.length > 0 ? identity_server(core, id) : shell->log.seen_server;
     const bool right =
         pause->answered &&
         pause->answer == (server == NO_SERVER ? (double)NOWHERE : core_number(core, server));

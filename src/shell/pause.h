@@ -67,7 +67,7 @@ bool pause_ask(struct shell *shell, const struct question *question, struct erro
 bool pause_abandon(struct shell *shell);
 
 /* Whether what was typed at the innermost prompt is meant as an answer, and not as a command. */
-bool pause_take_answer(struct shell *shell, struct text typed);
+bool pause_is_answer(struct shell *shell, struct text typed);
 
 /* Goes on with the answer that the prompt holds. If it cannot be one, the pause stays. */
 bool pause_resume(struct shell *shell, struct error *error);

@@ -246,7 +246,7 @@ static bool ask(struct person *person, const char *text, bool remember, struct b
     if (!prompt.line)
         return !prompt.line_ended;
     buffer_add_string(typed, prompt.line);
-    if (remember && !pause_take_answer(prompt.shell, text_of(prompt.line)))
+    if (remember && !pause_is_answer(prompt.shell, text_of(prompt.line)))
         history_file_add(&prompt.history, text_of(prompt.line));
     free(prompt.line);
     return true;

@@ -139,6 +139,17 @@ void shell_warn(struct shell *shell, const char *at, const char *format, ...)
     shell_message(shell, at, (struct place){0}, COLOUR_MAGENTA, "warning: ", text);
 }
 
+void shell_aside(struct shell *shell, const char *format, ...)
+{
+    char text[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    if (shell->source->kind != SOURCE_LESSON)
+        console_note(&shell->console, "%s", text);
+}
+
 bool shell_scenario(struct shell *shell, struct replay *replay, struct error *error)
 {
     *replay = (struct replay){.progress = &shell->console.progress, .hash_seed = shell->hash_seed};

@@ -78,6 +78,10 @@ void shell_message(struct shell *shell, const char *at, struct place place, enum
                    const char *label, const char *text);
 RARE void shell_warn(struct shell *shell, const char *at, const char *format, ...) PRINTF_LIKE(3);
 
+/* A note on what a command did. A lesson gets none: it tells its own story, and a note could give
+ * its next answer away. */
+RARE void shell_aside(struct shell *shell, const char *format, ...) PRINTF_LIKE(2);
+
 /* A replay of the present scenario; fails, saying why, if the journal does not have it. */
 bool shell_scenario(struct shell *shell, struct replay *replay, struct error *error);
 

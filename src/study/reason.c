@@ -2,18 +2,51 @@
 
 #include <inttypes.h>
 
+#define SERIAL_PREFIX "request:"
+
 struct text identity_text(const struct identity *who, struct numeral *spare)
 {
     if (who->id.length > 0)
         return who->id;
     return text_between(spare->text,
-                        number_write(text_copy(spare->text, TEXT("request:")), who->serial));
+                        number_write(text_copy(spare->text, TEXT(SERIAL_PREFIX)), who->serial));
 }
 
 struct shown identity_shown(const struct identity *who)
 {
     struct numeral spare;
     return show(identity_text(who, &spare));
+}
+
+static connection_id find_by_id(const struct connections *connections, struct text id)
+{
+    const struct key key = connections_key(connections, id);
+    return connections_find(connections, &key);
+}
+
+bool identity_is_serial(const struct core *core, struct text name, uint64_t *serial)
+{
+    int64_t number = 0;
+    const bool numbered =
+        text_starts_with(name, SERIAL_PREFIX) &&
+        number_scan(text_after(name, TEXT(SERIAL_PREFIX).length), 1, &number) == NUMBER_EXACT;
+    *serial = (uint64_t)number;
+    return numbered && find_by_id(&core->connections, name) == NO_CONNECTION;
+}
+
+server_id identity_server(const struct core *core, struct text name)
+{
+    const struct connection *records = core->connections.records;
+    connection_id found = find_by_id(&core->connections, name);
+    uint64_t serial = 0;
+    if (identity_is_serial(core, name, &serial))
+        for (connection_id connection = 0; connection < core->connections.used; connection++)
+            if (records[connection].state != CONNECTION_FREE &&
+                records[connection].serial == serial)
+                found = connection;
+    return found == NO_CONNECTION || records[found].state == CONNECTION_AWAY
+               ? NO_SERVER
+               : records[found].server;
 }
 
 struct verdict reason_verdict(const struct core *core, const struct decision *decision)

@@ -1,5 +1,6 @@
 /* Puts decisions into words. The rule comes from the code that decided; nothing here works out
- * again where a connection should have gone. All text is escaped. Call these from a sink. */
+ * again where a connection should have gone. All text is escaped. Call the reason_ functions from a
+ * sink. */
 #ifndef LBSH_STUDY_REASON_H
 #define LBSH_STUDY_REASON_H
 
@@ -12,6 +13,12 @@ struct shown identity_shown(const struct identity *who);
 
 /* The same byte for byte; request:N is written to `spare`. */
 struct text identity_text(const struct identity *who, struct numeral *spare);
+
+/* Whether `name` is request:N, and no live connection's own id. */
+bool identity_is_serial(const struct core *core, struct text name, uint64_t *serial);
+
+/* The server that the connection of that id or request:N is on, or NO_SERVER. */
+server_id identity_server(const struct core *core, struct text name);
 
 struct verdict reason_verdict(const struct core *core, const struct decision *decision);
 

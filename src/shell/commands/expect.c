@@ -3,6 +3,7 @@
 
 #include "shell/commands/pool.h"
 #include "study/keys.h"
+#include "study/reason.h"
 
 #include <math.h>
 
@@ -33,19 +34,8 @@ static struct text take_until(struct text *rest, const char *stops)
 
 static double server_of(const struct core *core, struct text id)
 {
-    const struct connections *connections = &core->connections;
-    const struct key key = connections_key(connections, id);
-    connection_id found = connections_find(connections, &key);
-    int64_t serial = 0;
-    if (found == NO_CONNECTION && text_starts_with(id, "request:") &&
-        number_scan(text_after(id, TEXT("request:").length), 1, &serial) == NUMBER_EXACT)
-        for (connection_id connection = 0; connection < connections->used; connection++)
-            if (connections->records[connection].state != CONNECTION_FREE &&
-                connections->records[connection].serial == (uint64_t)serial)
-                found = connection;
-    if (found == NO_CONNECTION || connections->records[found].state == CONNECTION_AWAY)
-        return NAN;
-    return core_number(core, connections->records[found].server);
+    const server_id server = identity_server(core, id);
+    return server == NO_SERVER ? NAN : (double)core_number(core, server);
 }
 
 static bool measure_moved(struct shell *shell, double *value, struct error *error)

@@ -98,11 +98,11 @@ static bool run_servers(struct shell *shell, const struct call *call, struct err
         apply_start(shell, NULL, pool_plan_of((uint32_t)servers, capacities, count), error);
     free(capacities);
     if (started && active > 0)
-        console_note(&shell->console, "discarded the old pool and its %" PRIu32 " connection%s",
-                     active, PLURAL(active));
+        shell_aside(shell, "discarded the old pool and its %" PRIu32 " connection%s", active,
+                    PLURAL(active));
     if (started && scheduled > 0)
-        console_note(&shell->console, "discarded %" PRIu32 " scheduled change%s", scheduled,
-                     PLURAL(scheduled));
+        shell_aside(shell, "discarded %" PRIu32 " scheduled change%s", scheduled,
+                    PLURAL(scheduled));
     return started;
 }
 

@@ -22,12 +22,12 @@ static bool apply_and_sum_up(struct shell *shell, struct entry *entry, struct er
         snprintf(evictions, sizeof evictions, ", %" PRIu64 " rerouted, %" PRIu64 " lost",
                  log->generated_rerouted, log->generated_lost);
     log->generated_rerouted = log->generated_lost = 0;
-    console_note(&shell->console,
-                 "%" PRIu64 " request%s in %s: %" PRIu64 " placed, %" PRIu64 " rejected%s; %" PRIu32
-                 " active",
-                 placed + rejected, PLURAL(placed + rejected),
-                 seconds_rounded_text(micros_to_seconds(core->now - start)).text, placed, rejected,
-                 evictions, core->active);
+    shell_aside(shell,
+                "%" PRIu64 " request%s in %s: %" PRIu64 " placed, %" PRIu64 " rejected%s; %" PRIu32
+                " active",
+                placed + rejected, PLURAL(placed + rejected),
+                seconds_rounded_text(micros_to_seconds(core->now - start)).text, placed, rejected,
+                evictions, core->active);
     return true;
 }
 

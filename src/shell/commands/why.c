@@ -1,6 +1,7 @@
 #include "shell/commands/why.h"
 
 #include "shell/files.h"
+#include "study/reason.h"
 
 #include <inttypes.h>
 
@@ -36,16 +37,13 @@ static bool run_why(struct shell *shell, const struct call *call, struct error *
                    : FAIL(error,
                           "nothing has been decided in this scenario yet; try CONNECT c1 o1");
 
-    const struct key key = connections_key(&core->connections, id);
-    int64_t serial = 0;
-    if (!text_starts_with(id, "request:") ||
-        connections_find(&core->connections, &key) != NO_CONNECTION ||
-        number_scan(text_after(id, TEXT("request:").length), 1, &serial) != NUMBER_EXACT)
+    uint64_t serial = 0;
+    if (!identity_is_serial(core, id, &serial))
         return why_show(shell, call, id, 0, error);
-    if ((uint64_t)serial >= core->next_serial)
+    if (serial >= core->next_serial)
         return FAIL_AT(error, id, "no %s; this scenario has had %" PRIu64 ", counted from 0",
                        show(id).text, core->next_serial);
-    return why_show(shell, call, TEXT(""), (uint64_t)serial, error);
+    return why_show(shell, call, TEXT(""), serial, error);
 }
 
 const struct command why_command = {
