@@ -24,8 +24,8 @@ struct core {
     uint32_t run;      /* picks the random streams, together with the seed */
     uint64_t next_serial;
     uint64_t last_decided; /* the serial number of the last decision, if next_serial > 0 */
-    uint32_t active; /* connections that are on a server */
-    uint32_t pinned; /* and those of them that hold a pin */
+    uint32_t active;       /* connections that are on a server */
+    uint32_t pinned;       /* and those of them that hold a pin */
 
     micros now;
     struct timers ends; /* by connection: of its work, of its time away, of its max-age */
@@ -53,9 +53,11 @@ struct pool_plan {
     struct text capacities;
 };
 
-static inline struct pool_plan pool_plan_of(uint32_t count, const uint32_t *capacities, size_t capacity_count)
+static inline struct pool_plan pool_plan_of(uint32_t count, const uint32_t *capacities,
+                                            size_t capacity_count)
 {
-    return (struct pool_plan){count, {(const char *)capacities, capacity_count * sizeof *capacities}};
+    return (struct pool_plan){count,
+                              {(const char *)capacities, capacity_count * sizeof *capacities}};
 }
 
 /* The capacity that the plan gives a server; it gives some. */
@@ -63,7 +65,8 @@ static inline uint32_t pool_plan_capacity(const struct pool_plan *plan, server_i
 {
     uint32_t capacity = 0;
     const bool shared = plan->capacities.length == sizeof capacity;
-    memcpy(&capacity, plan->capacities.bytes + (shared ? 0 : server * sizeof capacity), sizeof capacity);
+    memcpy(&capacity, plan->capacities.bytes + (shared ? 0 : server * sizeof capacity),
+           sizeof capacity);
     return capacity;
 }
 

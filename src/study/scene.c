@@ -99,8 +99,7 @@ static void add_row(struct table *table, const struct core *core, const struct d
     put(table, first, "load", COLUMN_PLAIN, cell_int(record->load));
     if (core->settings.stale > 0)
         put(table, first, "seen", COLUMN_PLAIN, cell_int(record->seen));
-    put(table, first, "capacity", COLUMN_PLAIN,
-        cell_capacity(record->capacity));
+    put(table, first, "capacity", COLUMN_PLAIN, cell_capacity(record->capacity));
     if (policy->weighted)
         put(table, first, "weight", COLUMN_PLAIN, cell_int(record->weight));
     if (policy->figure && policy_decided) {

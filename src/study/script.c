@@ -184,6 +184,32 @@ static void write_opening(struct buffer *out, const struct settings *settings)
     }
 }
 
+static bool is_assigned(const struct start *start)
+{
+    const struct settings plain = rules_settings(RULES_DISPATCH);
+    return start->own.borrowed && start->settings.rules == RULES_DISPATCH &&
+           start->plan.capacities.length == 0 &&
+           settings_differences(&start->settings, &plain) == 0;
+}
+
+/* Writes the requests that came with the start as one list, and returns the entries after them. */
+static struct text write_assigned(struct buffer *out, struct text entries, bool durations)
+{
+    enum { MOST_ON_A_LINE = 1000000 };
+    struct entry_reader reader = {.bytes = entries};
+    buffer_add_string(out, " [");
+    for (uint32_t count = 0; count < MOST_ON_A_LINE; count++, entries = reader.bytes) {
+        const struct entry *entry = entry_read(&reader);
+        if (!entry || entry->kind != ENTRY_REQUEST || entry->opens != ENTRY_CONTINUES)
+            break;
+        buffer_format(
+            out, "%s%s", count > 0 ? ", " : "",
+            micros_seconds_text(durations ? entry->request.duration : entry->request.arrival).text);
+    }
+    buffer_add_char(out, ']');
+    return entries;
+}
+
 void script_write_scenario(struct buffer *out, struct text entries)
 {
     struct entry_reader reader = {.bytes = entries};
@@ -192,9 +218,17 @@ void script_write_scenario(struct buffer *out, struct text entries)
     for (const struct entry *entry; (entry = entry_read(&reader));) {
         if (entry->kind == ENTRY_MARK)
             continue;
+        /* ASSIGN borrows its rules, so that the next SERVERS goes back to the user's own. */
+        const bool assigned = entry->kind == ENTRY_START && is_assigned(entry->start);
         if (entry->kind == ENTRY_START)
-            write_opening(out, &entry->start->settings);
-        script_write_entry(out, entry, &settings);
+            write_opening(out, assigned ? &entry->start->own.settings : &entry->start->settings);
+        if (assigned) {
+            buffer_format(out, "ASSIGN %" PRIu32, entry->start->plan.count);
+            write_assigned(out, reader.bytes, false);
+            reader.bytes = write_assigned(out, reader.bytes, true);
+        } else {
+            script_write_entry(out, entry, &settings);
+        }
         buffer_add_char(out, '\n');
         script_follow(&settings, entry);
     }

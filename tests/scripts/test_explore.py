@@ -70,6 +70,12 @@ class Random(Case):
             other = ["SET workers=2 seed=5", "SOURCE s.lb"]
             self.assertEqual(self.probe(other, "--rules", "jupyter"), original, seed)
 
+    def test_a_saved_assign_still_only_borrows_its_rules(self):
+        further = "REQUEST 2 1\nSERVERS 2\nCONNECT a o\nCONNECT b o\n"
+        original = self.ok("ASSIGN 2 [1, 1] [5, 0.5]\nREQUEST 2 9\nSAVE s.lb\n" + further)
+        self.assertEqual(original.lines, ["[1, 2]", "2", "-1", "a 0", "b 0"])
+        self.assertEqual(self.ok("SOURCE s.lb\n" + further, "--rules", "dispatch").lines, original.lines)
+
     def test_why_names_the_server_that_the_log_named(self):
         for seed in range(25):
             lines = [line for line in scenario(random.Random(seed), 50, restarts=False)
@@ -107,6 +113,11 @@ class Why(Case):
         rows = self.report("ASSIGN 2 [4, 4, 4, 7] [3, 1, 2, 1]\nWHY request:2")
         self.assertEqual([(row["server"], row["frees_at"], row["rule"]) for row in rows],
                          [(1, 7, "no-room"), (2, 5, "no-room")])
+
+    def test_an_id_that_looks_like_a_comment(self):
+        script = "CONNECT #1 o\nCONNECT y p\n"
+        self.assertIn("#1 is on server 0", self.ok(script + "WHY #1").out)
+        self.assertIn("y is on server 1", self.ok(script + "WHY #2 was never there").out)
 
     def test_explain_and_watch(self):
         self.assertEqual(self.ok("SERVERS 1 1\nSET explain=on\nCONNECT a x\nCONNECT b x").lines, [

@@ -215,6 +215,9 @@ static bool run_rules(struct shell *shell, const struct call *call, struct error
     enum rules_id rules = RULES_RESTART;
     if (call->count == 0)
         return list_rules(shell, call, error);
+    if (call->option_count > 0)
+        return FAIL_AT(error, call->options[0].value,
+                       "only bare RULES takes %s=", call->options[0].option->name);
     if (!rules_parse(call->operands[0], &rules, error))
         return false;
     const struct setting_change change = rules_change(rules);

@@ -31,6 +31,12 @@ static bool run_why(struct shell *shell, const struct call *call, struct error *
     struct text id;
     if (!call_option(call, "id", &id) && call->count > 0)
         id = call->operands[0];
+    /* WHY #1 has a comment, by the language's rules; but if #1 has arrived, it is surely meant. */
+    struct text rest = call->remainder;
+    struct text comment;
+    if (id.length == 0 && word_take(&rest, &comment) && comment.length > 1 &&
+        comment.bytes[0] == '#' && why_show(shell, call, comment, 0, error))
+        return true;
     if (id.length == 0)
         return core->next_serial > 0
                    ? why_show(shell, call, id, core->last_decided, error)
