@@ -9,8 +9,14 @@
 /* XXH3: the same on every machine for the same seed. */
 uint64_t hash_text(struct text text, uint64_t seed);
 
-/* The same for exactly 16 bytes, which takes no branch. */
-uint64_t hash_16_bytes(const char *bytes, uint64_t seed);
+/* For tables only: a hash of exactly 16 bytes under a secret key. It takes half of the
+ * instructions that XXH3 does, and a request needs two. */
+struct hash_key {
+    uint64_t halves[2];
+};
+
+struct hash_key hash_key_of(uint64_t seed);
+uint32_t hash_16_bytes(const char *bytes, const struct hash_key *key);
 
 /* The usual CRC-32, continued from `crc`; start with 0. */
 uint32_t hash_crc32(uint32_t crc, struct text text);

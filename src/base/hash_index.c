@@ -16,6 +16,7 @@ RARE static bool grow(struct hash_index *index)
     if (index->size > UINT32_MAX / 2)
         return false;
     struct hash_index grown = {.size = index->size > 0 ? index->size * 2 : FIRST_SIZE};
+    grown.room = most_records(grown.size);
     grown.slots = memory_new(grown.size, sizeof *grown.slots);
     if (!grown.slots)
         return false;
@@ -29,7 +30,7 @@ RARE static bool grow(struct hash_index *index)
 
 bool hash_index_reserve(struct hash_index *index)
 {
-    return index->count < most_records(index->size) || grow(index);
+    return index->count < index->room || grow(index);
 }
 
 bool hash_index_copy(struct hash_index *copy, const struct hash_index *index)

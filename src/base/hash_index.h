@@ -18,6 +18,7 @@ struct hash_index {
     struct hash_slot *slots;
     uint32_t size; /* 0 or a power of two */
     uint32_t count;
+    uint32_t room; /* the count at which it has to grow */
 };
 
 /* Makes room for one more record. */
@@ -34,16 +35,17 @@ void hash_index_remove(struct hash_index *index, uint32_t hash, uint32_t record)
 static inline bool hash_index_next(const struct hash_index *index, uint32_t hash, uint32_t *probe,
                                    uint32_t *record)
 {
-    while (index->size > 0) {
+    if (index->count == 0)
+        return false;
+    for (;;) {
         const struct hash_slot slot = index->slots[(*probe)++ & (index->size - 1)];
         if (slot.record_plus_one == 0)
-            break;
+            return false;
         if (slot.hash == hash) {
             *record = slot.record_plus_one - 1;
             return true;
         }
     }
-    return false;
 }
 
 /* Starts to bring the slot into the cache, for a look-up soon. */

@@ -43,24 +43,20 @@ static inline struct name name_of(struct text text)
 /* The same in a few instructions, where 16 bytes can be read from the text's start. */
 static inline struct name name_of_padded(struct text text)
 {
-    typedef uint8_t block __attribute__((vector_size(sizeof(struct name))));
-    /* Read from the right place, these are a mask of the text's bytes; and its length, last. */
-    static const uint8_t ones_then_zeros[2 * sizeof(block)] = {
+    /* Read from the right place, this is a mask of the text's bytes. */
+    static const uint8_t ones_then_zeros[2 * sizeof(struct name)] = {
         255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
-    static const struct name lengths[] = {{"", 0},  {"", 1},  {"", 2},  {"", 3}, {"", 4},  {"", 5},
-                                          {"", 6},  {"", 7},  {"", 8},  {"", 9}, {"", 10}, {"", 11},
-                                          {"", 12}, {"", 13}, {"", 14}, {"", 15}};
-    block bytes;
-    block mask;
-    block length;
-    struct name name = {.length = NAME_IS_STORED};
-    if (text.length > NAME_INLINE_BYTES)
-        return name;
-    memcpy(&bytes, text.bytes, sizeof bytes);
-    memcpy(&mask, ones_then_zeros + NAME_INLINE_BYTES - text.length, sizeof mask);
-    memcpy(&length, &lengths[text.length], sizeof length);
-    bytes = (bytes & mask) | length;
-    memcpy(&name, &bytes, sizeof name);
+    const uint32_t last_byte = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? 0 : 56;
+    uint64_t words[2] = {0, (uint64_t)NAME_IS_STORED << last_byte};
+    if (text.length <= NAME_INLINE_BYTES) {
+        const char *mask = (const char *)ones_then_zeros + NAME_INLINE_BYTES - text.length;
+        words[0] = eight_bytes(text.bytes) & eight_bytes(mask);
+        words[1] = (eight_bytes(text.bytes + 8) & eight_bytes(mask + 8)) | (uint64_t)text.length
+                                                                               << last_byte;
+    }
+    struct name name;
+    memcpy(&name, &words[0], 8);
+    memcpy((char *)&name + 8, &words[1], 8);
     return name;
 }
 

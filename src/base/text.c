@@ -1,7 +1,5 @@
 #include "base/text.h"
 
-#include <stdint.h>
-
 int text_compare(struct text a, struct text b)
 {
     const size_t shared = a.length < b.length ? a.length : b.length;

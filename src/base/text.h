@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <string.h>
 
 struct text {
@@ -59,6 +60,13 @@ static inline char *text_copy(char *out, struct text text)
             out[i] = text.bytes[i];
     }
     return out + length;
+}
+
+static inline uint64_t eight_bytes(const char *bytes)
+{
+    uint64_t word = 0;
+    memcpy(&word, bytes, sizeof word);
+    return word;
 }
 
 /* These ignore the locale on purpose: the language is the same everywhere. */

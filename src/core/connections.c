@@ -1,6 +1,5 @@
 #include "core/connections.h"
 
-#include "base/hash.h"
 #include "base/memory.h"
 
 void connections_init(struct connections *connections, uint64_t hash_seed)
@@ -8,7 +7,7 @@ void connections_init(struct connections *connections, uint64_t hash_seed)
     *connections = (struct connections){
         .first_free = NO_CONNECTION,
         .first_free_object = NO_OBJECT,
-        .hash_seed = hash_seed,
+        .hash_key = hash_key_of(hash_seed),
     };
 }
 
@@ -23,7 +22,7 @@ bool connections_copy(struct connections *copy, const struct connections *connec
         .objects_used = connections->objects_used,
         .object_capacity = connections->object_capacity,
         .first_free_object = connections->first_free_object,
-        .hash_seed = connections->hash_seed,
+        .hash_key = connections->hash_key,
     };
     return CLONE(copy->records, connections->records, used, room) &&
            CLONE(copy->timings, connections->timings, used, room) &&
@@ -74,8 +73,8 @@ static uint32_t hash_of(const struct connections *connections, struct text text,
                         const struct name *packed)
 {
     if (text.length > NAME_INLINE_BYTES)
-        return (uint32_t)hash_text(text, connections->hash_seed);
-    return (uint32_t)hash_16_bytes((const char *)packed, connections->hash_seed);
+        return (uint32_t)hash_text(text, connections->hash_key.halves[0]);
+    return hash_16_bytes((const char *)packed, &connections->hash_key);
 }
 
 struct key connections_key(const struct connections *connections, struct text name)
@@ -88,9 +87,10 @@ struct key connections_key(const struct connections *connections, struct text na
 void connections_key_padded(const struct connections *connections, struct text name,
                             struct key *key)
 {
+    const struct name packed = name_of_padded(name);
+    key->hash = hash_of(connections, name, &packed);
     key->text = name;
-    key->packed = name_of_padded(name);
-    key->hash = hash_of(connections, name, &key->packed);
+    key->packed = packed;
 }
 
 static bool matches(const struct connections *connections, const struct key *key,

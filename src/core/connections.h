@@ -3,6 +3,7 @@
 #ifndef LBSH_CORE_CONNECTIONS_H
 #define LBSH_CORE_CONNECTIONS_H
 
+#include "base/hash.h"
 #include "base/hash_index.h"
 #include "base/micros.h"
 #include "base/names.h"
@@ -68,7 +69,7 @@ struct connections {
     struct hash_index by_object;
 
     struct name_store names;
-    uint64_t hash_seed;
+    struct hash_key hash_key;
 };
 
 void connections_init(struct connections *connections, uint64_t hash_seed);
@@ -78,6 +79,12 @@ void connections_free(struct connections *connections);
 static inline bool connections_are_full(const struct connections *connections)
 {
     return connections->first_free == NO_CONNECTION && connections->used == connections->capacity;
+}
+
+/* Whether they have outgrown the nearest caches, so that fetching ahead pays. */
+static inline bool connections_are_many(const struct connections *connections)
+{
+    return connections->used > 1 << 13;
 }
 
 bool connections_grow(struct connections *connections, uint32_t capacity);

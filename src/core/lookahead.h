@@ -11,12 +11,6 @@ struct lookahead {
     bool of_object; /* a CONNECT's object; otherwise a DISCONNECT's id */
 };
 
-/* Whether the scenario has outgrown the nearest caches. */
-static inline bool lookahead_pays(const struct core *core)
-{
-    return core->connections.used > 1 << 14;
-}
-
 void lookahead_fetch(const struct core *core, const struct lookahead *requests, uint32_t count);
 
 #endif

@@ -31,8 +31,10 @@ void prepare_line(struct prepared *prepared, struct text line,
         find_verb_before_comma(prepared);
     connections_key_padded(connections, words->first[1], &prepared->keys[0]);
     connections_key_padded(connections, words->first[2], &prepared->keys[1]);
-    hash_index_prefetch(&connections->by_id, prepared->keys[0].hash);
-    hash_index_prefetch(&connections->by_object, prepared->keys[1].hash);
+    if (connections_are_many(connections)) {
+        hash_index_prefetch(&connections->by_id, prepared->keys[0].hash);
+        hash_index_prefetch(&connections->by_object, prepared->keys[1].hash);
+    }
 }
 
 static void append_usage(const struct command *command, struct error *error)

@@ -145,7 +145,7 @@ APART HOT_PATH static const struct prepared *read_ahead(struct shell *shell, str
         prepare_line(&source->ahead[source->ahead_count++], line,
                      &shell->simulation.core.connections);
     while (source->ahead_count < LINES_AHEAD && lines_next_ready(&source->lines, &line));
-    if (lookahead_pays(shell_core(shell)))
+    if (connections_are_many(&shell_core(shell)->connections))
         fetch_ahead(shell_core(shell), source);
     return &source->ahead[0];
 }
