@@ -149,7 +149,9 @@ static double draw(struct random *random, const struct distribution *distributio
     const double shape = distribution->shape;
     switch (distribution->law) {
     case LAW_EXP:
-        return gsl_ran_exponential(&generator, time);
+        /* GSL's own goes through log1p, which took an eighth of TRAFFIC's time. The draw has 32
+         * bits, so the subtraction is exact. */
+        return -time * log(1 - gsl_rng_uniform(&generator));
     case LAW_UNIFORM:
         return gsl_ran_flat(&generator, time, (double)distribution->upper);
     case LAW_LOGNORMAL:

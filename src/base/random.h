@@ -3,6 +3,7 @@
 #ifndef LBSH_BASE_RANDOM_H
 #define LBSH_BASE_RANDOM_H
 
+#define HAVE_INLINE /* GSL then gives its small functions inline */
 #include <gsl/gsl_rng.h>
 #include <stdint.h>
 

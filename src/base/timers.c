@@ -39,9 +39,8 @@ void timers_free(struct timers *timers)
 
 static bool is_before(const struct timer *a, const struct timer *b)
 {
-    if (a->due == b->due)
-        return a->order - b->order > UINT32_MAX / 2;
-    return a->due < b->due;
+    /* Without a branch: on a tie, an earlier order borrows one. */
+    return a->due - (micros)((a->order - b->order) >> 31) < b->due;
 }
 
 static void sift_up(struct timers *timers, uint32_t hole, struct timer timer)

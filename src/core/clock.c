@@ -31,7 +31,7 @@ static void move_clock(struct core *core, micros to)
     core->now = to;
 }
 
-static void fire_next(struct core *core)
+APART HOT_PATH static void fire_next(struct core *core)
 {
     move_clock(core, next_timer(core));
     if (timers_next(&core->ends) == core->now) {

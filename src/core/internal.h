@@ -28,7 +28,7 @@ void work_settle_busy(struct core *core, server_id server);
 void work_set_age_timer(struct core *core, connection_id connection);
 
 /* clock.c: fires what is due now, such as the end of work of no length. */
-APART void clock_settle(struct core *core);
+void clock_settle(struct core *core);
 
 /* core.c */
 bool core_reserve_connection(struct core *core);

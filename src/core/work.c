@@ -38,9 +38,9 @@ static double busy_share(const struct core *core, server_id server)
 {
     const uint32_t working = core->pool.details[server].working;
     const uint32_t slots = LESSER(core->settings.workers, core->pool.servers[server].capacity);
-    if (working == 0)
-        return 0;
-    return slots == UNLIMITED || working >= slots ? 1 : (double)working / slots;
+    if (slots == UNLIMITED || slots <= 1)
+        return LESSER(working, 1U);
+    return (double)LESSER(working, slots) / slots;
 }
 
 double core_busy_time(const struct core *core, server_id server)
@@ -61,7 +61,7 @@ static micros scaled(micros time, double factor)
     return factor == 1 ? time : micros_round((double)time * factor);
 }
 
-void work_start_waiting(struct core *core, server_id server)
+HOT_PATH void work_start_waiting(struct core *core, server_id server)
 {
     struct server_detail *detail = &core->pool.details[server];
     while (detail->first_waiting != NO_CONNECTION && detail->working < core->settings.workers) {
@@ -95,7 +95,7 @@ static void count_placement(struct core *core, struct server_detail *detail)
     core->tally.timed->peak_rate = GREATER(core->tally.timed->peak_rate, detail->placed_in_second);
 }
 
-void work_join(struct core *core, connection_id connection)
+HOT_PATH void work_join(struct core *core, connection_id connection)
 {
     struct connection *record = &core->connections.records[connection];
     struct server_detail *detail = &core->pool.details[record->server];
@@ -109,7 +109,7 @@ void work_join(struct core *core, connection_id connection)
     work_start_waiting(core, record->server);
 }
 
-void work_leave(struct core *core, connection_id connection)
+HOT_PATH void work_leave(struct core *core, connection_id connection)
 {
     const struct connection *record = &core->connections.records[connection];
     struct server_detail *detail = &core->pool.details[record->server];

@@ -98,8 +98,8 @@ static void count_offered(struct simulation *simulation, micros duration)
     offered->work += duration == FOREVER ? INFINITY : (double)duration;
 }
 
-APART static bool arrive(struct simulation *simulation, micros time, const struct arrival *arrival,
-                         struct progress *progress, struct error *error)
+static bool arrive(struct simulation *simulation, micros time, const struct arrival *arrival,
+                   struct progress *progress, struct error *error)
 {
     if (!check_time(simulation, time, error))
         return false;
@@ -113,13 +113,13 @@ APART static bool arrive(struct simulation *simulation, micros time, const struc
     return true;
 }
 
-static bool arrive_generated(struct simulation *simulation, micros time, micros duration,
-                             struct text object, struct progress *progress, struct error *error)
+APART HOT_PATH static bool arrive_timed(struct simulation *simulation, micros time, micros duration,
+                                        struct text object, bool generated,
+                                        struct progress *progress, struct error *error)
 {
-    const struct arrival arrival = {.object =
-                                        connections_key(&simulation->core.connections, object),
-                                    .duration = duration,
-                                    .generated = true};
+    struct arrival arrival = {.duration = duration, .generated = generated};
+    if (object.length > 0)
+        arrival.object = connections_key(&simulation->core.connections, object);
     return arrive(simulation, time, &arrival, progress, error);
 }
 
@@ -139,8 +139,8 @@ static void note_stream(struct simulation *simulation, const struct traffic *tra
     simulation->has_generated = true;
 }
 
-APART static bool run_traffic(struct simulation *simulation, const struct traffic *traffic,
-                              struct progress *progress, struct error *error)
+APART HOT_PATH static bool run_traffic(struct simulation *simulation, const struct traffic *traffic,
+                                       struct progress *progress, struct error *error)
 {
     const micros start = simulation->core.now;
     struct generator generator;
@@ -154,8 +154,8 @@ APART static bool run_traffic(struct simulation *simulation, const struct traffi
         if (traffic->count == 0 && time > start + traffic->span)
             break;
         const micros duration = generator_duration(&generator);
-        going = arrive_generated(simulation, time, duration, generator_object(&generator), progress,
-                                 error);
+        going = arrive_timed(simulation, time, duration, generator_object(&generator), true,
+                             progress, error);
         if (going && made % REQUESTS_PER_REPORT == 0)
             going =
                 progress_report(progress,
@@ -183,8 +183,8 @@ APART static bool run_trace(struct simulation *simulation, const struct trace *t
             faster == 1 ? request->start : micros_round((double)request->start / faster);
         const struct text object =
             request->object == TRACE_NO_OBJECT ? TEXT("") : trace_object(trace, request->object);
-        if (!arrive_generated(simulation, start + offset, request->duration, object, progress,
-                              error) ||
+        if (!arrive_timed(simulation, start + offset, request->duration, object, true, progress,
+                          error) ||
             (i % REQUESTS_PER_REPORT == 0 &&
              !progress_report(progress, (double)i / (double)trace->count, error)))
             return false;
@@ -278,8 +278,8 @@ bool simulation_run(struct simulation *simulation, const struct entry *entry,
         core_disconnect(core, &entry->disconnect);
         break;
     case ENTRY_REQUEST:
-        if (!arrive(simulation, entry->request.arrival,
-                    &(struct arrival){.duration = entry->request.duration}, progress, error))
+        if (!arrive_timed(simulation, entry->request.arrival, entry->request.duration, TEXT(""),
+                          false, progress, error))
             return false;
         simulation->purity = PURITY_MIXED;
         break;

@@ -6,7 +6,7 @@
 
 enum { TIED };
 
-static server_id pick(const struct choice *choice, struct reason *reason)
+HOT_PATH static server_id pick(const struct choice *choice, struct reason *reason)
 {
     const struct server *servers = choice->pool->servers;
     server_id best = pool_draw_open(choice->pool, &choice->state->random);
