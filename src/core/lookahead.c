@@ -22,14 +22,14 @@ static void fetch_server(const struct core *core, server_id server)
 {
     prefetch(&core->pool.servers[server]);
     prefetch(&core->pool.servers[server].weight);
-    if (core->policy.levels.links)
+    if (server < core->policy.levels.server_count)
         prefetch(&core->policy.levels.links[server]);
 }
 
 static void fetch_neighbours(const struct core *core, server_id server)
 {
     const struct levels *levels = &core->policy.levels;
-    if (!levels->links)
+    if (server >= levels->server_count)
         return;
     prefetch(&levels->links[or_first(levels->links[server].previous, levels->server_count)]);
     prefetch(&levels->links[or_first(levels->links[server].next, levels->server_count)]);

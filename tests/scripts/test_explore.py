@@ -153,6 +153,11 @@ class Steps(Case):
         self.assertEqual(result.lines, ["1: 2", "2: 1 2", "3: 3", "4: CONNECT a x", "a 0", "a 0", "b 1",
                                         "6: CONNECT b y", "b 1", "c 1"])
 
+    def test_a_list_over_several_lines_is_one_step(self):
+        self.write("a.lb", '["CONNECT a x",\n "CONNECT b y"]\nCONNECT c z\n')
+        result = self.ok("OPEN a.lb\nSTEP\nUNDO\nEXPECT active = 0\nREDO\nRUN\nEXPECT active = 3\n")
+        self.assertEqual(result.lines[-1], "c 2")
+
     def test_the_open_file_can_undo_and_redo_its_own_lines(self):
         self.write("a.lb", "CONNECT a x\nCONNECT b y\nUNDO\nECHO between\nREDO\nCONNECT c z\n")
         self.assertEqual(self.ok("OPEN a.lb\nRUN\nEXPECT active = 3\n").lines, ["a 0", "b 1", "between", "c 2"])
@@ -181,6 +186,31 @@ class Reports(Case):
             "stdin:2:1: EXPECT failed: expected server a = 1, but it is 0",
             "stdin:5:1: EXPECT failed: expected load 0<1, but it is 1",
             "stdin:6:1: EXPECT failed: expected load 0 < 1, but it is 1"])
+
+    def test_every_relation_and_kind_of_value(self):
+        script = "SERVER 1 name=web\nREQUEST 0 2\nCONNECT a x for=4\n"
+        for claim, status in (("active <= 2", 0), ("active <= 1", 1), ("active >= 3", 1), ("active > 1", 0),
+                              ("active > 2", 1), ("active != 2", 1), ("active == 2", 0),
+                              ("server a = web", 0), ("server request:0 = 0", 0), ("server a != none", 0),
+                              ("mean_time = 3", 0), ("mean_time = 2900ms +- 5%", 0),
+                              ("mean_time = 2.9 +- 50ms", 1), ("busy = none", 0), ("busy < 1%", 1),
+                              ("server a < none", 2), ("active 2", 2), ("active =", 2), ("load", 2),
+                              ("drop_rate = 12", 2), ("active = 2 3", 2), ("", 2)):
+            self.assertEqual(self.lbsh(stdin=f"{script}EXPECT {claim}").status, status, claim)
+
+    def test_writing_follows_a_link_keeps_permissions_and_reports_failure(self):
+        self.write("real.lb", "old")
+        (self.folder / "real.lb").chmod(0o640)
+        (self.folder / "link.lb").symlink_to("real.lb")
+        self.ok("SAVE ~/link.lb overwrite=on")
+        self.assertIn("SERVERS 3", (self.folder / "real.lb").read_text())
+        self.assertEqual((self.folder / "real.lb").stat().st_mode & 0o777, 0o640)
+        self.assertIn("SERVERS 3", self.ok("SAVE /dev/stdout").out)
+        self.fails("SAVE no/such/folder.lb", "cannot write no/such/folder.lb")
+        self.fails("SAVE .", "it is a directory")
+        self.fails("STATS to=s.txt", ".csv or .json")
+        self.fails("STATS too=s.csv", "did you mean to?")
+        self.fails("RULES failover to=s.csv", "only bare RULES")
 
     def test_json_output_is_json_lines_whatever_is_run(self):
         records = self.ok(DEMO + "ECHO hi\nEXPECT lost = 0\nWHY\nLEVELS\nRULES\nHELP\nSTATUS 1\nUNDO\n"
@@ -215,6 +245,11 @@ class Safe(Case):
                      "LESSON secret.lb", "LESSON 1 to=x", "QUIZ to=x", "STARTER c to=x", "CHECK true"):
             self.assertEqual(self.fails(line, "--safe refuses", arguments=["--safe"]).out, "")
         self.assertEqual([path.name for path in self.folder.iterdir()], ["secret.lb"])
+
+    def test_a_file_on_the_command_line_can_be_sourced(self):
+        self.write("a.lb", "SOURCE ./b.lb\n")
+        self.write("b.lb", "ECHO b\n")
+        self.assertEqual(self.ok("", "--safe", "a.lb", "b.lb").lines, ["b", "b"])
 
     def test_quit_cannot_skip_the_grading(self):
         self.write("answer.lb", "CONNECT a x\nQUIT\nCONNECT b y\n")

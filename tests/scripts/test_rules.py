@@ -1,4 +1,5 @@
 """The rule sets, and the shell around them."""
+import random
 import subprocess
 import unittest
 
@@ -66,6 +67,27 @@ class Statements(Case):
                          self.report(pool + "STATUS"))
 
 
+class Large(Case):
+    def test_a_scenario_that_outgrows_the_caches_agrees_with_a_scan(self):
+        rng = random.Random(1)
+        loads, where, pins, lines, log = [0] * 70, {}, {}, ["SERVERS 70"], []
+        names = [f"c{i}" if i % 2 else f"connection-number-{i}" for i in range(40000)]
+        for i, name in enumerate(names):
+            key, gone = f"o{rng.randrange(20000)}", names[rng.randrange(i + 1)]
+            holders = pins.setdefault(key, set())
+            server = where[next(iter(holders))][0] if holders else loads.index(min(loads))
+            where[name] = (server, key)
+            holders.add(name)
+            loads[server] += 1
+            log.append(f"{name} {server}")
+            lines += [f"CONNECT {name} {key}", f"DISCONNECT {gone}"]
+            if gone in where:
+                server, key = where.pop(gone)
+                pins[key].remove(gone)
+                loads[server] -= 1
+        self.assertTrue(self.ok("\n".join(lines)).lines == log)
+
+
 class Shell(Case):
     def test_commands_and_files_run_in_order(self):
         self.write("a.lb", "#!/usr/bin/env lbsh\nconnect #1 status # a comment\n")
@@ -101,6 +123,11 @@ class Shell(Case):
             lines = self.ok(f"SERVERS 200000 3\nCONNECT a x\nDOWN 7\n{command}\n", "--quiet").lines
             self.assertLessEqual(len(lines), 23, command)
             self.assertLessEqual(max(map(len, lines)), 80, command)
+
+    def test_options_are_checked(self):
+        self.fails("ADD weight=2 weight=3", "stdin:1:14: weight= is given twice")
+        self.fails("ADD weight= 2", "needs a value")
+        self.fails("ADD wieght=2", "did you mean weight?")
 
     def test_help_and_version(self):
         self.assertIn("--keep-going", self.lbsh("--help").out)

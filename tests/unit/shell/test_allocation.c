@@ -49,6 +49,9 @@ static const char *const pool[] = {
     "AT +1 DOWN 3",
     "ROLLOUT down=1 every=3 batch=12",
     "WAIT 10",
+    "AT +1 DOWN 4",
+    "AT +2 ADD 100",
+    "WAIT 3",
     NULL,
 };
 
