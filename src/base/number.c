@@ -102,8 +102,8 @@ enum number_status number_scan(struct text text, int64_t scale, int64_t *value)
 {
     /* Nearly all numbers are a few plain digits. */
     struct text rest = text;
-    if (text.length <= 9 && scale <= INT32_MAX && take_digits(&rest).length > 0 &&
-        rest.length == 0) {
+    if (text.length > 0 && text.length <= 9 && scale <= INT32_MAX &&
+        take_digits(&rest).length > 0 && rest.length == 0) {
         int64_t whole = 0;
         for (size_t i = 0; i < text.length; i++)
             whole = whole * 10 + (text.bytes[i] - '0');

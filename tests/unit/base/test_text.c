@@ -69,6 +69,8 @@ TEST(number, is_read_exactly_in_every_spelling)
         CHECK_INT(number_scan(text_of(cases[i].text), 1, &value), cases[i].status);
         CHECK_INT(value, cases[i].value);
     }
+    int64_t untouched = 0;
+    CHECK_INT(number_scan((struct text){0}, 1, &untouched), NUMBER_MALFORMED);
 }
 
 TEST(number, is_written_at_every_length)
