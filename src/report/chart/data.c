@@ -54,11 +54,6 @@ bool chart_is_empty(const struct chart *chart)
     return greatest(chart, chart_margin) < 0;
 }
 
-bool chart_has_margins(const struct chart *chart)
-{
-    return greatest(chart, chart_margin) > 0;
-}
-
 double chart_y_peak(const struct chart *chart)
 {
     return fmax(greatest(chart, top_of), 0);

@@ -30,9 +30,6 @@ bool chart_is_sparse(const struct chart *chart);
 /* The marks to draw: none on bars. */
 size_t chart_mark_count(const struct chart *chart);
 
-/* Whether any point has an interval. */
-bool chart_has_margins(const struct chart *chart);
-
 /* The point's margin, or 0 if that is not a finite positive number. */
 double chart_margin(const struct chart_point *point);
 
