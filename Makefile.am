@@ -46,6 +46,9 @@ product_sources = \
 	src/input/trace/rows.h src/input/trace/rows_account.c src/input/trace/stamp.c \
 	src/input/trace/stamp.h src/input/trace/times.c src/input/trace/times.h \
 	src/input/trace/trace.c src/input/trace/trace.h \
+	src/report/file.c src/report/file.h src/report/output.c src/report/output.h \
+	src/report/style.c src/report/style.h src/report/table.c src/report/table.h \
+	src/report/table_data.c src/report/table_text.c \
 	src/report/chart/canvas.c src/report/chart/canvas.h src/report/chart/chart.h \
 	src/report/chart/data.c src/report/chart/data.h src/report/chart/label.c \
 	src/report/chart/label.h src/report/chart/scale.c src/report/chart/scale.h \
@@ -55,9 +58,6 @@ product_sources = \
 	src/report/chart/terminal_bars.c src/report/chart/terminal_columns.c \
 	src/report/chart/terminal_legend.c src/report/chart/terminal_lines.c \
 	src/report/chart/terminal_strips.c \
-	src/report/file.c src/report/file.h src/report/output.c src/report/output.h \
-	src/report/style.c src/report/style.h src/report/table.c src/report/table.h \
-	src/report/table_data.c src/report/table_text.c \
 	src/shell/apply.c src/shell/apply.h src/shell/call.c src/shell/call.h src/shell/command.c \
 	src/shell/command.h src/shell/complete.c src/shell/complete.h src/shell/console.c \
 	src/shell/console.h src/shell/files.c src/shell/files.h src/shell/history.c \
@@ -86,6 +86,9 @@ product_sources = \
 	src/study/steadiness.c src/study/steadiness.h src/study/sweep.c src/study/sweep.h \
 	src/study/theory.c src/study/theory.h src/study/timeline.c src/study/timeline.h \
 	src/study/traffic.c src/study/traffic.h src/study/why.c src/study/why.h \
+	src/teach/embedded.h src/teach/lessons.c src/teach/lessons.h src/teach/quiz.c \
+	src/teach/quiz.h src/teach/quiz_round.c src/teach/quiz_round.h src/teach/starter.c \
+	src/teach/starter.h \
 	src/teach/check/account.c src/teach/check/account.h src/teach/check/answer.c \
 	src/teach/check/answer.h src/teach/check/cases.h src/teach/check/check.c \
 	src/teach/check/check.h src/teach/check/child.c src/teach/check/child.h \
@@ -93,10 +96,7 @@ product_sources = \
 	src/teach/check/exercise.c src/teach/check/exercise.h src/teach/check/model.c \
 	src/teach/check/model.h src/teach/check/own_case.c src/teach/check/random_cases.c \
 	src/teach/check/shrink.c src/teach/check/shrink.h src/teach/check/trial.c \
-	src/teach/check/trial.h \
-	src/teach/embedded.h src/teach/lessons.c src/teach/lessons.h src/teach/quiz.c \
-	src/teach/quiz.h src/teach/quiz_round.c src/teach/quiz_round.h src/teach/starter.c \
-	src/teach/starter.h
+	src/teach/check/trial.h
 
 # Lessons and starter programs are compiled in. These paths are below src/teach.
 embedded = \
@@ -125,9 +125,9 @@ dist_examples_DATA = \
 # Tests
 
 unit_sources = \
+	tests/unit/check.c tests/unit/check.h \
 	tests/unit/base/test_containers.c tests/unit/base/test_random.c \
 	tests/unit/base/test_text.c \
-	tests/unit/check.c tests/unit/check.h \
 	tests/unit/core/invariants.c tests/unit/core/invariants.h tests/unit/core/test_levels.c \
 	tests/unit/core/test_model.c tests/unit/core/test_settings.c \
 	tests/unit/input/test_lines.c tests/unit/input/test_problem.c \

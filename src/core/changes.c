@@ -189,7 +189,7 @@ bool core_change_settings(struct core *core, const struct setting_change *change
         policy_state_restart(&core->policy);
     if (after.points != before.points)
         core->policy.ready = false;
-    if (change->mask & SETTING_BIT(SETTING_SEED)) {
+    if (change->given.has[SETTING_SEED]) {
         core->policy.random = random_start(after.seed, core->run, RANDOM_POLICY);
         core->reconnect_delays = sampler_start(after.seed, core->run, RANDOM_RECONNECT);
     }

@@ -21,9 +21,7 @@ bool core_init(struct core *core, const struct settings *settings, const struct 
     if (!policy_check(settings, plan->count, error))
         return false;
     /* The settings go in as a change, so that what each one needs is stated once. */
-    const struct setting_change all = {.mask = (SETTING_BIT(SETTING_COUNT) - 1) &
-                                               ~SETTING_BIT(SETTING_CAPACITY),
-                                       .values = *settings};
+    struct setting_change all = {.given = settings_all(), .values = *settings};
     core->settings.policy = NULL;
     if (pool_reserve(&core->pool, plan->count) || FAIL_MEMORY(error)) {
         const bool given = plan->capacities.length > 0;

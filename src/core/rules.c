@@ -44,33 +44,42 @@ const char *rules_difference(enum rules_id rules)
 
 struct settings rules_settings(enum rules_id rules)
 {
-    return (struct settings){
-        .rules = rules,
-        .policy = policy_find(text_of(bundles[rules].policy)),
-        .reroute_order = bundles[rules].reroute_order,
-        .reroute_to_self = bundles[rules].reroute_to_self,
-        .first_server = bundles[rules].first_server,
-        .capacity = bundles[rules].capacity,
-        .sticky = true,
-        .dialect = bundles[rules].dialect,
-        .duplicate_id = DUPLICATE_ERROR,
-        .shutdown = SHUTDOWN_TEMPORARY,
-        .seed = 1,
-        .choices = 2,
-        .points = 160,
-        .bound = BOUND_ONE + BOUND_ONE / 4,
-        .workers = UNLIMITED,
-    };
+    struct settings settings = settings_initial();
+    settings.rules = rules;
+    settings.policy = policy_find(text_of(bundles[rules].policy));
+    settings.reroute_order = bundles[rules].reroute_order;
+    settings.reroute_to_self = bundles[rules].reroute_to_self;
+    settings.first_server = bundles[rules].first_server;
+    settings.capacity = bundles[rules].capacity;
+    settings.dialect = bundles[rules].dialect;
+    return settings;
 }
 
 struct setting_change rules_change(enum rules_id rules)
 {
-    return (struct setting_change){
-        .mask = RULE_SETTINGS, .picks_rules = true, .values = rules_settings(rules)};
+    return (struct setting_change){.given = settings_of(SETTINGS_OF_RULES),
+                                   .picks_rules = true,
+                                   .values = rules_settings(rules)};
+}
+
+struct setting_set settings_beyond_problems(void)
+{
+    return settings_without(settings_all(), settings_either(settings_of(SETTINGS_OF_RULES),
+                                                            settings_of(SETTINGS_OF_CHOICE)));
+}
+
+struct setting_set settings_unusual(const struct settings *settings)
+{
+    const struct settings plain = rules_settings(settings->rules);
+    return settings_differences(settings, &plain);
+}
+
+struct setting_set rules_alterations(const struct settings *settings)
+{
+    return settings_both(settings_unusual(settings), settings_of(SETTINGS_OF_RULES));
 }
 
 bool rules_altered(const struct settings *settings)
 {
-    const struct settings plain = rules_settings(settings->rules);
-    return (settings_differences(settings, &plain) & RULE_SETTINGS) != 0;
+    return settings_any(rules_alterations(settings));
 }

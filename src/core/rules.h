@@ -18,7 +18,14 @@ struct settings rules_settings(enum rules_id rules);
 /* The change that RULES makes. */
 struct setting_change rules_change(enum rules_id rules);
 
-/* Whether any of the bundle's settings has been changed since it was picked. */
+/* The settings of what the problems do not have: time, and all that builds on it. */
+struct setting_set settings_beyond_problems(void);
+
+/* The settings that differ from the rule set's value or the default. */
+struct setting_set settings_unusual(const struct settings *settings);
+
+/* Those of them that belong to the bundle, and whether there are any. */
+struct setting_set rules_alterations(const struct settings *settings);
 bool rules_altered(const struct settings *settings);
 
 #endif

@@ -82,11 +82,10 @@ static bool parse_value(const struct setting *setting, struct text text, union v
     case SETTING_IS_POLICY:
         return policy_parse(text, &value->policy, error);
     case SETTING_IS_KEYWORD:
-    case SETTING_IS_SWITCH:
         snprintf(what, sizeof what, "%s value", setting->name);
         if (!keyword_parse(text, what, setting->keywords, &keyword, error))
             return false;
-        if (setting->type == SETTING_IS_SWITCH)
+        if (setting->size == sizeof value->on)
             value->on = keyword == 1;
         else
             value->number = (uint32_t)keyword;
@@ -114,7 +113,7 @@ bool setting_parse(enum setting_id id, struct text value, struct setting_change 
     if (!parse_value(setting, value, &parsed, error))
         return false;
     memcpy((char *)&change->values + setting->offset, &parsed, setting->size);
-    change->mask |= SETTING_BIT(id);
+    change->given.has[id] = true;
     change->resizes_pool = change->resizes_pool || id == SETTING_CAPACITY;
     return true;
 }
@@ -137,9 +136,8 @@ struct setting_text setting_text(enum setting_id id, const struct settings *sett
     case SETTING_IS_POLICY:
         return spelled(settings->policy->name);
     case SETTING_IS_KEYWORD:
-        return spelled(setting->keywords[value.number]);
-    case SETTING_IS_SWITCH:
-        return spelled(setting->keywords[value.on]);
+        return spelled(
+            setting->keywords[setting->size == sizeof value.on ? value.on : value.number]);
     case SETTING_IS_COUNT:
         return spelled(capacity_text(value.number).text);
     case SETTING_IS_SEED:
@@ -156,13 +154,68 @@ struct setting_text setting_text(enum setting_id id, const struct settings *sett
                                                         : distribution_text(&value.delay).text);
 }
 
-uint32_t settings_differences(const struct settings *a, const struct settings *b)
+void settings_write(struct buffer *out, struct setting_set set, const struct settings *settings)
 {
-    uint32_t mask = 0;
     for (enum setting_id id = 0; id < SETTING_COUNT; id++)
-        if (strcmp(setting_text(id, a).text, setting_text(id, b).text) != 0)
-            mask |= SETTING_BIT(id);
-    return mask;
+        if (set.has[id])
+            buffer_format(out, " %s=%s", setting_table[id].name, setting_text(id, settings).text);
+}
+
+struct settings settings_initial(void)
+{
+    struct setting_change change = {0};
+    struct error none; /* a test reads every default */
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++)
+        setting_parse(id, text_of(setting_table[id].initial), &change, &none);
+    return change.values;
+}
+
+struct setting_set settings_differences(const struct settings *a, const struct settings *b)
+{
+    struct setting_set set;
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++)
+        set.has[id] = strcmp(setting_text(id, a).text, setting_text(id, b).text) != 0;
+    return set;
+}
+
+struct setting_set settings_of(enum setting_group group)
+{
+    struct setting_set set;
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++)
+        set.has[id] = setting_table[id].group == group;
+    return set;
+}
+
+struct setting_set settings_all(void)
+{
+    struct setting_set set;
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++)
+        set.has[id] = true;
+    return set;
+}
+
+struct setting_set settings_either(struct setting_set a, struct setting_set b)
+{
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++)
+        a.has[id] = a.has[id] || b.has[id];
+    return a;
+}
+
+struct setting_set settings_without(struct setting_set set, struct setting_set others)
+{
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++)
+        set.has[id] = set.has[id] && !others.has[id];
+    return set;
+}
+
+struct setting_set settings_both(struct setting_set a, struct setting_set b)
+{
+    return settings_without(a, settings_without(a, b));
+}
+
+bool settings_any(struct setting_set set)
+{
+    return memchr(set.has, true, sizeof set.has) != NULL;
 }
 
 void settings_apply(struct settings *settings, const struct setting_change *change)
@@ -171,7 +224,7 @@ void settings_apply(struct settings *settings, const struct setting_change *chan
         settings->rules = change->values.rules;
     for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
         const struct setting *setting = &setting_table[id];
-        if (change->mask & SETTING_BIT(id))
+        if (change->given.has[id])
             memcpy((char *)settings + setting->offset,
                    (const char *)&change->values + setting->offset, setting->size);
     }

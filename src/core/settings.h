@@ -3,6 +3,7 @@
 #ifndef LBSH_CORE_SETTINGS_H
 #define LBSH_CORE_SETTINGS_H
 
+#include "base/buffer.h"
 #include "base/distribution.h"
 #include "base/error.h"
 #include "base/micros.h"
@@ -48,7 +49,7 @@ enum setting_id {
     SETTING_DIALECT,
     SETTING_DUPLICATE_ID,
     SETTING_SHUTDOWN,
-    SETTING_SEED, /* from here on, no rule set has a say */
+    SETTING_SEED,
     SETTING_CHOICES,
     SETTING_POINTS,
     SETTING_BOUND,
@@ -59,14 +60,21 @@ enum setting_id {
     SETTING_COUNT
 };
 
-#define SETTING_BIT(id) (UINT32_C(1) << (id))
-#define RULE_SETTINGS (SETTING_BIT(SETTING_SEED) - 1)
+enum setting_group {
+    SETTINGS_OF_RULES, /* those that a rule set has a say in */
+    SETTINGS_OF_CHOICE,
+    SETTINGS_OF_TIME,
+};
+
+/* Some of the settings. A zeroed set is empty. */
+struct setting_set {
+    bool has[SETTING_COUNT];
+};
 
 enum setting_type {
     SETTING_IS_POLICY,
-    SETTING_IS_KEYWORD, /* an enum, in the order of `keywords` */
-    SETTING_IS_SWITCH,
-    SETTING_IS_COUNT, /* `least` to `most`; "unlimited" too, if that is its keyword */
+    SETTING_IS_KEYWORD, /* an enum or a bool, in the order of `keywords` */
+    SETTING_IS_COUNT,   /* `least` to `most`; "unlimited" too, if that is its keyword */
     SETTING_IS_SEED,
     SETTING_IS_FACTOR,
     SETTING_IS_PERIOD, /* a time, or off */
@@ -77,8 +85,10 @@ struct setting {
     const char *name;
     const char *summary;
     const char *help;
+    const char *initial; /* its default, as it is typed; a rule set may have its own */
     const char *example;
     const char *const *keywords; /* the values that are words; ends with NULL */
+    enum setting_group group;
     enum setting_type type;
     uint32_t least;
     uint32_t most;
@@ -93,7 +103,7 @@ extern const char *const switch_keywords[];
 
 /* New values for some of the settings. */
 struct setting_change {
-    uint32_t mask;     /* of SETTING_BITs */
+    struct setting_set given;
     bool picks_rules;  /* values.rules counts too */
     bool resizes_pool; /* values.capacity goes to every server, not just those given none */
     struct settings values;
@@ -116,8 +126,20 @@ struct setting_text {
 };
 struct setting_text setting_text(enum setting_id id, const struct settings *settings);
 
-/* The mask of the settings whose values differ. */
-uint32_t settings_differences(const struct settings *a, const struct settings *b);
+/* Appends " key=value" for each setting of the set. */
+void settings_write(struct buffer *out, struct setting_set set, const struct settings *settings);
+
+struct settings settings_initial(void);
+
+/* Those whose values differ. */
+struct setting_set settings_differences(const struct settings *a, const struct settings *b);
+
+struct setting_set settings_of(enum setting_group group);
+struct setting_set settings_all(void);
+struct setting_set settings_either(struct setting_set a, struct setting_set b);
+struct setting_set settings_both(struct setting_set a, struct setting_set b);
+struct setting_set settings_without(struct setting_set set, struct setting_set others);
+bool settings_any(struct setting_set set);
 
 void settings_apply(struct settings *settings, const struct setting_change *change);
 

@@ -70,6 +70,28 @@ static char *write_connect(char *out, char *tag, const struct arrival *arrival)
     return out;
 }
 
+/* Only the values that are given, as there are many settings and a script may have many SETs. */
+static char *write_set(char *out, const struct setting_change *change)
+{
+    out = put_bytes(out, change, offsetof(struct setting_change, values));
+    out = put_number(out, change->values.rules);
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++)
+        if (change->given.has[id])
+            out = put_bytes(out, (const char *)&change->values + setting_table[id].offset,
+                            setting_table[id].size);
+    return out;
+}
+
+static void read_set(struct text *in, struct setting_change *change)
+{
+    get_bytes(in, change, offsetof(struct setting_change, values));
+    change->values = (struct settings){.rules = (enum rules_id)get_number(in)};
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++)
+        if (change->given.has[id])
+            get_bytes(in, (char *)&change->values + setting_table[id].offset,
+                      setting_table[id].size);
+}
+
 char *encoding_write(char *out, const struct entry *entry)
 {
     char *tag = out;
@@ -92,7 +114,7 @@ char *encoding_write(char *out, const struct entry *entry)
     case ENTRY_ROLLOUT:
         return put_bytes(out, entry->rollout, sizeof *entry->rollout);
     case ENTRY_SET:
-        return put_bytes(out, entry->set, sizeof *entry->set);
+        return write_set(out, entry->set);
     case ENTRY_TRAFFIC:
         return put_bytes(out, entry->traffic, sizeof *entry->traffic);
     case ENTRY_TRACE:
@@ -125,7 +147,7 @@ static void read_large(struct entry_reader *reader)
         get_bytes(in, &reader->large.rollout, sizeof reader->large.rollout);
         entry->rollout = &reader->large.rollout;
     } else if (entry->kind == ENTRY_SET) {
-        get_bytes(in, &reader->large.set, sizeof reader->large.set);
+        read_set(in, &reader->large.set);
         entry->set = &reader->large.set;
     } else if (entry->kind == ENTRY_TRAFFIC) {
         get_bytes(in, &reader->large.traffic, sizeof reader->large.traffic);

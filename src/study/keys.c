@@ -29,9 +29,9 @@ static void on_pool_changing(struct sink *sink, const struct core *core,
 static bool recall_pool(const struct simulation *simulation, const struct replay *replay,
                         struct watcher *watcher, struct error *error)
 {
-    const struct setting_change hashing = {.mask = SETTING_BIT(SETTING_POLICY) |
-                                                   SETTING_BIT(SETTING_POINTS),
-                                           .values = simulation->core.settings};
+    const struct setting_change hashing = {
+        .given.has = {[SETTING_POLICY] = true, [SETTING_POINTS] = true},
+        .values = simulation->core.settings};
     struct replay watched = *replay;
     watched.sink = &watcher->sink;
     return replay_listen(&watched, error) && (watcher->copied || FAIL_MEMORY(error)) &&

@@ -33,11 +33,12 @@ static bool adapt(const struct variant *variant, bool opening, struct entry_read
         const struct setting_change *held = &variant->held;
         /* Held rules say only what a server given no capacity has; SET capacity= gives one. */
         change->resizes_pool = change->resizes_pool && !held->resizes_pool;
-        const uint32_t capacity = change->resizes_pool ? SETTING_BIT(SETTING_CAPACITY) : 0;
-        const uint32_t seed =
-            change->mask & SETTING_BIT(SETTING_SEED); /* still restarts the streams */
-        change->values.seed = held->mask & seed ? held->values.seed : change->values.seed;
-        change->mask = (change->mask & ~held->mask) | capacity | seed;
+        const bool reseeds = change->given.has[SETTING_SEED];
+        if (held->given.has[SETTING_SEED])
+            change->values.seed = held->values.seed;
+        change->given = settings_without(change->given, held->given);
+        change->given.has[SETTING_CAPACITY] |= change->resizes_pool;
+        change->given.has[SETTING_SEED] = reseeds; /* it still restarts the streams */
         change->picks_rules = change->picks_rules && !held->picks_rules;
     }
     if (entry->kind != ENTRY_POOL && entry->kind != ENTRY_AT)
@@ -125,7 +126,7 @@ struct setting_change replay_closing_settings(const struct replay *replay)
     struct entry_reader reader = {.bytes = replay->entries};
     struct setting_change closing = {0};
     for (const struct entry *entry; (entry = entry_read(&reader));) {
-        if (brings_requests(entry) && closing.mask != 0)
+        if (brings_requests(entry) && settings_any(closing.given))
             closing = (struct setting_change){0};
         if (entry->kind != ENTRY_SET)
             continue;
@@ -133,7 +134,7 @@ struct setting_change replay_closing_settings(const struct replay *replay)
         settings_apply(&closing.values, entry->set);
         if (closing.resizes_pool && !entry->set->resizes_pool)
             closing.values.capacity = capacity; /* RULES leaves a given capacity alone */
-        closing.mask |= entry->set->mask;
+        closing.given = settings_either(closing.given, entry->set->given);
         closing.picks_rules = closing.picks_rules || entry->set->picks_rules;
         closing.resizes_pool = closing.resizes_pool || entry->set->resizes_pool;
     }

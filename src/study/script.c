@@ -55,12 +55,11 @@ static void write_connect(struct buffer *out, const struct arrival *arrival)
         buffer_format(out, "%cfor=%s", separator, micros_text(arrival->duration).text);
 }
 
-static void write_settings(struct buffer *out, uint32_t mask, const struct settings *values)
+static void write_settings(struct buffer *out, struct setting_set set,
+                           const struct settings *values)
 {
     buffer_add_string(out, "SET");
-    for (enum setting_id id = 0; id < SETTING_COUNT; id++)
-        if (mask & SETTING_BIT(id))
-            buffer_format(out, " %s=%s", setting_table[id].name, setting_text(id, values).text);
+    settings_write(out, set, values);
 }
 
 static void write_traffic(struct buffer *out, const struct traffic *traffic)
@@ -138,7 +137,7 @@ void script_write_entry(struct buffer *out, const struct entry *entry,
         if (entry->set->picks_rules)
             buffer_format(out, "RULES %s", rules_names[entry->set->values.rules]);
         else
-            write_settings(out, entry->set->mask, &entry->set->values);
+            write_settings(out, entry->set->given, &entry->set->values);
         break;
     case ENTRY_TRAFFIC:
         write_traffic(out, entry->traffic);
@@ -171,14 +170,11 @@ void script_follow(struct settings *settings, const struct entry *entry)
  * may have others. SERVERS 1 comes first where that shell's pool could be too large for a ring. */
 static void write_opening(struct buffer *out, const struct settings *settings)
 {
-    const struct settings plain = rules_settings(settings->rules);
-    const uint32_t altered = settings_differences(settings, &plain) & RULE_SETTINGS;
-    const uint32_t of_time = SETTING_BIT(SETTING_COUNT) - SETTING_BIT(SETTING_WORKERS);
     buffer_add_string(out, settings->policy->check ? "SERVERS 1\n" : "");
     buffer_format(out, "RULES %s\n", rules_names[settings->rules]);
-    const uint32_t lines[] = {SETTING_BIT(SETTING_WORKERS) - SETTING_BIT(SETTING_SEED), of_time,
-                              altered};
-    for (size_t i = 0; i < COUNT_OF(lines) && lines[i] != 0; i++) {
+    const struct setting_set lines[] = {settings_of(SETTINGS_OF_CHOICE),
+                                        settings_of(SETTINGS_OF_TIME), rules_alterations(settings)};
+    for (size_t i = 0; i < COUNT_OF(lines) && settings_any(lines[i]); i++) {
         write_settings(out, lines[i], settings);
         buffer_add_char(out, '\n');
     }
@@ -186,10 +182,8 @@ static void write_opening(struct buffer *out, const struct settings *settings)
 
 static bool is_assigned(const struct start *start)
 {
-    const struct settings plain = rules_settings(RULES_DISPATCH);
     return start->own.borrowed && start->settings.rules == RULES_DISPATCH &&
-           start->plan.capacities.length == 0 &&
-           settings_differences(&start->settings, &plain) == 0;
+           start->plan.capacities.length == 0 && !settings_any(settings_unusual(&start->settings));
 }
 
 /* Writes the requests that came with the start as one list, and returns the entries after them. */

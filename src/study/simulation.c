@@ -229,9 +229,10 @@ APART static bool run_set(struct simulation *simulation, const struct setting_ch
         return false;
     settings_apply(&simulation->own.settings, change);
     simulation->own.rules_named = simulation->own.rules_named || change->picks_rules;
-    if (change->mask & SETTING_BIT(SETTING_SEED))
+    if (change->given.has[SETTING_SEED])
         simulation->streams = traffic_streams_start(change->values.seed, simulation->core.run);
-    if (change->mask & ~(SETTING_BIT(SETTING_SEED) | SETTING_BIT(SETTING_FIRST_SERVER)))
+    const struct setting_set idle = {{[SETTING_SEED] = true, [SETTING_FIRST_SERVER] = true}};
+    if (settings_any(settings_without(change->given, idle)))
         disturb(simulation);
     return catch_up(simulation, progress, error);
 }
@@ -256,7 +257,7 @@ bool simulation_is_long(const struct simulation *simulation, const struct entry 
     case ENTRY_ROLLOUT:
         return time_of(simulation, entry->rollout->at) == simulation->core.now;
     case ENTRY_SET:
-        return entry->set->mask & SETTING_BIT(SETTING_MAX_AGE);
+        return entry->set->given.has[SETTING_MAX_AGE];
     default:
         return false;
     }

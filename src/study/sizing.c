@@ -115,12 +115,12 @@ static bool check_possible(struct search *search, uint32_t *peak, struct error *
     struct variant ideal = search->variant;
     struct size_trial trial;
     ideal.fixed_pool = true;
-    ideal.held.mask |= SETTING_BIT(SETTING_POLICY) | SETTING_BIT(SETTING_STALE);
+    ideal.held.given.has[SETTING_POLICY] = ideal.held.given.has[SETTING_STALE] = true;
     ideal.held.values.policy = policy_find(TEXT("least-conn"));
     ideal.held.values.stale = 0;
     struct variant boundless = ideal;
     boundless.servers = 1;
-    boundless.held.mask |= SETTING_BIT(SETTING_CAPACITY) | SETTING_BIT(SETTING_WORKERS);
+    boundless.held.given.has[SETTING_CAPACITY] = boundless.held.given.has[SETTING_WORKERS] = true;
     boundless.held.resizes_pool = true;
     boundless.held.values.capacity = boundless.held.values.workers = UNLIMITED;
     if (!try_variant(search, &boundless, &trial, error))

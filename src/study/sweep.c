@@ -64,7 +64,7 @@ static bool apply(const struct sweep_key *key, struct text text, struct variant 
         settings_apply(&bundle.values,
                        &variant->held); /* a compared setting holds over the rules */
         variant->held.values = bundle.values;
-        variant->held.mask |= bundle.mask;
+        variant->held.given = settings_either(variant->held.given, bundle.given);
         variant->held.picks_rules = true;
         snprintf(value->text.text, sizeof value->text.text, "%s", rules_names[rules]);
     } else if (key->kind == SWEEP_SERVERS

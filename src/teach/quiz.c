@@ -16,9 +16,11 @@ static void write_opening(const struct quiz *quiz, struct buffer *out)
     const struct settings *settings = &quiz->settings;
     const struct settings plain = rules_settings(settings->rules);
     const bool lesson = quiz->form == QUIZ_LESSON;
-    const uint32_t altered =
-        settings_differences(settings, &plain) |
-        (lesson ? settings_differences(settings, &quiz->own) & ~RULE_SETTINGS : 0);
+    struct setting_set altered = settings_unusual(settings);
+    if (lesson)
+        altered =
+            settings_either(altered, settings_without(settings_differences(settings, &quiz->own),
+                                                      settings_of(SETTINGS_OF_RULES)));
     struct buffer prose = {0};
     buffer_format(&prose, "%s, seed %" PRIu64 ": %" PRIu32 " question%s under the %s rules%s.\n",
                   quiz->form == QUIZ_KEY ? "Answers to the quiz" : "Quiz", quiz->seed,
@@ -50,8 +52,9 @@ static void write_opening(const struct quiz *quiz, struct buffer *out)
     /* The present scenario's settings may be borrowed, and SERVERS would give them back. */
     buffer_format(out, "%sRULES %s\n", lesson ? "" : "\n     ", rules_names[settings->rules]);
     for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
-        const struct setting_change change = {.mask = SETTING_BIT(id), .values = *settings};
-        if (altered & change.mask)
+        struct setting_change change = {.values = *settings};
+        change.given.has[id] = true;
+        if (altered.has[id])
             quiz_write_line(quiz, &(struct entry){.kind = ENTRY_SET, .set = &change}, out);
     }
 }
@@ -85,10 +88,9 @@ bool quiz_write(const struct quiz *quiz, struct buffer *out, struct progress *pr
                 struct error *error)
 {
     struct quiz timeless = *quiz;
-    settings_apply(
-        &timeless.settings,
-        &(struct setting_change){.mask = SETTING_BIT(SETTING_COUNT) - SETTING_BIT(SETTING_WORKERS),
-                                 .values = rules_settings(quiz->settings.rules)});
+    settings_apply(&timeless.settings,
+                   &(struct setting_change){.given = settings_beyond_problems(),
+                                            .values = rules_settings(quiz->settings.rules)});
     write_opening(&timeless, out);
     for (uint32_t done = 0; done < quiz->questions; done += QUIZ_ROUND_QUESTIONS) {
         buffer_add_string(out, done > 0 ? "\n" : "");

@@ -108,8 +108,7 @@ static void write_merits(struct page *page, const struct policy *policy)
 
 static void write_setting(struct page *page, const struct setting *setting)
 {
-    const bool all_keywords =
-        setting->type == SETTING_IS_KEYWORD || setting->type == SETTING_IS_SWITCH;
+    const bool all_keywords = setting->type == SETTING_IS_KEYWORD;
     buffer_add_string(&page->text, "SET ");
     style_paint(&page->style, &page->text, COLOUR_BOLD, text_of(setting->name));
     buffer_add_string(&page->text, all_keywords ? "=" : "=value");

@@ -103,7 +103,7 @@ static void tabulate(struct report *report, const struct core *core, bool text, 
 
 static bool run_levels(struct shell *shell, const struct call *call, struct error *error)
 {
-    const struct setting_change least_conn = {.mask = SETTING_BIT(SETTING_POLICY),
+    const struct setting_change least_conn = {.given.has[SETTING_POLICY] = true,
                                               .values.policy = policy_find(TEXT("least-conn"))};
     struct core *core = shell_core(shell);
     const struct policy *policy = core->settings.policy;

@@ -24,7 +24,7 @@ const struct setting shell_settings[SHELL_SETTING_COUNT] = {
             .help = "Gives a one-line reason with every decision, rejections included.",
             .example = "on",
             .keywords = switch_keywords,
-            .type = SETTING_IS_SWITCH,
+            .type = SETTING_IS_KEYWORD,
         },
     [SHELL_WATCH] =
         {
@@ -33,7 +33,7 @@ const struct setting shell_settings[SHELL_SETTING_COUNT] = {
             .help = "Shows STATUS after every command that changes the simulation.",
             .example = "on",
             .keywords = switch_keywords,
-            .type = SETTING_IS_SWITCH,
+            .type = SETTING_IS_KEYWORD,
         },
 };
 
@@ -78,8 +78,7 @@ static void add_setting_row(struct table *table, const struct setting *setting, 
 static bool list_settings(struct shell *shell, const struct call *call, struct error *error)
 {
     const struct settings *settings = &shell_core(shell)->settings;
-    const struct settings plain = rules_settings(settings->rules);
-    const uint32_t altered = settings_differences(settings, &plain);
+    const struct setting_set unusual = settings_unusual(settings);
     struct destination destination;
     struct report report = {0};
     if (!destination_of(shell, call, false, &destination, error))
@@ -89,7 +88,7 @@ static bool list_settings(struct shell *shell, const struct call *call, struct e
     table_column(&report.table, "meaning", COLUMN_ELASTIC);
     for (enum setting_id id = 0; id < SETTING_COUNT; id++)
         add_setting_row(&report.table, &setting_table[id], setting_text(id, settings).text,
-                        altered & SETTING_BIT(id));
+                        unusual.has[id]);
     for (size_t id = 0; id < SHELL_SETTING_COUNT; id++)
         add_setting_row(&report.table, &shell_settings[id],
                         shell_settings[id].keywords[values_of(shell).of[id]], false);
@@ -150,12 +149,11 @@ static bool run_set(struct shell *shell, const struct call *call, struct error *
             return false;
     } while (call_take_word(call, &rest, &word));
 
-    if (change.mask != 0 &&
+    if (settings_any(change.given) &&
         !apply_entry(shell, &(struct entry){.kind = ENTRY_SET, .set = &change}, error))
         return false;
     if (values.of[SHELL_FORMAT] != shell->console.format ||
-        values.of[SHELL_EXPLAIN] != shell->log.explain ||
-        change.mask & SETTING_BIT(SETTING_DIALECT))
+        values.of[SHELL_EXPLAIN] != shell->log.explain || change.given.has[SETTING_DIALECT])
         shell->console.log_has_heading = false;
     shell->console.format = (enum format)values.of[SHELL_FORMAT];
     shell->log.explain = values.of[SHELL_EXPLAIN];
@@ -181,8 +179,7 @@ const struct command set_command = {
 static bool list_rules(struct shell *shell, const struct call *call, struct error *error)
 {
     const struct settings *settings = &shell_core(shell)->settings;
-    const struct settings plain = rules_settings(settings->rules);
-    const uint32_t altered = settings_differences(settings, &plain) & RULE_SETTINGS;
+
     struct destination destination;
     struct report report = {0};
     if (!destination_of(shell, call, false, &destination, error))
@@ -201,11 +198,8 @@ static bool list_rules(struct shell *shell, const struct call *call, struct erro
     }
     buffer_add_string(&report.before, "Which is yours? Compare these with your problem's text:\n");
     buffer_format(&report.after, "You are using %s%s", rules_names[settings->rules],
-                  altered ? ", with" : "");
-    for (enum setting_id id = 0; id < SETTING_COUNT; id++)
-        if (altered & SETTING_BIT(id))
-            buffer_format(&report.after, " %s=%s", setting_table[id].name,
-                          setting_text(id, settings).text);
+                  rules_altered(settings) ? ", with" : "");
+    settings_write(&report.after, rules_alterations(settings), settings);
     buffer_add_string(&report.after, ". RULES name picks another.\n");
     return report_send(shell, &destination, &report, error);
 }

@@ -119,8 +119,7 @@ static void write_headline(struct writer *writer, const struct check_result *res
 {
     const struct check_request *request = writer->judge->request;
     const struct settings *settings = &request->settings;
-    const struct settings plain = rules_settings(settings->rules);
-    const uint32_t altered = settings_differences(settings, &plain) & RULE_SETTINGS;
+
     style_paint(writer->style, writer->out, COLOUR_BOLD,
                 text_of(show(text_of(request->program)).text));
     buffer_add_string(writer->out, ": ");
@@ -128,12 +127,9 @@ static void write_headline(struct writer *writer, const struct check_result *res
                 result->verdict == VERDICT_PASS ? COLOUR_GREEN : COLOUR_RED,
                 text_of(verdict_names[result->verdict]));
     buffer_format(writer->out, " under the %s rules\n", rules_names[settings->rules]);
-    if (altered != 0) {
+    if (rules_altered(settings)) {
         buffer_add_string(&writer->piece, "Altered by");
-        for (enum setting_id id = 0; id < SETTING_COUNT; id++)
-            if (altered & SETTING_BIT(id))
-                buffer_format(&writer->piece, " %s=%s", setting_table[id].name,
-                              setting_text(id, settings).text);
+        settings_write(&writer->piece, rules_alterations(settings), settings);
         say(writer, ".");
     }
 }

@@ -39,8 +39,7 @@ struct checking {
 
 static bool check_request_is_fair(const struct check_request *request, struct error *error)
 {
-    static const enum setting_id timed[] = {SETTING_WORKERS, SETTING_STALE, SETTING_RECONNECT,
-                                            SETTING_MAX_AGE};
+
     const struct settings *settings = &request->settings;
     const struct settings plain = rules_settings(settings->rules);
     const char *policy = settings->policy->name;
@@ -53,14 +52,15 @@ static bool check_request_is_fair(const struct check_request *request, struct er
                     "cannot judge under policy=%s: no other program draws the same random "
                     "numbers; SET policy=%s first",
                     policy, plain.policy->name);
-    for (size_t i = 0; i < COUNT_OF(timed); i++) {
-        const char *name = setting_table[timed[i]].name;
-        if (settings_differences(settings, &plain) & SETTING_BIT(timed[i]))
+    const struct setting_set foreign =
+        settings_both(settings_unusual(settings), settings_beyond_problems());
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
+        const char *name = setting_table[id].name;
+        if (foreign.has[id])
             return FAIL(error,
                         "cannot judge under %s=%s: the problems have no such thing; SET %s=%s "
                         "first",
-                        name, setting_text(timed[i], settings).text, name,
-                        setting_text(timed[i], &plain).text);
+                        name, setting_text(id, settings).text, name, setting_text(id, &plain).text);
     }
     return true;
 }

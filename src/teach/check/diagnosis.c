@@ -172,7 +172,8 @@ bool diagnose_rules(struct judge *judge, const struct trial *trials, size_t coun
     for (*rules = 0; *rules < RULES_COUNT; (*rules)++) {
         const struct settings other = rules_settings(*rules);
         if (form_of(&other) == form_of(present) &&
-            (settings_differences(&other, present) & RULE_SETTINGS) == 0)
+            !settings_any(settings_both(settings_differences(&other, present),
+                                        settings_of(SETTINGS_OF_RULES))))
             continue;
         bool passes = false;
         if (!passes_under(judge, &other, trials, count, &passes, error))

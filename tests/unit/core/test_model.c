@@ -230,9 +230,9 @@ static void step_pool(struct trial *trial, enum pool_action action)
 
 static void step_settings(struct trial *trial, const struct policy *policy, bool sticky)
 {
-    const struct setting_change change = {.mask = SETTING_BIT(SETTING_POLICY) |
-                                                  SETTING_BIT(SETTING_STICKY),
-                                          .values = {.policy = policy, .sticky = sticky}};
+    const struct setting_change change = {
+        .given.has = {[SETTING_POLICY] = true, [SETTING_STICKY] = true},
+        .values = {.policy = policy, .sticky = sticky}};
     struct error error;
     trial->agrees = core_change_settings(&trial->core, &change, &error);
     trial->last_turn = policy == trial->settings.policy ? trial->last_turn : NO_SERVER;

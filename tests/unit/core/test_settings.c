@@ -12,12 +12,15 @@ TEST(settings, every_example_changes_its_own_setting_and_reads_back)
         struct error error;
         REQUIRE(setting_parse(id, text_of(setting_table[id].example), &change, &error));
         settings_apply(&changed, &change);
-        CHECK_INT(settings_differences(&plain, &changed), SETTING_BIT(id));
+        const struct setting_set differences = settings_differences(&plain, &changed);
+        for (enum setting_id other = 0; other < SETTING_COUNT; other++)
+            CHECK_INT(differences.has[other], other == id);
         CHECK_INT(rules_altered(&changed), id < SETTING_SEED);
         const struct setting_text original = setting_text(id, &plain);
         REQUIRE(setting_parse(id, text_of(original.text), &change, &error));
         settings_apply(&changed, &change);
-        CHECK_INT(settings_differences(&plain, &changed), 0);
+        CHECK(!settings_any(settings_differences(&plain, &changed)));
+        CHECK_STRING(original.text, setting_table[id].initial);
     }
 }
 

@@ -10,7 +10,8 @@ TEST(sweep, the_last_key_changes_fastest)
     CHECK_INT(sweep_rows(&sweep), 8);
     const struct variant variant = sweep_variant(&sweep, 5);
     CHECK_INT(variant.servers, 12);
-    CHECK_INT(variant.held.mask, SETTING_BIT(SETTING_RECONNECT));
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++)
+        CHECK_INT(variant.held.given.has[id], id == SETTING_RECONNECT);
     CHECK_INT(variant.held.values.reconnect.upper, 30 * SECOND);
     sweep_free(&sweep);
 }
