@@ -5,7 +5,7 @@
 
 bool canvas_init(struct canvas *canvas, int32_t rows, int32_t columns)
 {
-    struct cell *cells = memory_new((size_t)rows * (size_t)columns, sizeof *cells);
+    struct canvas_cell *cells = memory_new((size_t)rows * (size_t)columns, sizeof *cells);
     *canvas = (struct canvas){cells, rows, columns};
     return cells != NULL;
 }
@@ -16,27 +16,27 @@ void canvas_free(struct canvas *canvas)
     *canvas = (struct canvas){0};
 }
 
-struct cell *canvas_cell(struct canvas *canvas, int32_t row, int32_t column)
+struct canvas_cell *canvas_cell(struct canvas *canvas, int32_t row, int32_t column)
 {
     const bool inside = row >= 0 && row < canvas->rows && column >= 0 && column < canvas->columns;
     return inside ? &canvas->cells[row * canvas->columns + column] : NULL;
 }
 
-static bool is_blank(const struct cell *cell)
+static bool is_blank(const struct canvas_cell *cell)
 {
     return cell->glyph[0] == '\0' && cell->dots == 0 && !cell->covered;
 }
 
 bool canvas_is_blank(struct canvas *canvas, int32_t row, int32_t column)
 {
-    const struct cell *cell = canvas_cell(canvas, row, column);
+    const struct canvas_cell *cell = canvas_cell(canvas, row, column);
     return cell && is_blank(cell);
 }
 
 int32_t canvas_write(struct canvas *canvas, int32_t row, int32_t column, enum colour colour,
                      const char *escaped)
 {
-    struct cell *cell = NULL;
+    struct canvas_cell *cell = NULL;
     for (struct text rest = text_of(escaped); rest.length > 0;) {
         uint32_t character = 0;
         const size_t length = utf8_decode(rest, &character);
@@ -46,7 +46,7 @@ int32_t canvas_write(struct canvas *canvas, int32_t row, int32_t column, enum co
         if (width > 0) {
             cell = column + width <= canvas->columns ? canvas_cell(canvas, row, column) : NULL;
             for (int32_t i = 0; cell && i < width; i++)
-                cell[i] = (struct cell){.colour = colour, .covered = i > 0};
+                cell[i] = (struct canvas_cell){.colour = colour, .covered = i > 0};
             column += width;
         }
         /* A character without width, such as an accent, joins the one before it. */
@@ -59,12 +59,12 @@ int32_t canvas_write(struct canvas *canvas, int32_t row, int32_t column, enum co
 void canvas_dot(struct canvas *canvas, int32_t down, int32_t across)
 {
     static const uint8_t bits[DOTS_DOWN][DOTS_ACROSS] = {{1, 8}, {2, 16}, {4, 32}, {64, 128}};
-    struct cell *cell = canvas_cell(canvas, down / DOTS_DOWN, across / DOTS_ACROSS);
+    struct canvas_cell *cell = canvas_cell(canvas, down / DOTS_DOWN, across / DOTS_ACROSS);
     if (cell)
         cell->dots |= bits[down % DOTS_DOWN][across % DOTS_ACROSS];
 }
 
-static void print_cell(const struct cell *cell, struct buffer *out)
+static void print_cell(const struct canvas_cell *cell, struct buffer *out)
 {
     enum { BRAILLE = 0x2800 };
     char bytes[4];
@@ -76,7 +76,7 @@ static void print_cell(const struct cell *cell, struct buffer *out)
         buffer_add_char(out, ' ');
 }
 
-static void print_row(const struct cell *cells, int32_t count, const struct style *style,
+static void print_row(const struct canvas_cell *cells, int32_t count, const struct style *style,
                       struct buffer *out)
 {
     enum colour colour = COLOUR_NONE;

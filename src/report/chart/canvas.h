@@ -8,7 +8,7 @@
 /* A braille character divides its cell into this many dots. */
 enum { DOTS_ACROSS = 2, DOTS_DOWN = 4 };
 
-struct cell {
+struct canvas_cell {
     char glyph[12]; /* a character and its accents; it hides the dots */
     uint8_t dots;
     bool covered; /* by the right half of a wide character */
@@ -16,7 +16,7 @@ struct cell {
 };
 
 struct canvas {
-    struct cell *cells;
+    struct canvas_cell *cells;
     int32_t rows;
     int32_t columns;
 };
@@ -26,7 +26,7 @@ bool canvas_init(struct canvas *canvas, int32_t rows, int32_t columns);
 void canvas_free(struct canvas *canvas);
 
 /* NULL outside the canvas. */
-struct cell *canvas_cell(struct canvas *canvas, int32_t row, int32_t column);
+struct canvas_cell *canvas_cell(struct canvas *canvas, int32_t row, int32_t column);
 
 bool canvas_is_blank(struct canvas *canvas, int32_t row, int32_t column);
 

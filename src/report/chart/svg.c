@@ -5,7 +5,7 @@ enum { TEXT_WIDTH = SVG_WIDTH - 2 * SVG_MARGIN, LINE_HEIGHT = 34, KEY_WIDTH = 30
 
 /* The legend's entries flow like words, on the baseline `figure->top`. */
 struct legend {
-    struct figure *figure;
+    struct slide *slide;
     double x;
 };
 
@@ -13,33 +13,33 @@ struct legend {
 static double add_entry(struct legend *legend, const char *string)
 {
     enum { LONGEST_NAME = 40, KEY_GAP = 8, ENTRY_GAP = 22 };
-    struct figure *figure = legend->figure;
+    struct slide *slide = legend->slide;
     const struct label name = label_fit(string, LONGEST_NAME, true);
     const double width = KEY_WIDTH + KEY_GAP + svg_text_width(FONT_TICK, name.width);
     if (legend->x + width > SVG_WIDTH - SVG_MARGIN) {
         legend->x = SVG_MARGIN;
-        figure->top += LINE_HEIGHT;
+        slide->top += LINE_HEIGHT;
     }
     const double start = legend->x;
     svg_text(
-        figure->out,
-        (struct svg_text){.x = start + KEY_WIDTH + KEY_GAP, .y = figure->top, .font = FONT_TICK},
+        slide->out,
+        (struct svg_text){.x = start + KEY_WIDTH + KEY_GAP, .y = slide->top, .font = FONT_TICK},
         &name);
     legend->x += width + ENTRY_GAP;
     return start + KEY_WIDTH / 2.0;
 }
 
-static void draw_legend(struct figure *figure)
+static void draw_legend(struct slide *slide)
 {
     enum { RISE = 7 }; /* from the baseline to the middle of the letters */
-    const struct chart *chart = figure->chart;
-    struct buffer *out = figure->out;
-    struct legend legend = {figure, SVG_WIDTH}; /* so that the first entry starts a line */
+    const struct chart *chart = slide->chart;
+    struct buffer *out = slide->out;
+    struct legend legend = {slide, SVG_WIDTH}; /* so that the first entry starts a line */
     for (size_t s = 0; s < chart_series_count(chart); s++) {
         if (!chart->series[s].name)
             continue;
         const double x = add_entry(&legend, chart->series[s].name);
-        const double y = figure->top - RISE;
+        const double y = slide->top - RISE;
         if (chart->kind == CHART_BARS)
             svg_box(out, x - 8, y - 10, 20, 20, s);
         else
@@ -49,41 +49,41 @@ static void draw_legend(struct figure *figure)
     }
     if (chart_mark_count(chart) > 0) {
         const double x = add_entry(&legend, label_marks(chart).shown.text);
-        svg_pointer(out, x + 6, figure->top - 2);
+        svg_pointer(out, x + 6, slide->top - 2);
     }
 }
 
-static void draw_heading(struct figure *figure)
+static void draw_heading(struct slide *slide)
 {
-    const struct chart *chart = figure->chart;
+    const struct chart *chart = slide->chart;
     const struct label title = label_fit(chart->title, svg_columns(FONT_TITLE, TEXT_WIDTH), true);
     const struct label long_title =
         label_fit(chart->title, svg_columns(FONT_LONG_TITLE, TEXT_WIDTH), true);
     const struct label subtitle =
         label_fit(chart->subtitle, svg_columns(FONT_SUBTITLE, TEXT_WIDTH), true);
-    struct svg_text where = {.x = SVG_MARGIN, .y = figure->top};
+    struct svg_text where = {.x = SVG_MARGIN, .y = slide->top};
     where.font = long_title.width > title.width ? FONT_LONG_TITLE : FONT_TITLE;
-    svg_text(figure->out, where, &long_title);
+    svg_text(slide->out, where, &long_title);
     if (subtitle.width > 0) {
-        figure->top += LINE_HEIGHT;
+        slide->top += LINE_HEIGHT;
         where = (struct svg_text){
-            .x = SVG_MARGIN, .y = figure->top, .font = FONT_SUBTITLE, .grey = true};
-        svg_text(figure->out, where, &subtitle);
+            .x = SVG_MARGIN, .y = slide->top, .font = FONT_SUBTITLE, .grey = true};
+        svg_text(slide->out, where, &subtitle);
     }
-    figure->top += 6;
+    slide->top += 6;
 }
 
-static void draw_plot(struct figure *figure)
+static void draw_plot(struct slide *slide)
 {
-    const struct chart *chart = figure->chart;
-    draw_legend(figure);
-    figure->top += LINE_HEIGHT;
+    const struct chart *chart = slide->chart;
+    draw_legend(slide);
+    slide->top += LINE_HEIGHT;
     if (chart->kind == CHART_LINES)
-        figure_lines(figure);
+        slide_lines(slide);
     else if (chart->categories)
-        figure_bars(figure);
+        slide_bars(slide);
     else
-        figure_histogram(figure);
+        slide_histogram(slide);
 }
 
 static void say_no_data(struct buffer *out)
@@ -100,7 +100,7 @@ static void say_no_data(struct buffer *out)
 
 void chart_draw_svg(const struct chart *chart, struct buffer *out)
 {
-    struct figure figure = {
+    struct slide slide = {
         .chart = chart,
         .out = out,
         .right = SVG_WIDTH - SVG_MARGIN - 10,
@@ -116,10 +116,10 @@ void chart_draw_svg(const struct chart *chart, struct buffer *out)
                   SVG_WIDTH, SVG_HEIGHT, SVG_WIDTH, SVG_HEIGHT);
     svg_content(out, &title);
     buffer_add_string(out, "</title>\n<rect width='100%' height='100%' fill='white'/>\n");
-    draw_heading(&figure);
+    draw_heading(&slide);
     if (chart_is_empty(chart))
         say_no_data(out);
     else
-        draw_plot(&figure);
+        draw_plot(&slide);
     buffer_add_string(out, "</svg>\n");
 }

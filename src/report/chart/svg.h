@@ -9,7 +9,7 @@ enum { SVG_WIDTH = 1280, SVG_HEIGHT = 720, SVG_MARGIN = 40 };
 #define SVG_INK "#222222"
 #define SVG_GREY "#666666"
 
-struct figure {
+struct slide {
     const struct chart *chart;
     struct buffer *out;
     double left, right, top, bottom; /* the plot's edges, which close in as things take room */
@@ -17,14 +17,14 @@ struct figure {
     struct scale y;
 };
 
-static inline double figure_x(const struct figure *figure, double value)
+static inline double slide_x(const struct slide *slide, double value)
 {
-    return figure->left + scale_share(&figure->x, value) * (figure->right - figure->left);
+    return slide->left + scale_share(&slide->x, value) * (slide->right - slide->left);
 }
 
-static inline double figure_y(const struct figure *figure, double value)
+static inline double slide_y(const struct slide *slide, double value)
 {
-    return figure->bottom - scale_share(&figure->y, value) * (figure->bottom - figure->top);
+    return slide->bottom - scale_share(&slide->y, value) * (slide->bottom - slide->top);
 }
 
 /* svg_shapes.c */
@@ -57,27 +57,27 @@ void svg_marker(struct buffer *out, double x, double y, size_t series);
 void svg_pointer(struct buffer *out, double x, double y);
 
 /* The point's interval, if it has one, with caps that reach `cap` to each side. */
-void svg_interval(const struct figure *figure, double x, const struct chart_point *point,
-                  double cap, const char *colour);
+void svg_interval(const struct slide *slide, double x, const struct chart_point *point, double cap,
+                  const char *colour);
 
 const char *svg_colour(size_t series);
 
 /* svg_axes.c */
 
 /* Sets `y` and `left`, once `top` and `bottom` are settled, and draws the axis and the grid. */
-void figure_y_axis(struct figure *figure);
+void slide_y_axis(struct slide *slide);
 
 /* Sets `x` to end `padding` inside the grid on each side, and draws its ticks and label. */
-void figure_x_axis(struct figure *figure, double padding);
+void slide_x_axis(struct slide *slide, double padding);
 
 /* A slanted label falls by half its length. */
-void figure_x_tick(const struct figure *figure, double x, const struct label *label, bool slanted);
-void figure_x_label(const struct figure *figure);
+void slide_x_tick(const struct slide *slide, double x, const struct label *label, bool slanted);
+void slide_x_label(const struct slide *slide);
 
 /* The kinds of picture, each with its axes. */
 
-void figure_lines(struct figure *figure);
-void figure_bars(struct figure *figure);
-void figure_histogram(struct figure *figure);
+void slide_lines(struct slide *slide);
+void slide_bars(struct slide *slide);
+void slide_histogram(struct slide *slide);
 
 #endif

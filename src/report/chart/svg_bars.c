@@ -1,43 +1,43 @@
-/* A figure of upright bars: by category, or a histogram. */
+/* A slide of upright bars: by category, or a histogram. */
 #include "report/chart/svg.h"
 
 #include <math.h>
 
 enum { WIDEST_BAR = 150, SHORT_NAME = 6, LONGEST_SLANTED = 20 };
 
-static void draw_bar(const struct figure *figure, double middle, double width, size_t series,
+static void draw_bar(const struct slide *slide, double middle, double width, size_t series,
                      const struct chart_point *point)
 {
     /* Any value above 0 shows. */
-    const double height = fmax(figure->bottom - figure_y(figure, point->y), 1.5);
+    const double height = fmax(slide->bottom - slide_y(slide, point->y), 1.5);
     if (point->y > 0)
-        svg_box(figure->out, middle - width / 2, figure->bottom - height, width, height, series);
-    svg_interval(figure, middle, point, fmin(width / 4, 10), SVG_INK);
+        svg_box(slide->out, middle - width / 2, slide->bottom - height, width, height, series);
+    svg_interval(slide, middle, point, fmin(width / 4, 10), SVG_INK);
 }
 
-void figure_histogram(struct figure *figure)
+void slide_histogram(struct slide *slide)
 {
-    figure_y_axis(figure);
-    figure_x_axis(figure, 0);
-    const size_t bins = chart_length(figure->chart);
-    const double pitch = bins > 1 ? (figure->right - figure->left) / (double)bins : SVG_MARGIN;
+    slide_y_axis(slide);
+    slide_x_axis(slide, 0);
+    const size_t bins = chart_length(slide->chart);
+    const double pitch = bins > 1 ? (slide->right - slide->left) / (double)bins : SVG_MARGIN;
     for (size_t i = 0; i < bins; i++) {
-        const struct chart_point *point = chart_point_at(figure->chart, 0, i);
+        const struct chart_point *point = chart_point_at(slide->chart, 0, i);
         if (point)
-            draw_bar(figure, figure_x(figure, point->x), fmax(pitch - 2, pitch * 0.9), 0, point);
+            draw_bar(slide, slide_x(slide, point->x), fmax(pitch - 2, pitch * 0.9), 0, point);
     }
 }
 
-static struct label value_label(const struct figure *figure, const struct chart_point *point)
+static struct label value_label(const struct slide *slide, const struct chart_point *point)
 {
-    return label_fit(point ? scale_value_text(&figure->y, point->y).text : "", INT32_MAX, true);
+    return label_fit(point ? scale_value_text(&slide->y, point->y).text : "", INT32_MAX, true);
 }
 
-static bool values_fit(const struct figure *figure, double room)
+static bool values_fit(const struct slide *slide, double room)
 {
-    for (size_t s = 0; s < chart_series_count(figure->chart); s++) {
-        for (size_t i = 0; i < chart_length(figure->chart); i++) {
-            const struct label value = value_label(figure, chart_point_at(figure->chart, s, i));
+    for (size_t s = 0; s < chart_series_count(slide->chart); s++) {
+        for (size_t i = 0; i < chart_length(slide->chart); i++) {
+            const struct label value = value_label(slide, chart_point_at(slide->chart, s, i));
             if (svg_text_width(FONT_NOTE, value.width) > room)
                 return false;
         }
@@ -45,23 +45,23 @@ static bool values_fit(const struct figure *figure, double room)
     return true;
 }
 
-static void draw_groups(const struct figure *figure, double pitch)
+static void draw_groups(const struct slide *slide, double pitch)
 {
-    const struct chart *chart = figure->chart;
+    const struct chart *chart = slide->chart;
     const double count = (double)chart_series_count(chart);
     const double width = fmin(pitch * 0.8 / count, WIDEST_BAR);
-    const bool with_values = values_fit(figure, count > 1 ? width : pitch - 4);
+    const bool with_values = values_fit(slide, count > 1 ? width : pitch - 4);
     for (size_t s = 0; s < chart_series_count(chart); s++) {
         for (size_t i = 0; i < chart->series[s].count; i++) {
             const struct chart_point *point = chart_point_at(chart, s, i);
             if (!point)
                 continue;
             const double x =
-                figure->left + ((double)i + 0.5) * pitch + ((double)s - (count - 1) / 2) * width;
-            const double y = figure_y(figure, point->y + chart_margin(point)) - 8;
-            const struct label value = value_label(figure, with_values ? point : NULL);
-            draw_bar(figure, x, width, s, point);
-            svg_text(figure->out,
+                slide->left + ((double)i + 0.5) * pitch + ((double)s - (count - 1) / 2) * width;
+            const double y = slide_y(slide, point->y + chart_margin(point)) - 8;
+            const struct label value = value_label(slide, with_values ? point : NULL);
+            draw_bar(slide, x, width, s, point);
+            svg_text(slide->out,
                      (struct svg_text){.x = x, .y = y, .font = FONT_NOTE, .anchor = ANCHOR_MIDDLE},
                      &value);
         }
@@ -84,32 +84,32 @@ static bool needs_slant(const struct chart *chart, int32_t widest)
     return false;
 }
 
-static void name_groups(const struct figure *figure, double pitch, int32_t widest, bool slanted)
+static void name_groups(const struct slide *slide, double pitch, int32_t widest, bool slanted)
 {
     enum { SLANTED_PITCH = 44 };
     const double level_pitch = svg_text_width(FONT_TICK, LESSER(widest, SHORT_NAME) + 1);
     const double needed = slanted ? SLANTED_PITCH : level_pitch;
     const size_t stride = (size_t)scale_round_up(fmax(needed / pitch, 1));
-    for (size_t i = 0; i < chart_length(figure->chart); i += stride) {
-        const double x = figure->left + ((double)i + 0.5) * pitch;
+    for (size_t i = 0; i < chart_length(slide->chart); i += stride) {
+        const double x = slide->left + ((double)i + 0.5) * pitch;
         /* A slanted name runs to the left, and must end before the slide does. */
         const int32_t room = svg_columns(FONT_TICK, x * 1.25);
         const int32_t columns = slanted ? LESSER(room, LONGEST_SLANTED) : widest;
-        const struct label name = label_fit(figure->chart->categories[i], columns, true);
-        figure_x_tick(figure, x, &name, slanted);
+        const struct label name = label_fit(slide->chart->categories[i], columns, true);
+        slide_x_tick(slide, x, &name, slanted);
     }
-    figure_x_label(figure);
+    slide_x_label(slide);
 }
 
-void figure_bars(struct figure *figure)
+void slide_bars(struct slide *slide)
 {
-    const int32_t widest = label_category_width(figure->chart, true);
-    const bool slanted = needs_slant(figure->chart, widest);
+    const int32_t widest = label_category_width(slide->chart, true);
+    const bool slanted = needs_slant(slide->chart, widest);
     if (slanted)
-        figure->bottom -= svg_text_width(FONT_TICK, LESSER(widest, LONGEST_SLANTED)) / 2 - 16;
-    figure->top += 8; /* for the value above a bar of full height */
-    figure_y_axis(figure);
-    const double pitch = (figure->right - figure->left) / (double)chart_length(figure->chart);
-    name_groups(figure, pitch, widest, slanted);
-    draw_groups(figure, pitch);
+        slide->bottom -= svg_text_width(FONT_TICK, LESSER(widest, LONGEST_SLANTED)) / 2 - 16;
+    slide->top += 8; /* for the value above a bar of full height */
+    slide_y_axis(slide);
+    const double pitch = (slide->right - slide->left) / (double)chart_length(slide->chart);
+    name_groups(slide, pitch, widest, slanted);
+    draw_groups(slide, pitch);
 }

@@ -86,15 +86,15 @@ void svg_pointer(struct buffer *out, double x, double y)
     buffer_format(out, "<path d='M%.1f %.1fl-5 -10h10z' fill='" SVG_GREY "'/>\n", x, y);
 }
 
-void svg_interval(const struct figure *figure, double x, const struct chart_point *point,
-                  double cap, const char *colour)
+void svg_interval(const struct slide *slide, double x, const struct chart_point *point, double cap,
+                  const char *colour)
 {
     const double margin = chart_margin(point);
     if (margin == 0)
         return;
-    const double top = figure_y(figure, point->y + margin);
-    const double bottom = figure_y(figure, point->y - margin);
-    buffer_format(figure->out,
+    const double top = slide_y(slide, point->y + margin);
+    const double bottom = slide_y(slide, point->y - margin);
+    buffer_format(slide->out,
                   "<path d='M%.1f %.1fV%.1fm%.1f 0h%.1fM%.1f %.1fh%.1f' stroke='%s' "
                   "stroke-width='2'/>\n",
                   x, top, bottom, -cap, 2 * cap, x - cap, top, 2 * cap, colour);

@@ -20,31 +20,32 @@ static bool wants_strips(const struct chart *chart)
     return chart->kind == CHART_LINES && chart->steps && chart_series_count(chart) > 3;
 }
 
-static void write_title(struct plot *plot)
+static void write_title(struct panel *panel)
 {
     enum { ROWS_FOR_SUBTITLE = 14, GAP = 2 };
-    struct canvas *canvas = &plot->canvas;
-    const struct label title = label_fit(plot->chart->title, canvas->columns, plot->unicode);
-    const struct label subtitle = label_fit(plot->chart->subtitle, canvas->columns, plot->unicode);
-    canvas_write(canvas, plot->top++, 0, COLOUR_BOLD, title.shown.text);
+    struct canvas *canvas = &panel->canvas;
+    const struct label title = label_fit(panel->chart->title, canvas->columns, panel->unicode);
+    const struct label subtitle =
+        label_fit(panel->chart->subtitle, canvas->columns, panel->unicode);
+    canvas_write(canvas, panel->top++, 0, COLOUR_BOLD, title.shown.text);
     if (title.width + GAP + subtitle.width <= canvas->columns)
         canvas_write(canvas, 0, canvas->columns - subtitle.width, COLOUR_DIM, subtitle.shown.text);
     else if (subtitle.width > 0 && canvas->rows >= ROWS_FOR_SUBTITLE)
-        canvas_write(canvas, plot->top++, 0, COLOUR_DIM, subtitle.shown.text);
+        canvas_write(canvas, panel->top++, 0, COLOUR_DIM, subtitle.shown.text);
 }
 
-static void draw(struct plot *plot)
+static void draw(struct panel *panel)
 {
-    const struct chart *chart = plot->chart;
+    const struct chart *chart = panel->chart;
     if (chart_is_empty(chart)) {
-        canvas_write(&plot->canvas, plot->top, 0, COLOUR_NONE, "(no data)");
+        canvas_write(&panel->canvas, panel->top, 0, COLOUR_NONE, "(no data)");
     } else if (chart->kind == CHART_LINES) {
-        if (!wants_strips(chart) || !plot_strips(plot))
-            plot_lines(plot);
+        if (!wants_strips(chart) || !panel_strips(panel))
+            panel_lines(panel);
     } else if (!chart->categories) {
-        plot_histogram(plot);
-    } else if (!plot_bars(plot)) {
-        plot_columns(plot);
+        panel_histogram(panel);
+    } else if (!panel_bars(panel)) {
+        panel_columns(panel);
     }
 }
 
@@ -54,13 +55,13 @@ void chart_draw_terminal(const struct chart *chart, const struct style *style, s
     const uint32_t most_rows = wants_strips(chart) ? MOST_ROWS_OF_STRIPS : MOST_ROWS;
     const int32_t rows = within(style->rows, LEAST_ROWS + 1, most_rows + 1) - 1;
     const int32_t columns = within(style->columns, LEAST_COLUMNS, MOST_COLUMNS) - 1;
-    struct plot plot = {.chart = chart, .unicode = style->unicode};
-    if (!canvas_init(&plot.canvas, rows, columns)) {
+    struct panel panel = {.chart = chart, .unicode = style->unicode};
+    if (!canvas_init(&panel.canvas, rows, columns)) {
         out->failed = true;
         return;
     }
-    write_title(&plot);
-    draw(&plot);
-    canvas_print(&plot.canvas, style, out);
-    canvas_free(&plot.canvas);
+    write_title(&panel);
+    draw(&panel);
+    canvas_print(&panel.canvas, style, out);
+    canvas_free(&panel.canvas);
 }

@@ -9,11 +9,11 @@
 /* The x axis takes a row each for its line, its ticks and its label. */
 enum { X_AXIS_ROWS = 3 };
 
-struct plot {
+struct panel {
     const struct chart *chart;
     bool unicode;
     struct canvas canvas;
-    int32_t top; /* the first row not used yet, and in the end the plot's first row */
+    int32_t top; /* the first row not used yet, and in the end the panel's first row */
     int32_t height;
     int32_t left; /* the first column after the y axis */
     int32_t width;
@@ -21,60 +21,60 @@ struct plot {
     struct scale y;
 };
 
-static inline const char *plot_glyph(const struct plot *plot, const char *unicode,
-                                     const char *ascii)
+static inline const char *panel_glyph(const struct panel *panel, const char *unicode,
+                                      const char *ascii)
 {
-    return plot->unicode ? unicode : ascii;
+    return panel->unicode ? unicode : ascii;
 }
 
 /* terminal_legend.c */
 
 /* What tells a series from the others: its colour, and its line's symbol or its bars' filling. */
-enum colour plot_colour(size_t series);
-const char *plot_symbol(const struct plot *plot, size_t series);
+enum colour panel_colour(size_t series);
+const char *panel_symbol(const struct panel *panel, size_t series);
 
 /* Writes the y axis's label, "by" what (or NULL), and a legend of the marks and, if asked, of the
  * series. Moves `top`. */
-void plot_heading(struct plot *plot, const char *by, bool name_series);
+void panel_heading(struct panel *panel, const char *by, bool name_series);
 
 /* terminal_axes.c */
 
 /* Writes the heading and the y axis, and sets `y` and the plot's place. Lines have zero in their
  * lowest row; bars stand on the x axis, and a tick is the top of its row. */
-void plot_y_axis(struct plot *plot);
+void panel_y_axis(struct panel *panel);
 
 /* The bare line below the plot. */
-void plot_baseline(struct plot *plot);
+void panel_baseline(struct panel *panel);
 
 /* Sets `x`, and draws the baseline with its ticks and label. */
-void plot_x_axis(struct plot *plot);
+void panel_x_axis(struct panel *panel);
 
 /* Puts a tick on the baseline and its label below, unless that would touch the one before. */
-void plot_x_tick(struct plot *plot, int32_t column, const struct label *label);
-void plot_x_label(struct plot *plot, const struct label *label);
+void panel_x_tick(struct panel *panel, int32_t column, const struct label *label);
+void panel_x_label(struct panel *panel, const struct label *label);
 
 /* The canvas column of an x value. */
-int32_t plot_column(const struct plot *plot, double x);
+int32_t panel_column(const struct panel *panel, double x);
 
 /* The rows that the marks' labels take above the plot. */
-int32_t plot_mark_rows(const struct plot *plot);
+int32_t panel_mark_rows(const struct panel *panel);
 
 /* Comes last, since the marks' lines pass behind the data. */
-void plot_marks(struct plot *plot);
+void panel_marks(struct panel *panel);
 
 /* terminal_columns.c */
 
 /* Fills `rows` upwards from row `bottom`, for values that reach from `shares.low` to `shares.high`
  * of that height: in the series' filling up to the one, and shaded up to the other. */
-void plot_pillar(struct plot *plot, int32_t bottom, int32_t rows, int32_t column, size_t series,
-                 struct range shares);
+void panel_pillar(struct panel *panel, int32_t bottom, int32_t rows, int32_t column, size_t series,
+                  struct range shares);
 
 /* The kinds of picture, a file each. Those that return false have no room and drew nothing. */
 
-void plot_lines(struct plot *plot);
-bool plot_strips(struct plot *plot);
-bool plot_bars(struct plot *plot);
-void plot_columns(struct plot *plot);
-void plot_histogram(struct plot *plot);
+void panel_lines(struct panel *panel);
+bool panel_strips(struct panel *panel);
+bool panel_bars(struct panel *panel);
+void panel_columns(struct panel *panel);
+void panel_histogram(struct panel *panel);
 
 #endif

@@ -12,58 +12,58 @@ static int32_t eighths_of(double share, int32_t rows)
     return share > 0 ? (int32_t)fmax(round(share * rows * EIGHTHS), 1) : 0;
 }
 
-void plot_pillar(struct plot *plot, int32_t bottom, int32_t rows, int32_t column, size_t series,
-                 struct range shares)
+void panel_pillar(struct panel *panel, int32_t bottom, int32_t rows, int32_t column, size_t series,
+                  struct range shares)
 {
     static const char *const blocks[] = {"", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     static const char *const ascii[] = {"", "_", "_", ".", "-", "=", "=", "#", "#"};
-    const bool patterned = plot->chart->kind == CHART_BARS && chart_series_count(plot->chart) > 1;
+    const bool patterned = panel->chart->kind == CHART_BARS && chart_series_count(panel->chart) > 1;
     const int32_t low = eighths_of(shares.low, rows);
     const int32_t high = eighths_of(shares.high, rows);
     for (int32_t row = 0; row * EIGHTHS < high; row++) {
         const int32_t filled = LESSER(high - row * EIGHTHS, EIGHTHS);
-        const char *glyph = plot_glyph(plot, blocks[filled], ascii[filled]);
+        const char *glyph = panel_glyph(panel, blocks[filled], ascii[filled]);
         if (low <= row * EIGHTHS)
-            glyph = plot_glyph(plot, "░", ":");
+            glyph = panel_glyph(panel, "░", ":");
         else if (patterned)
-            glyph = filled >= EIGHTHS / 2 || row == 0 ? plot_symbol(plot, series) : "";
-        canvas_write(&plot->canvas, bottom - row, column, plot_colour(series), glyph);
+            glyph = filled >= EIGHTHS / 2 || row == 0 ? panel_symbol(panel, series) : "";
+        canvas_write(&panel->canvas, bottom - row, column, panel_colour(series), glyph);
     }
 }
 
 /* The lowest and highest of `count` points from `first` on, as shares of the y axis. */
-static struct range shares_of(const struct plot *plot, size_t series, size_t first, size_t count)
+static struct range shares_of(const struct panel *panel, size_t series, size_t first, size_t count)
 {
     struct range shares = {1, 0};
     for (size_t i = first; i < first + count; i++) {
-        const struct chart_point *point = chart_point_at(plot->chart, series, i);
+        const struct chart_point *point = chart_point_at(panel->chart, series, i);
         if (point) {
-            const double share = scale_share(&plot->y, point->y);
+            const double share = scale_share(&panel->y, point->y);
             shares = (struct range){fmin(shares.low, share), fmax(shares.high, share)};
         }
     }
     return shares;
 }
 
-static void draw_pillar(struct plot *plot, int32_t column, size_t series, struct range shares)
+static void draw_pillar(struct panel *panel, int32_t column, size_t series, struct range shares)
 {
-    plot_pillar(plot, plot->top + plot->height - 1, plot->height, column, series, shares);
+    panel_pillar(panel, panel->top + panel->height - 1, panel->height, column, series, shares);
 }
 
-void plot_histogram(struct plot *plot)
+void panel_histogram(struct panel *panel)
 {
-    plot_y_axis(plot);
-    plot_x_axis(plot);
-    const size_t bins = chart_length(plot->chart);
-    const size_t width = (size_t)plot->width;
+    panel_y_axis(panel);
+    panel_x_axis(panel);
+    const size_t bins = chart_length(panel->chart);
+    const size_t width = (size_t)panel->width;
     for (size_t i = 0; i < width; i++) {
         const size_t first = i * bins / width;
         const size_t end = GREATER((i + 1) * bins / width, first + 1);
-        const double share = shares_of(plot, 0, first, end - first).high;
+        const double share = shares_of(panel, 0, first, end - first).high;
         /* A lone bin does not tell its width. */
         if (bins > 1 ||
-            plot->left + (int32_t)i == plot_column(plot, chart_x_range(plot->chart).low))
-            draw_pillar(plot, plot->left + (int32_t)i, 0, (struct range){share, share});
+            panel->left + (int32_t)i == panel_column(panel, chart_x_range(panel->chart).low))
+            draw_pillar(panel, panel->left + (int32_t)i, 0, (struct range){share, share});
     }
 }
 
@@ -75,72 +75,72 @@ struct groups {
     int32_t bar_width;
 };
 
-static struct groups arrange(const struct plot *plot)
+static struct groups arrange(const struct panel *panel)
 {
-    const size_t length = chart_length(plot->chart);
-    const int32_t series = (int32_t)chart_series_count(plot->chart);
+    const size_t length = chart_length(panel->chart);
+    const int32_t series = (int32_t)chart_series_count(panel->chart);
     const int32_t least_pitch = series == 1 ? 1 : series + 1;
-    const size_t most = (size_t)GREATER(plot->width / least_pitch, 1);
+    const size_t most = (size_t)GREATER(panel->width / least_pitch, 1);
     struct groups groups = {.merged = (length + most - 1) / most};
     groups.count = (int32_t)((length + groups.merged - 1) / groups.merged);
-    groups.pitch = plot->width / groups.count;
+    groups.pitch = panel->width / groups.count;
     groups.bar_width = GREATER((groups.pitch - 1) / series, 1);
     return groups;
 }
 
 /* The part of an interval that rises above its bar. */
-static void draw_whisker(struct plot *plot, int32_t column, size_t series, size_t index)
+static void draw_whisker(struct panel *panel, int32_t column, size_t series, size_t index)
 {
-    const struct chart_point *point = chart_point_at(plot->chart, series, index);
+    const struct chart_point *point = chart_point_at(panel->chart, series, index);
     if (!point || chart_margin(point) == 0)
         return;
-    const double share = scale_share(&plot->y, point->y + chart_margin(point));
-    const int32_t baseline = plot->top + plot->height;
-    const int32_t top = baseline - (int32_t)lround(share * plot->height);
-    for (int32_t row = top; row < baseline && canvas_is_blank(&plot->canvas, row, column); row++)
-        canvas_write(&plot->canvas, row, column, plot_colour(series),
-                     plot_glyph(plot, row == top ? "┬" : "│", "|"));
+    const double share = scale_share(&panel->y, point->y + chart_margin(point));
+    const int32_t baseline = panel->top + panel->height;
+    const int32_t top = baseline - (int32_t)lround(share * panel->height);
+    for (int32_t row = top; row < baseline && canvas_is_blank(&panel->canvas, row, column); row++)
+        canvas_write(&panel->canvas, row, column, panel_colour(series),
+                     panel_glyph(panel, row == top ? "┬" : "│", "|"));
 }
 
 /* Names every group if the names fit or can bear cutting, else every second, fifth, tenth... */
-static void name_groups(struct plot *plot, const struct groups *groups)
+static void name_groups(struct panel *panel, const struct groups *groups)
 {
     enum { LEAST_CUT = 8, LONGEST_NAME = 18 };
-    const struct chart *chart = plot->chart;
-    const int32_t widest = label_category_width(chart, plot->unicode);
+    const struct chart *chart = panel->chart;
+    const int32_t widest = label_category_width(chart, panel->unicode);
     const int32_t room = groups->pitch > LEAST_CUT ? groups->pitch - 1 : LONGEST_NAME;
     const double needed = (LESSER(widest, room) + 1.0) / groups->pitch;
     const int32_t stride = (int32_t)scale_round_up(fmax(needed, 1));
     const int32_t middle = (groups->bar_width * (int32_t)chart_series_count(chart) - 1) / 2;
     for (int32_t g = 0; g < groups->count; g += stride) {
         const struct label name =
-            label_fit(chart->categories[(size_t)g * groups->merged], room, plot->unicode);
-        plot_x_tick(plot, plot->left + g * groups->pitch + middle, &name);
+            label_fit(chart->categories[(size_t)g * groups->merged], room, panel->unicode);
+        panel_x_tick(panel, panel->left + g * groups->pitch + middle, &name);
     }
 
     char caption[sizeof(struct shown) + 80];
-    const struct label axis = label_fit(chart->x.label, plot->canvas.columns, plot->unicode);
+    const struct label axis = label_fit(chart->x.label, panel->canvas.columns, panel->unicode);
     snprintf(caption, sizeof caption, "%s (%zu to a bar; %s spans lowest to highest)",
-             axis.shown.text, groups->merged, plot_glyph(plot, "░", ":"));
-    const struct label merged = label_fit(caption, plot->canvas.columns, plot->unicode);
-    plot_x_label(plot, groups->merged > 1 ? &merged : &axis);
+             axis.shown.text, groups->merged, panel_glyph(panel, "░", ":"));
+    const struct label merged = label_fit(caption, panel->canvas.columns, panel->unicode);
+    panel_x_label(panel, groups->merged > 1 ? &merged : &axis);
 }
 
-void plot_columns(struct plot *plot)
+void panel_columns(struct panel *panel)
 {
-    plot_y_axis(plot);
-    const struct groups groups = arrange(plot);
-    plot->width = groups.count * groups.pitch;
-    plot_baseline(plot);
-    name_groups(plot, &groups);
+    panel_y_axis(panel);
+    const struct groups groups = arrange(panel);
+    panel->width = groups.count * groups.pitch;
+    panel_baseline(panel);
+    name_groups(panel, &groups);
     for (int32_t g = 0; g < groups.count; g++) {
         const size_t first = (size_t)g * groups.merged;
-        int32_t column = plot->left + g * groups.pitch;
-        for (size_t s = 0; s < chart_series_count(plot->chart); s++, column += groups.bar_width) {
+        int32_t column = panel->left + g * groups.pitch;
+        for (size_t s = 0; s < chart_series_count(panel->chart); s++, column += groups.bar_width) {
             for (int32_t i = 0; i < groups.bar_width; i++)
-                draw_pillar(plot, column + i, s, shares_of(plot, s, first, groups.merged));
+                draw_pillar(panel, column + i, s, shares_of(panel, s, first, groups.merged));
             if (groups.merged == 1)
-                draw_whisker(plot, column + groups.bar_width / 2, s, first);
+                draw_whisker(panel, column + groups.bar_width / 2, s, first);
         }
     }
 }
