@@ -70,20 +70,24 @@ static void entitle(struct plot *plot, const char *title, const struct core *cor
                                  PLURAL(core->pool.count), core->settings.policy->name);
 }
 
+/* Makes a series of each of `series` tracks from `first` on. */
 static bool start_over_time(struct plot *plot, const struct core *live,
-                            const struct replay *scenario, size_t series, struct error *error)
+                            const struct replay *scenario, enum track_id first, size_t series,
+                            struct error *error)
 {
     const struct timeline *timeline = &plot->timeline;
     if (!timeline_record(&plot->timeline, live, scenario, TIME_STEPS, error) ||
-        !allocate(plot, series, timeline->count, false, error))
+        !allocate(plot, series, 0, false, error))
         return false;
     plot->marks = memory_new(timeline->mark_count, sizeof *plot->marks);
     if (!plot->marks)
         return FAIL_MEMORY(error);
     for (size_t i = 0; i < timeline->mark_count; i++)
         plot->marks[i] = (struct chart_mark){timeline->marks[i].x, timeline->marks[i].label};
-    for (size_t i = 0; i < series * timeline->count; i++)
-        plot->points[i].x = timeline->samples[i % timeline->count].x;
+    for (size_t i = 0; i < series; i++) {
+        const struct track *track = &timeline->tracks[first + i];
+        plot->series[i] = (struct chart_series){.points = track->points, .count = track->count};
+    }
     plot->chart.marks = plot->marks;
     plot->chart.mark_count = timeline->mark_count;
     plot->chart.steps = true;
@@ -99,36 +103,22 @@ bool plot_load(struct plot *plot, const struct core *live, const struct replay *
     static const char *const summaries[] = {"highest", "mean", "lowest"};
     const bool each = live->pool.count <= CHART_MAX_SERIES;
     const size_t series = each ? live->pool.count : COUNT_OF(summaries);
-    if (!start_over_time(plot, live, scenario, series, error))
+    if (!start_over_time(plot, live, scenario, each ? TRACK_FIRST_SERVER : TRACK_HIGHEST, series,
+                         error))
         return false;
     entitle(plot, each ? "Load of each server" : "Load of the servers that are not down", live);
-    for (server_id line = 0; line < series; line++) {
+    for (server_id line = 0; line < series; line++)
         plot->series[line].name =
             each ? server_label(plot, live, line, "server ") : summaries[line];
-        for (size_t i = 0; i < plot->timeline.count; i++) {
-            const struct sample *sample = &plot->timeline.samples[i];
-            double *y = &plot->points[line * plot->timeline.count + i].y;
-            if (each ? line >= sample->servers : sample->not_down == 0)
-                *y = NAN;
-            else if (each)
-                *y = sample->loads[line];
-            else
-                *y = line == 0   ? sample->highest
-                     : line == 1 ? (double)sample->active / sample->not_down
-                                 : sample->lowest;
-        }
-    }
     return true;
 }
 
 bool plot_active(struct plot *plot, const struct core *live, const struct replay *scenario,
                  struct error *error)
 {
-    if (!start_over_time(plot, live, scenario, 1, error))
+    if (!start_over_time(plot, live, scenario, TRACK_ACTIVE, 1, error))
         return false;
     entitle(plot, "Active connections", live);
-    for (size_t i = 0; i < plot->timeline.count; i++)
-        plot->points[i].y = plot->timeline.samples[i].active;
     return true;
 }
 

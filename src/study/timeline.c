@@ -3,7 +3,36 @@
 #include "base/memory.h"
 #include "study/script.h"
 
+#include <math.h>
 #include <stdio.h>
+
+enum { POINTS_PER_STEP = 3 }; /* its peak, its dip and its end */
+
+/* Below every load, so that a short gap is kept as a dip is. */
+#define GAP (-1.0)
+
+/* Of the loads of some servers that are not down. */
+struct load_range {
+    uint32_t lowest;
+    uint32_t highest;
+};
+
+static const struct load_range no_loads = {UINT32_MAX, 0};
+
+/* A tournament over the servers, so that an event costs no pass over the pool. Node 1 is the root,
+ * node n plays 2n against 2n + 1, and the servers are the nodes from `leaves` on. */
+struct tournament {
+    struct load_range *nodes;
+    uint32_t leaves;
+    uint32_t not_down;
+};
+
+/* One track within the step under way. */
+struct swing {
+    double before; /* at the end of the last step */
+    struct chart_point peak;
+    struct chart_point dip;
+};
 
 struct recorder {
     struct sink sink;
@@ -11,15 +40,47 @@ struct recorder {
     int64_t start; /* in microseconds, or in requests */
     int64_t end;
     uint32_t steps;
-    int64_t requests; /* so far */
+    uint32_t step; /* the one under way; step 0 is the instant `start` */
+    uint64_t clears_ahead;
+    int64_t requests; /* since the last clearing */
     bool failed;
+
+    /* A sink hears of a change before it is made, so each is read when the next is announced. */
+    server_id first_changed;
+    uint32_t changed;
+    bool may_peak;
+
+    struct tournament tournament;
+    struct swing swings[TRACK_COUNT];
+    struct sample at_peak; /* of TRACK_ACTIVE */
+    struct sample at_dip;
 };
 
-static int64_t position_of(const struct recorder *recorder, size_t step)
+static void tournament_enter(struct tournament *tournament, server_id server,
+                             const struct server *record)
+{
+    struct load_range *nodes = tournament->nodes;
+    size_t node = (size_t)tournament->leaves + server;
+    const bool counts = record->state != SERVER_DOWN;
+    tournament->not_down -= nodes[node].lowest <= nodes[node].highest;
+    tournament->not_down += counts;
+    struct load_range range = counts ? (struct load_range){record->load, record->load} : no_loads;
+    while (range.lowest != nodes[node].lowest || range.highest != nodes[node].highest) {
+        nodes[node] = range;
+        if (node == 1)
+            break;
+        const struct load_range rival = nodes[node ^ 1];
+        range = (struct load_range){LESSER(range.lowest, rival.lowest),
+                                    GREATER(range.highest, rival.highest)};
+        node /= 2;
+    }
+}
+
+static int64_t position_of(const struct recorder *recorder, uint32_t step)
 {
     const int64_t span = recorder->end - recorder->start;
-    return recorder->start + span / recorder->steps * (int64_t)step +
-           span % recorder->steps * (int64_t)step / recorder->steps;
+    const int64_t steps = GREATER(recorder->steps, 1U);
+    return recorder->start + span / steps * step + span % steps * step / steps;
 }
 
 static double x_of(const struct recorder *recorder, int64_t position)
@@ -27,50 +88,151 @@ static double x_of(const struct recorder *recorder, int64_t position)
     return recorder->timeline->timed ? micros_to_seconds(position) : (double)position;
 }
 
-static struct sample sample_of(const struct core *core)
+static double x_now(const struct recorder *recorder, const struct core *core)
 {
-    struct sample sample = {
-        .active = core->active, .servers = core->pool.count, .lowest = UINT32_MAX};
-    for (server_id server = 0; server < core->pool.count; server++) {
-        const struct server *record = &core->pool.servers[server];
-        if (server < TIMELINE_SERVERS) {
-            sample.loads[server] = record->load;
-            sample.states[server] = record->state;
-        }
-        if (record->state != SERVER_DOWN) {
-            sample.not_down++;
-            sample.highest = GREATER(sample.highest, record->load);
-            sample.lowest = LESSER(sample.lowest, record->load);
-        }
+    return x_of(recorder, recorder->timeline->timed ? core->now : recorder->requests);
+}
+
+static struct sample sample_of(const struct core *core, double x)
+{
+    const struct pool *pool = &core->pool;
+    struct sample sample = {.x = x, .active = core->active, .servers = pool->count};
+    for (server_id server = 0; server < LESSER(pool->count, (uint32_t)TIMELINE_SERVERS); server++) {
+        sample.loads[server] = pool->servers[server].load;
+        sample.states[server] = pool->servers[server].state;
     }
     return sample;
 }
 
-/* The core stays as it is until `position`, so it is what every step before that sees. */
-static void sample_before(struct recorder *recorder, const struct core *core, int64_t position)
+static void read_tracks(const struct recorder *recorder, const struct core *core,
+                        double values[static TRACK_COUNT])
+{
+    const struct pool *pool = &core->pool;
+    const struct load_range all = recorder->tournament.nodes[1];
+    const uint32_t not_down = recorder->tournament.not_down;
+    values[TRACK_ACTIVE] = core->active;
+    values[TRACK_HIGHEST] = not_down > 0 ? all.highest : GAP;
+    values[TRACK_MEAN] = not_down > 0 ? values[TRACK_ACTIVE] / not_down : GAP;
+    values[TRACK_LOWEST] = not_down > 0 ? all.lowest : GAP;
+    for (server_id server = 0; server < CHART_MAX_SERIES; server++)
+        values[TRACK_FIRST_SERVER + server] =
+            server < pool->count ? pool->servers[server].load : GAP;
+}
+
+static void note_extremes(struct recorder *recorder, const struct core *core, bool lasts)
+{
+    const double x = x_now(recorder, core);
+    double values[TRACK_COUNT];
+    read_tracks(recorder, core, values);
+    if (values[TRACK_ACTIVE] > recorder->swings[TRACK_ACTIVE].peak.y)
+        recorder->at_peak = sample_of(core, x);
+    if (lasts && values[TRACK_ACTIVE] < recorder->swings[TRACK_ACTIVE].dip.y)
+        recorder->at_dip = sample_of(core, x);
+    for (size_t id = 0; id < TRACK_COUNT; id++) {
+        struct swing *swing = &recorder->swings[id];
+        if (values[id] > swing->peak.y)
+            swing->peak = (struct chart_point){.x = x, .y = values[id]};
+        if (lasts && values[id] < swing->dip.y)
+            swing->dip = (struct chart_point){.x = x, .y = values[id]};
+    }
+}
+
+/* Reads the change that was announced last. Every hook starts with this. */
+static struct recorder *catch_up(struct sink *sink, const struct core *core)
+{
+    struct recorder *recorder = CONTAINER_OF(sink, struct recorder, sink);
+    for (; recorder->changed > 0; recorder->changed--, recorder->first_changed++)
+        tournament_enter(&recorder->tournament, recorder->first_changed,
+                         &core->pool.servers[recorder->first_changed]);
+    if (recorder->may_peak && recorder->clears_ahead == 0)
+        note_extremes(recorder, core, false);
+    recorder->may_peak = false;
+    return recorder;
+}
+
+static void expect_change(struct recorder *recorder, server_id first, uint32_t count)
+{
+    recorder->first_changed = first;
+    recorder->changed = count;
+}
+
+static void add_point(struct timeline *timeline, size_t id, struct chart_point point,
+                      const struct sample *sample)
+{
+    struct track *track = &timeline->tracks[id];
+    track->points[track->count++] =
+        (struct chart_point){.x = point.x, .y = point.y < 0 ? NAN : point.y};
+    if (id == TRACK_ACTIVE)
+        timeline->samples[timeline->count++] = *sample;
+}
+
+static struct swing swing_from(double before)
+{
+    return (struct swing){.before = before, .peak.y = before, .dip.y = before};
+}
+
+/* An extreme gets a point only where it goes beyond both ends of its step. */
+static void end_step(struct recorder *recorder, const struct core *core)
 {
     struct timeline *timeline = recorder->timeline;
-    for (const size_t first = timeline->count;
-         timeline->count <= recorder->steps && position_of(recorder, timeline->count) < position;
-         timeline->count++) {
-        struct sample *sample = &timeline->samples[timeline->count];
-        *sample = timeline->count == first ? sample_of(core) : sample[-1];
-        sample->x = x_of(recorder, position_of(recorder, timeline->count));
+    const struct sample end =
+        sample_of(core, x_of(recorder, position_of(recorder, recorder->step++)));
+    double values[TRACK_COUNT];
+    read_tracks(recorder, core, values);
+    for (size_t id = 0; id < TRACK_COUNT; id++) {
+        const struct swing *swing = &recorder->swings[id];
+        const bool peaks = swing->peak.y > fmax(swing->before, values[id]);
+        const bool dips = swing->dip.y < fmin(swing->before, values[id]);
+        const bool dips_first = swing->dip.x < swing->peak.x;
+        if (dips && dips_first)
+            add_point(timeline, id, swing->dip, &recorder->at_dip);
+        if (peaks)
+            add_point(timeline, id, swing->peak, &recorder->at_peak);
+        if (dips && !dips_first)
+            add_point(timeline, id, swing->dip, &recorder->at_dip);
+        add_point(timeline, id, (struct chart_point){.x = end.x, .y = values[id]}, &end);
+        recorder->swings[id] = swing_from(values[id]);
     }
+}
+
+/* The core stays as it is until `position`, so it is what every step before that ends with. */
+static void hold_until(struct recorder *recorder, const struct core *core, int64_t position)
+{
+    if (recorder->clears_ahead > 0)
+        return;
+    note_extremes(recorder, core, true);
+    while (recorder->step <= recorder->steps && position_of(recorder, recorder->step) < position)
+        end_step(recorder, core);
+}
+
+static void on_decided(struct sink *sink, const struct core *core, const struct decision *decision)
+{
+    struct recorder *recorder = catch_up(sink, core);
+    recorder->may_peak = decision->server != NO_SERVER;
+    if (recorder->may_peak)
+        expect_change(recorder, decision->server, 1);
+}
+
+static void on_leaving(struct sink *sink, const struct core *core, connection_id connection,
+                       enum departure departure)
+{
+    (void)departure;
+    expect_change(catch_up(sink, core), core->connections.records[connection].server, 1);
 }
 
 static void on_clock_moving(struct sink *sink, const struct core *core, micros to)
 {
-    sample_before(CONTAINER_OF(sink, struct recorder, sink), core, to);
+    hold_until(catch_up(sink, core), core, to);
 }
 
 static void on_pool_changing(struct sink *sink, const struct core *core,
                              const struct pool_change *change)
 {
-    struct recorder *recorder = CONTAINER_OF(sink, struct recorder, sink);
+    struct recorder *recorder = catch_up(sink, core);
     struct timeline *timeline = recorder->timeline;
-    const int64_t position = timeline->timed ? core->now : recorder->requests;
-    if (core->next_serial == 0 || position < recorder->start ||
+    expect_change(recorder, change->action == POOL_ADD ? core->pool.count : change->first,
+                  change->count);
+    if (core->next_serial == 0 || recorder->clears_ahead > 0 ||
         timeline->mark_count == TIMELINE_MAX_MARKS)
         return;
     struct buffer label = {0};
@@ -80,7 +242,7 @@ static void on_pool_changing(struct sink *sink, const struct core *core,
                                               .count = change->count},
                         &core->settings);
     struct timeline_mark *mark = &timeline->marks[timeline->mark_count++];
-    mark->x = x_of(recorder, position);
+    mark->x = x_now(recorder, core);
     snprintf(mark->label, sizeof mark->label, "%s", buffer_string(&label));
     recorder->failed = recorder->failed || label.failed;
     buffer_free(&label);
@@ -96,46 +258,84 @@ static bool is_request(const struct entry *entry)
 
 static void visit(struct sink *sink, const struct simulation *simulation, const struct entry *entry)
 {
-    struct recorder *recorder = CONTAINER_OF(sink, struct recorder, sink);
-    if (!entry)
-        sample_before(recorder, &simulation->core, INT64_MAX);
-    else if (!recorder->timeline->timed && is_request(entry))
-        sample_before(recorder, &simulation->core, ++recorder->requests);
+    const struct core *core = &simulation->core;
+    struct recorder *recorder = catch_up(sink, core);
+    if (!entry) {
+        hold_until(recorder, core, INT64_MAX);
+    } else if (entry->kind == ENTRY_CLEAR) {
+        recorder->clears_ahead--;
+        recorder->may_peak = true; /* what is active now is where STATS' peaks start */
+    } else if (!recorder->timeline->timed && recorder->clears_ahead == 0 && is_request(entry)) {
+        hold_until(recorder, core, recorder->requests + 1);
+        recorder->requests++;
+    }
 }
 
-static int64_t count_requests(struct text entries)
+static void find_period(struct recorder *recorder, const struct core *live, struct text entries)
 {
     struct entry_reader reader = {.bytes = entries};
-    int64_t count = 0;
-    for (const struct entry *entry; (entry = entry_read(&reader));)
-        count += is_request(entry);
-    return count;
+    int64_t requests = 0;
+    for (const struct entry *entry; (entry = entry_read(&reader));) {
+        recorder->clears_ahead += entry->kind == ENTRY_CLEAR;
+        requests = entry->kind == ENTRY_CLEAR ? 0 : requests + is_request(entry);
+    }
+    const micros since = live->tally.since;
+    const micros now = live->now;
+    const bool timed = now > since || (now > 0 && requests == 0);
+    recorder->timeline->timed = timed;
+    recorder->start = timed ? since : 0;
+    recorder->end = timed ? now : requests;
+}
+
+static bool prepare(struct recorder *recorder, uint32_t servers)
+{
+    struct timeline *timeline = recorder->timeline;
+    const size_t most = ((size_t)recorder->steps + 1) * POINTS_PER_STEP;
+    const size_t nodes = 2 * (size_t)servers;
+    struct chart_point *points = memory_new(most * TRACK_COUNT, sizeof *points);
+    if (!points)
+        return false;
+    for (size_t id = 0; id < TRACK_COUNT; id++) {
+        timeline->tracks[id].points = points + id * most;
+        recorder->swings[id] = swing_from(GAP);
+    }
+    timeline->samples = memory_new(most, sizeof *timeline->samples);
+    timeline->marks = memory_new(TIMELINE_MAX_MARKS, sizeof *timeline->marks);
+    recorder->tournament = (struct tournament){
+        .nodes = memory_new(nodes, sizeof *recorder->tournament.nodes), .leaves = servers};
+    for (size_t node = 0; recorder->tournament.nodes && node < nodes; node++)
+        recorder->tournament.nodes[node] = no_loads;
+    return timeline->samples && timeline->marks && recorder->tournament.nodes;
 }
 
 bool timeline_record(struct timeline *timeline, const struct core *live,
                      const struct replay *scenario, uint32_t steps, struct error *error)
 {
-    *timeline = (struct timeline){.timed = live->now > 0};
-    struct recorder recorder = {
-        .sink = {.pool_changing = on_pool_changing, .clock_moving = on_clock_moving},
-        .timeline = timeline};
+    *timeline = (struct timeline){0};
+    struct recorder recorder = {.sink = {.decided = on_decided,
+                                         .leaving = on_leaving,
+                                         .pool_changing = on_pool_changing,
+                                         .clock_moving = on_clock_moving},
+                                .timeline = timeline};
     if (live->next_serial == 0)
         return FAIL(error, "there is nothing to show yet; give some requests first");
-    recorder.start = live->now > live->tally.since ? live->tally.since : 0;
-    recorder.end = timeline->timed ? live->now : count_requests(scenario->entries);
+    find_period(&recorder, live, scenario->entries);
     recorder.steps = (uint32_t)LESSER((int64_t)steps, recorder.end - recorder.start);
-    timeline->samples = memory_new(recorder.steps + 1, sizeof *timeline->samples);
-    timeline->marks = memory_new(TIMELINE_MAX_MARKS, sizeof *timeline->marks);
-    if (!timeline->samples || !timeline->marks)
-        return FAIL_MEMORY(error);
+    struct entry_reader opening = {.bytes = scenario->entries};
+    expect_change(&recorder, 0, entry_read(&opening)->start->plan.count);
     struct replay replay = *scenario;
     replay.sink = &recorder.sink;
     replay.visit = visit;
-    return replay_listen(&replay, error) && (!recorder.failed || FAIL_MEMORY(error));
+    /* A pool never shrinks, so the live one has every server. */
+    const bool recorded = (prepare(&recorder, live->pool.count) || FAIL_MEMORY(error)) &&
+                          replay_listen(&replay, error) && (!recorder.failed || FAIL_MEMORY(error));
+    free(recorder.tournament.nodes);
+    return recorded;
 }
 
 void timeline_free(struct timeline *timeline)
 {
+    free(timeline->tracks[0].points);
     free(timeline->samples);
     free(timeline->marks);
     *timeline = (struct timeline){0};

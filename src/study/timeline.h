@@ -1,21 +1,39 @@
-/* The loads of a scenario at even steps, for PLOT and PLAY. The steps are of time, from when the
- * counts were cleared; in a scenario whose clock stands still, they are of requests. */
+/* The loads of a scenario since the counts were cleared, for PLOT and PLAY. They are taken at even
+ * steps of time, or of requests if the clock has stood still, and at the highest and the lowest
+ * point within each step, so that thinning out loses no extreme.
+ *
+ * A peak counts even if it lasts no time, as it does in STATS. A dip must last: one request that
+ * ends as the next arrives makes none, and nor does an eviction that is rerouted at once. */
 #ifndef LBSH_STUDY_TIMELINE_H
 #define LBSH_STUDY_TIMELINE_H
 
-#include "base/buffer.h"
+#include "report/chart/chart.h"
 #include "study/replay.h"
 
 enum { TIMELINE_SERVERS = 64, TIMELINE_MAX_MARKS = 1000 };
 
+enum track_id {
+    TRACK_ACTIVE,
+    TRACK_HIGHEST, /* these three are of the servers that are not down */
+    TRACK_MEAN,
+    TRACK_LOWEST,
+    TRACK_FIRST_SERVER,
+    TRACK_COUNT = TRACK_FIRST_SERVER + CHART_MAX_SERIES,
+};
+
+/* x is seconds, or the number of requests since the clearing. It never falls, and repeats only
+ * after a peak that lasted no time. y is NAN while there is no such server. */
+struct track {
+    struct chart_point *points;
+    size_t count;
+};
+
+/* The first servers at one point of TRACK_ACTIVE. */
 struct sample {
-    double x; /* seconds, or the number of requests so far */
+    double x;
     uint32_t active;
     uint32_t servers;
-    uint32_t not_down; /* those that these two, and the mean, are taken over */
-    uint32_t highest;
-    uint32_t lowest;
-    uint32_t loads[TIMELINE_SERVERS]; /* of the first servers */
+    uint32_t loads[TIMELINE_SERVERS];
     uint8_t states[TIMELINE_SERVERS];
 };
 
@@ -26,13 +44,15 @@ struct timeline_mark {
 
 struct timeline {
     bool timed;
-    struct sample *samples;
+    struct track tracks[TRACK_COUNT];
+    struct sample *samples; /* the last is the present */
     size_t count;
     struct timeline_mark *marks; /* the first changes to the pool */
     size_t mark_count;
 };
 
-/* Takes up to `steps` + 1 samples. `live` is the scenario as it stands. Free it in any case. */
+/* Takes up to `steps` steps, and none if nothing has happened since the clearing. `live` is the
+ * scenario as it stands. Free the timeline in any case. */
 bool timeline_record(struct timeline *timeline, const struct core *live,
                      const struct replay *scenario, uint32_t steps, struct error *error);
 void timeline_free(struct timeline *timeline);

@@ -7,6 +7,7 @@ from harness import Case
 OUTAGE = ("SERVERS 3\nSET workers=1\nAT 100 DOWN 1\nAT 200 UP 1\n"
           "TRAFFIC for=5m rate=1.5 duration=exp(1)\n")
 SWEEP = OUTAGE + "COMPARE servers=3..5 policy=random,least-conn runs=3\n"
+BURST = "SERVERS 1\nWAIT 1001s\nTRAFFIC 1000 gap=0 duration=1s\nWAIT 1h\n"
 PICTURES = ("load", "active", "servers", "times", "p99")
 
 
@@ -60,6 +61,82 @@ class Points(Case):
         self.assertEqual([(row["x"], row["y"], row["y_ci"])
                           for row in self.series(SWEEP + "PLOT p99")["random"]],
                          [(row["servers"], row["p99"], row["p99_ci"]) for row in compared])
+
+
+class Extremes(Case):
+    series = Points.series
+    heights = Points.heights
+
+    def active(self, script):
+        return [(row["x"], row["y"]) for row in self.report(script + "PLOT active")]
+
+    def test_a_short_burst_is_drawn_when_it_came(self):
+        self.assertEqual([point for point in self.active(BURST) if point[1]], [(1001, 1000)])
+        self.assertEqual(max(self.heights(BURST + "PLOT load")["server 0"]), 1000)
+
+    def test_a_short_dip_is_drawn_when_it_came(self):
+        script = ("SERVERS 9\nSET reconnect=1s\nTRAFFIC 90 gap=0 duration=forever\nWAIT 1001s\n"
+                  "SHUTDOWN 4\nWAIT 1h\n")
+        self.assertEqual([point for point in self.active(script) if point[1] != 90], [(1001, 80)])
+        self.assertEqual({name: (min(values), max(values))
+                          for name, values in self.heights(script + "PLOT load").items()},
+                         {"highest": (10, 10), "mean": (8.88888888888889, 10), "lowest": (0, 10)})
+
+    def test_a_peak_counts_though_it_lasts_no_time(self):
+        self.assertEqual(self.active("CONNECT a x\nCONNECT b y\nDISCONNECT a\nWAIT 1\n")[:2],
+                         [(0, 2), (0, 1)])
+
+    def test_a_handover_within_an_instant_is_no_dip(self):
+        script = "SERVERS 2\nCONNECT a x\nWAIT 1001s\nDOWN 0\nWAIT 1h\n"
+        self.assertEqual({y for _, y in self.active(script)}, {1})
+
+    def test_a_standing_clock_keeps_them_too(self):
+        pairs = "CONNECT b y\nDISCONNECT b\n" * 1500
+        script = ("CONNECT a x\n" + pairs + "DISCONNECT a\nCONNECT a x\nCONNECT c z\nCONNECT d z\n"
+                  "DISCONNECT c\nDISCONNECT d\n" + pairs)
+        self.assertEqual([point for point in self.active(script) if point[1] in (0, 3)],
+                         [(0, 0), (3002, 0), (3005, 3)])
+
+    def test_the_peaks_are_those_of_stats(self):
+        for servers in (1, 5, 13, 100):
+            script = (f"SERVERS {servers}\nSET policy=random reconnect=exp(1) max-age=3\n"
+                      "TRAFFIC 500 gap=0 duration=1\nWAIT 9\nSTATS clear\nAT 99 DOWN 0\n"
+                      "AT 120 UP 0\nAT 200 ADD 2\nTRAFFIC 20000 rate=20 duration=exp(1)\n")
+            with self.subTest(servers):
+                points = self.active(script)
+                self.assertEqual(max(y for _, y in points), self.stats(script)["peak_active"])
+                self.assertEqual([x for x, _ in points], sorted(x for x, _ in points))
+                peaks = [row["peak_load"] for row in self.report(script + "STATS servers")]
+                drawn = [max(y or 0 for y in values)
+                         for values in self.heights(script + "PLOT load").values()]
+                self.assertEqual(*((drawn, peaks) if len(peaks) <= 8 else (drawn[0], max(peaks))))
+
+    def test_the_summary_follows_the_pool(self):
+        script = ("SERVERS 9\nTRAFFIC 18 gap=0 duration=forever\nADD 1\nCONNECT a x\nDOWN 0-7\n"
+                  "DOWN 8-9\nUP 3\nCONNECT b y\nPLOT load")
+        self.assertEqual(self.heights(script), {"highest": [0, 2, 2, 10, 0, 1],
+                                                "mean": [0, 2, 1.8, 1.9, 9.5, 0, 1],
+                                                "lowest": [0, 2, 0, 1, 9, 0, 1]})
+
+    def test_play_scales_its_bars_to_the_peak(self):
+        def bar(script):
+            return self.ok(script + "TRAFFIC 500 gap=0 duration=forever\nPLAY").lines[2].count("█")
+        self.assertEqual(bar(BURST), bar("SERVERS 1\n") // 2)
+
+    def test_just_after_a_clearing_there_is_only_the_present(self):
+        self.assertEqual(self.active("CONNECT a x for=1\nWAIT 5\nSTATS clear\n"), [(5, 0)])
+        self.assertEqual(self.active("CONNECT a x\nCONNECT b y\nSTATS clear\n"), [(0, 2)])
+
+    def test_requests_count_from_the_clearing(self):
+        for wait in ("", "WAIT 5\n"):
+            script = (f"CONNECT a x\nCONNECT b y\nCONNECT c z\n{wait}DISCONNECT a\nDISCONNECT b\n"
+                      "STATS clear\nCONNECT d x\n")
+            self.assertEqual(self.active(script), [(0, 1), (1, 2)])
+
+    def test_play_forgets_a_cleared_peak(self):
+        for cleared in (BURST, "SERVERS 1\nCONNECT b y\nCONNECT c y\nDISCONNECT b\nDISCONNECT c\n"):
+            self.assertEqual(self.ok(cleared + "STATS clear\nCONNECT a x\nPLAY").lines[-1],
+                             self.ok("SERVERS 1\nCONNECT a x\nPLAY").lines[-1])
 
 
 class Pictures(Case):

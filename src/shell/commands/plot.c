@@ -3,6 +3,7 @@
 #include "shell/files.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <time.h>
 
 enum { PLOT_LOAD, PLOT_ACTIVE, PLOT_SERVERS, PLOT_TIMES };
@@ -121,6 +122,16 @@ static void write_frame(struct buffer *out, struct text frame, uint32_t lines_ab
     }
 }
 
+/* What a full bar stands for. */
+static uint32_t highest_load(const struct timeline *timeline)
+{
+    const struct track *track = &timeline->tracks[TRACK_HIGHEST];
+    double highest = 1;
+    for (size_t i = 0; i < track->count; i++)
+        highest = fmax(highest, track->points[i].y);
+    return (uint32_t)highest;
+}
+
 static bool play(struct shell *shell, const struct timeline *timeline, micros length,
                  struct error *error)
 {
@@ -129,9 +140,7 @@ static bool play(struct shell *shell, const struct timeline *timeline, micros le
                                  console->style.rows - 4);
     const bool moves = console->style.can_move && console->format == FORMAT_TEXT;
     const micros pause = length / (micros)timeline->count;
-    uint32_t highest = 1;
-    for (size_t i = 0; i < timeline->count; i++)
-        highest = GREATER(highest, timeline->samples[i].highest);
+    const uint32_t highest = highest_load(timeline);
     for (size_t i = moves ? 0 : timeline->count - 1; i < timeline->count && !console_interrupted;
          i++) {
         struct report frame = {0};
