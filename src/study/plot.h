@@ -16,18 +16,22 @@ struct plot {
     struct timeline timeline;
     char (*labels)[96];
     size_t label_count;
+    struct buffer subtitle;
 };
 
 void plot_free(struct plot *plot);
 
-/* `live` is the scenario as it stands. */
+/* `live` is the scenario as it stands. A subtitle names the policies that placed what is drawn,
+ * which need not include the one that is set now. For the last two, `scenario` may be NULL if it
+ * was not recorded; then no policy is named. */
 bool plot_load(struct plot *plot, const struct core *live, const struct replay *scenario,
                struct error *error);
 bool plot_active(struct plot *plot, const struct core *live, const struct replay *scenario,
                  struct error *error);
-bool plot_servers(struct plot *plot, const struct core *live, struct error *error);
-bool plot_times(struct plot *plot, const struct core *live, struct progress *progress,
-                struct error *error);
+bool plot_servers(struct plot *plot, const struct core *live, const struct replay *scenario,
+                  struct error *error);
+bool plot_times(struct plot *plot, const struct core *live, const struct replay *scenario,
+                struct progress *progress, struct error *error);
 
 /* A figure against the comparison's swept key; the other keys make the series. */
 bool plot_figure(struct plot *plot, const struct comparison *comparison, enum figure_id id,

@@ -22,12 +22,13 @@ static bool make_plot(struct shell *shell, struct text what, struct plot *plot, 
         error_append(error, " (after COMPARE, any figure of STATS too)");
         return false;
     }
-    if (picture == PLOT_SERVERS)
-        return plot_servers(plot, core, error);
-    if (picture == PLOT_TIMES)
-        return plot_times(plot, core, &shell->console.progress, error);
-    return shell_scenario(shell, &scenario, error) &&
-           (picture == PLOT_LOAD ? plot_load : plot_active)(plot, core, &scenario, error);
+    if (picture == PLOT_LOAD || picture == PLOT_ACTIVE)
+        return shell_scenario(shell, &scenario, error) &&
+               (picture == PLOT_LOAD ? plot_load : plot_active)(plot, core, &scenario, error);
+    struct error unrecorded; /* these two can do without the journal */
+    const struct replay *past = shell_scenario(shell, &scenario, &unrecorded) ? &scenario : NULL;
+    return picture == PLOT_SERVERS ? plot_servers(plot, core, past, error)
+                                   : plot_times(plot, core, past, &shell->console.progress, error);
 }
 
 static bool send_plot(struct shell *shell, const struct destination *destination,
