@@ -1,4 +1,5 @@
 """PLOT and PLAY."""
+import re
 import unittest
 from xml.etree import ElementTree
 
@@ -118,9 +119,19 @@ class Extremes(Case):
                                                 "mean": [0, 2, 1.8, 1.9, 9.5, 0, 1],
                                                 "lowest": [0, 2, 0, 1, 9, 0, 1]})
 
+    def test_a_dip_narrower_than_a_column_is_shaded(self):
+        strips = ("SERVERS 4\nTRAFFIC 40 gap=0 duration=forever\nSET reconnect=1s\nWAIT 1001s\n"
+                  "{}WAIT 1h\nPLOT load")
+        bars = "SERVERS 5000\nTRAFFIC 10000 gap=0 duration=forever\nSET reconnect=1s\n{}PLOT servers"
+        for script in (strips, bars):
+            pictures = [self.ok(script.format(dip)).lines[:-1] for dip in ("", "SHUTDOWN 2\n")]
+            self.assertEqual([any(":#" in line for line in lines) for lines in pictures],
+                             [False, True], script)
+
     def test_play_scales_its_bars_to_the_peak(self):
         def bar(script):
-            return self.ok(script + "TRAFFIC 500 gap=0 duration=forever\nPLAY").lines[2].count("█")
+            return self.ok(script + "TRAFFIC 500 gap=0 duration=forever\nPLAY").lines[2].count("#")
+        self.assertGreater(bar(BURST), 0)
         self.assertEqual(bar(BURST), bar("SERVERS 1\n") // 2)
 
     def test_just_after_a_clearing_there_is_only_the_present(self):
@@ -153,6 +164,32 @@ class Pictures(Case):
             texts = self.texts(SWEEP, picture)
             for part in parts:
                 self.assertIn(part, texts, picture)
+
+    def policies(self, script):
+        """What the subtitles of load, active, servers and times name."""
+        return [re.search(r"(?m)^\d+ servers?(?:, )?(.*)$|^(.*): p50", self.texts(script, picture))
+                .expand(r"\1\2") for picture in PICTURES[:4]]
+
+    def test_a_subtitle_names_the_policies_that_placed_what_is_drawn(self):
+        old = "SERVERS 3\nSET policy=first\nCONNECT a x for=9\n"
+        new = old + "SET policy=random\n"
+        both = "first and random"
+        for script, names in (
+                (old, ["first"] * 4),
+                (new, ["first"] * 4),
+                (new + "CONNECT b x for=1\n", ["first"] * 4),
+                (new + "CONNECT b y for=1\n", [both] * 4),
+                (new + "CONNECT b y\n", [both, both, both, "first"]),
+                (new + "WAIT 10\n", ["first", "first", "", "first"]),
+                (new + "WAIT 10\nCONNECT b y for=1\n", [both, both, "random", both]),
+                (new + "STATS clear\nCONNECT b y for=1\n", [both, both, both, "random"]),
+                (new + "WAIT 10\nSTATS clear\nCONNECT b y for=1\n", ["random"] * 4),
+                (new + "DOWN 0\n", [both, both, "random", both]),
+                (old + "RULES failover\n", ["first"] * 4),
+                (new + "CONNECT b y for=1\nSET policy=ring\nCONNECT c z for=1\n",
+                 ["first, random and ring"] * 4)):
+            with self.subTest(script):
+                self.assertEqual(self.policies(script), names)
 
     def test_names_are_escaped(self):
         self.assertIn("<a&b>", self.texts("SERVER 0 name=<a&b>\nCONNECT a x\n", "load"))

@@ -88,6 +88,17 @@ static void include(struct range *range, double value)
         *range = (struct range){fmin(range->low, value), fmax(range->high, value)};
 }
 
+struct range chart_y_range(const struct chart *chart, size_t series, size_t first, size_t count)
+{
+    struct range range = {INFINITY, -INFINITY};
+    for (size_t i = first; i < first + count; i++) {
+        const struct chart_point *point = chart_point_at(chart, series, i);
+        if (point)
+            include(&range, point->y);
+    }
+    return range;
+}
+
 struct range chart_x_range(const struct chart *chart)
 {
     struct range range = {INFINITY, -INFINITY};

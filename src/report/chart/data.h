@@ -18,6 +18,9 @@ size_t chart_length(const struct chart *chart);
 /* Point `index` of a series; NULL if it is a gap, is not finite or lies past the end. */
 const struct chart_point *chart_point_at(const struct chart *chart, size_t series, size_t index);
 
+/* The lowest and highest y of `count` points from `first` on; low > high if all are gaps. */
+struct range chart_y_range(const struct chart *chart, size_t series, size_t first, size_t count);
+
 /* Whether there is no point to draw. */
 bool chart_is_empty(const struct chart *chart);
 

@@ -2,8 +2,9 @@
 #include "report/chart/svg.h"
 
 #include <math.h>
+#include <stdio.h>
 
-enum { WIDEST_BAR = 150, SHORT_NAME = 6, LONGEST_SLANTED = 20 };
+enum { NARROWEST_BAR = 3, WIDEST_BAR = 150, SHORT_NAME = 6, LONGEST_SLANTED = 20 };
 
 static void draw_bar(const struct slide *slide, double middle, double width, size_t series,
                      const struct chart_point *point)
@@ -15,12 +16,51 @@ static void draw_bar(const struct slide *slide, double middle, double width, siz
     svg_interval(slide, middle, point, fmin(width / 4, 10), SVG_INK);
 }
 
+/* A bin narrower than a pixel would fade from sight, however tall. So neighbours share a bar,
+ * which is solid up to the lowest of them and pale up to the highest. */
+static void draw_merged_bins(const struct slide *slide, double pitch)
+{
+    const size_t bins = chart_length(slide->chart);
+    const size_t merged = (size_t)ceil(NARROWEST_BAR / pitch);
+    const size_t bars = bins / merged; /* the bins left over are spread among them */
+    for (int32_t layer = 0; layer < 2; layer++) {
+        const bool pale = layer == 0;
+        buffer_format(slide->out, "<g shape-rendering='crispEdges' opacity='%g'>\n",
+                      pale ? 0.45 : 1);
+        for (size_t bar = 0; bar < bars; bar++) {
+            const size_t first = bar * bins / bars;
+            const size_t count = (bar + 1) * bins / bars - first;
+            const struct range range = chart_y_range(slide->chart, 0, first, count);
+            if (range.low <= range.high)
+                draw_bar(slide, slide->left + ((double)first + (double)count / 2) * pitch,
+                         (double)count * pitch, 0,
+                         &(struct chart_point){.y = pale ? range.high : range.low});
+        }
+        buffer_add_string(slide->out, "</g>\n");
+    }
+    char text[80];
+    snprintf(text, sizeof text, "%s%zu to a bar; pale from lowest to highest",
+             bins % bars == 0 ? "" : "about ", bins / bars);
+    const struct label note = label_fit(text, INT32_MAX, true);
+    svg_text(slide->out,
+             (struct svg_text){.x = slide->right,
+                               .y = slide->top - 8,
+                               .font = FONT_NOTE,
+                               .anchor = ANCHOR_END,
+                               .grey = true},
+             &note);
+}
+
 void slide_histogram(struct slide *slide)
 {
     slide_y_axis(slide);
     slide_x_axis(slide, 0);
     const size_t bins = chart_length(slide->chart);
     const double pitch = bins > 1 ? (slide->right - slide->left) / (double)bins : SVG_MARGIN;
+    if (pitch < NARROWEST_BAR) {
+        draw_merged_bins(slide, pitch);
+        return;
+    }
     for (size_t i = 0; i < bins; i++) {
         const struct chart_point *point = chart_point_at(slide->chart, 0, i);
         if (point)

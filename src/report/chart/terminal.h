@@ -13,7 +13,7 @@ struct panel {
     const struct chart *chart;
     bool unicode;
     struct canvas canvas;
-    int32_t top; /* the first row not used yet, and in the end the panel's first row */
+    int32_t top; /* the first row not used yet, and in the end the plot's first row */
     int32_t height;
     int32_t left; /* the first column after the y axis */
     int32_t width;
@@ -68,6 +68,9 @@ void panel_marks(struct panel *panel);
  * of that height: in the series' filling up to the one, and shaded up to the other. */
 void panel_pillar(struct panel *panel, int32_t bottom, int32_t rows, int32_t column, size_t series,
                   struct range shares);
+
+/* Says what a pillar's shade means, beside the x axis's label if there is room. */
+void panel_explain_shade(struct panel *panel);
 
 /* The kinds of picture, a file each. Those that return false have no room and drew nothing. */
 

@@ -31,18 +31,23 @@ void panel_pillar(struct panel *panel, int32_t bottom, int32_t rows, int32_t col
     }
 }
 
+void panel_explain_shade(struct panel *panel)
+{
+    const char *note = panel_glyph(panel, "░ lowest to highest", ": lowest to highest");
+    const int32_t row = panel->top + panel->height + X_AXIS_ROWS - 1;
+    const int32_t width = label_fit(note, INT32_MAX, panel->unicode).width;
+    const int32_t start = panel->canvas.columns - width;
+    for (int32_t column = start - 2; column < panel->canvas.columns; column++)
+        if (column < 0 || !canvas_is_blank(&panel->canvas, row, column))
+            return;
+    canvas_write(&panel->canvas, row, start, COLOUR_DIM, note);
+}
+
 /* The lowest and highest of `count` points from `first` on, as shares of the y axis. */
 static struct range shares_of(const struct panel *panel, size_t series, size_t first, size_t count)
 {
-    struct range shares = {1, 0};
-    for (size_t i = first; i < first + count; i++) {
-        const struct chart_point *point = chart_point_at(panel->chart, series, i);
-        if (point) {
-            const double share = scale_share(&panel->y, point->y);
-            shares = (struct range){fmin(shares.low, share), fmax(shares.high, share)};
-        }
-    }
-    return shares;
+    const struct range range = chart_y_range(panel->chart, series, first, count);
+    return (struct range){scale_share(&panel->y, range.low), scale_share(&panel->y, range.high)};
 }
 
 static void draw_pillar(struct panel *panel, int32_t column, size_t series, struct range shares)
@@ -59,12 +64,14 @@ void panel_histogram(struct panel *panel)
     for (size_t i = 0; i < width; i++) {
         const size_t first = i * bins / width;
         const size_t end = GREATER((i + 1) * bins / width, first + 1);
-        const double share = shares_of(panel, 0, first, end - first).high;
         /* A lone bin does not tell its width. */
         if (bins > 1 ||
             panel->left + (int32_t)i == panel_column(panel, chart_x_range(panel->chart).low))
-            draw_pillar(panel, panel->left + (int32_t)i, 0, (struct range){share, share});
+            draw_pillar(panel, panel->left + (int32_t)i, 0,
+                        shares_of(panel, 0, first, end - first));
     }
+    if (bins > width)
+        panel_explain_shade(panel);
 }
 
 /* A group is the bars of one category, or of several neighbours when columns are short. */

@@ -5,22 +5,51 @@
 
 enum { MOST_STRIP_ROWS = 4 };
 
-/* A column shows the highest value that held during its time. */
-static void fill_strip(struct panel *panel, size_t series, int32_t bottom, int32_t rows)
+/* Reads a line column by column. */
+struct scan {
+    size_t series;
+    size_t next;
+    double held;
+};
+
+/* The lowest and highest value that held during a column's time. */
+static struct range scan_column(const struct panel *panel, struct scan *scan, int32_t column)
 {
-    const struct chart_series *line = &panel->chart->series[series];
-    size_t next = 0;
-    double held = 0;
-    for (int32_t column = panel->left; column < panel->left + panel->width && next < line->count;
-         column++) {
-        double peak = held;
-        for (; next < line->count && panel_column(panel, line->points[next].x) <= column; next++) {
-            held = chart_point_at(panel->chart, series, next) ? line->points[next].y : 0;
-            peak = fmax(peak, held);
-        }
-        const double share = scale_share(&panel->y, peak);
-        panel_pillar(panel, bottom, rows, column, series, (struct range){share, share});
+    const struct chart_series *line = &panel->chart->series[scan->series];
+    struct range range = {scan->next > 0 ? scan->held : INFINITY, scan->held};
+    for (; scan->next < line->count && panel_column(panel, line->points[scan->next].x) <= column;
+         scan->next++) {
+        const struct chart_point *point = chart_point_at(panel->chart, scan->series, scan->next);
+        scan->held = point ? point->y : 0;
+        range = (struct range){fmin(range.low, scan->held), fmax(range.high, scan->held)};
     }
+    return range;
+}
+
+/* A column shows its highest value. It is shaded down to its lowest where that is a dip which no
+ * neighbour shows, and deep enough to be seen: a row. Returns whether any column is. */
+static bool fill_strip(struct panel *panel, size_t series, int32_t bottom, int32_t rows)
+{
+    const size_t count = panel->chart->series[series].count;
+    struct scan scan = {.series = series};
+    struct range here = scan_column(panel, &scan, panel->left);
+    double before = here.high;
+    bool shaded = false;
+    for (int32_t column = panel->left; count > 0 && column < panel->left + panel->width; column++) {
+        const bool last = scan.next == count;
+        const struct range after = last ? here : scan_column(panel, &scan, column + 1);
+        const double low = scale_share(&panel->y, here.low);
+        const double high = scale_share(&panel->y, here.high);
+        const double around = scale_share(&panel->y, fmin(fmin(before, after.high), here.high));
+        const bool dips = ceil(low * rows) < ceil(around * rows);
+        panel_pillar(panel, bottom, rows, column, series, (struct range){dips ? low : high, high});
+        shaded = shaded || dips;
+        if (last)
+            break;
+        before = here.high;
+        here = after;
+    }
+    return shaded;
 }
 
 static int32_t name_width(const struct panel *panel)
@@ -72,10 +101,13 @@ bool panel_strips(struct panel *panel)
     const int32_t rows = LESSER(spare / count, MOST_STRIP_ROWS);
     panel->height = rows * count;
     panel_x_axis(panel);
+    bool shaded = false;
     for (int32_t s = 0; s < count; s++) {
         label_strip(panel, (size_t)s, panel->top + s * rows, rows, names);
-        fill_strip(panel, (size_t)s, panel->top + (s + 1) * rows - 1, rows);
+        shaded = fill_strip(panel, (size_t)s, panel->top + (s + 1) * rows - 1, rows) || shaded;
     }
+    if (shaded)
+        panel_explain_shade(panel);
     panel_marks(panel);
     return true;
 }

@@ -98,3 +98,21 @@ TEST(chart_svg, every_mark_shows_and_some_are_labelled)
     CHECK_CONTAINS(svg, ">200 events: DOWN<");
     buffer_free(&out);
 }
+
+TEST(chart_svg, one_bin_among_thousands_is_wide_enough_to_see)
+{
+    enum { BINS = 5000 };
+    static struct chart_point bins[BINS];
+    for (size_t i = 0; i < BINS; i++)
+        bins[i] = (struct chart_point){.x = (double)i, .y = i == 1234 ? 7 : 0};
+    const struct chart_series series = {NULL, bins, BINS};
+    const struct chart chart = {.kind = CHART_BARS, .series = &series, .series_count = 1};
+    struct buffer out = {0};
+    chart_draw_svg(&chart, &out);
+    const char *at = buffer_string(&out);
+    CHECK(count_of(at, "<rect x=") == 1);
+    next_number(&at, "<rect x='");
+    CHECK(next_number(&at, "width='") >= 3);
+    CHECK(next_number(&at, "height='") > 400);
+    buffer_free(&out);
+}
