@@ -122,7 +122,8 @@ class Extremes(Case):
     def test_a_dip_narrower_than_a_column_is_shaded(self):
         strips = ("SERVERS 4\nTRAFFIC 40 gap=0 duration=forever\nSET reconnect=1s\nWAIT 1001s\n"
                   "{}WAIT 1h\nPLOT load")
-        bars = "SERVERS 5000\nTRAFFIC 10000 gap=0 duration=forever\nSET reconnect=1s\n{}PLOT servers"
+        bars = ("SERVERS 5000\nTRAFFIC 10000 gap=0 duration=forever\nSET reconnect=1s\n"
+                "{}PLOT servers")
         for script in (strips, bars):
             pictures = [self.ok(script.format(dip)).lines[:-1] for dip in ("", "SHUTDOWN 2\n")]
             self.assertEqual([any(":#" in line for line in lines) for lines in pictures],

@@ -4,13 +4,13 @@
 enum { TEXT_WIDTH = SVG_WIDTH - 2 * SVG_MARGIN, LINE_HEIGHT = 34, KEY_WIDTH = 30 };
 
 /* The legend's entries flow like words, on the baseline `figure->top`. */
-struct legend {
+struct svg_legend {
     struct slide *slide;
     double x;
 };
 
 /* Writes a name, and returns the middle of the space before it, where its key belongs. */
-static double add_entry(struct legend *legend, const char *string)
+static double add_entry(struct svg_legend *legend, const char *string)
 {
     enum { LONGEST_NAME = 40, KEY_GAP = 8, ENTRY_GAP = 22 };
     struct slide *slide = legend->slide;
@@ -34,7 +34,7 @@ static void draw_legend(struct slide *slide)
     enum { RISE = 7 }; /* from the baseline to the middle of the letters */
     const struct chart *chart = slide->chart;
     struct buffer *out = slide->out;
-    struct legend legend = {slide, SVG_WIDTH}; /* so that the first entry starts a line */
+    struct svg_legend legend = {slide, SVG_WIDTH}; /* so that the first entry starts a line */
     for (size_t s = 0; s < chart_series_count(chart); s++) {
         if (!chart->series[s].name)
             continue;

@@ -39,15 +39,15 @@ static void add(struct legend *legend, const char *key, enum colour colour, cons
     legend->entries[legend->count++].name = name;
 }
 
-struct place {
+struct legend_place {
     int32_t row;
     int32_t column;
 };
 
 /* Lays the entries out like words from `at` on, within `rows`, and returns where they end. With
  * 0 rows it only measures. */
-static struct place flow(struct panel *panel, const struct legend *legend, struct place at,
-                         int32_t rows)
+static struct legend_place flow(struct panel *panel, const struct legend *legend,
+                                struct legend_place at, int32_t rows)
 {
     const int32_t end_row = at.row + rows;
     for (size_t i = 0; i < legend->count; i++) {
@@ -55,7 +55,7 @@ static struct place flow(struct panel *panel, const struct legend *legend, struc
             label_fit(legend->entries[i].name, legend->name_limit, panel->unicode);
         at.column += i > 0 ? GAP : 0;
         if (at.column + KEY_WIDTH + name.width > panel->canvas.columns)
-            at = (struct place){at.row + 1, 0};
+            at = (struct legend_place){at.row + 1, 0};
         if (at.row < end_row) {
             canvas_write(&panel->canvas, at.row, at.column, legend->entries[i].colour,
                          legend->entries[i].key);
@@ -72,16 +72,16 @@ static struct place flow(struct panel *panel, const struct legend *legend, struc
 static void write_legend(struct panel *panel, struct legend *legend, int32_t label_width)
 {
     const int32_t columns = panel->canvas.columns;
-    const struct place start = {0, 0};
-    const struct place end = flow(panel, legend, start, 0);
+    const struct legend_place start = {0, 0};
+    const struct legend_place end = flow(panel, legend, start, 0);
     if (end.row == 0 && label_width + 2 * GAP + end.column <= columns) {
-        flow(panel, legend, (struct place){panel->top - 1, columns - end.column}, 1);
+        flow(panel, legend, (struct legend_place){panel->top - 1, columns - end.column}, 1);
         return;
     }
     const int32_t rows = (panel->canvas.rows - panel->top - X_AXIS_ROWS - 1) / 2;
     while (legend->name_limit > SHORTEST_NAME && flow(panel, legend, start, 0).row >= rows)
         legend->name_limit--;
-    const int32_t last_row = flow(panel, legend, (struct place){panel->top, 0}, rows).row;
+    const int32_t last_row = flow(panel, legend, (struct legend_place){panel->top, 0}, rows).row;
     panel->top = LESSER(last_row + 1, panel->top + rows);
 }
 
