@@ -1,0 +1,92 @@
+#include "unit/core/step.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+void placements_add(struct placements *placements, struct placement placement)
+{
+    if (placements->count < MOST_DECISIONS)
+        placements->items[placements->count] = placement;
+    placements->count++;
+}
+
+static void print_capacity(FILE *out, const char *before, uint32_t capacity)
+{
+    if (capacity == NO_LIMIT)
+        fprintf(out, "%sunlimited", before);
+    else
+        fprintf(out, "%s%" PRIu32, before, capacity);
+}
+
+static void print_change(FILE *out, const struct change *change)
+{
+    static const char *const verbs[] = {"SHUTDOWN", "DOWN", "UP", "DRAIN", "ADD", "SERVER"};
+    fprintf(out, "%s %" PRIu32, verbs[change->verb],
+            change->verb == CHANGE_ADD ? change->count : change->first);
+    if (change->verb != CHANGE_ADD && change->count > 1)
+        fprintf(out, "-%" PRIu32, change->first + change->count - 1);
+    if (change->has_capacity)
+        print_capacity(out, " capacity=", change->capacity);
+    if (change->weight > 0)
+        fprintf(out, " weight=%" PRIu32, change->weight);
+    if (change->half_speeds > 0)
+        fprintf(out, " speed=%g", change->half_speeds / 2.0);
+}
+
+static void print_step(FILE *out, const struct step *step, micros now)
+{
+    switch (step->kind) {
+    case STEP_CONNECT:
+        fprintf(out, "CONNECT %s %s", step->id, step->object);
+        if (step->duration != FOREVER)
+            fprintf(out, " for=%s", micros_text(step->duration).text);
+        break;
+    case STEP_DISCONNECT:
+        fprintf(out, "DISCONNECT %s", step->id);
+        break;
+    case STEP_REQUEST:
+        fprintf(out, "REQUEST %s %s", micros_text(step->time).text,
+                micros_text(step->duration).text);
+        break;
+    case STEP_WAIT:
+        fprintf(out, "WAIT %s", micros_text(step->time - now).text);
+        break;
+    case STEP_AT:
+        fprintf(out, "AT %s ", micros_text(step->time).text);
+        print_change(out, &step->change);
+        break;
+    case STEP_CHANGE:
+        print_change(out, &step->change);
+        break;
+    case STEP_SET:
+        fprintf(out, "SET %s=%s", step->set.name, step->set.value);
+        break;
+    case STEP_CLEAR:
+        fputs("STATS clear", out);
+        break;
+    case STEP_COPY:
+    case STEP_KINDS:
+        fputs("# a copy goes on", out);
+        break;
+    }
+    fputc('\n', out);
+}
+
+void steps_print(FILE *out, const struct outset *outset, const struct step *steps, size_t count)
+{
+    fprintf(out, "SERVERS %" PRIu32, outset->servers);
+    for (uint32_t server = 0; server < outset->servers; server++)
+        print_capacity(out, " ", outset->capacities[server]);
+    fputc('\n', out);
+    for (size_t i = 0; i < outset->setting_count; i++) {
+        const struct assignment *set = &outset->settings[i];
+        /* The steps number the servers from 0 whatever the shell would call them. */
+        fprintf(out, "%sSET %s=%s\n", strcmp(set->name, "first-server") == 0 ? "# " : "", set->name,
+                set->value);
+    }
+    micros now = 0;
+    for (const struct step *step = steps; step < steps + count; step++) {
+        print_step(out, step, now);
+        now = step->kind == STEP_REQUEST || step->kind == STEP_WAIT ? step->time : now;
+    }
+}
