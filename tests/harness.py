@@ -1,13 +1,26 @@
 """What the tests of the real binary share. $LBSH names it."""
+import functools
 import json
 import os
 import pathlib
+import re
 import subprocess
 import tempfile
 import unittest
 
 TOP = pathlib.Path(__file__).resolve().parent.parent
 LBSH = os.path.abspath(os.environ.get("LBSH", TOP / "build" / "lbsh"))
+
+
+@functools.lru_cache(maxsize=None)
+def policies():
+    """The program's own list, so that a new policy is tested without being named anywhere."""
+    done = subprocess.run([LBSH, "-c", "HELP policy"], stdin=subprocess.DEVNULL,
+                          capture_output=True, text=True, timeout=200, check=True)
+    names = tuple(re.findall(r"^([a-z][a-z0-9-]*): ", done.stdout, re.M))
+    if "least-conn" not in names:  # a loop over nothing would pass
+        raise AssertionError(f"cannot read the policies from:\n{done.stdout}")
+    return names
 
 
 class Result:

@@ -4,7 +4,7 @@ import io
 import random
 import unittest
 
-from harness import Case
+from harness import Case, policies
 
 DEMO = """RULES failover
 SERVERS 4 2
@@ -17,8 +17,6 @@ CONNECT c5 o1
 DISCONNECT c0
 SHUTDOWN 0
 """
-POLICIES = ["least-conn", "first", "round-robin", "random", "two-choices", "modulo", "ring",
-            "bounded-ring", "nginx-round-robin", "nginx-least-conn", "haproxy-leastconn"]
 PROBE = "STATUS\nSTATS\nSET\nAT\nCONNECT p1 o1\nCONNECT p2 o9\nSHUTDOWN 1\nWAIT 1m\nSTATS servers\n"
 
 
@@ -28,7 +26,7 @@ def scenario(rng, length, restarts=True):
         (10, lambda i: f"CONNECT c{i} o{rng.randrange(5)}" + rng.choice(["", "", " for=3.5s"])),
         (3, lambda i: f"DISCONNECT c{rng.randrange(i + 1)}"),
         (4, lambda i: f"{rng.choice(['SHUTDOWN', 'DOWN', 'UP', 'DRAIN', 'UP'])} {rng.randint(1, 2)}"),
-        (2, lambda i: f"SET policy={rng.choice(POLICIES)} points=5"),
+        (2, lambda i: f"SET policy={rng.choice(policies())} points=5"),
         (2, lambda i: "SET " + rng.choice(["sticky=off", "sticky=on", "workers=1", "stale=2s", "seed=9",
                                            "capacity=3", "first-server=1", "max-age=5s",
                                            "reconnect=uniform(0,2s)"])),

@@ -2,7 +2,7 @@
 import re
 import unittest
 
-from harness import TOP, Case
+from harness import TOP, Case, policies
 
 LESSONS = sorted((TOP / "src/teach/lessons").iterdir())
 RULES = ("restart", "failover", "dispatch", "jupyter")
@@ -102,9 +102,7 @@ class Quizzes(Case):
                                     self.answers(self.key(setup, "seed=1 questions=25")))
 
     def test_the_key_is_what_the_shell_does_under_every_policy(self):
-        policies = ("least-conn first round-robin random two-choices modulo ring bounded-ring "
-                    "nginx-round-robin nginx-least-conn haproxy-leastconn").split()
-        for number, policy in enumerate(policies):
+        for number, policy in enumerate(policies()):
             with self.subTest(policy):
                 setup = f"RULES {RULES[number % 4]}\nSET policy={policy} seed=4 reconnect=exp(1)"
                 key = self.key(setup, "questions=14")

@@ -5,10 +5,7 @@ import struct
 import unittest
 import zlib
 
-from harness import TOP, Case
-
-POLICIES = ("least-conn", "first", "round-robin", "random", "two-choices", "modulo", "ring",
-            "bounded-ring", "nginx-round-robin", "nginx-least-conn", "haproxy-leastconn")
+from harness import TOP, Case, policies
 
 
 def connects(count, start=0):
@@ -113,7 +110,7 @@ class Rules(Placing):
                          [0, 0, 1, 2, 2])
 
     def test_any_policy_takes_over_with_connections_in_place(self):
-        for policy in POLICIES:
+        for policy in policies():
             with self.subTest(policy):
                 stats = self.stats(f"SERVERS 4\n{connects(9)}SET policy={policy}\nDOWN 0-2\n"
                                    f"{connects(3, 9)}")
@@ -136,9 +133,8 @@ class Explaining(Case):
         self.assertRegex(out, r" 1 +1  chosen")
 
     def test_help_names_every_policy(self):
-        out = self.ok("HELP policy").out
-        for policy in POLICIES:
-            self.assertIn(policy, out)
+        offered = self.fails("SET policy=zzzzzzzz", "; use ").err.split("; use ")[1].splitlines()[0]
+        self.assertEqual(list(policies()), offered.replace(" or ", ", ").split(", "))
 
 
 class Pool(Placing):
@@ -163,7 +159,7 @@ class Pool(Placing):
 
     def test_undo_and_save_restore_every_policys_memory(self):
         changes = "SERVER 1-2 weight=3\nADD name=big weight=5\nDRAIN 0\nDOWN 3\nUP 3\n"
-        for policy in POLICIES:
+        for policy in policies():
             with self.subTest(policy):
                 start = f"SERVERS 4 9\nSET policy={policy}\n{connects(7)}{changes}{connects(5, 7)}"
                 rest = connects(12, 12)
