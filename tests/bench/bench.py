@@ -11,9 +11,11 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import instructions
+
 HERE = Path(__file__).resolve().parent
 FIVE_SHAPES = ["mixed", "small", "uuids", "one-level", "level-gap"]
-PACKAGES = ["g++", "pkg-config", "libabsl-dev", "python3-simpy3", "sqlite3", "time"]
+PACKAGES = ["g++", "pkg-config", "libabsl-dev", "python3-simpy3", "sqlite3", "time", "valgrind"]
 MIB = 1024
 
 
@@ -151,13 +153,17 @@ class Bench:
         print(f"REPLAY: {times[0]:.2f} s, {times[0] / (times[1] + times[2]):.2f} of awk plus sort; "
               f"{extra * 1024 / (200_000 * self.scale):.0f} bytes a request")
 
+    def instructions(self) -> None:
+        instructions.report([self.lbsh])
+
     def startup(self) -> None:
         own, sqlite = self.race(self.script("QUIT"), Job(["sqlite3", ":memory:", ".quit"]), rounds=300)
         print(f"start-up: {own * 1000:.2f} ms, {own / sqlite:.2f} times sqlite3's")
 
 
 def main() -> None:
-    parts = ["shapes", "paths", "growth", "policies", "traffic", "replay", "startup"]
+    parts = ["shapes", "paths", "growth", "policies", "traffic", "replay", "instructions",
+             "startup"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--lbsh", required=True)
     parser.add_argument("--work", required=True, help="a folder for the inputs and baselines")
