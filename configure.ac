@@ -36,6 +36,13 @@ AC_DEFUN([LBSH_NEED], [
 AC_SEARCH_LIBS([log], [m])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 LBSH_NEED([xxhash.h], [], [], [xxHash (libxxhash-dev)])
+# Earlier versions have XXH3 too, but with other values: modulo would send its keys elsewhere.
+AC_MSG_CHECKING([whether xxHash is 0.8.0 or later])
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#include <xxhash.h>
+                                    int recent[XXH_VERSION_NUMBER >= 800 ? 1 : -1];]])],
+                  [AC_MSG_RESULT([yes])],
+                  [AC_MSG_RESULT([no])
+                   AC_MSG_ERROR([xxHash is too old; install 0.8.0 or later (libxxhash-dev)])])
 LBSH_NEED([zlib.h], [crc32_z], [z], [zlib (zlib1g-dev)])
 LBSH_NEED([csv.h], [csv_parse], [csv], [libcsv (libcsv-dev)])
 LBSH_NEED([jansson.h], [json_loadb], [jansson], [Jansson (libjansson-dev)])
