@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 
-#include <endian.h>
 #include <stdint.h>
 
 static inline bool cursor_at(struct text text, char c)
@@ -62,9 +61,10 @@ static inline struct text cursor_take_letters(struct text *text)
 static inline size_t count_above_space(const char *bytes)
 {
     const uint64_t ones = UINT64_MAX / UINT8_MAX;
-    uint64_t block = 0;
-    memcpy(&block, bytes, sizeof block);
-    block = le64toh(block);
+    uint64_t block = eight_bytes(bytes);
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    block = __builtin_bswap64(block);
+#endif
     const uint64_t low = (block - ones * (' ' + 1)) & ~block & ones << 7;
     return low != 0 ? (size_t)__builtin_ctzll(low) / 8 : sizeof block;
 }
