@@ -77,7 +77,8 @@ void history_file_open(struct history_file *history, struct console *console, bo
 {
     const char *state = getenv("XDG_STATE_HOME");
     const char *home = getenv("HOME");
-    const bool has_state = state && *state;
+    /* The XDG specification has a relative path ignored: it would differ with each folder. */
+    const bool has_state = state && state[0] == '/';
     *history = (struct history_file){.console = console};
     using_history();
     stifle_history(KEPT_LINES);

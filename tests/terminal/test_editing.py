@@ -75,6 +75,16 @@ class History(TerminalCase):
         self.assertEqual((self.folder / "deep/state/lbsh/history").read_text(), "#1\nECHO kept\n")
         self.assertEqual(self.shell(XDG_STATE_HOME=state).run(UP), "kept\n")
 
+    def test_a_relative_xdg_state_home_is_ignored(self):
+        planted = self.folder / self.write("state/lbsh/history", "ECHO planted\n")
+        self.write(HISTORY, "ECHO own\n")
+        shell = self.shell(XDG_STATE_HOME="state")
+        self.assertEqual(shell.run(UP), "own\n")
+        shell.run("ECHO new")
+        self.leave(shell)
+        self.assertEqual((self.folder / HISTORY).read_text(), "ECHO own\nECHO new\n")
+        self.assertEqual(planted.read_text(), "ECHO planted\n")
+
     def test_two_shells_both_keep_theirs(self):
         one, two = self.shell(), self.shell()
         one.run("ECHO a")
