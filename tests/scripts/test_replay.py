@@ -60,6 +60,64 @@ class RealLogs(Case):
                       self.ok("SET workers=1\n" + replay("haproxy-tcp.log") + "STATS").err)
 
 
+class Outages(Case):
+    """Requests that failed for real are no drops of the replay, so it has to speak of them."""
+    HTTP = 'a:1 [25/Dec/2026:11:25:%02d.338] www {} 9 - - ---- 1/1/0/0/0 0/0 "GET / HTTP/1.1"\n'
+    TCP = "a:1 [25/Dec/2026:11:25:%02d.338] www {} 9 -- 1/1/0/0/0 0/0\n"
+    SERVED = "app/s1 0/0/0/5/5 200"
+    NO_SERVER = "app/<NOSRV> 0/-1/-1/-1/0 503"
+
+    def account(self, form, good, bad, bad_count=48, options="", header=""):
+        """Replays 50 lines, one a second."""
+        self.write("log", header + "".join(form.format(bad if second < bad_count else good) % second
+                                           for second in range(50)))
+        return " ".join(self.ok(f"REPLAY log {options}\nEXPECT drop_rate < 1%\n").err.split())
+
+    def test_requests_without_a_server_are_left_out_with_a_warning(self):
+        for form, good, bad, count in ((self.HTTP, self.SERVED, self.NO_SERVER, 48),
+                                       (self.HTTP, self.SERVED, self.NO_SERVER, 1),
+                                       (self.TCP, "app/s1 0/0/5", "app/<NOSRV> -1/-1/0", 48)):
+            with self.subTest(bad, count=count):
+                self.assertIn(f"warning: {count} of 50 requests reached no server; the figures "
+                              "leave such requests out", self.account(form, good, bad, count))
+                self.assertEqual(self.stats("REPLAY log")["requests"], 50 - count)
+
+    def test_only_the_chosen_requests_count(self):
+        other = self.NO_SERVER.replace("app", "old")
+        for bad, options, warns in ((self.NO_SERVER, "backend=app", True),
+                                    (other, "backend=app", False),
+                                    (self.NO_SERVER, "status=200", False),
+                                    ("app/s1 0/0/-1/-1/5 503", "status=200", False)):
+            with self.subTest(bad, options=options):
+                account = self.account(self.HTTP, self.SERVED, bad, options=options)
+                self.assertEqual("warning" in account, warns, account)
+
+    def test_what_the_proxy_served_itself_is_no_outage(self):
+        for own in ("www/<NOSRV> 0/-1/-1/-1/0 301", "www/<STATS> 0/-1/-1/-1/0 200"):
+            with self.subTest(own):
+                self.assertNotIn("warning", self.account(self.HTTP, self.SERVED, own))
+
+    def test_failures_replayed_as_served_draw_a_warning_in_every_format(self):
+        nginx = ('a - - [25/Dec/2026:11:26:21 +0000] "GET / HTTP/1.1" {} 9 "-" "-" rt=0.005 '
+                 "msec=17981979%02d.642\n")
+        for header, form, good, bad in (
+                ("", self.HTTP, self.SERVED, "app/s1 0/0/0/-1/5 504"),
+                ("", self.HTTP, self.SERVED, "app/s1 0/0/-1/-1/5 -1"),
+                ("", self.TCP, "app/s1 0/0/5", "app/s1 0/-1/5"),
+                ("", nginx, 200, 502),
+                ("", '{{"start":%d,"duration":0.005,"status":{}}}\n', 500, 503),
+                ("start,duration,status\n", "%d,0.005,{}\n", 404, 503),
+                ("timeStamp,elapsed,responseCode\n", "17981979%02d642,5,{}\n", 200,
+                 "Non HTTP response code: java.net.ConnectException")):
+            with self.subTest(form, bad=bad):
+                self.assertIn("warning: 48 of 50 requests failed in the log",
+                              self.account(form, good, bad, header=header))
+                self.assertEqual(self.stats("REPLAY log")["requests"], 50)
+                few = self.account(form, good, bad, 2, header=header)
+                self.assertIn("2 of 50 requests failed in the log", few)
+                self.assertNotIn("warning", few)
+
+
 class InTheScenario(Case):
     def setUp(self):
         super().setUp()

@@ -89,6 +89,22 @@ static struct numeral rounded(micros time)
     return seconds_rounded_text(micros_to_seconds(time));
 }
 
+/* A few gateway errors are in every log, and get only a note. */
+static bool many_failed(const struct reading *reading)
+{
+    enum { USUAL_PERCENT = 5 };
+    return reading->failed * 100 > (uint64_t)reading->requests.count * USUAL_PERCENT;
+}
+
+static void tell_failed(struct buffer *out, const struct reading *reading)
+{
+    buffer_format(out,
+                  "%" PRIu64
+                  " of %zu request%s failed in the log (502, 503, 504 or no connection); "
+                  "the figures take such requests as served, not as dropped\n",
+                  reading->failed, reading->requests.count, PLURAL(reading->requests.count));
+}
+
 static void write_notes(struct buffer *out, const struct reading *reading, const char *name,
                         const struct request_figures *figures)
 {
@@ -117,6 +133,8 @@ static void write_notes(struct buffer *out, const struct reading *reading, const
         list_skipped(out, reading);
     }
     buffer_add_char(out, '\n');
+    if (reading->failed > 0 && !many_failed(reading))
+        tell_failed(out, reading);
 }
 
 static void warn(struct reading *reading, const struct request_figures *figures)
@@ -126,6 +144,14 @@ static void warn(struct reading *reading, const struct request_figures *figures)
     const struct trace_options *options = reading->options;
     const size_t count = reading->requests.count;
     const uint64_t lost = count_skipped(reading, SKIP_UNFINISHED);
+    if (reading->unserved > 0)
+        reading_warn(reading,
+                     "%" PRIu64 " of %" PRIu64
+                     " requests reached no server; the figures leave such "
+                     "requests out, so the real load and drop rate were higher",
+                     reading->unserved, reading->unserved + lost + count);
+    if (many_failed(reading))
+        tell_failed(&reading->warnings, reading);
     if (lost * 100 > count)
         reading_warn(reading,
                      "%" PRIu64 " of %" PRIu64 " requests could not be used, so the real load was "

@@ -27,6 +27,7 @@ struct entry {
     struct text server;
     bool http;
     bool unfinished;
+    bool unconnected; /* a server was chosen, but never reached */
     micros duration;
     struct text rest;
 };
@@ -35,10 +36,10 @@ static bool take_timers(struct text *text, struct entry *entry)
 {
     size_t count = 0;
     struct text digits;
-    bool negative = false;
+    uint32_t negatives = 0; /* a bit for each timer, with the last one's lowest */
     do {
         entry->unfinished = cursor_take(text, '+');
-        negative = cursor_take(text, '-');
+        negatives = negatives << 1 | cursor_take(text, '-');
         digits = cursor_take_digits(text);
         if (digits.length == 0 || digits.length > MOST_TIMER_DIGITS)
             return false;
@@ -47,8 +48,11 @@ static bool take_timers(struct text *text, struct entry *entry)
     int64_t milliseconds = 0;
     for (size_t i = 0; i < digits.length; i++)
         milliseconds = milliseconds * 10 + (digits.bytes[i] - '0');
-    entry->duration = negative || entry->unfinished ? NO_DURATION : milliseconds * MILLISECOND;
+    entry->duration =
+        (negatives & 1) || entry->unfinished ? NO_DURATION : milliseconds * MILLISECOND;
     entry->http = count == HTTP_TIMERS;
+    /* The time to connect is Tc, of TR/Tw/Tc/Tr/Ta or of Tw/Tc/Tt. */
+    entry->unconnected = negatives >> (entry->http ? 2 : 1) & 1;
     /* Without a blank after it, the last timer may have been cut short. */
     return (entry->http || count == TCP_TIMERS) && text->length > 0 &&
            cursor_take_word(text).length == 0;
@@ -123,9 +127,12 @@ static bool read_line(struct reader *reader, struct text line, struct error *err
     haproxy->any_tcp |= !entry.http;
     haproxy->any_fraction |= entry.start.has_fraction;
     struct text request = request_of(&entry);
-    const bool malformed = cursor_at(request, '<') && text_starts_with(request, "<BADREQ>");
-    if (malformed || text_equal(entry.server, TEXT("<NOSRV>"))) {
-        reading_skip(reading, malformed ? SKIP_BAD_REQUEST : SKIP_NO_SERVER, TEXT(""));
+    if (cursor_at(request, '<') && text_starts_with(request, "<BADREQ>")) {
+        reading_skip(reading, SKIP_BAD_REQUEST, TEXT(""));
+        return true;
+    }
+    if (text_equal(entry.server, TEXT("<NOSRV>"))) {
+        reading_skip_serverless(reading, &entry.route);
         return true;
     }
     bool wanted = false;
@@ -138,6 +145,9 @@ static bool read_line(struct reader *reader, struct text line, struct error *err
         return true;
     }
     struct logged_request logged = {.time = entry.start.time, .duration = entry.duration};
+    /* The proxy's own services, such as <STATS>, connect to nothing. */
+    logged.failed = (entry.unconnected && !cursor_at(entry.server, '<')) ||
+                    status_is_outage(entry.route.status);
     if (haproxy->key == KEY_CLIENT) {
         logged.object = client_of(&entry);
     } else if (haproxy->key == KEY_PATH) {

@@ -282,7 +282,8 @@ static struct text duration_of(struct nginx *nginx, const struct entry *entry)
 static bool add_entry(struct nginx *nginx, const struct entry *entry, struct error *error)
 {
     struct reading *reading = nginx->reader.reading;
-    struct logged_request logged = {entry->end.time, true, NO_DURATION, entry->object};
+    struct logged_request logged = {entry->end.time, true, NO_DURATION, entry->object,
+                                    status_is_outage(entry->route.status)};
     enum decimal_mark mark = MARK_POINT;
     const struct text duration = duration_of(nginx, entry);
     if (duration.length > 0 && !text_is(duration, "-") &&

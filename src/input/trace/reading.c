@@ -76,6 +76,17 @@ static bool status_matches(struct text status, struct text wanted)
     return false;
 }
 
+static bool backend_is_wanted(const struct trace_options *options, const struct route *route)
+{
+    return options->backend.length == 0 || text_equal(options->backend, route->backend) ||
+           text_equal(options->backend, route->backend_and_server);
+}
+
+static bool status_is_wanted(const struct trace_options *options, const struct route *route)
+{
+    return options->status.length == 0 || status_matches(route->status, options->status);
+}
+
 bool reading_filter(struct reading *reading, const struct route *route, bool *wanted,
                     struct error *error)
 {
@@ -84,14 +95,28 @@ bool reading_filter(struct reading *reading, const struct route *route, bool *wa
     if (route->backend.length > 0 && !count_backend(reading, route->backend))
         return FAIL_MEMORY(error);
     reading->any_status = reading->any_status || route->status.length > 0;
-    if (options->backend.length > 0 && !text_equal(options->backend, route->backend) &&
-        !text_equal(options->backend, route->backend_and_server))
+    if (!backend_is_wanted(options, route))
         reading_skip(reading, SKIP_OTHER_BACKEND, TEXT(""));
-    else if (options->status.length > 0 && !status_matches(route->status, options->status))
+    else if (!status_is_wanted(options, route))
         reading_skip(reading, SKIP_OTHER_STATUS, TEXT(""));
     else
         *wanted = true;
     return true;
+}
+
+void reading_skip_serverless(struct reading *reading, const struct route *route)
+{
+    reading_skip(reading, SKIP_NO_SERVER, TEXT(""));
+    reading->unserved += backend_is_wanted(reading->options, route) &&
+                         status_is_wanted(reading->options, route) &&
+                         !status_matches(route->status, TEXT("2xx,3xx"));
+}
+
+bool status_is_outage(struct text status)
+{
+    if (status.length != STATUS_DIGITS)
+        return text_starts_with(status, "Non HTTP response code"); /* JMeter got no answer */
+    return status.bytes[0] == '5' && status_matches(status, TEXT("502,503,504"));
 }
 
 bool reading_add(struct reading *reading, const struct logged_request *logged, struct error *error)
@@ -106,6 +131,7 @@ bool reading_add(struct reading *reading, const struct logged_request *logged, s
         request.duration = LESSER(drawn, AMOUNT_MAX);
         reading->assumed_count++;
     }
+    reading->failed += logged->failed;
     if (logged->time_is_end)
         request.start -= request.duration;
     if (logged->object.length == 0) {

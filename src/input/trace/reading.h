@@ -49,6 +49,8 @@ struct reading {
     struct buffer spare_key;
     uint64_t without_object;
     uint64_t assumed_count;
+    uint64_t unserved; /* wanted, but skipped since they reached no server */
+    uint64_t failed;   /* among `requests`, though no server served them */
 
     struct name_set backends;
     uint64_t *backend_counts;
@@ -76,6 +78,7 @@ struct logged_request {
     bool time_is_end;
     micros duration;    /* or NO_DURATION */
     struct text object; /* may be empty */
+    bool failed;        /* the log shows that no server served it */
 };
 
 /* Checks the options. The reading is to be freed whether or not that succeeds. */
@@ -96,6 +99,13 @@ struct route {
 /* Counts the backend, and skips the line unless it is `wanted`. */
 bool reading_filter(struct reading *reading, const struct route *route, bool *wanted,
                     struct error *error);
+
+/* Skips a request that reached no server. It is unserved if backend= and status= choose it, unless
+ * the proxy itself served it, as with a redirect. */
+void reading_skip_serverless(struct reading *reading, const struct route *route);
+
+/* Whether a status says that no server could be reached, or that none answered. */
+bool status_is_outage(struct text status);
 
 /* Adds the request. One without a duration gets it from assume=, or is skipped. */
 bool reading_add(struct reading *reading, const struct logged_request *logged, struct error *error);

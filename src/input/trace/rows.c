@@ -152,6 +152,7 @@ static bool use_row(struct rows *rows, const struct row *row, struct outcome *ou
     }
     const struct text object = row->cells[ROLE_OBJECT];
     outcome->logged.object = rows->columns.object_is_path ? object_path(object) : object;
+    outcome->logged.failed = status_is_outage(row->cells[ROLE_STATUS]);
     rows->any_fraction |= outcome->logged.duration > 0 && outcome->logged.duration % SECOND != 0;
     const size_t before = reading->requests.count;
     if (!reading_add(reading, &outcome->logged, error))
