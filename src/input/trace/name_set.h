@@ -1,18 +1,17 @@
-/* A set of texts, numbered from 0 in the order in which they first came. A zeroed set is empty. */
+/* A set of texts, numbered from 0 in the order in which they first came: the keys of a hash index.
+ * A zeroed set is empty. */
 #ifndef LBSH_INPUT_TRACE_NAME_SET_H
 #define LBSH_INPUT_TRACE_NAME_SET_H
 
 #include "base/buffer.h"
-
-#include <stdint.h>
+#include "base/hash_index.h"
 
 struct name_set {
     struct buffer bytes; /* the names, back to back */
     size_t *ends;
     size_t ends_capacity;
     uint32_t count;
-    uint32_t *slots; /* open addressing: a name's number plus 1, or 0 */
-    size_t slot_count;
+    struct hash_index index;
     uint64_t seed;
     uint32_t last; /* the number given last, which is often asked for again */
 };
