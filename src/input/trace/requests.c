@@ -1,6 +1,7 @@
 #include "input/trace/requests.h"
 
 #include "base/memory.h"
+#include "base/timers.h"
 
 enum { FIRST_CAPACITY = 256, SHORT_RUN = 32, STEPS_PER_REPORT = 1 << 16 };
 
@@ -44,7 +45,8 @@ static void merge(struct trace_request *items, size_t half, size_t count,
     }
 }
 
-/* qsort is not stable, and glibc's takes a second array as large as the first. */
+/* qsort is not stable, cannot be interrupted, and with glibc's second array makes a large log cost
+ * two fifths more memory. */
 static bool sort(struct trace_request *items, size_t count, struct trace_request *spare,
                  struct progress *progress, struct error *error)
 {
@@ -60,58 +62,39 @@ static bool sort(struct trace_request *items, size_t count, struct trace_request
     return count < STEPS_PER_REPORT || progress_report(progress, -1, error);
 }
 
-/* The ends of the requests in progress, in a binary heap with the earliest on top. */
-struct ends {
-    micros *heap;
-    size_t count;
-    size_t capacity;
-};
-
-static bool add_end(struct ends *ends, micros end)
+/* A request takes over the timer of one that has ended, so their number grows to just the peak. */
+static bool take_place(struct timers *ends, micros start, micros end)
 {
-    if (!RESERVE(ends->heap, ends->capacity, ends->count + 1))
+    uint32_t id = ends->count;
+    if (timers_next(ends) <= start) {
+        id = ends->heap[0].id;
+        timers_cancel(ends, id);
+    } else if (id == ends->capacity &&
+               (id > UINT32_MAX / 4 || !timers_reserve(ends, (uint32_t)memory_grown(id, id + 1)))) {
         return false;
-    size_t place = ends->count++;
-    for (; place > 0 && ends->heap[(place - 1) / 2] > end; place = (place - 1) / 2)
-        ends->heap[place] = ends->heap[(place - 1) / 2];
-    ends->heap[place] = end;
+    }
+    timers_set(ends, id, end);
     return true;
 }
 
-static void replace_earliest(struct ends *ends, micros end)
-{
-    size_t place = 0;
-    for (size_t child = 1; child < ends->count; place = child, child = 2 * place + 1) {
-        child += child + 1 < ends->count && ends->heap[child + 1] < ends->heap[child];
-        if (ends->heap[child] >= end)
-            break;
-        ends->heap[place] = ends->heap[child];
-    }
-    ends->heap[place] = end;
-}
-
-/* A request takes over the place of one that has ended, so the heap grows to just the peak. */
 static bool measure(struct requests *requests, struct request_figures *figures)
 {
     const micros first = requests->items[0].start;
-    struct ends ends = {0};
+    struct timers ends = {0};
     bool enough_memory = true;
     *figures = (struct request_figures){0};
     for (size_t i = 0; i < requests->count && enough_memory; i++) {
         struct trace_request *request = &requests->items[i];
         request->start -= first;
         const micros end = request->start + request->duration;
-        if (ends.count > 0 && ends.heap[0] <= request->start)
-            replace_earliest(&ends, end);
-        else
-            enough_memory = add_end(&ends, end);
+        enough_memory = take_place(&ends, request->start, end);
         figures->widest_gap = GREATER(figures->widest_gap, request->start - figures->span);
         figures->span = request->start;
         figures->last_end = GREATER(figures->last_end, end);
         figures->longest = GREATER(figures->longest, request->duration);
     }
     figures->peak = ends.count;
-    free(ends.heap);
+    timers_free(&ends);
     return enough_memory;
 }
 
