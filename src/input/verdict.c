@@ -65,7 +65,6 @@ static enum problem_kind kind_of(const struct draft *draft, const struct problem
 
 static enum jupyter_sign jupyter_sign(const struct draft *draft, struct text request)
 {
-    enum { FIELDS_WITH_USER = 3 };
     struct text fields;
     struct text verb;
     struct text field;
@@ -73,11 +72,11 @@ static enum jupyter_sign jupyter_sign(const struct draft *draft, struct text req
         return JUPYTER_SURELY;
     if (!text_cut(request, ',', &verb, &fields) || !word_take(&verb, &field) || verb.length > 0)
         return JUPYTER_NO;
-    uint32_t count = 0;
-    while (count <= FIELDS_WITH_USER && word_take_field(&fields, &field) &&
-           !text_starts_with(field, "for=") && !text_starts_with(field, "#"))
+    const struct operands operands = operands_split(fields, true, 0);
+    size_t count = 0;
+    while (count < operands.count && !text_starts_with(operands.values[count], "for="))
         count++;
-    if (count == FIELDS_WITH_USER)
+    if (count == MOST_OPERANDS) /* so one is a user */
         return JUPYTER_SURELY;
     return draft->header.row_count == 1 && draft->header.count == 2 ? JUPYTER_LIKELY : JUPYTER_NO;
 }

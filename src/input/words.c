@@ -1,5 +1,6 @@
 #include "input/words.h"
 
+#include "base/macros.h"
 #include "input/lines.h"
 
 #ifdef __SSE2__
@@ -156,13 +157,38 @@ bool word_unquote(struct text word, struct text *bare, struct error *error)
     return true;
 }
 
-bool starts_with_request(struct text text)
+struct operands operands_split(struct text rest, bool commas, size_t required)
+{
+    struct operands operands = {0};
+    struct text value;
+    while (operands.count < COUNT_OF(operands.values) &&
+           (commas ? word_take_field(&rest, &value) : word_take(&rest, &value)) &&
+           (operands.count < required || !text_starts_with(value, "#")))
+        operands.values[operands.count++] = value;
+    return operands;
+}
+
+static struct text verb_of(struct text text)
 {
     size_t length = 0;
     while (length < text.length && is_letter(text.bytes[length]))
         length++;
-    const struct text verb = {text.bytes, length};
-    const struct text after = text_after(text, length);
+    return (struct text){text.bytes, length};
+}
+
+struct operands request_split(struct text request, struct text *verb)
+{
+    request = text_trim_start(request);
+    *verb = verb_of(request);
+    const struct text rest = text_after(request, verb->length);
+    const bool commas = text_starts_with(rest, ",");
+    return operands_split(text_after(rest, commas), commas, text_is(*verb, "CONNECT") ? 2 : 1);
+}
+
+bool starts_with_request(struct text text)
+{
+    const struct text verb = verb_of(text);
+    const struct text after = text_after(text, verb.length);
     return (text_is(verb, "CONNECT") || text_is(verb, "DISCONNECT") || text_is(verb, "SHUTDOWN") ||
             text_is(verb, "REQUEST")) &&
            (text_starts_with(after, ",") || text_space_length(after) > 0);

@@ -33,6 +33,23 @@ bool word_take_field(struct text *rest, struct text *field);
 /* The word without the quotes around it, if it has any. Fails if a quote is not closed. */
 bool word_unquote(struct text word, struct text *bare, struct error *error);
 
+/* The most that a request has: an id, a user and an object. */
+enum { MOST_OPERANDS = 3 };
+
+/* What follows a request's verb. One more than the most is kept, to show that there are too many.
+ */
+struct operands {
+    struct text values[MOST_OPERANDS + 1];
+    size_t count;
+};
+
+/* Splits into fields or into words. The first `required` may be anything; after those, one that
+ * starts with # begins a comment. */
+struct operands operands_split(struct text rest, bool commas, size_t required);
+
+/* Splits CONNECT c1 o1 or CONNECT,c1,o1. The verb is the letters that it starts with, if any. */
+struct operands request_split(struct text request, struct text *verb);
+
 /* Whether the text starts with CONNECT, DISCONNECT, SHUTDOWN or REQUEST as a whole word. */
 bool starts_with_request(struct text text);
 

@@ -9,7 +9,7 @@
 
 #include <inttypes.h>
 
-enum { MOST_FIELDS = 3, MOST_NOTES = 5 };
+enum { MOST_NOTES = 5 };
 
 struct reading {
     const char *path;
@@ -77,38 +77,14 @@ static bool take_problem(struct reading *reading, const struct problem *problem,
     return !exercise->failed || FAIL_MEMORY(error);
 }
 
-struct fields {
-    struct text verb;
-    struct text values[MOST_FIELDS + 1];
-    size_t count;
-};
-
-/* A required value may be anything; after those, # starts a comment. */
-static struct fields split(struct text command)
-{
-    struct fields fields = {0};
-    struct text rest = text_trim_start(command);
-    fields.verb.bytes = rest.bytes;
-    while (fields.verb.length < rest.length && is_letter(rest.bytes[fields.verb.length]))
-        fields.verb.length++;
-    rest = text_after(rest, fields.verb.length);
-    const bool commas = text_starts_with(rest, ",");
-    rest = text_after(rest, commas);
-    const size_t required = text_is(fields.verb, "CONNECT") ? 2 : 1;
-    for (struct text value; fields.count <= MOST_FIELDS; fields.values[fields.count++] = value)
-        if (!(commas ? word_take_field(&rest, &value) : word_take(&rest, &value)) ||
-            (fields.count >= required && text_starts_with(value, "#")))
-            break;
-    return fields;
-}
-
-static bool take_shutdown(struct reading *reading, const struct fields *fields, struct error *error)
+static bool take_shutdown(struct reading *reading, const struct operands *operands,
+                          struct error *error)
 {
     const int64_t first = reading->settings->first_server;
     int64_t number = 0;
-    if (fields->count != 1)
+    if (operands->count != 1)
         return FAIL(error, "expected SHUTDOWN and one server");
-    if (!number_parse(fields->values[0], "the server", first,
+    if (!number_parse(operands->values[0], "the server", first,
                       first + reading->exercise->servers - 1, &number, error))
         return false;
     exercise_add(reading->exercise, (struct request){.verb = VERB_SHUTDOWN,
@@ -131,29 +107,30 @@ static bool check_id(struct text id, bool jupyter, struct error *error)
 static bool take_request(struct reading *reading, struct text command, struct error *error)
 {
     struct exercise *exercise = reading->exercise;
-    const struct fields fields = split(command);
+    struct text verb;
+    const struct operands operands = request_split(command, &verb);
     const bool jupyter = exercise->form == FORM_JUPYTER;
-    const bool connects = text_is(fields.verb, "CONNECT");
-    if (fields.verb.length == 0 && fields.count == 0)
+    const bool connects = text_is(verb, "CONNECT");
+    if (verb.length == 0 && operands.count == 0)
         return true;
     if (exercise->servers == 0 || exercise->form == FORM_DISPATCH)
         return fail_foreign(error);
-    if (text_is(fields.verb, "SHUTDOWN"))
-        return take_shutdown(reading, &fields, error);
-    if (!connects && !text_is(fields.verb, "DISCONNECT"))
+    if (text_is(verb, "SHUTDOWN"))
+        return take_shutdown(reading, &operands, error);
+    if (!connects && !text_is(verb, "DISCONNECT"))
         return fail_foreign(error);
 
     const size_t least = connects ? 2 : 1;
-    if (fields.count < least || fields.count > (jupyter ? MOST_FIELDS : least))
+    if (operands.count < least || operands.count > (jupyter ? MOST_OPERANDS : least))
         return FAIL(error, "expected %s",
                     jupyter
                         ? (connects ? "CONNECT,id,user[,object]" : "DISCONNECT,id[,user,object]")
                         : (connects ? "CONNECT id object" : "DISCONNECT id"));
-    struct word words[MOST_FIELDS] = {0};
-    for (size_t i = 0; i < fields.count; i++) {
-        if (!check_id(fields.values[i], jupyter, error))
+    struct word words[MOST_OPERANDS] = {0};
+    for (size_t i = 0; i < operands.count; i++) {
+        if (!check_id(operands.values[i], jupyter, error))
             return false;
-        words[i] = exercise_keep(exercise, fields.values[i]);
+        words[i] = exercise_keep(exercise, operands.values[i]);
     }
     exercise_add(exercise, (struct request){.verb = connects ? VERB_CONNECT : VERB_DISCONNECT,
                                             .id = words[0],

@@ -64,6 +64,28 @@ TEST(words, fields_are_trimmed_and_empty_ones_at_the_end_are_none)
     check_taken(word_take_field, "#1,b # c, d", "#1|b|");
 }
 
+TEST(words, a_request_has_operands_up_to_its_comment)
+{
+    static const struct {
+        const char *request;
+        const char *expected;
+    } cases[] = {
+        {" connect a b,c # d", "connect|a|b,c"},  {"CONNECT #1 #2 #3", "CONNECT|#1|#2"},
+        {"DISCONNECT,#1,#2", "DISCONNECT|#1"},    {"CONNECT, a ,,c,,", "CONNECT|a||c"},
+        {"CONNECT a b c d e", "CONNECT|a|b|c|d"}, {"", ""},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct text verb;
+        const struct operands operands = request_split(text_of(cases[i].request), &verb);
+        struct buffer joined = {0};
+        buffer_add(&joined, verb);
+        for (size_t j = 0; j < operands.count; j++)
+            buffer_format(&joined, "|%.*s", TEXT_ARGS(operands.values[j]));
+        CHECK_STRING(buffer_string(&joined), cases[i].expected);
+        buffer_free(&joined);
+    }
+}
+
 TEST(words, quotes_come_off_in_pairs)
 {
     struct text bare;
