@@ -128,7 +128,11 @@ unit_sources = \
 	tests/unit/check.c tests/unit/check.h \
 	tests/unit/base/test_containers.c tests/unit/base/test_random.c \
 	tests/unit/base/test_text.c \
-	tests/unit/core/invariants.c tests/unit/core/invariants.h tests/unit/core/test_levels.c \
+	tests/unit/core/dice.c tests/unit/core/dice.h tests/unit/core/invariants.c \
+	tests/unit/core/invariants.h tests/unit/core/lockstep.c tests/unit/core/lockstep.h \
+	tests/unit/core/model.c tests/unit/core/model.h tests/unit/core/model_figures.c \
+	tests/unit/core/model_figures.h tests/unit/core/product.c tests/unit/core/product.h \
+	tests/unit/core/step.c tests/unit/core/step.h tests/unit/core/test_levels.c \
 	tests/unit/core/test_model.c tests/unit/core/test_settings.c \
 	tests/unit/input/test_lines.c tests/unit/input/test_problem.c \
 	tests/unit/input/test_tokens.c tests/unit/input/test_trace.c tests/unit/input/test_trace.h \
@@ -147,9 +151,9 @@ python_tests = \
 	tests/checker/test_checker.py \
 	tests/scripts/test_compare.py tests/scripts/test_docs.py tests/scripts/test_errors.py \
 	tests/scripts/test_explore.py tests/scripts/test_forms.py tests/scripts/test_lessons.py \
-	tests/scripts/test_plot.py tests/scripts/test_policies.py tests/scripts/test_replay.py \
-	tests/scripts/test_rollout.py tests/scripts/test_rules.py tests/scripts/test_saved.py \
-	tests/scripts/test_theory.py tests/scripts/test_time.py \
+	tests/scripts/test_plot.py tests/scripts/test_policies.py tests/scripts/test_released.py \
+	tests/scripts/test_replay.py tests/scripts/test_rollout.py tests/scripts/test_rules.py \
+	tests/scripts/test_saved.py tests/scripts/test_theory.py tests/scripts/test_time.py \
 	tests/terminal/test_editing.py tests/terminal/test_prompt.py \
 	tests/terminal/test_teaching.py
 
