@@ -9,21 +9,30 @@ nodist_lbsh_SOURCES = embedded.c
 
 product_sources = \
 	src/base/bitset.c src/base/bitset.h src/base/buffer.c src/base/buffer.h \
-	src/base/distribution.c src/base/distribution.h src/base/error.c src/base/error.h \
-	src/base/escape.c src/base/escape.h src/base/hash.c src/base/hash.h src/base/hash_index.c \
-	src/base/hash_index.h src/base/histogram.c src/base/histogram.h src/base/macros.h \
-	src/base/memory.c src/base/memory.h src/base/micros.c src/base/micros.h src/base/names.c \
-	src/base/names.h src/base/number.c src/base/number.h src/base/progress.h src/base/random.c \
-	src/base/random.h src/base/rank_set.c src/base/rank_set.h src/base/suggest.c \
-	src/base/suggest.h src/base/text.c src/base/text.h src/base/timers.c src/base/timers.h \
-	src/core/changes.c src/core/clock.c src/core/connections.c src/core/connections.h \
-	src/core/core.c src/core/core.h src/core/events.h src/core/ids.h src/core/internal.h \
-	src/core/levels.c src/core/levels.h src/core/loads.c src/core/lookahead.c \
-	src/core/lookahead.h src/core/pool.c src/core/pool.h src/core/routing.c src/core/rules.c \
-	src/core/rules.h src/core/server_names.c src/core/server_names.h src/core/setting_table.c \
-	src/core/settings.c src/core/settings.h src/core/tally.c src/core/tally.h src/core/work.c \
-	src/core/policy/bounded_ring.c src/core/policy/first.c src/core/policy/haproxy_leastconn.c \
-	src/core/policy/least_conn.c src/core/policy/modulo.c src/core/policy/nginx_least_conn.c \
+	src/base/distribution.c src/base/distribution.h src/base/effort.h src/base/error.c \
+	src/base/error.h src/base/escape.c src/base/escape.h src/base/hash.c src/base/hash.h \
+	src/base/hash_index.c src/base/hash_index.h src/base/histogram.c src/base/histogram.h \
+	src/base/macros.h src/base/memory.c src/base/memory.h src/base/micros.c src/base/micros.h \
+	src/base/names.c src/base/names.h src/base/number.c src/base/number.h src/base/progress.h \
+	src/base/random.c src/base/random.h src/base/rank_set.c src/base/rank_set.h \
+	src/base/sort.c src/base/sort.h src/base/suggest.c src/base/suggest.h src/base/text.c \
+	src/base/text.h src/base/timers.c src/base/timers.h \
+	src/core/agenda.c src/core/agenda.h src/core/balancer.c src/core/balancer.h \
+	src/core/beliefs.c src/core/beliefs.h src/core/changes.c src/core/changes.h \
+	src/core/client.c src/core/client.h src/core/clock.c src/core/clock.h \
+	src/core/connections.c src/core/connections.h src/core/core.c src/core/core.h \
+	src/core/events.h src/core/eviction.c src/core/eviction.h src/core/generator.c \
+	src/core/generator.h src/core/ids.h src/core/inspect.c src/core/inspect.h src/core/key.h \
+	src/core/levels.c src/core/levels.h src/core/lookahead.c src/core/lookahead.h \
+	src/core/ops.c src/core/orders.h src/core/pool.c src/core/pool.h src/core/room.c \
+	src/core/room.h src/core/rules.c src/core/rules.h src/core/schedule.c src/core/schedule.h \
+	src/core/server.c src/core/server.h src/core/server_names.c src/core/server_names.h \
+	src/core/setting_table.c src/core/settings.c src/core/settings.h src/core/source.c \
+	src/core/source.h src/core/state.h src/core/tally.c src/core/tally.h src/core/view.c \
+	src/core/view.h \
+	src/core/policy/bounded_ring.c src/core/policy/choice.c src/core/policy/choice.h \
+	src/core/policy/first.c src/core/policy/haproxy_leastconn.c src/core/policy/least_conn.c \
+	src/core/policy/modulo.c src/core/policy/nginx_least_conn.c \
 	src/core/policy/nginx_round_robin.c src/core/policy/policy.c src/core/policy/policy.h \
 	src/core/policy/random.c src/core/policy/ring.c src/core/policy/ring_points.c \
 	src/core/policy/ring_points.h src/core/policy/round_robin.c src/core/policy/smooth.c \
@@ -58,14 +67,15 @@ product_sources = \
 	src/report/chart/terminal_bars.c src/report/chart/terminal_columns.c \
 	src/report/chart/terminal_legend.c src/report/chart/terminal_lines.c \
 	src/report/chart/terminal_strips.c \
-	src/shell/apply.c src/shell/apply.h src/shell/call.c src/shell/call.h src/shell/command.c \
-	src/shell/command.h src/shell/complete.c src/shell/complete.h src/shell/console.c \
-	src/shell/console.h src/shell/files.c src/shell/files.h src/shell/history.c \
-	src/shell/history.h src/shell/log.c src/shell/log.h src/shell/loop.c src/shell/loop.h \
-	src/shell/options.c src/shell/options.h src/shell/pause.c src/shell/pause.h \
-	src/shell/problems.c src/shell/problems.h src/shell/prompt.c src/shell/prompt.h \
-	src/shell/shell.c src/shell/shell.h src/shell/source.c src/shell/source.h \
-	src/shell/stepping.c src/shell/stepping.h \
+	src/shell/apply.c src/shell/apply.h src/shell/call.c src/shell/call.h \
+	src/shell/checkpoint.c src/shell/checkpoint.h src/shell/command.c src/shell/command.h \
+	src/shell/complete.c src/shell/complete.h src/shell/console.c src/shell/console.h \
+	src/shell/files.c src/shell/files.h src/shell/history.c src/shell/history.h \
+	src/shell/log.c src/shell/log.h src/shell/loop.c src/shell/loop.h src/shell/options.c \
+	src/shell/options.h src/shell/pause.c src/shell/pause.h src/shell/problems.c \
+	src/shell/problems.h src/shell/prompt.c src/shell/prompt.h src/shell/shell.c \
+	src/shell/shell.h src/shell/source.c src/shell/source.h src/shell/stepping.c \
+	src/shell/stepping.h \
 	src/shell/commands/check.c src/shell/commands/check.h src/shell/commands/compare.c \
 	src/shell/commands/expect.c src/shell/commands/expect.h src/shell/commands/help.c \
 	src/shell/commands/help.h src/shell/commands/lesson.c src/shell/commands/levels.c \
@@ -75,17 +85,17 @@ product_sources = \
 	src/shell/commands/size.c src/shell/commands/stats.c src/shell/commands/status.c \
 	src/shell/commands/status.h src/shell/commands/traffic.c src/shell/commands/undo.c \
 	src/shell/commands/why.c src/shell/commands/why.h \
-	src/study/compare.c src/study/compare.h src/study/encoding.c src/study/encoding.h \
-	src/study/entry.h src/study/figures.c src/study/figures.h src/study/journal.c \
-	src/study/journal.h src/study/keys.c src/study/keys.h src/study/parallel.c \
-	src/study/parallel.h src/study/parting.c src/study/plot.c src/study/plot.h \
-	src/study/reason.c src/study/reason.h src/study/replay.c src/study/replay.h \
-	src/study/scenario.c src/study/scenario.h src/study/scene.c src/study/scene.h \
-	src/study/schedule.c src/study/schedule.h src/study/script.c src/study/script.h \
-	src/study/simulation.c src/study/simulation.h src/study/sizing.c src/study/sizing.h \
-	src/study/steadiness.c src/study/steadiness.h src/study/sweep.c src/study/sweep.h \
-	src/study/theory.c src/study/theory.h src/study/timeline.c src/study/timeline.h \
-	src/study/traffic.c src/study/traffic.h src/study/why.c src/study/why.h \
+	src/study/compare.c src/study/compare.h src/study/credits.c src/study/credits.h \
+	src/study/encoding.c src/study/encoding.h src/study/entry.h src/study/figures.c \
+	src/study/figures.h src/study/journal.c src/study/journal.h src/study/keys.c \
+	src/study/keys.h src/study/parallel.c src/study/parallel.h src/study/parting.c \
+	src/study/plot.c src/study/plot.h src/study/reason.c src/study/reason.h src/study/replay.c \
+	src/study/replay.h src/study/scenario.c src/study/scenario.h src/study/scene.c \
+	src/study/scene.h src/study/script.c src/study/script.h src/study/simulation.c \
+	src/study/simulation.h src/study/sizing.c src/study/sizing.h src/study/steadiness.c \
+	src/study/steadiness.h src/study/sweep.c src/study/sweep.h src/study/theory.c \
+	src/study/theory.h src/study/timeline.c src/study/timeline.h src/study/why.c \
+	src/study/why.h \
 	src/teach/embedded.h src/teach/lessons.c src/teach/lessons.h src/teach/quiz.c \
 	src/teach/quiz.h src/teach/quiz_round.c src/teach/quiz_round.h src/teach/starter.c \
 	src/teach/starter.h \
@@ -133,7 +143,8 @@ unit_sources = \
 	tests/unit/core/model.c tests/unit/core/model.h tests/unit/core/model_figures.c \
 	tests/unit/core/model_figures.h tests/unit/core/product.c tests/unit/core/product.h \
 	tests/unit/core/step.c tests/unit/core/step.h tests/unit/core/test_levels.c \
-	tests/unit/core/test_model.c tests/unit/core/test_settings.c \
+	tests/unit/core/test_model.c tests/unit/core/test_schedule.c \
+	tests/unit/core/test_settings.c tests/unit/core/test_traffic.c \
 	tests/unit/input/test_lines.c tests/unit/input/test_problem.c \
 	tests/unit/input/test_tokens.c tests/unit/input/test_trace.c tests/unit/input/test_trace.h \
 	tests/unit/input/test_trace_proxies.c tests/unit/input/test_trace_tables.c \
@@ -143,8 +154,7 @@ unit_sources = \
 	tests/unit/report/test_table.c \
 	tests/unit/shell/test_allocation.c tests/unit/shell/test_complete.c \
 	tests/unit/study/test_journal.c tests/unit/study/test_parallel.c \
-	tests/unit/study/test_schedule.c tests/unit/study/test_sweep.c \
-	tests/unit/study/test_theory.c tests/unit/study/test_traffic.c \
+	tests/unit/study/test_sweep.c tests/unit/study/test_theory.c \
 	tests/unit/teach/test_check_cases.c tests/unit/teach/test_check_program.c
 
 python_tests = \

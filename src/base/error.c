@@ -6,6 +6,7 @@
 void error_set(struct error *error, enum error_kind kind, const char *at, const char *format, ...)
 {
     error->kind = kind;
+    error->midway = false;
     error->at = at;
     va_list arguments;
     va_start(arguments, format);

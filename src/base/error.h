@@ -7,10 +7,16 @@
 #include "base/macros.h"
 #include "base/text.h"
 
-enum error_kind { ERROR_INPUT, ERROR_MEMORY, ERROR_INTERRUPTED };
+enum error_kind {
+    ERROR_INPUT,
+    ERROR_MEMORY,
+    ERROR_INTERRUPTED,
+    ERROR_HALTED, /* the input was taken, but a simulation of it cannot go on */
+};
 
 struct error {
     enum error_kind kind;
+    bool midway;    /* something had changed by then; only a contract that says so sets this */
     const char *at; /* the offending byte of the line being read, or NULL */
     char message[1024];
 };

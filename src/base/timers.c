@@ -70,6 +70,17 @@ void timers_cancel(struct timers *timers, uint32_t id)
     sift_up(timers, hole, last);
 }
 
+void timers_postpone_first(struct timers *timers, micros due)
+{
+    const uint32_t id = timers->heap[0].id;
+    if (timers->count == 1) {
+        timers->heap[0].due = due;
+    } else {
+        timers_cancel(timers, id);
+        timers_set(timers, id, due);
+    }
+}
+
 /* Those that are due form the top of the heap. */
 bool timers_many_due(const struct timers *timers, micros until)
 {

@@ -30,6 +30,9 @@ void timers_set(struct timers *timers, uint32_t id, micros due);
 /* `id` has a timer. */
 void timers_cancel(struct timers *timers, uint32_t id);
 
+/* The same as cancelling the first timer and setting it again. */
+void timers_postpone_first(struct timers *timers, micros due);
+
 /* Whether more than TIMERS_FEW are due by `until`. */
 enum { TIMERS_FEW = 256 };
 bool timers_many_due(const struct timers *timers, micros until);

@@ -1,7 +1,12 @@
-/* The ops that change the pool and the settings. */
-#include "core/internal.h"
+#include "core/changes.h"
 
-#include "base/memory.h"
+#include "base/escape.h"
+#include "core/balancer.h"
+#include "core/beliefs.h"
+#include "core/client.h"
+#include "core/eviction.h"
+#include "core/room.h"
+#include "core/server.h"
 #include "core/server_names.h"
 
 #include <inttypes.h>
@@ -10,30 +15,33 @@
 static void set_state(struct core *core, const struct pool_change *change, enum server_state state)
 {
     for (server_id server = change->first; server < change->first + change->count; server++) {
-        const bool stays_down =
-            state == SERVER_DRAINING && core->pool.servers[server].state == SERVER_DOWN;
-        pool_set_state(&core->pool, server, stays_down ? SERVER_DOWN : state, false);
-        loads_server_changed(core, server);
+        struct server *record = &core->pool.servers[server];
+        if (state != SERVER_DRAINING || record->state != SERVER_DOWN)
+            record->state = (uint8_t)state;
+        beliefs_follow_pool(core, server);
     }
 }
 
 static void set_shutting_down(struct core *core, const struct pool_change *change,
                               bool shutting_down)
 {
-    if (core->settings.reroute_to_self)
-        return;
-    for (server_id server = change->first; server < change->first + change->count; server++) {
-        pool_set_state(&core->pool, server, core->pool.servers[server].state, shutting_down);
-        loads_server_changed(core, server);
-    }
+    for (balancer_id id = 0; !core->settings.reroute_to_self && id < core->balancer_count; id++)
+        for (server_id server = change->first; server < change->first + change->count; server++)
+            beliefs_bar(core, &core->balancers[id], server, BAR_SHUTTING_DOWN, shutting_down);
 }
 
 static void set_capacity(struct core *core, server_id server, uint32_t capacity, bool own)
 {
-    if (core_uses_time(core))
-        work_settle_busy(core, server);
+    if (state_is_timed(core))
+        server_settle_busy(core, server);
     core->pool.servers[server].capacity = capacity;
     core->pool.servers[server].own_capacity = own;
+}
+
+static void outdate_indexes(struct core *core)
+{
+    for (balancer_id id = 0; id < core->balancer_count; id++)
+        core->balancers[id].policy.ready = false;
 }
 
 static void describe_servers(struct core *core, server_id first, const struct pool_change *change)
@@ -42,7 +50,7 @@ static void describe_servers(struct core *core, server_id first, const struct po
     const bool reshaped =
         change->action == POOL_ADD || change->weight > 0 || change->name.length > 0;
     if (reshaped && !core->settings.policy->server_changed)
-        core->policy.ready = false;
+        outdate_indexes(core);
     for (server_id server = first; server < first + change->count; server++) {
         if (change->has_capacity)
             set_capacity(core, server, change->capacity, true);
@@ -54,62 +62,59 @@ static void describe_servers(struct core *core, server_id first, const struct po
             pool->details[server].speed = change->speed;
         if (change->name.length > 0)
             server_rename(pool, server, change->name);
-        loads_server_changed(core, server);
+        beliefs_follow_pool(core, server);
     }
 }
 
-/* What the settings need for each of `servers` servers, beyond the pool itself. */
-static bool reserve_by_server(struct core *core, const struct settings *settings, uint32_t servers)
-{
-    return (!settings->policy->uses_marks || policy_state_reserve_marks(&core->policy, servers)) &&
-           (settings->stale == 0 ||
-            RESERVE(core->unrefreshed, core->unrefreshed_capacity, servers));
-}
-
-static bool prepare_description(struct core *core, const struct pool_change *change,
-                                struct error *error)
+static bool prepare_description(struct core *core, const struct pool_change *change)
 {
     struct pool *pool = &core->pool;
+    struct error *error = core->effort.error;
     const bool adds = change->action == POOL_ADD;
     if (adds && change->count > MAX_SERVERS - pool->count)
-        return FAIL(error, "the pool would have more than the limit of %d servers", MAX_SERVERS);
+        return OP_FAIL(core, "the pool would have more than the limit of %d servers", MAX_SERVERS);
     uint64_t total_weight = pool->total_weight;
     if (adds)
         total_weight += (uint64_t)change->count * GREATER(change->weight, 1);
     for (uint32_t i = 0; !adds && change->weight > 0 && i < change->count; i++)
         total_weight += (uint64_t)change->weight - pool->servers[change->first + i].weight;
-    if (!policy_check(&core->settings, total_weight, error))
-        return false;
-    if (change->name.length > 0 &&
-        !server_name_prepare(pool, adds ? pool->count : change->first, change->name, error))
-        return false;
-    if (adds && pool->count + change->count > pool->allocated)
-        core->policy.ready = false; /* an index has room for the allocated servers only */
-    return ((change->speed == 0 || pool_need_details(pool)) &&
-            (!adds || (pool_reserve(pool, pool->count + change->count) &&
-                       reserve_by_server(core, &core->settings, pool->allocated)))) ||
-           FAIL_MEMORY(error);
+    if (!policy_check(&core->settings, total_weight, error) ||
+        (change->name.length > 0 &&
+         !server_name_prepare(pool, adds ? pool->count : change->first, change->name, error)))
+        return effort_fail(&core->effort);
+    return (change->speed == 0 || pool_need_details(pool) || OP_FAIL_MEMORY(core)) &&
+           (!adds || room_for_servers(core, &core->settings, pool->count + change->count));
 }
 
-static bool prepare_change(struct core *core, const struct pool_change *change, struct error *error)
+bool changes_no_such_server(const struct core *core, struct text typed, struct error *error)
+{
+    const uint32_t first = core->settings.first_server;
+    if (core->pool.count == 1)
+        return FAIL_AT(error, typed, "no server %s; the only one is number %" PRIu32,
+                       show(typed).text, first);
+    return FAIL_AT(error, typed, "no server %s; they are numbered %" PRIu32 " to %" PRIu32,
+                   show(typed).text, first, first + core->pool.count - 1);
+}
+
+static bool prepare_change(struct core *core, const struct pool_change *change)
 {
     if (change->action != POOL_ADD && change->first + change->count > core->pool.count) {
         char number[NUMBER_MAX_DIGITS];
         snprintf(number, sizeof number, "%" PRIu32,
-                 core_number(core, change->first + change->count - 1));
-        core_no_such_server(core, text_of(number), error);
-        error->at = NULL;
-        return false;
+                 core->settings.first_server + change->first + change->count - 1);
+        changes_no_such_server(core, text_of(number), core->effort.error);
+        core->effort.error->at = NULL;
+        return effort_fail(&core->effort);
     }
     if (change->action == POOL_ADD || change->action == POOL_SERVER)
-        return prepare_description(core, change, error);
+        return prepare_description(core, change);
     const bool evicts = change->action == POOL_SHUTDOWN || change->action == POOL_DOWN;
-    return !evicts || routing_reserve_eviction(core, change->first, change->count, error);
+    return !evicts || eviction_prepare(core, change->first, change->count);
 }
 
-bool core_change_pool(struct core *core, const struct pool_change *change, struct error *error)
+bool changes_to_pool(struct core *core, const struct pool_change *change)
 {
-    if (!prepare_change(core, change, error))
+    if (!prepare_change(core, change))
         return false;
     if (core->sink->pool_changing)
         core->sink->pool_changing(core->sink, core, change);
@@ -118,12 +123,12 @@ bool core_change_pool(struct core *core, const struct pool_change *change, struc
         if (core->settings.shutdown == SHUTDOWN_PERMANENT)
             set_state(core, change, SERVER_DOWN);
         set_shutting_down(core, change, true);
-        routing_evict_servers(core, change->first, change->count, CAUSE_SHUTDOWN);
+        eviction_run(core, change->first, change->count, CAUSE_SHUTDOWN);
         set_shutting_down(core, change, false);
         break;
     case POOL_DOWN:
         set_state(core, change, SERVER_DOWN);
-        routing_evict_servers(core, change->first, change->count, CAUSE_DOWN);
+        eviction_run(core, change->first, change->count, CAUSE_DOWN);
         break;
     case POOL_UP:
         set_state(core, change, SERVER_UP);
@@ -140,7 +145,9 @@ bool core_change_pool(struct core *core, const struct pool_change *change, struc
         describe_servers(core, change->first, change);
         break;
     }
-    clock_settle(core);
+    core->changes++;
+    core->lasting_changes += pool_change_lasts(change, &core->settings);
+    core->effort.steps += change->count;
     return true;
 }
 
@@ -149,18 +156,17 @@ static void apply_capacity(struct core *core, bool to_all)
     for (server_id server = 0; server < core->pool.count; server++) {
         if (to_all || !core->pool.servers[server].own_capacity) {
             set_capacity(core, server, core->settings.capacity, to_all);
-            loads_server_changed(core, server);
+            beliefs_follow_pool(core, server);
         }
     }
 }
 
-static void apply_max_age(struct core *core)
+static void restart_streams(struct core *core)
 {
-    core->ages.count = 0;
-    for (server_id server = 0; core->settings.max_age > 0 && server < core->pool.count; server++)
-        for (connection_id connection = core->pool.servers[server].first;
-             connection != NO_CONNECTION; connection = core->connections.records[connection].next)
-            work_set_age_timer(core, connection);
+    const uint64_t seed = core->settings.seed;
+    core->balancers->policy.random = random_start(seed, core->run, RANDOM_POLICY);
+    core->reconnect_delays = sampler_start(seed, core->run, RANDOM_RECONNECT);
+    core->streams = traffic_streams_start(seed, core->run);
 }
 
 static bool needs_time(const struct settings *settings)
@@ -169,43 +175,39 @@ static bool needs_time(const struct settings *settings)
            distribution_mean(&settings->reconnect) > 0;
 }
 
-bool core_change_settings(struct core *core, const struct setting_change *change,
-                          struct error *error)
+bool changes_to_settings(struct core *core, const struct setting_change *change)
 {
     const struct settings before = core->settings;
     struct settings after = before;
     settings_apply(&after, change);
-    if (!policy_check(&after, core->pool.total_weight, error))
+    if (!policy_check(&after, core->pool.total_weight, core->effort.error))
+        return effort_fail(&core->effort);
+    if (!room_for_servers(core, &after, core->pool.count) ||
+        (needs_time(&after) && !room_for_time(core)))
         return false;
-    if (!reserve_by_server(core, &after, core->pool.allocated) ||
-        (needs_time(&after) && !work_reserve_time(core)))
-        return FAIL_MEMORY(error);
 
     const bool workers_change = after.workers != before.workers;
     for (server_id server = 0; workers_change && server < core->pool.count; server++)
-        work_settle_busy(core, server);
+        server_settle_busy(core, server);
     core->settings = after;
-    if (after.policy != before.policy)
-        policy_state_restart(&core->policy);
+    for (balancer_id id = 0; after.policy != before.policy && id < core->balancer_count; id++)
+        policy_state_restart(&core->balancers[id].policy);
     if (after.points != before.points)
-        core->policy.ready = false;
-    if (change->given.has[SETTING_SEED]) {
-        core->policy.random = random_start(after.seed, core->run, RANDOM_POLICY);
-        core->reconnect_delays = sampler_start(after.seed, core->run, RANDOM_RECONNECT);
-    }
-    if (after.stale != before.stale || !before.policy) {
-        loads_refresh(core);
+        outdate_indexes(core);
+    if (change->given.has[SETTING_SEED])
+        restart_streams(core);
+    if (after.stale != before.stale) {
+        beliefs_refresh(core);
         core->next_refresh =
             after.stale > 0 ? (core->now / after.stale + 1) * after.stale : FOREVER;
     }
     if (change->resizes_pool || after.capacity != before.capacity)
         apply_capacity(core, change->resizes_pool);
     if (!after.sticky)
-        routing_clear_pins(core);
+        balancers_clear_pins(core);
     if (after.max_age != before.max_age)
-        apply_max_age(core);
+        clients_set_ages(core);
     for (server_id server = 0; workers_change && server < core->pool.count; server++)
-        work_start_waiting(core, server);
-    clock_settle(core);
+        server_resume(core, server);
     return true;
 }

@@ -1,23 +1,17 @@
-/* Moves the clock from one timer to the next. Within one instant, work ends first, then stale
- * loads are refreshed, then connections reach their max-age, then the evicted come back. */
-#include "core/internal.h"
+#include "core/clock.h"
 
-enum { TIMERS_PER_REPORT = 4096 };
+#include "core/beliefs.h"
+#include "core/changes.h"
+#include "core/client.h"
+#include "core/source.h"
 
-static micros next_timer(const struct core *core)
-{
-    const micros moves = LESSER(timers_next(&core->ages), timers_next(&core->returns));
-    return LESSER(timers_next(&core->ends), moves);
-}
-
-/* Nothing changes between two timers, so of the refreshes in between only one need be made. */
+/* Nothing changes between two events, so of the refreshes in between only one need be made. */
 static void refresh_up_to(struct core *core, micros time)
 {
-    const micros period = core->settings.stale;
-    if (period == 0 || core->next_refresh > time)
+    if (core->next_refresh > time)
         return;
-    loads_refresh(core);
-    core->next_refresh = (time / period + 1) * period;
+    beliefs_refresh(core);
+    core->next_refresh = (time / core->settings.stale + 1) * core->settings.stale;
 }
 
 static void move_clock(struct core *core, micros to)
@@ -31,60 +25,91 @@ static void move_clock(struct core *core, micros to)
     core->now = to;
 }
 
-APART HOT_PATH static void fire_next(struct core *core)
+/* A change that the pool cannot take is skipped, as the pool may differ from when it was given. */
+RARE static void make_scheduled_change(struct core *core)
 {
-    move_clock(core, next_timer(core));
-    if (timers_next(&core->ends) == core->now) {
-        routing_end(core, core->ends.heap[0].id, DEPARTURE_FINISHED, NULL);
-        return;
+    const struct origin origin = core->origin;
+    const struct scheduled next = schedule_take(&core->schedule, &core->agenda);
+    core->origin = next.origin;
+    core->on_schedule = true;
+    if (!changes_to_pool(core, &next.change) && core->effort.error->kind == ERROR_INPUT) {
+        core->effort.failed = false;
+        core->skipped++;
     }
-    refresh_up_to(core, core->now);
-    if (timers_next(&core->ages) == core->now) {
-        routing_evict_aged(core, core->ages.heap[0].id);
-    } else {
-        const connection_id connection = core->returns.heap[0].id;
-        timers_cancel(&core->returns, connection);
-        routing_reconnect(core, connection);
-    }
+    core->on_schedule = false;
+    core->origin = origin;
 }
 
-void clock_settle(struct core *core)
+APART static void fire_rare(struct core *core, struct appointment next)
 {
-    while (timers_next(&core->ends) == core->now)
-        fire_next(core);
+    if (next.kind == DUE_AGE)
+        client_reach_age(core, next.id);
+    else if (next.kind == DUE_RETURN)
+        client_return(core, next.id);
+    else
+        make_scheduled_change(core);
 }
 
-static bool fire_until(struct core *core, micros until, struct progress *progress,
-                       struct error *error)
+static void fire(struct core *core, struct appointment next)
+{
+    move_clock(core, next.time);
+    if (next.kind > DUE_REFRESH)
+        refresh_up_to(core, core->now);
+    if (next.kind == DUE_END)
+        client_end(core, next.id, DEPARTURE_FINISHED, NULL);
+    else if (next.kind == DUE_ARRIVAL)
+        source_send(core);
+    else
+        fire_rare(core, next);
+}
+
+static double share_done(const struct core *core, micros start, micros until)
+{
+    if (core->source.attached)
+        return source_share(core);
+    return until == start || until == MICROS_MAX
+               ? -1
+               : (double)(core->now - start) / (double)(until - start);
+}
+
+/* Fires what is due by `until`, and while a source is attached, all that comes before its end. */
+APART HOT_PATH static bool run(struct core *core, micros until)
 {
     const micros start = core->now;
-    const bool may_place = core->ages.count > 0 || core->returns.count > 0;
-    if (may_place && !core_prepare_policy(core, error))
-        return false;
-    for (uint32_t fired = 1; next_timer(core) <= until; fired++) {
-        fire_next(core);
-        if (fired % TIMERS_PER_REPORT == 0 &&
-            !progress_report(progress, (double)(core->now - start) / (double)(until - start + 1),
-                             error))
-            return false;
+    for (;;) {
+        if (effort_is_due(&core->effort, 1) &&
+            !effort_report(&core->effort, share_done(core, start, until)))
+            break;
+        const struct appointment next = agenda_next(&core->agenda);
+        if (next.time > GREATER(until, core->now) && !core->source.attached)
+            return true;
+        fire(core, next);
     }
-    return true;
+    core->effort.error->midway = true;
+    return false;
 }
 
-bool core_advance(struct core *core, micros until, struct progress *progress, struct error *error)
+bool clock_advance(struct core *core, micros until)
 {
-    if (!work_reserve_time(core))
-        return FAIL_MEMORY(error);
-    if (!fire_until(core, until, progress, error))
+    if (!run(core, until))
         return false;
     move_clock(core, until);
     refresh_up_to(core, until);
     return true;
 }
 
-bool core_drain(struct core *core, struct progress *progress, struct error *error)
+bool clock_settle(struct core *core)
 {
-    core->settings.max_age = 0;
-    core->ages.count = 0;
-    return fire_until(core, MICROS_MAX, progress, error);
+    const bool idle = !state_is_timed(core) || agenda_next(&core->agenda).time > core->now;
+    return (idle && !core->effort.failed) || run(core, core->now);
+}
+
+bool clock_run_source(struct core *core)
+{
+    return run(core, core->now);
+}
+
+bool clock_run_out(struct core *core)
+{
+    return run(core, MICROS_MAX);
 }

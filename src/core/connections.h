@@ -1,5 +1,5 @@
 /* The live connections and their objects, each found by name. Records are reused, so memory
- * follows the number alive at once. This is storage only: routing.c decides what goes where. */
+ * follows the number alive at once. This is storage only: client.c decides what goes where. */
 #ifndef LBSH_CORE_CONNECTIONS_H
 #define LBSH_CORE_CONNECTIONS_H
 
@@ -8,20 +8,7 @@
 #include "base/micros.h"
 #include "base/names.h"
 #include "core/ids.h"
-
-/* A name with its hash, which can be worked out, and its slot fetched, ahead of time. */
-struct key {
-    struct text text;   /* empty for none */
-    struct name packed; /* name_of(text) */
-    uint32_t hash;
-};
-
-enum connection_state {
-    CONNECTION_FREE,
-    CONNECTION_WORKING,
-    CONNECTION_WAITING, /* on its server, for a worker */
-    CONNECTION_AWAY,    /* evicted, and not back yet */
-};
+#include "core/key.h"
 
 struct connection {
     struct name id; /* empty for a timed request */
@@ -79,12 +66,6 @@ void connections_free(struct connections *connections);
 static inline bool connections_are_full(const struct connections *connections)
 {
     return connections->first_free == NO_CONNECTION && connections->used == connections->capacity;
-}
-
-/* Whether they have outgrown the nearest caches, so that fetching ahead pays. */
-static inline bool connections_are_many(const struct connections *connections)
-{
-    return connections->used > 1 << 13;
 }
 
 bool connections_grow(struct connections *connections, uint32_t capacity);

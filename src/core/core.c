@@ -1,155 +1,132 @@
-/* A core's life: making, copying, growing and freeing it. */
-#include "core/internal.h"
+/* A core's life: making, copying and freeing it. */
+#include "core/core.h"
 
-#include "base/escape.h"
 #include "base/memory.h"
+#include "core/balancer.h"
+#include "core/beliefs.h"
+#include "core/changes.h"
+#include "core/room.h"
 
-#include <inttypes.h>
-
-struct sink *core_no_sink(void)
+void core_listen(struct core *core, struct sink *sink)
 {
     static const struct sink deaf;
-    return (struct sink *)&deaf; /* without hooks, nothing can write to it */
+    core->sink = sink ? sink : (struct sink *)&deaf; /* without hooks, nothing can write to it */
 }
 
-bool core_init(struct core *core, const struct settings *settings, const struct pool_plan *plan,
-               uint32_t run, uint64_t hash_seed, struct error *error)
+void core_set_origin(struct core *core, struct origin origin)
 {
-    *core = (struct core){.settings = *settings, .sink = core_no_sink(), .run = run};
-    core->pool.hash_seed = hash_seed;
-    connections_init(&core->connections, hash_seed);
-    if (!policy_check(settings, plan->count, error))
+    core->origin = origin;
+}
+
+static bool populate(struct core *core, const struct settings *settings,
+                     const struct pool_plan *plan)
+{
+    const bool given = plan->capacities.length > 0;
+    core->balancers = memory_new(1, sizeof *core->balancers);
+    if (!core->balancers)
+        return OP_FAIL_MEMORY(core);
+    core->balancer_count = 1;
+    balancers_link(core);
+    if (!room_for_servers(core, settings, plan->count))
         return false;
-    /* The settings go in as a change, so that what each one needs is stated once. */
-    struct setting_change all = {.given = settings_all(), .values = *settings};
-    core->settings.policy = NULL;
-    if (pool_reserve(&core->pool, plan->count) || FAIL_MEMORY(error)) {
-        const bool given = plan->capacities.length > 0;
-        for (server_id server = 0; server < plan->count; server++)
-            pool_add(&core->pool, given ? pool_plan_capacity(plan, server) : settings->capacity,
-                     given);
-        if (core_change_settings(core, &all, error))
-            return true;
+    for (server_id server = 0; server < plan->count; server++) {
+        pool_add(&core->pool, given ? pool_plan_capacity(plan, server) : settings->capacity, given);
+        beliefs_follow_pool(core, server);
     }
-    core_free(core);
-    return false;
+    /* The settings go in as a change, so that what each one needs is stated once. */
+    return changes_to_settings(core, &(struct setting_change){.given = settings_all(),
+                                                              .picks_rules = true,
+                                                              .values = *settings});
 }
 
-bool core_copy(struct core *copy, const struct core *core, struct error *error)
+struct core *core_new(const struct settings *settings, const struct pool_plan *plan, uint32_t run,
+                      uint64_t hash_seed, struct error *error)
 {
-    *copy = (struct core){
-        .settings = core->settings,
-        .tally = core->tally,
-        .sink = core_no_sink(),
-        .run = core->run,
-        .next_serial = core->next_serial,
-        .last_decided = core->last_decided,
-        .active = core->active,
-        .pinned = core->pinned,
-        .now = core->now,
-        .reconnect_delays = core->reconnect_delays,
-        .next_refresh = core->next_refresh,
-        .unrefreshed_count = core->unrefreshed_count,
-        .unrefreshed_capacity = core->unrefreshed_capacity,
-    };
-    if (CLONE(copy->tally.timed, core->tally.timed, 1, 1) && pool_copy(&copy->pool, &core->pool) &&
-        connections_copy(&copy->connections, &core->connections) &&
-        policy_state_copy(&copy->policy, &core->policy) && timers_copy(&copy->ends, &core->ends) &&
-        timers_copy(&copy->returns, &core->returns) && timers_copy(&copy->ages, &core->ages) &&
-        CLONE(copy->unrefreshed, core->unrefreshed, core->unrefreshed_count,
-              core->unrefreshed_capacity))
-        return true;
+    if (!policy_check(settings, plan->count, error))
+        return NULL;
+    struct core *core = memory_new(1, sizeof *core);
+    if (!core) {
+        (void)FAIL_MEMORY(error);
+        return NULL;
+    }
+    core->settings = settings_initial();
+    core->settings.policy = settings->policy;
+    core->settings.capacity = settings->capacity;
+    core->next_refresh = FOREVER;
+    core->run = run;
+    core->pool.hash_seed = hash_seed;
+    core_listen(core, NULL);
+    connections_init(&core->connections, hash_seed);
+    effort_begin(&core->effort, NULL, error);
+    if (populate(core, settings, plan))
+        return core;
+    core_free(core);
+    return NULL;
+}
+
+/* Leaves a bytewise copy of a core with only what it holds by value. */
+static void disown(struct core *core)
+{
+    core->pool = (struct pool){0};
+    core->connections = (struct connections){0};
+    core->balancers = NULL;
+    core->balancer_count = 0;
+    core->agenda = (struct agenda){0};
+    core->schedule = (struct schedule){0};
+    core->source = (struct arrival_source){0};
+    core->tally.timed = NULL;
+    core->evictees = NULL;
+    core->evictee_capacity = 0;
+    core_listen(core, NULL);
+}
+
+static bool copy_balancers(struct core *copy, const struct core *core)
+{
+    copy->balancers = memory_new(core->balancer_count, sizeof *copy->balancers);
+    if (!copy->balancers)
+        return false;
+    copy->balancer_count = core->balancer_count;
+    balancers_link(copy);
+    for (balancer_id id = 0; id < core->balancer_count; id++)
+        if (!view_copy(&copy->balancers[id].view, &core->balancers[id].view) ||
+            !policy_state_copy(&copy->balancers[id].policy, &core->balancers[id].policy))
+            return false;
+    return true;
+}
+
+struct core *core_copy(const struct core *core, struct error *error)
+{
+    struct core *copy = memory_clone(core, 1, 1, sizeof *core);
+    if (copy) {
+        disown(copy);
+        if (CLONE(copy->tally.timed, core->tally.timed, 1, 1) &&
+            pool_copy(&copy->pool, &core->pool) &&
+            connections_copy(&copy->connections, &core->connections) &&
+            copy_balancers(copy, core) && agenda_copy(&copy->agenda, &core->agenda) &&
+            schedule_copy(&copy->schedule, &core->schedule)) {
+            agenda_cancel_all(&copy->agenda, DUE_ARRIVAL); /* a source belongs to its op */
+            return copy;
+        }
+    }
     core_free(copy);
-    return FAIL_MEMORY(error);
+    (void)FAIL_MEMORY(error);
+    return NULL;
 }
 
 void core_free(struct core *core)
 {
+    if (!core)
+        return;
+    for (balancer_id id = 0; id < core->balancer_count; id++) {
+        view_free(&core->balancers[id].view);
+        policy_state_free(&core->balancers[id].policy);
+    }
+    free(core->balancers);
     free(core->tally.timed);
     pool_free(&core->pool);
     connections_free(&core->connections);
-    policy_state_free(&core->policy);
-    timers_free(&core->ends);
-    timers_free(&core->returns);
-    timers_free(&core->ages);
-    free(core->unrefreshed);
+    agenda_free(&core->agenda);
+    schedule_free(&core->schedule);
     free(core->evictees);
-    *core = (struct core){0};
-}
-
-/* Whatever is kept by connection or by load grows here, ahead of the records. No load can exceed
- * their number, so no later move of a connection needs memory. */
-RARE static bool grow_connections(struct core *core)
-{
-    struct connections *connections = &core->connections;
-    if (connections->capacity > MAX_CAPACITY / 2)
-        return false;
-    const uint32_t room = (uint32_t)memory_grown(connections->capacity, 1);
-    const struct policy *policy = core->settings.policy;
-    if (core->policy.ready && policy->reserve && !policy->reserve(&core->policy, room))
-        return false;
-    if (core_uses_time(core) &&
-        !(timers_reserve(&core->ends, room) && timers_reserve(&core->returns, room) &&
-          timers_reserve(&core->ages, room)))
-        return false;
-    return connections_grow(connections, room);
-}
-
-bool core_reserve_connection(struct core *core)
-{
-    return !connections_are_full(&core->connections) || grow_connections(core);
-}
-
-RARE static bool rebuild_policy(struct core *core, struct error *error)
-{
-    const struct policy *policy = core->settings.policy;
-    const struct choice view = {
-        .pool = &core->pool, .settings = &core->settings, .state = &core->policy};
-    policy_state_drop_index(&core->policy);
-    core->policy.ready = !policy->rebuild || policy->rebuild(&view, core->connections.capacity);
-    return core->policy.ready || FAIL_MEMORY(error);
-}
-
-bool core_prepare_policy(struct core *core, struct error *error)
-{
-    return core->policy.ready || rebuild_policy(core, error);
-}
-
-void core_clear_tally(struct core *core)
-{
-    tally_clear(&core->tally, core->now, core->next_serial, core->active);
-    for (server_id server = 0; server < core->pool.count; server++) {
-        core->pool.servers[server].placed = 0;
-        core->pool.servers[server].peak_load = core->pool.servers[server].load;
-        if (core->pool.details) {
-            struct server_detail *detail = &core->pool.details[server];
-            detail->busy = 0;
-            detail->busy_until = core->now;
-            detail->placed_in_second = 0;
-        }
-    }
-    for (connection_id connection = 0; connection < core->connections.used; connection++)
-        core->connections.records[connection].evictions = 0;
-}
-
-bool core_no_such_server(const struct core *core, struct text typed, struct error *error)
-{
-    if (core->pool.count == 1)
-        return FAIL_AT(error, typed, "no server %s; the only one is number %" PRIu32,
-                       show(typed).text, core_number(core, 0));
-    return FAIL_AT(error, typed, "no server %s; they are numbered %" PRIu32 " to %" PRIu32,
-                   show(typed).text, core_number(core, 0), core_number(core, core->pool.count - 1));
-}
-
-struct identity core_identity(const struct core *core, connection_id connection)
-{
-    const struct connections *connections = &core->connections;
-    const struct connection *record = &connections->records[connection];
-    return (struct identity){
-        .serial = record->serial,
-        .id = connection_id_text(connections, connection),
-        .user = connection_user(connections, connection),
-        .object = object_name(connections, record->object),
-        .generated = record->generated,
-    };
+    free(core);
 }

@@ -4,10 +4,9 @@
 
 #include "base/micros.h"
 #include "base/text.h"
-#include "core/ids.h"
+#include "core/orders.h"
 
 struct core;
-struct pool_change;
 
 /* Who a connection is. One without an id is called request:N, after its serial number. */
 struct identity {
@@ -58,6 +57,7 @@ static inline void reason_note(struct reason *reason, server_id server)
 struct decision {
     struct identity who;
     enum cause cause;
+    balancer_id balancer;
     server_id from;   /* the server it was evicted from, or NO_SERVER */
     server_id server; /* NO_SERVER: rejected, or lost if it was evicted */
     struct reason reason;
@@ -69,9 +69,11 @@ enum departure {
     DEPARTURE_EVICTED,
 };
 
-/* Each hook may be NULL. Each is called before the state changes, and must not change it. */
+/* Each hook may be NULL, and must not change the state. All but `joined` are called before the
+ * state changes. */
 struct sink {
     void (*decided)(struct sink *sink, const struct core *core, const struct decision *decision);
+    void (*joined)(struct sink *sink, const struct core *core, connection_id connection);
     void (*leaving)(struct sink *sink, const struct core *core, connection_id connection,
                     enum departure departure);
     void (*pool_changing)(struct sink *sink, const struct core *core,

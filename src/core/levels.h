@@ -65,4 +65,29 @@ static inline server_id levels_least(const struct levels *levels)
     return levels->minimum == NO_LEVEL ? NO_SERVER : levels->by_load[levels->minimum].head;
 }
 
+/* For those who draw the lists. */
+
+/* `load` is at most the highest that is not empty. */
+static inline const struct level *levels_at(const struct levels *levels, uint32_t load)
+{
+    return &levels->by_load[load];
+}
+
+/* The next level that is not empty, or NO_LEVEL. */
+static inline uint32_t levels_above(const struct levels *levels, uint32_t load)
+{
+    return bitset_next(&levels->occupied, load + 1);
+}
+
+/* The next on a server's list, or NO_SERVER. */
+static inline server_id levels_after(const struct levels *levels, server_id server)
+{
+    return levels->links[server].next;
+}
+
+static inline bool levels_hold_server(const struct levels *levels, server_id server)
+{
+    return levels->links[server].level != NO_LEVEL;
+}
+
 #endif

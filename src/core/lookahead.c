@@ -1,6 +1,24 @@
 #include "core/lookahead.h"
 
+#include "core/state.h"
+
 enum { MOST_AT_ONCE = 64 };
+
+void lookahead_key(const struct core *core, struct text name, struct key *key)
+{
+    connections_key_padded(&core->connections, name, key);
+}
+
+bool lookahead_pays(const struct core *core)
+{
+    return core->connections.used > 1 << 13;
+}
+
+void lookahead_fetch_slots(const struct core *core, const struct key *id, const struct key *object)
+{
+    hash_index_prefetch(&core->connections.by_id, id->hash);
+    hash_index_prefetch(&core->connections.by_object, object->hash);
+}
 
 /* Index 0 stands in for "none": fetching it is cheaper than a branch that cannot be predicted. */
 static uint32_t or_first(uint32_t index, uint32_t count)
@@ -21,14 +39,14 @@ static uint32_t likely_record(const struct hash_index *index, uint32_t hash)
 static void fetch_server(const struct core *core, server_id server)
 {
     prefetch(&core->pool.servers[server]);
-    prefetch(&core->pool.servers[server].weight);
-    if (server < core->policy.levels.server_count)
-        prefetch(&core->policy.levels.links[server]);
+    prefetch(&core->balancers->view.of[server]);
+    if (server < core->balancers->policy.levels.server_count)
+        prefetch(&core->balancers->policy.levels.links[server]);
 }
 
 static void fetch_neighbours(const struct core *core, server_id server)
 {
-    const struct levels *levels = &core->policy.levels;
+    const struct levels *levels = &core->balancers->policy.levels;
     if (server >= levels->server_count)
         return;
     prefetch(&levels->links[or_first(levels->links[server].previous, levels->server_count)]);

@@ -4,7 +4,15 @@
 #ifndef LBSH_CORE_LOOKAHEAD_H
 #define LBSH_CORE_LOOKAHEAD_H
 
-#include "core/core.h"
+#include "core/events.h"
+
+/* As core_key, but faster, where 16 bytes can be read from the name's start. */
+void lookahead_key(const struct core *core, struct text name, struct key *key);
+
+/* Whether the connections have outgrown the nearest caches, so that the rest of these pay. */
+bool lookahead_pays(const struct core *core);
+
+void lookahead_fetch_slots(const struct core *core, const struct key *id, const struct key *object);
 
 struct lookahead {
     uint32_t hash;  /* its slot is on its way already */

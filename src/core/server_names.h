@@ -7,10 +7,6 @@
 #include "base/error.h"
 #include "core/pool.h"
 
-struct default_name {
-    char text[16];
-};
-
 /* The name; a default one is written to `spare`. */
 struct text server_name(const struct pool *pool, server_id server, struct default_name *spare);
 

@@ -1,5 +1,7 @@
 #include "core/tally.h"
 
+#include <math.h>
+
 void tally_clear(struct tally *tally, micros now, uint64_t next_serial, uint32_t active)
 {
     struct time_tally *timed = tally->timed;
@@ -7,6 +9,15 @@ void tally_clear(struct tally *tally, micros now, uint64_t next_serial, uint32_t
         .since = now, .first_serial = next_serial, .peak_active = active, .timed = timed};
     if (timed)
         memset(timed, 0, sizeof *timed);
+}
+
+void tally_offer(struct tally *tally, micros now, micros duration)
+{
+    struct offered *offered = &tally->offered;
+    if (offered->count++ == 0)
+        offered->first_arrival = now;
+    offered->last_arrival = now;
+    offered->work += duration == FOREVER ? INFINITY : (double)duration;
 }
 
 void tally_eviction(struct tally *tally, uint32_t nth)

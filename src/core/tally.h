@@ -23,6 +23,14 @@ struct time_tally {
     micros step;
 };
 
+/* The timed work that has arrived. */
+struct offered {
+    double work;
+    micros first_arrival;
+    micros last_arrival;
+    uint64_t count;
+};
+
 struct tally {
     micros since;
     uint64_t first_serial;
@@ -35,11 +43,15 @@ struct tally {
     uint64_t evicted_twice;
     uint32_t most_evictions;
     uint32_t peak_active;
+    struct offered offered;
     struct time_tally *timed; /* NULL until the scenario uses time */
 };
 
 /* Starts afresh; keeps the memory of `timed`. */
 void tally_clear(struct tally *tally, micros now, uint64_t next_serial, uint32_t active);
+
+/* Work of this duration, or FOREVER, arrives. */
+void tally_offer(struct tally *tally, micros now, micros duration);
 
 /* A connection has been thrown off for the `nth` time. */
 void tally_eviction(struct tally *tally, uint32_t nth);

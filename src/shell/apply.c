@@ -48,63 +48,76 @@ static struct origin origin_now(const struct shell *shell)
                   : (struct origin){0};
 }
 
+RARE static void give_up_journal(struct shell *shell)
+{
+    checkpoint_drop(&shell->checkpoint);
+    shell_warn(shell, NULL,
+               "the scenario has outgrown the journal's %d MiB. It goes on, but WHY, UNDO, SAVE, "
+               "COMPARE, SIZE and PLOT over time will not work until the next SERVERS or RESET",
+               JOURNAL_MAX_BYTES >> 20);
+}
+
 static void record(struct shell *shell, struct entry *entry)
 {
     write_marks(shell);
     entry->origin = origin_now(shell);
     entry->opens = take_opens(shell->source);
+    const bool was_recording = shell->journal.state == JOURNAL_RECORDING;
     journal_add(&shell->journal, entry);
+    if (was_recording && shell->journal.state != JOURNAL_RECORDING)
+        give_up_journal(shell);
 }
 
 static void install(struct shell *shell, const struct simulation *simulation)
 {
     simulation_free(&shell->simulation);
     shell->simulation = *simulation;
-    shell->simulation.core.sink = &shell->log.sink;
+    core_listen(shell_core(shell), &shell->log.sink);
+    checkpoint_drop(&shell->checkpoint);
     shell->changed = true;
 }
 
-RARE static bool run_on_copy(struct shell *shell, const struct entry *entry, struct error *error)
+/* Takes back an entry that stopped half done. If even that fails, the state is sound but the
+ * journal no longer leads to it. */
+RARE static void take_back(struct shell *shell, struct error *error)
 {
-    struct simulation copy;
-    if (!simulation_copy(&copy, &shell->simulation, error))
-        return false;
-    copy.core.sink = &shell->log.sink;
-    if (!simulation_run(&copy, entry, &shell->console.progress, error)) {
-        simulation_free(&copy);
-        return false;
-    }
-    install(shell, &copy);
-    return true;
-}
-
-/* Takes back an entry that failed half way, through the journal. If even that fails, the state is
- * sound but the journal no longer leads to it. */
-RARE static void restore(struct shell *shell, struct error *error)
-{
-    struct error again;
-    if (shell->journal.state == JOURNAL_RECORDING &&
-        apply_position(shell, shell->journal.end, &again))
+    struct simulation restored;
+    const bool changed = shell->changed;
+    if (checkpoint_go_back(&shell->checkpoint, &shell->journal, shell->hash_seed, &restored)) {
+        install(shell, &restored);
+        shell->changed = changed;
+        error->midway = false;
         return;
-    journal_stop(&shell->journal, JOURNAL_OUTGROWN);
-    error_append(error, "; the clock has stopped at %s", micros_text(shell_core(shell)->now).text);
+    }
+    if (shell->journal.state == JOURNAL_RECORDING)
+        journal_stop(&shell->journal, JOURNAL_OUTGROWN);
+    error_append(error,
+                 "; the command is half done and cannot be taken back, and the clock is at %s",
+                 micros_text(core_now(shell_core(shell))).text);
 }
 
-APART static bool run_with_schedule(struct shell *shell, struct entry *entry, struct error *error)
+static bool run_entry(struct shell *shell, const struct entry *entry, struct error *error)
+{
+    if (simulation_run(&shell->simulation, entry, &shell->console.progress, error))
+        return true;
+    if (error->midway)
+        take_back(shell, error);
+    return false;
+}
+
+APART static bool run_with_time(struct shell *shell, struct entry *entry, struct error *error)
 {
     struct simulation *simulation = &shell->simulation;
+    const uint64_t skipped_before = simulation_skipped(simulation);
     entry->origin = origin_now(shell);
-    const uint64_t skipped_before = simulation->skipped;
-    const uint32_t pending = simulation->schedule.timers.count;
-    const size_t scheduled = simulation->schedule.count;
-    if (!(simulation_is_long(simulation, entry) ? run_on_copy(shell, entry, error)
-                                                : simulation_run(simulation, entry, NULL, error))) {
-        if (error->kind == ERROR_MEMORY && (simulation->schedule.timers.count != pending ||
-                                            simulation->schedule.count != scheduled))
-            restore(shell, error);
+    const bool ran = (!simulation_may_be_long(simulation, entry) ||
+                      checkpoint_renew(&shell->checkpoint, simulation, &shell->journal, error)) &&
+                     run_entry(shell, entry, error);
+    if (shell->journal.state != JOURNAL_RECORDING)
+        checkpoint_drop(&shell->checkpoint);
+    if (!ran)
         return false;
-    }
-    const uint64_t skipped = simulation->skipped - skipped_before;
+    const uint64_t skipped = simulation_skipped(simulation) - skipped_before;
     if (skipped > 0)
         shell_warn(shell, NULL,
                    "skipped %" PRIu64 " scheduled change%s that the pool could not take", skipped,
@@ -118,8 +131,7 @@ bool apply_entry(struct shell *shell, struct entry *entry, struct error *error)
     if (recording && !journal_reserve(&shell->journal, MARKS_BYTES + encoding_bound(entry)))
         return FAIL_MEMORY(error);
     const bool is_instant = entry->kind == ENTRY_CONNECT || entry->kind == ENTRY_DISCONNECT;
-    if (!(is_instant ? simulation_run(&shell->simulation, entry, NULL, error)
-                     : run_with_schedule(shell, entry, error)))
+    if (!(is_instant ? run_entry(shell, entry, error) : run_with_time(shell, entry, error)))
         return false;
     if (recording)
         record(shell, entry);

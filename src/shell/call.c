@@ -1,7 +1,7 @@
 #include "shell/call.h"
 
 #include "base/escape.h"
-#include "core/settings.h"
+#include "core/lookahead.h"
 
 /* Only a request's verb can be followed by a comma. */
 RARE static void find_verb_before_comma(struct prepared *prepared)
@@ -19,8 +19,7 @@ RARE static void find_verb_before_comma(struct prepared *prepared)
 }
 
 /* No branch here depends on the verb, which the processor could not predict. */
-void prepare_line(struct prepared *prepared, struct text line,
-                  const struct connections *connections)
+void prepare_line(struct prepared *prepared, struct text line, const struct core *core)
 {
     const struct words *words = &prepared->words;
     prepared->line = line;
@@ -29,12 +28,10 @@ void prepare_line(struct prepared *prepared, struct text line,
     prepared->command = command_find_padded(words->first[0]);
     if (!prepared->command)
         find_verb_before_comma(prepared);
-    connections_key_padded(connections, words->first[1], &prepared->keys[0]);
-    connections_key_padded(connections, words->first[2], &prepared->keys[1]);
-    if (connections_are_many(connections)) {
-        hash_index_prefetch(&connections->by_id, prepared->keys[0].hash);
-        hash_index_prefetch(&connections->by_object, prepared->keys[1].hash);
-    }
+    lookahead_key(core, words->first[1], &prepared->keys[0]);
+    lookahead_key(core, words->first[2], &prepared->keys[1]);
+    if (lookahead_pays(core))
+        lookahead_fetch_slots(core, &prepared->keys[0], &prepared->keys[1]);
 }
 
 static void append_usage(const struct command *command, struct error *error)

@@ -4,7 +4,7 @@
 #define LBSH_SHELL_CALL_H
 
 #include "base/micros.h"
-#include "core/connections.h"
+#include "core/events.h"
 #include "input/words.h"
 #include "shell/command.h"
 
@@ -17,8 +17,7 @@ struct prepared {
 };
 
 /* The line is padded as lines.h promises. The slots of a request's ids start to be fetched. */
-void prepare_line(struct prepared *prepared, struct text line,
-                  const struct connections *connections);
+void prepare_line(struct prepared *prepared, struct text line, const struct core *core);
 
 enum { MAX_OPTIONS = 16 };
 

@@ -1,7 +1,6 @@
 #include "shell/complete.h"
 
 #include "core/rules.h"
-#include "core/server_names.h"
 #include "shell/commands/help.h"
 #include "shell/commands/pool.h"
 #include "shell/commands/settings.h"
@@ -90,12 +89,12 @@ static void offer_policies(struct completions *completions)
 
 static void offer_servers(struct completions *completions, const struct core *core)
 {
-    for (server_id server = 0; server < core->pool.count; server++) {
+    for (server_id server = 0; server < core_servers(core); server++) {
         struct default_name spare;
         offer_number(completions, core_number(core, server));
-        if (server_is_named(&core->pool, server) ||
+        if (core_server(core, server).named ||
             (completions->word.length > 0 && completions->word.bytes[0] == 's'))
-            offer_exact(completions, server_name(&core->pool, server, &spare));
+            offer_exact(completions, core_server_name(core, server, &spare));
     }
 }
 
@@ -105,17 +104,16 @@ static void offer_kind(struct completions *completions, const struct core *core,
     static const char *const laws[] = {"const(",  "exp(",    "uniform(", "lognormal(",
                                        "pareto(", "forever", NULL};
     static const char *const sweep_keys[] = {"rules", "servers", "rate", NULL};
-    const struct connections *connections = &core->connections;
+    object_id object = 0;
     switch (kind) {
     case COMPLETE_CONNECTION:
-        for (connection_id connection = 0; connection < connections->used; connection++)
-            if (connections->records[connection].state != CONNECTION_FREE)
-                offer_exact(completions, connection_id_text(connections, connection));
+        for (connection_id connection = core_live_from(core, 0); connection != NO_CONNECTION;
+             connection = core_live_from(core, connection + 1))
+            offer_exact(completions, core_connection(core, connection).who.id);
         break;
     case COMPLETE_OBJECT:
-        for (object_id object = 0; object < connections->objects_used; object++)
-            if (connections->objects[object].connections > 0)
-                offer_exact(completions, object_name(connections, object));
+        for (struct text name; core_next_object(core, &object, &name);)
+            offer_exact(completions, name);
         break;
     case COMPLETE_SERVER:
         offer_servers(completions, core);
@@ -244,7 +242,7 @@ static enum completion kind_at(const struct core *core, struct slot slot)
                : text_is(slot.previous, "load") ? COMPLETE_SERVER
                                                 : COMPLETE_NOTHING;
     if (kind == COMPLETE_OBJECT &&
-        (slot.position == 2) != (core->settings.dialect == DIALECT_JUPYTER))
+        (slot.position == 2) != (core_settings(core)->dialect == DIALECT_JUPYTER))
         return COMPLETE_NOTHING;
     return kind;
 }

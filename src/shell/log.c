@@ -30,11 +30,11 @@ static void write_line(struct output *output, const struct core *core,
     char *out = output_claim(output, id.length + user.length + NUMBER_MAX_DIGITS + 3);
     if (!is_answer(decision)) {
         out = text_copy(out, id);
-        if (core->settings.dialect == DIALECT_JUPYTER) {
+        if (core_settings(core)->dialect == DIALECT_JUPYTER) {
             *out++ = ',';
             out = text_copy(out, user);
         }
-        *out++ = core->settings.dialect == DIALECT_JUPYTER ? ',' : ' ';
+        *out++ = core_settings(core)->dialect == DIALECT_JUPYTER ? ',' : ' ';
     }
     out = write_answer(out, core, decision->server);
     *out++ = '\n';
@@ -65,7 +65,7 @@ RARE static void write_record(struct log *log, const struct core *core,
     struct buffer text = {0};
     struct numeral spare;
     table_field(&row, "id", cell_text(identity_text(&decision->who, &spare)));
-    if (core->settings.dialect == DIALECT_JUPYTER)
+    if (core_settings(core)->dialect == DIALECT_JUPYTER)
         table_field(&row, "user", cell_text(decision->who.user));
     table_field(&row, "server",
                 decision->server != NO_SERVER ? cell_int(core_number(core, decision->server))

@@ -147,7 +147,7 @@ static bool run_listed(struct shell *shell, struct source *source, struct error 
     struct prepared prepared;
     source->running = source->reader.command;
     source->running_place = source->reader.place;
-    prepare_line(&prepared, source->running, &shell_core(shell)->connections);
+    prepare_line(&prepared, source->running, shell_core(shell));
     if (source->reader.state == READER_REQUESTS && prepared.command &&
         !prepared.command->is_request)
         return FAIL(error, "a list can hold only requests, not %s", prepared.command->name.bytes);

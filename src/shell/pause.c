@@ -1,6 +1,5 @@
 #include "shell/pause.h"
 
-#include "core/server_names.h"
 #include "shell/apply.h"
 #include "shell/commands/why.h"
 #include "study/reason.h"
@@ -138,7 +137,7 @@ static bool scan_server(const struct core *core, struct text typed, double *numb
     struct text first;
     if (word_take(&rest, &first) && text_is(first, "server"))
         typed = text_trim(rest);
-    const server_id named = server_named(&core->pool, typed);
+    const server_id named = core_server_named(core, typed);
     if (named == NO_SERVER && number_scan(typed, 1, &value) != NUMBER_EXACT)
         return false;
     *number = named != NO_SERVER ? core_number(core, named) : (double)value;

@@ -43,6 +43,7 @@ void shell_free(struct shell *shell)
     while (shell->source)
         source_pop(shell);
     simulation_free(&shell->simulation);
+    checkpoint_drop(&shell->checkpoint);
     journal_free(&shell->journal);
     apply_release_traces(shell);
     for (size_t i = 0; i < shell->files.count; i++)
@@ -60,7 +61,7 @@ void shell_set_status(struct shell *shell, enum exit_status status)
 
 struct prompt_text shell_prompt(const struct shell *shell)
 {
-    const struct settings *settings = &shell->simulation.core.settings;
+    const struct settings *settings = core_settings(shell->simulation.core);
     struct prompt_text prompt;
     snprintf(prompt.text, sizeof prompt.text, "%s%s> ", rules_names[settings->rules],
              rules_altered(settings) ? "*" : "");

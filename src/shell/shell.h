@@ -2,6 +2,7 @@
 #ifndef LBSH_SHELL_SHELL_H
 #define LBSH_SHELL_SHELL_H
 
+#include "shell/checkpoint.h"
 #include "shell/console.h"
 #include "shell/log.h"
 #include "shell/pause.h"
@@ -22,6 +23,7 @@ struct person {
 struct shell {
     struct simulation simulation;
     struct journal journal;
+    struct checkpoint checkpoint;
     uint64_t hash_seed;
     struct source *source; /* the innermost */
     struct log log;
@@ -54,9 +56,9 @@ struct shell *shell_new(int output, int messages, enum rules_id rules, bool rule
                         struct error *error);
 void shell_free(struct shell *shell);
 
-static inline struct core *shell_core(struct shell *shell)
+static inline struct core *shell_core(const struct shell *shell)
 {
-    return &shell->simulation.core;
+    return shell->simulation.core;
 }
 
 /* Raises the exit status. */

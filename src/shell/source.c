@@ -142,10 +142,9 @@ APART HOT_PATH static const struct prepared *read_ahead(struct shell *shell, str
     /* The hash tables' slots for all of these are fetched while the first ones run. */
     source->ahead_next = source->ahead_count = 0;
     do
-        prepare_line(&source->ahead[source->ahead_count++], line,
-                     &shell->simulation.core.connections);
+        prepare_line(&source->ahead[source->ahead_count++], line, shell->simulation.core);
     while (source->ahead_count < LINES_AHEAD && lines_next_ready(&source->lines, &line));
-    if (connections_are_many(&shell_core(shell)->connections))
+    if (lookahead_pays(shell_core(shell)))
         fetch_ahead(shell_core(shell), source);
     return &source->ahead[0];
 }

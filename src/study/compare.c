@@ -49,9 +49,9 @@ static bool run_trial(struct jobs *jobs, size_t index, struct progress *progress
     if (!replay_run(&replay, &simulation, error))
         return false;
     struct outcome *outcome = &trials->outcomes[index];
-    outcome->skipped = simulation.skipped;
+    outcome->skipped = simulation_skipped(&simulation);
     outcome->grows = steadiness_of(&simulation) == GROWING_WITHOUT_BOUND;
-    const bool measured = figures_finish(&simulation.core, &outcome->figures, progress, error);
+    const bool measured = figures_finish(simulation.core, &outcome->figures, progress, error);
     simulation_free(&simulation);
     return measured;
 }
@@ -84,8 +84,9 @@ static void summarise(const struct outcome *outcomes, uint32_t runs, struct comp
         summarise_figure(outcomes, runs, id, row);
     /* Runs that differ can share a quantile's bucket, which does not make it exact. */
     double *margins = row->margins.values;
-    for (enum figure_id id = FIGURE_P50; margins[FIGURE_MEAN_TIME] > 0 && id <= FIGURE_P99; id++)
-        margins[id] = fmax(margins[id], row->means.values[id] / (2 * HISTOGRAM_STEPS));
+    for (enum figure_id id = 0; margins[FIGURE_MEAN_TIME] > 0 && id < FIGURE_COUNT; id++)
+        if (figure_is(id, FIGURE_IS_QUANTILE))
+            margins[id] = fmax(margins[id], row->means.values[id] / (2 * HISTOGRAM_STEPS));
     for (uint32_t run = 0; run < runs; run++) {
         row->skipped += (double)outcomes[run].skipped;
         row->grows = row->grows || outcomes[run].grows;

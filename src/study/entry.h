@@ -5,13 +5,6 @@
 
 #include "core/core.h"
 #include "input/trace/trace.h"
-#include "study/traffic.h"
-
-/* Where something was typed. The shell keeps the files' names; file 0 is the prompt. */
-struct origin {
-    uint32_t file;
-    uint32_t line;
-};
 
 enum entry_kind {
     ENTRY_CONNECT,
@@ -27,20 +20,6 @@ enum entry_kind {
     ENTRY_CLEAR,
     ENTRY_START, /* a new scenario */
     ENTRY_MARK,  /* changes nothing: names a step for UNDO */
-};
-
-/* A time on the clock, or that long from now. */
-struct moment {
-    micros time;
-    bool from_now;
-};
-
-struct rollout {
-    struct moment at;
-    micros down;
-    micros every;
-    micros drain;
-    uint32_t batch;
 };
 
 /* A log that REPLAY has read. It outlives the entries that point to it. */

@@ -15,6 +15,7 @@ enum figure_id {
     FIGURE_LOST,
     FIGURE_ACTIVE,
     FIGURE_PEAK_ACTIVE,
+    FIGURE_PEAK_LOAD,
     FIGURE_MAX_LOAD,
     FIGURE_MIN_LOAD,
     FIGURE_IMBALANCE,
@@ -24,7 +25,7 @@ enum figure_id {
     FIGURE_AWAY,
     FIGURE_PEAK_RATE,
     FIGURE_BUSY,
-    FIGURE_MEAN_TIME, /* from here on, the work in flight has to be run to its end */
+    FIGURE_MEAN_TIME,
     FIGURE_P50,
     FIGURE_P99,
     FIGURE_MAX_TIME,
@@ -33,13 +34,32 @@ enum figure_id {
     FIGURE_COUNT
 };
 
+enum figure_flag {
+    FIGURE_RUNS_OUT = 1 << 0, /* the work in flight has to be run to its end for it */
+    FIGURE_IS_QUANTILE = 1 << 1,
+    FIGURE_COUNTS_DROPS = 1 << 2,
+    FIGURE_NOT_FOR_SIZE = 1 << 3, /* more servers do not lower it */
+    FIGURE_IS_LATE = 1 << 4, /* newer than 0.1, so in CSV it follows all of that one's columns */
+
+    /* When it is worth a line of text; with none of these, always. */
+    FIGURE_IF_ANY = 1 << 5,
+    FIGURE_IF_EVICTED = 1 << 6,
+    FIGURE_IF_TIMED = 1 << 7,
+};
+
 struct figure {
     const char *name;
     const char *meaning;
     enum cell_kind kind;
+    uint32_t flags;
 };
 
 extern const struct figure figure_table[FIGURE_COUNT];
+
+static inline bool figure_is(enum figure_id id, enum figure_flag flag)
+{
+    return (figure_table[id].flags & flag) != 0;
+}
 
 /* Times are in seconds; an undefined figure is NAN. */
 struct figures {
@@ -56,7 +76,10 @@ struct cell figure_cell(enum figure_id id, double value);
 /* A capacity in a table: null where there is no limit. */
 struct cell cell_capacity(uint32_t capacity);
 
-/* The figures before FIGURE_MEAN_TIME; the rest are NAN. */
+/* All NAN. */
+struct figures figures_undefined(void);
+
+/* Those that need no running out; the rest are NAN. */
 struct figures figures_of_counts(const struct core *core);
 
 /* All of them. This runs the work in flight to its end, so the core is of no further use. */

@@ -11,8 +11,7 @@ enum { KEYS_PER_REPORT = 1 << 14 };
 struct watcher {
     struct sink sink;
     uint64_t last_change;
-    struct core before;
-    bool copied;
+    struct core *before;
 };
 
 static void on_pool_changing(struct sink *sink, const struct core *core,
@@ -20,9 +19,9 @@ static void on_pool_changing(struct sink *sink, const struct core *core,
 {
     struct watcher *watcher = CONTAINER_OF(sink, struct watcher, sink);
     struct error ignored;
-    if (pool_change_lasts(change, &core->settings) &&
-        simulation_of(core)->pool_changes + 1 == watcher->last_change)
-        watcher->copied = core_copy(&watcher->before, core, &ignored);
+    if (pool_change_lasts(change, core_settings(core)) &&
+        core_census(core).lasting_changes + 1 == watcher->last_change)
+        watcher->before = core_copy(core, &ignored);
 }
 
 /* The pool as it was, under the policy as it is. */
@@ -31,17 +30,12 @@ static bool recall_pool(const struct simulation *simulation, const struct replay
 {
     const struct setting_change hashing = {
         .given.has = {[SETTING_POLICY] = true, [SETTING_POINTS] = true},
-        .values = simulation->core.settings};
+        .values = *core_settings(simulation->core)};
     struct replay watched = *replay;
     watched.sink = &watcher->sink;
-    return replay_listen(&watched, error) && (watcher->copied || FAIL_MEMORY(error)) &&
-           core_change_settings(&watcher->before, &hashing, error) &&
-           core_prepare_policy(&watcher->before, error);
-}
-
-static server_id owner_of(const struct core *core, struct text key)
-{
-    return core->settings.policy->owner(&core->pool, &core->policy, key);
+    return replay_listen(&watched, error) && (watcher->before || FAIL_MEMORY(error)) &&
+           core_change_settings(watcher->before, &hashing, replay->progress, error) &&
+           core_prepare_policy(watcher->before, replay->progress, error);
 }
 
 /* Keys that count up would fall on a ring in a pattern, as CRC-32 is linear. */
@@ -58,10 +52,10 @@ static bool count_keys(const struct core *now, const struct core *before, uint32
     for (uint32_t index = 0; index < count; index++) {
         struct numeral spare;
         const struct text key = sample_key(index, &spare);
-        const server_id owner = owner_of(now, key);
+        const server_id owner = core_key_owner(now, key);
         if (owner != NO_SERVER)
             shares->counts[owner]++;
-        moved += before && owner_of(before, key) != owner;
+        moved += before && core_key_owner(before, key) != owner;
         if (index % KEYS_PER_REPORT == 0 &&
             !progress_report(progress, (double)index / count, error))
             return false;
@@ -73,23 +67,23 @@ static bool count_keys(const struct core *now, const struct core *before, uint32
 bool keys_sample(struct simulation *simulation, const struct replay *replay, uint32_t count,
                  struct key_shares *shares, struct error *error)
 {
-    struct core *core = &simulation->core;
+    struct core *core = simulation->core;
     *shares = (struct key_shares){0};
-    if (!core->settings.policy->owner)
+    if (core_settings(core)->policy->spread != SPREAD_BY_KEY)
         return FAIL(error,
                     "%s does not hash, so no key belongs to a server; SET policy=ring, "
                     "bounded-ring or modulo",
-                    core->settings.policy->name);
-    shares->counts = memory_new(core->pool.count, sizeof *shares->counts);
+                    core_settings(core)->policy->name);
+    shares->counts = memory_new(core_servers(core), sizeof *shares->counts);
     if (!shares->counts)
         return FAIL_MEMORY(error);
     struct watcher watcher = {.sink = {.pool_changing = on_pool_changing},
-                              .last_change = simulation->pool_changes};
-    const bool changed = replay && simulation->pool_changes > 0;
-    const bool counted = core_prepare_policy(core, error) &&
+                              .last_change = core_census(core).lasting_changes};
+    struct progress *progress = replay ? replay->progress : NULL;
+    const bool changed = replay && watcher.last_change > 0;
+    const bool counted = core_prepare_policy(core, progress, error) &&
                          (!changed || recall_pool(simulation, replay, &watcher, error)) &&
-                         count_keys(core, changed ? &watcher.before : NULL, count,
-                                    replay ? replay->progress : NULL, shares, error);
-    core_free(&watcher.before);
+                         count_keys(core, watcher.before, count, progress, shares, error);
+    core_free(watcher.before);
     return counted;
 }

@@ -29,8 +29,7 @@ struct follower {
 
 static struct step step_of(const struct core *core, const struct decision *decision)
 {
-    return (struct step){simulation_of(core)->origin,
-                         connections_key(&core->connections, decision->who.id).hash,
+    return (struct step){core_origin(core), core_key(core, decision->who.id).hash,
                          decision->server};
 }
 
@@ -65,7 +64,7 @@ static void describe(struct sink *sink, const struct core *core, const struct de
     else
         buffer_format(follower->out, " %s server %" PRIu32, arrives ? "goes to" : "is rerouted to",
                       core_number(core, decision->server));
-    origin_write(follower->out, follower->files, simulation_of(core)->origin);
+    origin_write(follower->out, follower->files, core_origin(core));
 }
 
 static bool listen(const struct comparison *comparison, const struct replay *scenario, size_t row,

@@ -2,7 +2,7 @@
 
 #include "base/escape.h"
 #include "base/memory.h"
-#include "core/server_names.h"
+#include "study/credits.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -59,173 +59,9 @@ static const char *server_label(struct plot *plot, const struct core *core, serv
                                 const char *prefix)
 {
     struct default_name spare;
-    if (server_is_named(&core->pool, server))
-        return label(plot, "%s", show(server_name(&core->pool, server, &spare)).text);
+    if (core_server(core, server).named)
+        return label(plot, "%s", show(core_server_name(core, server, &spare)).text);
     return label(plot, "%s%" PRIu32, prefix, core_number(core, server));
-}
-
-/* Which connections a picture shows. */
-enum subject {
-    SUBJECT_PRESENT,
-    SUBJECT_PERIOD, /* all that were on a server at some time since the clearing */
-    SUBJECT_TIMED,  /* all that arrived since the clearing, and end */
-};
-
-enum { MOST_POLICIES = 32 };
-
-/* A set of policies has a bit for each, by its place in `met`. */
-struct placement {
-    uint32_t latest; /* empty while it is on no server */
-    uint32_t ever;
-};
-
-/* Finds the policies that placed a subject. What follows a pin is owed to the one that made it. */
-struct credits {
-    struct sink sink;
-    enum subject subject;
-    uint64_t first_serial;
-    const struct policy *met[MOST_POLICIES]; /* in order of first use */
-    uint32_t credited;
-    struct placement *placements; /* by connection */
-    size_t placement_capacity;
-    uint32_t *pins; /* by object */
-    size_t pin_capacity;
-    bool failed;
-
-    /* A decision comes before its connection has a record, so it waits for the next event. */
-    server_id server;
-    bool arrives;
-    uint32_t policy; /* empty if a pin decided */
-};
-
-static uint32_t policy_bit(struct credits *credits, const struct policy *policy)
-{
-    uint32_t index = 0;
-    while (index + 1 < MOST_POLICIES && credits->met[index] && credits->met[index] != policy)
-        index++;
-    credits->met[index] = policy;
-    return UINT32_C(1) << index;
-}
-
-static struct credits *file_decision(struct sink *sink, const struct core *core)
-{
-    struct credits *credits = CONTAINER_OF(sink, struct credits, sink);
-    if (credits->server == NO_SERVER || credits->failed)
-        return credits;
-    const connection_id connection = core->pool.servers[credits->server].last;
-    const object_id object = core->connections.records[connection].object;
-    const size_t known = credits->placement_capacity;
-    credits->server = NO_SERVER;
-    credits->failed =
-        !RESERVE(credits->placements, credits->placement_capacity, (size_t)connection + 1) ||
-        (object != NO_OBJECT && !RESERVE(credits->pins, credits->pin_capacity, (size_t)object + 1));
-    if (credits->failed)
-        return credits;
-    for (size_t i = known; i < credits->placement_capacity; i++)
-        credits->placements[i] = (struct placement){0};
-    if (object != NO_OBJECT && credits->policy != 0)
-        credits->pins[object] = credits->policy;
-    struct placement *placement = &credits->placements[connection];
-    placement->latest = object != NO_OBJECT ? credits->pins[object] : credits->policy;
-    placement->ever = placement->latest | (credits->arrives ? 0 : placement->ever);
-    return credits;
-}
-
-static void credit_decided(struct sink *sink, const struct core *core,
-                           const struct decision *decision)
-{
-    struct credits *credits = file_decision(sink, core);
-    if (decision->server == NO_SERVER || decision->cause == CAUSE_REPEAT)
-        return;
-    credits->server = decision->server;
-    credits->arrives = decision->cause == CAUSE_ARRIVAL;
-    credits->policy =
-        decision->reason.rule == RULE_PIN ? 0 : policy_bit(credits, core->settings.policy);
-}
-
-static void credit_leaving(struct sink *sink, const struct core *core, connection_id connection,
-                           enum departure departure)
-{
-    struct credits *credits = file_decision(sink, core);
-    if (credits->failed)
-        return;
-    struct placement *placement = &credits->placements[connection];
-    if (credits->subject == SUBJECT_PERIOD)
-        credits->credited |= placement->latest;
-    if (credits->subject == SUBJECT_TIMED && departure != DEPARTURE_EVICTED &&
-        core_uses_time(core) && core_identity(core, connection).serial >= credits->first_serial)
-        credits->credited |= placement->ever;
-    placement->latest = 0;
-}
-
-static void credit_entry(struct sink *sink, const struct simulation *simulation,
-                         const struct entry *entry)
-{
-    struct credits *credits = file_decision(sink, &simulation->core);
-    if (entry && entry->kind == ENTRY_CLEAR)
-        credits->credited = 0;
-}
-
-static bool replay_for_credits(struct credits *credits, const struct replay *scenario,
-                               struct error *error)
-{
-    struct replay replay = *scenario;
-    struct simulation simulation;
-    replay.sink = &credits->sink;
-    replay.visit = credit_entry;
-    if (!replay_run(&replay, &simulation, error))
-        return false;
-    simulation.core.sink = &credits->sink;
-    const bool ran = credits->subject != SUBJECT_TIMED || !core_uses_time(&simulation.core) ||
-                     core_drain(&simulation.core, scenario->progress, error);
-    simulation_free(&simulation);
-    if (!ran || credits->failed)
-        return ran && FAIL_MEMORY(error);
-    for (size_t i = 0; credits->subject != SUBJECT_TIMED && i < credits->placement_capacity; i++)
-        credits->credited |= credits->placements[i].latest;
-    return true;
-}
-
-/* Whether a policy was SET after the first request. If not, there is no need of a replay. */
-static bool changes_policy(struct text entries)
-{
-    struct entry_reader reader = {.bytes = entries};
-    bool begun = false;
-    for (const struct entry *entry; (entry = entry_read(&reader));) {
-        if (begun && entry->kind == ENTRY_SET && (entry->set->mask & SETTING_BIT(SETTING_POLICY)))
-            return true;
-        begun = begun || entry->kind == ENTRY_CONNECT || entry->kind == ENTRY_REQUEST ||
-                entry->kind == ENTRY_TRAFFIC || entry->kind == ENTRY_TRACE;
-    }
-    return false;
-}
-
-/* Adds "first, random and ring" to the subtitle, after a comma if that has begun. */
-static bool name_policies(struct plot *plot, const struct core *live, const struct replay *scenario,
-                          enum subject subject, struct error *error)
-{
-    if (!scenario)
-        return true;
-    struct credits credits = {.sink = {.decided = credit_decided, .leaving = credit_leaving},
-                              .subject = subject,
-                              .first_serial = live->tally.first_serial,
-                              .server = NO_SERVER};
-    bool found = true;
-    if (changes_policy(scenario->entries))
-        found = replay_for_credits(&credits, scenario, error);
-    else
-        credits.credited = policy_bit(&credits, live->settings.policy);
-    free(credits.placements);
-    free(credits.pins);
-    const char *separator = plot->subtitle.length > 0 ? ", " : "";
-    for (uint32_t index = 0, left = credits.credited; left != 0; index++, left >>= 1) {
-        if (!(left & 1))
-            continue;
-        buffer_format(&plot->subtitle, "%s%s", separator, credits.met[index]->name);
-        const uint32_t rest = left >> 1;
-        separator = (rest & (rest - 1)) != 0 ? ", " : " and ";
-    }
-    return found;
 }
 
 static bool finish_titles(struct plot *plot, const char *title, struct error *error)
@@ -236,11 +72,12 @@ static bool finish_titles(struct plot *plot, const char *title, struct error *er
 }
 
 static bool entitle(struct plot *plot, const char *title, const struct core *live,
-                    const struct replay *scenario, enum subject subject, struct error *error)
+                    const struct replay *scenario, enum credited subject, struct error *error)
 {
-    const uint32_t servers = live->pool.count;
+    const uint32_t servers = core_servers(live);
     buffer_format(&plot->subtitle, "%" PRIu32 " server%s", servers, PLURAL(servers));
-    return name_policies(plot, live, scenario, subject, error) && finish_titles(plot, title, error);
+    return credits_write(&plot->subtitle, live, scenario, subject, error) &&
+           finish_titles(plot, title, error);
 }
 
 /* Makes a series of each of `series` tracks from `first` on. */
@@ -274,8 +111,8 @@ bool plot_load(struct plot *plot, const struct core *live, const struct replay *
                struct error *error)
 {
     static const char *const summaries[] = {"highest", "mean", "lowest"};
-    const bool each = live->pool.count <= CHART_MAX_SERIES;
-    const size_t series = each ? live->pool.count : COUNT_OF(summaries);
+    const bool each = core_servers(live) <= CHART_MAX_SERIES;
+    const size_t series = each ? core_servers(live) : COUNT_OF(summaries);
     if (!start_over_time(plot, live, scenario, each ? TRACK_FIRST_SERVER : TRACK_HIGHEST, series,
                          error))
         return false;
@@ -283,32 +120,32 @@ bool plot_load(struct plot *plot, const struct core *live, const struct replay *
         plot->series[line].name =
             each ? server_label(plot, live, line, "server ") : summaries[line];
     return entitle(plot, each ? "Load of each server" : "Load of the servers that are not down",
-                   live, scenario, SUBJECT_PERIOD, error);
+                   live, scenario, CREDIT_PERIOD, error);
 }
 
 bool plot_active(struct plot *plot, const struct core *live, const struct replay *scenario,
                  struct error *error)
 {
     return start_over_time(plot, live, scenario, TRACK_ACTIVE, 1, error) &&
-           entitle(plot, "Active connections", live, scenario, SUBJECT_PERIOD, error);
+           entitle(plot, "Active connections", live, scenario, CREDIT_PERIOD, error);
 }
 
 bool plot_servers(struct plot *plot, const struct core *live, const struct replay *scenario,
                   struct error *error)
 {
-    const bool named = live->pool.count <= MOST_LABELLED_SERVERS;
-    if (!allocate(plot, 1, live->pool.count, named, error))
+    const bool named = core_servers(live) <= MOST_LABELLED_SERVERS;
+    if (!allocate(plot, 1, core_servers(live), named, error))
         return false;
     plot->chart.kind = CHART_BARS;
     plot->chart.x = (struct chart_axis){"server", CHART_COUNT};
     plot->chart.y = (struct chart_axis){"connections", CHART_COUNT};
-    for (server_id server = 0; server < live->pool.count; server++) {
+    for (server_id server = 0; server < core_servers(live); server++) {
         plot->points[server] = (struct chart_point){.x = core_number(live, server),
-                                                    .y = live->pool.servers[server].load};
+                                                    .y = core_server(live, server).load};
         if (named)
             plot->categories[server] = server_label(plot, live, server, "");
     }
-    return entitle(plot, "Load of each server now", live, scenario, SUBJECT_PRESENT, error);
+    return entitle(plot, "Load of each server now", live, scenario, CREDIT_PRESENT, error);
 }
 
 /* Spreads each of the histogram's buckets evenly over the bins that it overlaps. */
@@ -332,13 +169,13 @@ static void fill_bins(struct chart_point *bins, const struct histogram *times, d
 static bool draw_times(struct plot *plot, const struct core *drained, const struct replay *scenario,
                        struct error *error)
 {
-    if (!core_uses_time(drained) || drained->tally.timed->times.count == 0)
+    if (!core_uses_time(drained) || core_tally(drained)->timed->times.count == 0)
         return FAIL(error,
                     "no request has a time yet; give some with durations first, as TRAFFIC does");
     if (!allocate(plot, 1, BINS, false, error) ||
-        !name_policies(plot, drained, scenario, SUBJECT_TIMED, error))
+        !credits_write(&plot->subtitle, drained, scenario, CREDIT_TIMED, error))
         return false;
-    const struct histogram *times = &drained->tally.timed->times;
+    const struct histogram *times = &core_tally(drained)->timed->times;
     const micros p99 = histogram_percentile(times, 99);
     const micros end = LESSER(times->most, p99 + p99 / 4); /* a long tail would squeeze the rest */
     fill_bins(plot->points, times, (double)GREATER(end + 1, (micros)BINS) / BINS);
@@ -356,12 +193,10 @@ static bool draw_times(struct plot *plot, const struct core *drained, const stru
 bool plot_times(struct plot *plot, const struct core *live, const struct replay *scenario,
                 struct progress *progress, struct error *error)
 {
-    struct core copy;
-    if (!core_copy(&copy, live, error))
-        return false;
+    struct core *copy = core_copy(live, error);
     const bool drawn =
-        core_drain(&copy, progress, error) && draw_times(plot, &copy, scenario, error);
-    core_free(&copy);
+        copy && core_run_out(copy, progress, error) && draw_times(plot, copy, scenario, error);
+    core_free(copy);
     return drawn;
 }
 

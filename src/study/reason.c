@@ -18,12 +18,6 @@ struct shown identity_shown(const struct identity *who)
     return show(identity_text(who, &spare));
 }
 
-static connection_id find_by_id(const struct connections *connections, struct text id)
-{
-    const struct key key = connections_key(connections, id);
-    return connections_find(connections, &key);
-}
-
 bool identity_is_serial(const struct core *core, struct text name, uint64_t *serial)
 {
     int64_t number = 0;
@@ -31,27 +25,22 @@ bool identity_is_serial(const struct core *core, struct text name, uint64_t *ser
         text_starts_with(name, SERIAL_PREFIX) &&
         number_scan(text_after(name, TEXT(SERIAL_PREFIX).length), 1, &number) == NUMBER_EXACT;
     *serial = (uint64_t)number;
-    return numbered && find_by_id(&core->connections, name) == NO_CONNECTION;
+    return numbered && core_find(core, name) == NO_CONNECTION;
 }
 
 server_id identity_server(const struct core *core, struct text name)
 {
-    const struct connection *records = core->connections.records;
-    connection_id found = find_by_id(&core->connections, name);
+    connection_id found = core_find(core, name);
     uint64_t serial = 0;
-    if (identity_is_serial(core, name, &serial))
-        for (connection_id connection = 0; connection < core->connections.used; connection++)
-            if (records[connection].state != CONNECTION_FREE &&
-                records[connection].serial == serial)
-                found = connection;
-    return found == NO_CONNECTION || records[found].state == CONNECTION_AWAY
-               ? NO_SERVER
-               : records[found].server;
-}
-
-struct verdict reason_verdict(const struct core *core, const struct decision *decision)
-{
-    return (struct verdict){&core->pool, &core->settings, &core->policy, decision};
+    if (identity_is_serial(core, name, &serial)) {
+        found = core_live_from(core, 0);
+        while (found != NO_CONNECTION && core_connection(core, found).who.serial != serial)
+            found = core_live_from(core, found + 1);
+    }
+    if (found == NO_CONNECTION)
+        return NO_SERVER;
+    const struct connection_facts connection = core_connection(core, found);
+    return connection.state == CONNECTION_AWAY ? NO_SERVER : connection.server;
 }
 
 const char *reason_name(const struct core *core, const struct decision *decision)
@@ -59,31 +48,32 @@ const char *reason_name(const struct core *core, const struct decision *decision
     static const char *const names[] = {
         [RULE_PIN] = "pin",        [RULE_PIN_FULL] = "pin",  [RULE_NO_ROOM] = "no-room",
         [RULE_ONLY_ROOM] = "only", [RULE_FEWEST] = "fewest", [RULE_TIE] = "tie"};
-    return decision->reason.rule == RULE_POLICY ? core->settings.policy->name
+    return decision->reason.rule == RULE_POLICY ? core_settings(core)->policy->name
                                                 : names[decision->reason.rule];
 }
 
-static void write_no_room(struct buffer *out, const struct core *core)
+static void write_no_room(struct buffer *out, const struct core *core, balancer_id balancer)
 {
-    const uint32_t out_of_service = core->pool.count - core->pool.in_service.count;
-    if (core->pool.count == 1)
-        buffer_format(out, "the only server is %s", server_obstacle(&core->pool.servers[0]));
-    else if (out_of_service == 0)
-        buffer_format(out, "all %" PRIu32 " servers are full", core->pool.count);
+    const uint32_t servers = core_servers(core);
+    const uint32_t in_service = core_balancer(core, balancer).in_service;
+    if (servers == 1)
+        buffer_format(out, "the only server is %s", core_belief(core, balancer, 0).obstacle);
+    else if (in_service == servers)
+        buffer_format(out, "all %" PRIu32 " servers are full", servers);
     else
         buffer_format(out, "no server has room: %" PRIu32 " full, %" PRIu32 " out of service",
-                      core->pool.in_service.count, out_of_service);
-    if (core->ends.count > 0)
-        buffer_format(out, "; the next work ends at %s, on server %" PRIu32,
-                      micros_text(timers_next(&core->ends)).text,
-                      core_number(core, core->connections.records[core->ends.heap[0].id].server));
+                      in_service, servers - in_service);
+    if (core_next_to_end(core) == NO_CONNECTION)
+        return;
+    const struct connection_facts next = core_connection(core, core_next_to_end(core));
+    buffer_format(out, "; the next work ends at %s, on server %" PRIu32, micros_text(next.end).text,
+                  core_number(core, next.server));
 }
 
 void reason_write(struct buffer *out, const struct core *core, const struct decision *decision)
 {
     const struct reason *reason = &decision->reason;
-    const struct server *servers = core->pool.servers;
-    const struct verdict verdict = reason_verdict(core, decision);
+    const balancer_id balancer = decision->balancer;
     switch (reason->rule) {
     case RULE_PIN:
     case RULE_PIN_FULL:
@@ -91,27 +81,26 @@ void reason_write(struct buffer *out, const struct core *core, const struct deci
                       core_number(core, reason->noted[0]));
         if (reason->rule == RULE_PIN_FULL)
             buffer_format(out, ", which is full (%" PRIu32 " of %" PRIu32 ")",
-                          servers[reason->noted[0]].load, servers[reason->noted[0]].capacity);
+                          core_belief(core, balancer, reason->noted[0]).count,
+                          core_belief(core, balancer, reason->noted[0]).capacity);
         break;
     case RULE_NO_ROOM:
-        write_no_room(out, core);
+        write_no_room(out, core, balancer);
         break;
     case RULE_ONLY_ROOM:
         buffer_add_string(out, "the only one with room");
         break;
     case RULE_FEWEST:
     case RULE_TIE:
-        buffer_format(out, "fewest connections (%" PRIu32 "%s)", servers[decision->server].seen,
-                      core->settings.stale > 0 ? " at the last refresh" : "");
+        buffer_format(out, "fewest connections (%" PRIu32 "%s)",
+                      core_belief(core, balancer, decision->server).load,
+                      core_settings(core)->stale > 0 ? " at the last refresh" : "");
         if (reason->rule == RULE_TIE)
             buffer_format(out, "; tied with %" PRIu32 ", lower number",
                           core_number(core, reason->noted[0]));
         break;
     case RULE_POLICY:
-        if (core->settings.policy->describe)
-            core->settings.policy->describe(&verdict, out);
-        else
-            buffer_add_string(out, core->settings.policy->summary);
+        core_describe_choice(core, decision, out);
         break;
     }
 }

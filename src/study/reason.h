@@ -20,8 +20,6 @@ bool identity_is_serial(const struct core *core, struct text name, uint64_t *ser
 /* The server that the connection of that id or request:N is on, or NO_SERVER. */
 server_id identity_server(const struct core *core, struct text name);
 
-struct verdict reason_verdict(const struct core *core, const struct decision *decision);
-
 /* One word for the rule: pin, fewest, tie, only, no-room, or the policy's name. */
 const char *reason_name(const struct core *core, const struct decision *decision);
 

@@ -18,7 +18,7 @@ static bool start(const struct replay *replay, const struct variant *variant, st
     struct pool_change description = variant->like.description;
     description.count = variant->servers;
     description.has_capacity = description.has_capacity && !variant->held.resizes_pool;
-    if (variant->servers == 0 || core_change_pool(&simulation->core, &description, error))
+    if (variant->servers == 0 || core_change_pool(simulation->core, &description, NULL, error))
         return true;
     simulation_free(simulation);
     return false;
@@ -55,13 +55,13 @@ static bool adapt(const struct variant *variant, bool opening, struct entry_read
     return !variant->fixed_pool;
 }
 
-static void hash_keys(const struct connections *connections, struct entry *entry)
+static void hash_keys(const struct core *core, struct entry *entry)
 {
     if (entry->kind == ENTRY_CONNECT) {
-        entry->connect.id = connections_key(connections, entry->connect.id.text);
-        entry->connect.object = connections_key(connections, entry->connect.object.text);
+        entry->connect.id = core_key(core, entry->connect.id.text);
+        entry->connect.object = core_key(core, entry->connect.object.text);
     } else if (entry->kind == ENTRY_DISCONNECT) {
-        entry->disconnect = connections_key(connections, entry->disconnect.text);
+        entry->disconnect = core_key(core, entry->disconnect.text);
     }
 }
 
@@ -69,41 +69,57 @@ static bool run_entries(const struct replay *replay, const struct variant *varia
                         struct entry_reader *reader, struct simulation *simulation,
                         struct error *error)
 {
-    uint32_t count = 0;
+    uint64_t count = 0;
+    uint64_t next_report = core_steps(simulation->core) + ENTRIES_PER_REPORT;
     for (struct entry *entry; (entry = entry_read(reader));) {
         const size_t read = replay->entries.length - reader->bytes.length;
-        if (++count % ENTRIES_PER_REPORT == 0 &&
-            !progress_report(replay->progress, (double)read / (double)replay->entries.length,
-                             error))
-            return false;
+        if (core_steps(simulation->core) + ++count >= next_report) {
+            next_report = core_steps(simulation->core) + count + ENTRIES_PER_REPORT;
+            if (!progress_report(replay->progress, (double)read / (double)replay->entries.length,
+                                 error))
+                return false;
+        }
         if (!adapt(variant, read <= variant->like.opening, reader))
             continue;
-        hash_keys(&simulation->core.connections, entry);
-        simulation->origin = entry->origin;
+        hash_keys(simulation->core, entry);
+        core_set_origin(simulation->core, entry->origin);
         if (replay->visit)
             replay->visit(replay->sink, simulation, entry);
         const bool applied = simulation_run(simulation, entry, replay->progress, error);
         if (!applied && error->kind != ERROR_INPUT)
             return false;
-        simulation->skipped += !applied;
+        simulation->skipped_entries += !applied;
     }
     if (replay->visit)
         replay->visit(replay->sink, simulation, NULL);
     return true;
 }
 
-bool replay_run(const struct replay *replay, struct simulation *simulation, struct error *error)
+static bool run_listening(const struct replay *replay, struct entry_reader *reader,
+                          struct simulation *simulation, struct error *error)
 {
-    const struct variant *variant = replay->variant ? replay->variant : &unchanged;
-    struct entry_reader reader = {.bytes = replay->entries};
-    if (!start(replay, variant, *entry_read(&reader)->start, simulation, error))
-        return false;
-    simulation->core.sink = replay->sink ? replay->sink : core_no_sink();
-    const bool ran = run_entries(replay, variant, &reader, simulation, error);
-    simulation->core.sink = core_no_sink();
+    core_listen(simulation->core, replay->sink);
+    const bool ran = run_entries(replay, replay->variant ? replay->variant : &unchanged, reader,
+                                 simulation, error);
+    core_listen(simulation->core, NULL);
     if (!ran)
         simulation_free(simulation);
     return ran;
+}
+
+bool replay_run(const struct replay *replay, struct simulation *simulation, struct error *error)
+{
+    struct entry_reader reader = {.bytes = replay->entries};
+    return start(replay, replay->variant ? replay->variant : &unchanged,
+                 *entry_read(&reader)->start, simulation, error) &&
+           run_listening(replay, &reader, simulation, error);
+}
+
+bool replay_continue(const struct replay *replay, struct simulation *simulation,
+                     struct error *error)
+{
+    return run_listening(replay, &(struct entry_reader){.bytes = replay->entries}, simulation,
+                         error);
 }
 
 bool replay_listen(const struct replay *replay, struct error *error)
@@ -162,23 +178,21 @@ bool replay_find_like_servers(const struct replay *replay, struct like_servers *
     struct simulation simulation;
     if (!replay_run(&opening, &simulation, error))
         return false;
-    const struct pool *pool = &simulation.core.pool;
-    const struct server *first = &pool->servers[0];
+    const struct server_facts first = core_server(simulation.core, 0);
     const char *difference = NULL;
-    for (server_id server = 1; server < pool->count && !difference; server++) {
-        const struct server *other = &pool->servers[server];
-        difference = other->capacity != first->capacity                ? "capacity"
-                     : other->weight != first->weight                  ? "weight"
-                     : pool_speed(pool, server) != pool_speed(pool, 0) ? "speed"
-                                                                       : NULL;
+    for (server_id server = 1; server < core_servers(simulation.core) && !difference; server++) {
+        const struct server_facts other = core_server(simulation.core, server);
+        difference = other.capacity != first.capacity ? "capacity"
+                     : other.weight != first.weight   ? "weight"
+                     : other.speed != first.speed     ? "speed"
+                                                      : NULL;
     }
     like->opening = opening.entries.length;
-    like->description =
-        (struct pool_change){.action = POOL_SERVER,
-                             .has_capacity = first->own_capacity,
-                             .capacity = first->capacity,
-                             .weight = first->weight,
-                             .speed = pool_speed(pool, 0) == 1 ? 0 : pool_speed(pool, 0)};
+    like->description = (struct pool_change){.action = POOL_SERVER,
+                                             .has_capacity = first.own_capacity,
+                                             .capacity = first.capacity,
+                                             .weight = first.weight,
+                                             .speed = first.speed == 1 ? 0 : first.speed};
     simulation_free(&simulation);
     return !difference || FAIL(error,
                                "changing the number of servers needs a pool of like servers, but "

@@ -33,11 +33,16 @@ struct replay {
     uint64_t hash_seed;
 };
 
-/* An entry that cannot be applied is counted in `skipped`. The simulation is left without a sink;
+/* An entry that cannot be applied is counted as skipped. The simulation is left without a sink;
  * after a failure there is nothing to free. */
 bool replay_run(const struct replay *replay, struct simulation *simulation, struct error *error);
 
-/* The same, for a sink that is all that matters. */
+/* Runs entries that follow on from a simulation as it stands, with no start among them. After a
+ * failure there is nothing to free. */
+bool replay_continue(const struct replay *replay, struct simulation *simulation,
+                     struct error *error);
+
+/* The same as replay_run, for a sink that is all that matters. */
 bool replay_listen(const struct replay *replay, struct error *error);
 
 /* What was SET after the last request, and so has not touched any. */
@@ -46,12 +51,5 @@ struct setting_change replay_closing_settings(const struct replay *replay);
 /* Fails unless the servers are alike when the first request comes. A variant may hold settings. */
 bool replay_find_like_servers(const struct replay *replay, struct like_servers *like,
                               struct error *error);
-
-/* For a sink: the simulation that its core belongs to. */
-static inline const struct simulation *simulation_of(const struct core *core)
-{
-    _Static_assert(offsetof(struct simulation, core) == 0, "the core comes first");
-    return (const struct simulation *)core;
-}
 
 #endif

@@ -1,7 +1,6 @@
 #include "study/scenario.h"
 
 #include "base/memory.h"
-#include "core/server_names.h"
 
 void scenario_add(struct buffer *entries, const struct entry *entry)
 {
@@ -19,28 +18,27 @@ void scenario_add_start(struct buffer *entries, const struct settings *settings,
 }
 
 /* Whether every server has a capacity of its own, and whether all have the same. */
-static void survey_capacities(const struct pool *pool, bool *all_own, bool *shared)
+static void survey_capacities(const struct core *core, bool *all_own, bool *shared)
 {
     *all_own = *shared = true;
-    for (server_id server = 0; server < pool->count; server++) {
-        *all_own = *all_own && pool->servers[server].own_capacity;
-        *shared = *shared && pool->servers[server].capacity == pool->servers[0].capacity;
+    for (server_id server = 0; server < core_servers(core); server++) {
+        *all_own = *all_own && core_server(core, server).own_capacity;
+        *shared = *shared && core_server(core, server).capacity == core_server(core, 0).capacity;
     }
 }
 
 /* The SERVER command that makes a fresh server into this one. */
-static struct pool_change description_of(const struct pool *pool, server_id server,
+static struct pool_change description_of(const struct core *core, server_id server,
                                          bool with_capacity)
 {
-    const struct server *record = &pool->servers[server];
+    const struct server_facts facts = core_server(core, server);
     struct pool_change change = {.action = POOL_SERVER, .first = server, .count = 1};
-    change.has_capacity = with_capacity && record->own_capacity;
-    change.capacity = change.has_capacity ? record->capacity : 0;
-    change.weight = record->weight == 1 ? 0 : record->weight;
-    change.speed = pool_speed(pool, server) == 1 ? 0 : pool_speed(pool, server);
-    change.name = server_is_named(pool, server)
-                      ? names_text(&pool->names, &pool->details[server].name)
-                      : TEXT("");
+    struct default_name unused;
+    change.has_capacity = with_capacity && facts.own_capacity;
+    change.capacity = change.has_capacity ? facts.capacity : 0;
+    change.weight = facts.weight == 1 ? 0 : facts.weight;
+    change.speed = facts.speed == 1 ? 0 : facts.speed;
+    change.name = facts.named ? core_server_name(core, server, &unused) : TEXT("");
     return change;
 }
 
@@ -71,28 +69,28 @@ void scenario_add_reset(struct buffer *entries, const struct simulation *simulat
 {
     static const enum pool_action action_for[] = {
         [SERVER_UP] = POOL_UP, [SERVER_DRAINING] = POOL_DRAIN, [SERVER_DOWN] = POOL_DOWN};
-    const struct pool *pool = &simulation->core.pool;
+    const struct core *core = simulation->core;
     bool all_own = false;
     bool shared = false;
-    survey_capacities(pool, &all_own, &shared);
-    const uint32_t listed = !all_own ? 0 : shared ? 1 : pool->count;
+    survey_capacities(core, &all_own, &shared);
+    const uint32_t listed = !all_own ? 0 : shared ? 1 : core_servers(core);
     uint32_t *capacities = memory_new(listed, sizeof *capacities);
     if (!capacities) {
         entries->failed = true;
         return;
     }
     for (server_id server = 0; server < listed; server++)
-        capacities[server] = pool->servers[server].capacity;
-    scenario_add_start(entries, &simulation->core.settings, &simulation->own,
-                       pool_plan_of(pool->count, capacities, listed));
+        capacities[server] = core_server(core, server).capacity;
+    scenario_add_start(entries, core_settings(simulation->core), &simulation->own,
+                       pool_plan_of(core_servers(core), capacities, listed));
     free(capacities);
 
     struct entry run = {.kind = ENTRY_POOL};
-    for (server_id server = 0; server < pool->count; server++)
-        add_to_run(entries, &run, description_of(pool, server, !all_own));
-    for (server_id server = 0; server < pool->count; server++)
+    for (server_id server = 0; server < core_servers(core); server++)
+        add_to_run(entries, &run, description_of(core, server, !all_own));
+    for (server_id server = 0; server < core_servers(core); server++)
         add_to_run(entries, &run,
-                   (struct pool_change){.action = action_for[pool->servers[server].state],
+                   (struct pool_change){.action = action_for[core_server(core, server).state],
                                         .first = server,
                                         .count = 1});
     add_to_run(entries, &run, (struct pool_change){0});

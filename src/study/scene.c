@@ -1,6 +1,5 @@
 #include "study/scene.h"
 
-#include "core/server_names.h"
 #include "study/figures.h"
 #include "study/reason.h"
 
@@ -14,12 +13,12 @@ struct cast {
     uint32_t count;
 };
 
-static void include(struct cast *cast, const struct pool *pool, server_id server)
+static void include(struct cast *cast, const struct core *core, server_id server)
 {
     uint32_t at = 0;
     while (at < cast->count && cast->servers[at] < server)
         at++;
-    if (server >= pool->count || (at < cast->count && cast->servers[at] == server))
+    if (server >= core_servers(core) || (at < cast->count && cast->servers[at] == server))
         return;
     memmove(&cast->servers[at + 1], &cast->servers[at], (cast->count++ - at) * sizeof server);
     cast->servers[at] = server;
@@ -27,29 +26,30 @@ static void include(struct cast *cast, const struct pool *pool, server_id server
 
 static struct cast choose_cast(const struct core *core, const struct decision *decision)
 {
-    const struct pool *pool = &core->pool;
+
     const struct reason *reason = &decision->reason;
     struct cast cast = {0};
-    include(&cast, pool, decision->server);
-    include(&cast, pool, decision->from);
+    include(&cast, core, decision->server);
+    include(&cast, core, decision->from);
     for (uint32_t i = 0; i < reason->noted_count && i < REASON_MAX_NOTED; i++)
-        include(&cast, pool, reason->noted[i]);
-    if (reason->rule == RULE_NO_ROOM && core->ends.count > 0)
-        include(&cast, pool, core->connections.records[core->ends.heap[0].id].server);
+        include(&cast, core, reason->noted[i]);
+    if (reason->rule == RULE_NO_ROOM && core_next_to_end(core) != NO_CONNECTION)
+        include(&cast, core, core_connection(core, core_next_to_end(core)).server);
     if (decision->server != NO_SERVER && decision->server > 0)
-        include(&cast, pool, decision->server - 1);
-    const uint32_t wanted = pool->count <= SHOW_ALL_UP_TO ? pool->count : SHOWN_OF_MANY;
+        include(&cast, core, decision->server - 1);
+    const uint32_t wanted =
+        core_servers(core) <= SHOW_ALL_UP_TO ? core_servers(core) : SHOWN_OF_MANY;
     for (server_id server = 0; cast.count < wanted; server++)
-        include(&cast, pool, server);
+        include(&cast, core, server);
     return cast;
 }
 
 static micros first_end_on(const struct core *core, server_id server)
 {
     micros first = FOREVER;
-    for (connection_id connection = core->pool.servers[server].first; connection != NO_CONNECTION;
-         connection = core->connections.records[connection].next)
-        first = LESSER(first, core_end_of(core, connection));
+    for (connection_id connection = core_first_on(core, server); connection != NO_CONNECTION;
+         connection = core_next_on(core, connection))
+        first = LESSER(first, core_connection(core, connection).end);
     return first;
 }
 
@@ -57,7 +57,7 @@ static void write_remark(struct buffer *out, const struct core *core,
                          const struct decision *decision, server_id server)
 {
     const struct reason *reason = &decision->reason;
-    const char *obstacle = server_obstacle(&core->pool.servers[server]);
+    const char *obstacle = core_belief(core, decision->balancer, server).obstacle;
     if (reason->rule == RULE_PIN_FULL && server == reason->noted[0])
         buffer_add_string(out, "pinned here, but full");
     else if (server != decision->server)
@@ -84,31 +84,30 @@ static void put(struct table *table, bool first_row, const char *name, enum colu
 static void add_row(struct table *table, const struct core *core, const struct decision *decision,
                     server_id server, struct text reason)
 {
-    const struct policy *policy = core->settings.policy;
-    const struct server *record = &core->pool.servers[server];
-    const struct verdict verdict = reason_verdict(core, decision);
+    const struct policy *policy = core_settings(core)->policy;
+    const struct server_facts facts = core_server(core, server);
+    const struct belief_facts belief = core_belief(core, decision->balancer, server);
     const bool first = table->column_count == 0;
     const bool chosen = server == decision->server;
     const bool policy_decided = decision->reason.rule >= RULE_ONLY_ROOM;
     put(table, first, "server", COLUMN_PLAIN, cell_int(core_number(core, server)));
-    if (core->pool.by_name.count > 0) {
+    if (core_census(core).named > 0) {
         struct default_name spare;
-        put(table, first, "name", COLUMN_PLAIN,
-            cell_text(server_name(&core->pool, server, &spare)));
+        put(table, first, "name", COLUMN_PLAIN, cell_text(core_server_name(core, server, &spare)));
     }
-    put(table, first, "load", COLUMN_PLAIN, cell_int(record->load));
-    if (core->settings.stale > 0)
-        put(table, first, "seen", COLUMN_PLAIN, cell_int(record->seen));
-    put(table, first, "capacity", COLUMN_PLAIN, cell_capacity(record->capacity));
+    put(table, first, "load", COLUMN_PLAIN, cell_int(facts.load));
+    if (core_settings(core)->stale > 0)
+        put(table, first, "seen", COLUMN_PLAIN, cell_int(belief.load));
+    put(table, first, "capacity", COLUMN_PLAIN, cell_capacity(facts.capacity));
     if (policy->weighted)
-        put(table, first, "weight", COLUMN_PLAIN, cell_int(record->weight));
+        put(table, first, "weight", COLUMN_PLAIN, cell_int(facts.weight));
     if (policy->figure && policy_decided) {
         int64_t figure = 0;
-        const bool has_figure = policy->figure(&verdict, server, &figure);
+        const bool has_figure = core_choice_figure(core, decision, server, &figure);
         put(table, first, policy->figure_name, COLUMN_PLAIN,
             has_figure ? cell_int(figure) : cell_null("-"));
     }
-    if (core->ends.count > 0) {
+    if (core_next_to_end(core) != NO_CONNECTION) {
         const micros end = first_end_on(core, server);
         put(table, first, "frees_at", COLUMN_PLAIN,
             end == FOREVER ? cell_null("-") : cell_time(end));
@@ -137,5 +136,5 @@ uint32_t scene_tabulate(struct table *table, const struct core *core,
         add_row(table, core, decision, cast.servers[i], buffer_text(&reason));
     table->failed = table->failed || reason.failed;
     buffer_free(&reason);
-    return core->pool.count - cast.count;
+    return core_servers(core) - cast.count;
 }

@@ -170,7 +170,7 @@ void script_follow(struct settings *settings, const struct entry *entry)
  * may have others. SERVERS 1 comes first where that shell's pool could be too large for a ring. */
 static void write_opening(struct buffer *out, const struct settings *settings)
 {
-    buffer_add_string(out, settings->policy->check ? "SERVERS 1\n" : "");
+    buffer_add_string(out, settings->policy->has_ring ? "SERVERS 1\n" : "");
     buffer_format(out, "RULES %s\n", rules_names[settings->rules]);
     const struct setting_set lines[] = {settings_of(SETTINGS_OF_CHOICE),
                                         settings_of(SETTINGS_OF_TIME), rules_alterations(settings)};

@@ -3,39 +3,23 @@
 #ifndef LBSH_STUDY_SIMULATION_H
 #define LBSH_STUDY_SIMULATION_H
 
-#include "base/progress.h"
 #include "study/entry.h"
-#include "study/schedule.h"
-
-/* The timed work that has arrived since the counts were cleared. */
-struct offered {
-    double work;
-    micros first_arrival;
-    micros last_arrival;
-    uint64_t count;
-};
 
 /* Whether the scenario is one stream of generated traffic on a pool that nothing else touches,
  * which is all that theory speaks of. */
 enum purity { PURITY_NO_REQUESTS, PURITY_ONE_STREAM, PURITY_MIXED };
 
 struct simulation {
-    struct core core;
-    struct schedule schedule;
-    struct traffic_streams streams;
+    struct core *core;
     struct preferences own;
-    double rate; /* replaces that of all traffic, unless it is 0 */
-
-    struct origin origin; /* in a replay: of the entry or scheduled change that is running */
-    bool on_schedule;
-    uint64_t skipped;      /* what could not be applied when its time came */
-    uint64_t pool_changes; /* temporary SHUTDOWNs aside */
+    double rate;              /* replaces that of all traffic, unless it is 0 */
+    uint64_t skipped_entries; /* in a replay: those that could not be applied */
     bool has_generated;
 
-    struct offered offered;
-    enum purity purity;
-    struct traffic stream; /* the one, with `rate` in place */
-    bool stream_paused;    /* by a WAIT, so more of it would not be one stream */
+    enum purity purity;      /* changes to the pool aside; see simulation_is_one_stream */
+    struct traffic stream;   /* the last, with `rate` imposed */
+    bool stream_paused;      /* by a WAIT, so more of it would not be one stream */
+    uint64_t changes_before; /* to the pool, when the stream began */
 };
 
 /* After a failure of these two there is nothing to free. A copy has no sink. */
@@ -45,16 +29,16 @@ bool simulation_copy(struct simulation *copy, const struct simulation *simulatio
                      struct error *error);
 void simulation_free(struct simulation *simulation);
 
-/* Whether the entry can take long. To be able to stop it and take it back, run it on a copy. Any
- * other entry changes nothing if it fails, unless memory runs out among the scheduled changes that
- * it fires: a copy for each of those would make a script quadratic. */
-bool simulation_is_long(const struct simulation *simulation, const struct entry *entry);
-
-/* Runs any entry but a start. Its keys have their hashes. `progress` may be NULL. */
+/* Runs any entry but a start, and fails as the core's ops do. Its keys have their hashes. */
 bool simulation_run(struct simulation *simulation, const struct entry *entry,
                     struct progress *progress, struct error *error);
 
-/* Whether a change outlasts its command. */
-bool pool_change_lasts(const struct pool_change *change, const struct settings *settings);
+/* A guess at whether the entry takes long enough for somebody to want to stop it. */
+bool simulation_may_be_long(const struct simulation *simulation, const struct entry *entry);
+
+bool simulation_is_one_stream(const struct simulation *simulation);
+
+/* The entries and the scheduled changes that could not be applied when their time came. */
+uint64_t simulation_skipped(const struct simulation *simulation);
 
 #endif

@@ -26,14 +26,14 @@ struct search {
 static void on_decided(struct sink *sink, const struct core *core, const struct decision *decision)
 {
     struct obstacles *obstacles = &CONTAINER_OF(sink, struct search, sink)->obstacles;
-    if (decision->cause == CAUSE_REPEAT || decision->who.serial < core->tally.first_serial)
+    if (decision->cause == CAUSE_REPEAT || decision->who.serial < core_tally(core)->first_serial)
         return;
     if (decision->reason.rule == RULE_PIN_FULL && !obstacles->pin_rejected) {
         obstacles->pin_rejected = true;
         obstacles->pinned_object = show(decision->who.object);
     }
     if (decision->reason.rule == RULE_PIN &&
-        core->pool.servers[decision->server].load >= core->settings.workers)
+        core_server(core, decision->server).load >= core_settings(core)->workers)
         obstacles->pin_waited = true;
 }
 
@@ -56,8 +56,8 @@ static bool try_variant(struct search *search, const struct variant *variant,
     search->obstacles.pin_rejected = search->obstacles.pin_waited = false;
     if (!progress_report(replay.progress, -1, error) || !replay_run(&replay, &simulation, error))
         return false;
-    trial->skipped = simulation.skipped;
-    const bool measured = figures_finish(&simulation.core, &trial->figures, replay.progress, error);
+    trial->skipped = simulation_skipped(&simulation);
+    const bool measured = figures_finish(simulation.core, &trial->figures, replay.progress, error);
     simulation_free(&simulation);
     trial->servers = variant->servers + search->spare;
     trial->meets = first_miss(&search->bounds, &trial->figures) == FIGURE_COUNT;
@@ -165,12 +165,13 @@ static bool check_question(const struct core *live, struct search *search, struc
     const bool of_time = bounded(&search->bounds, FIGURE_MEAN_TIME, FIGURE_COUNT - 1);
     const bool of_drops = bounded(&search->bounds, FIGURE_REJECTED, FIGURE_DROP_RATE);
     const bool of_load = bounded(&search->bounds, FIGURE_REROUTED, FIGURE_BUSY);
-    if (live->next_serial == 0)
+    if (core_census(live).requests == 0)
         return FAIL(error,
                     "there are no requests to size for; give some first, with TRAFFIC or REPLAY");
     if (capacity == 0)
         return FAIL(error, "no number of servers will do: each has capacity 0");
-    if (capacity == UNLIMITED && !of_load && (!of_time || live->settings.workers == UNLIMITED))
+    if (capacity == UNLIMITED && !of_load &&
+        (!of_time || core_settings(live)->workers == UNLIMITED))
         return FAIL(error,
                     "the servers have no capacity limit, so nothing is ever dropped%s; SET "
                     "capacity=%s first",
@@ -187,7 +188,7 @@ static uint32_t most_to_try(const struct search *search, uint32_t peak)
 {
     const uint64_t weight = search->variant.like.description.weight;
     uint64_t most = (uint64_t)peak * 1024;
-    if (search->settings->policy->check)
+    if (search->settings->policy->has_ring)
         most = LESSER(most, GREATER((uint64_t)peak * 16, 4096 / weight));
     most = LESSER(most, (uint64_t)MAX_SERVERS - search->spare);
     struct error too_large;
@@ -223,7 +224,7 @@ static bool try_erlang(const struct simulation *live, struct search *search,
 {
     const double share = search->bounds.values[FIGURE_DROP_RATE];
     const uint64_t capacity = capacity_of(search);
-    answer->offered_load = offered_load(live) / pool_speed(&live->core.pool, 0);
+    answer->offered_load = offered_load(live) / core_server(live->core, 0).speed;
     if (!(share > 0) || capacity == UNLIMITED || !(answer->offered_load < 1e8))
         return true;
     const uint64_t slots = erlang_b_slots(answer->offered_load, share);
@@ -238,7 +239,7 @@ bool size_search(const struct simulation *live, const struct replay *scenario,
 {
     struct search search = {.sink = {.decided = on_decided},
                             .scenario = scenario,
-                            .settings = &live->core.settings,
+                            .settings = core_settings(live->core),
                             .bounds = question->bounds,
                             .variant = {.held = replay_closing_settings(scenario)},
                             .spare = question->spare};
@@ -247,6 +248,6 @@ bool size_search(const struct simulation *live, const struct replay *scenario,
     struct replay opening = *scenario;
     opening.variant = &search.variant;
     return replay_find_like_servers(&opening, &search.variant.like, error) &&
-           check_question(&live->core, &search, error) && check_possible(&search, &peak, error) &&
+           check_question(live->core, &search, error) && check_possible(&search, &peak, error) &&
            find_fewest(&search, peak, answer, error) && try_erlang(live, &search, answer, error);
 }

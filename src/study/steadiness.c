@@ -24,17 +24,17 @@ struct supply {
 static struct supply supply_of(const struct core *core)
 {
     struct supply supply = {.slowest = INFINITY, .alike = true};
-    uint16_t weight = 0;
-    for (server_id server = 0; server < core->pool.count; server++) {
-        const struct server *record = &core->pool.servers[server];
-        const double speed = pool_speed(&core->pool, server);
-        if (!server_in_service(record) || record->capacity == 0)
+    uint32_t weight = 0;
+    for (server_id server = 0; server < core_servers(core); server++) {
+        const struct server_facts facts = core_server(core, server);
+        const double speed = facts.speed;
+        if (facts.state != SERVER_UP || facts.capacity == 0)
             continue;
-        if (supply.servers++ > 0 && (speed != supply.slowest || record->weight != weight))
+        if (supply.servers++ > 0 && (speed != supply.slowest || facts.weight != weight))
             supply.alike = false;
-        weight = record->weight;
-        supply.unlimited += record->capacity == UNLIMITED;
-        supply.work += speed * LESSER(core->settings.workers, record->capacity);
+        weight = facts.weight;
+        supply.unlimited += facts.capacity == UNLIMITED;
+        supply.work += speed * LESSER(core_settings(core)->workers, facts.capacity);
         supply.slowest = fmin(supply.slowest, speed);
     }
     return supply;
@@ -47,13 +47,15 @@ struct history {
 
 static bool recall_history(const struct simulation *simulation, struct history *history)
 {
-    const struct tally *tally = &simulation->core.tally;
+    const struct tally *tally = core_tally(simulation->core);
     const struct time_tally *timed = tally->timed;
     if (timed->step == 0)
         return false;
-    const micros first = (simulation->offered.first_arrival - tally->since) / timed->step;
-    const micros last = LESSER((simulation->offered.last_arrival - tally->since) / timed->step,
-                               (micros)timed->checkpoint_count);
+    const micros first =
+        (core_tally(simulation->core)->offered.first_arrival - tally->since) / timed->step;
+    const micros last =
+        LESSER((core_tally(simulation->core)->offered.last_arrival - tally->since) / timed->step,
+               (micros)timed->checkpoint_count);
     if (last - first < BATCHES)
         return false;
     for (micros batch = 0; batch < BATCHES; batch++) {
@@ -80,7 +82,7 @@ static double part_mean(const struct history *history, uint32_t part, uint32_t p
  * as far as chance takes a queue. */
 static bool climbs(const struct simulation *simulation)
 {
-    const struct offered *offered = &simulation->offered;
+    const struct offered *offered = &core_tally(simulation->core)->offered;
     struct history history;
     if (!recall_history(simulation, &history))
         return false;
@@ -97,16 +99,16 @@ static bool climbs(const struct simulation *simulation)
  * have been sent more than it can do by so many standard errors, and still have the backlog. */
 static bool overloads_one(const struct simulation *simulation, double errors)
 {
-    const struct core *core = &simulation->core;
+    const struct core *core = simulation->core;
     const double mean = distribution_mean(&simulation->stream.duration);
-    const double span = (double)(core->now - core->tally.since);
-    if (simulation->purity != PURITY_ONE_STREAM || span < 30 * mean)
+    const double span = (double)(core_now(core) - core_tally(core)->since);
+    if (!simulation_is_one_stream(simulation) || span < 30 * mean)
         return false;
-    for (server_id server = 0; server < core->pool.count; server++) {
-        const struct server *record = &core->pool.servers[server];
-        const double can = span * pool_speed(&core->pool, server) * core->settings.workers / mean;
-        if (record->capacity == UNLIMITED && (double)record->placed > can + errors * sqrt(can) &&
-            record->load > 2 * sqrt(can))
+    for (server_id server = 0; server < core_servers(core); server++) {
+        const struct server_facts facts = core_server(core, server);
+        const double can = span * facts.speed * core_settings(core)->workers / mean;
+        if (facts.capacity == UNLIMITED && (double)facts.placed > can + errors * sqrt(can) &&
+            facts.load > 2 * sqrt(can))
             return true;
     }
     return false;
@@ -127,25 +129,22 @@ static bool drifts(const struct simulation *simulation)
     return change > 2 * visible_bias * late && change > 2.5 * scatter && change > sqrt(late + 1);
 }
 
-static bool is_policy(const struct core *core, const char *name)
-{
-    return core->settings.policy == policy_find(text_of(name));
-}
-
 static bool overloads(const struct simulation *simulation, const struct supply *supply, double load)
 {
-    const struct core *core = &simulation->core;
-    if (core->settings.workers == UNLIMITED || supply->unlimited == 0)
+    const struct core *core = simulation->core;
+    if (core_settings(core)->workers == UNLIMITED || supply->unlimited == 0)
         return false;
+    const struct settings *settings = core_settings(core);
+    const enum spread spread = policy_spread(settings);
     const bool endless = supply->unlimited == supply->servers;
     if (endless && load >= supply->work)
         return true;
     /* Equal shares overload the slowest server first. */
-    if (endless && core->pinned == 0 &&
-        (is_policy(core, "random") || is_policy(core, "round-robin")))
-        return load >= supply->slowest * core->settings.workers * supply->servers;
-    const bool spreads = endless && supply->alike && core->pinned == 0 &&
-                         !core->settings.policy->owner && !is_policy(core, "first");
+    if (endless && core_census(core).pinned == 0 &&
+        (spread == SPREAD_AT_RANDOM || spread == SPREAD_IN_TURN) && !settings->policy->weighted)
+        return load >= supply->slowest * core_settings(core)->workers * supply->servers;
+    const bool spreads = endless && supply->alike && core_census(core).pinned == 0 &&
+                         spread != SPREAD_BY_KEY && spread != SPREAD_NONE;
     return !(spreads && load < supply->work) &&
            (overloads_one(simulation, 5) || climbs(simulation));
 }
@@ -155,32 +154,33 @@ static bool overloads(const struct simulation *simulation, const struct supply *
 static double memory_of(const struct simulation *simulation, const struct supply *supply,
                         double load)
 {
-    const struct core *core = &simulation->core;
+    const struct core *core = simulation->core;
     const double service = distribution_mean(&simulation->stream.duration) / supply->slowest;
     const double utilisation = load / supply->work;
-    if (core->settings.workers == UNLIMITED || supply->unlimited < supply->servers ||
+    if (core_settings(core)->workers == UNLIMITED || supply->unlimited < supply->servers ||
         utilisation >= 1)
         return service;
-    const double sharing = is_policy(core, "random") ? 1 : supply->servers;
-    return service * (1 + utilisation / (sharing * core->settings.workers) /
+    const double sharing =
+        policy_spread(core_settings(core)) == SPREAD_AT_RANDOM ? 1 : supply->servers;
+    return service * (1 + utilisation / (sharing * core_settings(core)->workers) /
                               ((1 - utilisation) * (1 - utilisation)));
 }
 
 static bool feels_the_start(const struct simulation *simulation, double memory)
 {
-    const double from = (double)simulation->offered.first_arrival;
-    const double span = (double)simulation->offered.last_arrival - from;
-    const double warm_up = simulation->core.tally.first_serial > 0 ? from : 0;
+    const double from = (double)core_tally(simulation->core)->offered.first_arrival;
+    const double span = (double)core_tally(simulation->core)->offered.last_arrival - from;
+    const double warm_up = core_tally(simulation->core)->first_serial > 0 ? from : 0;
     return exp(-warm_up / memory) * -expm1(-span / memory) * memory > expected_bias * span;
 }
 
 enum steadiness steadiness_of(const struct simulation *simulation)
 {
-    const struct offered *offered = &simulation->offered;
-    if (!simulation->has_generated || !core_uses_time(&simulation->core) ||
+    const struct offered *offered = &core_tally(simulation->core)->offered;
+    if (!simulation->has_generated || !core_uses_time(simulation->core) ||
         offered->last_arrival == offered->first_arrival || isinf(offered->work))
         return STEADY;
-    const struct supply supply = supply_of(&simulation->core);
+    const struct supply supply = supply_of(simulation->core);
     const double load = stream_load(simulation);
     if (isnan(load)) {
         /* A log's load is only measured, and one burst can make a short log look overloaded. */
@@ -193,6 +193,7 @@ enum steadiness steadiness_of(const struct simulation *simulation)
         return STEADY;
     const bool settling = feels_the_start(simulation, memory_of(simulation, &supply, load)) ||
                           drifts(simulation) ||
-                          (simulation->core.settings.policy->owner && overloads_one(simulation, 3));
+                          (policy_spread(core_settings(simulation->core)) == SPREAD_BY_KEY &&
+                           overloads_one(simulation, 3));
     return settling ? STILL_SETTLING : STEADY;
 }

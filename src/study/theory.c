@@ -1,5 +1,7 @@
 #include "study/theory.h"
 
+#include "core/rules.h"
+
 #include <math.h>
 
 /* B(n) from B(n - 1). */
@@ -28,16 +30,14 @@ uint64_t erlang_b_slots(double load, double share)
 double stream_load(const struct simulation *simulation)
 {
     const struct traffic *stream = &simulation->stream;
-    const double rate = simulation->rate > 0 ? simulation->rate : traffic_rate(stream);
-    return isfinite(traffic_rate(stream))
-               ? rate * distribution_mean(&stream->duration) / (double)SECOND
-               : NAN;
+    const double rate = traffic_rate(stream);
+    return isfinite(rate) ? rate * distribution_mean(&stream->duration) / (double)SECOND : NAN;
 }
 
 double offered_load(const struct simulation *simulation)
 {
-    const struct offered *offered = &simulation->offered;
-    if (simulation->purity == PURITY_ONE_STREAM)
+    const struct offered *offered = &core_tally(simulation->core)->offered;
+    if (simulation_is_one_stream(simulation))
         return stream_load(simulation);
     return offered->last_arrival > offered->first_arrival
                ? offered->work / (double)(offered->last_arrival - offered->first_arrival)
@@ -53,18 +53,18 @@ struct survey {
     double speed; /* NAN if they differ */
 };
 
-static struct survey survey_pool(const struct pool *pool)
+static struct survey survey_pool(const struct core *core)
 {
     struct survey survey = {0};
-    for (server_id server = 0; server < pool->count; server++) {
-        const struct server *record = &pool->servers[server];
-        if (!server_in_service(record) || record->capacity == 0)
+    for (server_id server = 0; server < core_servers(core); server++) {
+        const struct server_facts facts = core_server(core, server);
+        if (facts.state != SERVER_UP || facts.capacity == 0)
             continue;
-        const double speed = pool_speed(pool, server);
+        const double speed = facts.speed;
         survey.speed = survey.count++ == 0 || speed == survey.speed ? speed : NAN;
-        survey.unlimited += record->capacity == UNLIMITED;
-        survey.slots += record->capacity == UNLIMITED ? 0 : record->capacity;
-        survey.largest = GREATER(survey.largest, record->capacity);
+        survey.unlimited += facts.capacity == UNLIMITED;
+        survey.slots += facts.capacity == UNLIMITED ? 0 : facts.capacity;
+        survey.largest = GREATER(survey.largest, facts.capacity);
     }
     return survey;
 }
@@ -91,33 +91,54 @@ static void solve_queue(const struct distribution *duration, uint32_t workers, d
     }
 }
 
+/* The settings that the formulas below take account of, or that cannot disturb them. Any other
+ * must be at its default, so a new setting silences theory until it is listed here. */
+static bool knows_settings(const struct settings *settings)
+{
+    const struct setting_set known = {{
+        [SETTING_POLICY] = true,
+        [SETTING_REROUTE_ORDER] = true,
+        [SETTING_REROUTE_TO_SELF] = true,
+        [SETTING_FIRST_SERVER] = true,
+        [SETTING_CAPACITY] = true,
+        [SETTING_STICKY] = true,
+        [SETTING_DIALECT] = true,
+        [SETTING_DUPLICATE_ID] = true,
+        [SETTING_SHUTDOWN] = true,
+        [SETTING_SEED] = true,
+        [SETTING_CHOICES] = true,
+        [SETTING_POINTS] = true,
+        [SETTING_BOUND] = true,
+        [SETTING_WORKERS] = true,
+        [SETTING_STALE] = true,
+        [SETTING_RECONNECT] = true,
+    }};
+    return !settings_any(settings_without(settings_unusual(settings), known));
+}
+
 struct theory theory_of(const struct simulation *simulation)
 {
-    const struct settings *settings = &simulation->core.settings;
+    const struct settings *settings = core_settings(simulation->core);
     const struct traffic *stream = &simulation->stream;
-    struct theory theory = {0};
-    for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
-        theory.figures.values[id] = NAN;
-    if (simulation->purity != PURITY_ONE_STREAM ||
-        (stream->rate == 0 && stream->gap.law != LAW_EXP) || settings->max_age > 0)
+    struct theory theory = {.figures = figures_undefined()};
+    if (!simulation_is_one_stream(simulation) ||
+        (stream->rate == 0 && stream->gap.law != LAW_EXP) || !knows_settings(settings))
         return theory;
-    const struct survey pool = survey_pool(&simulation->core.pool);
+    const struct survey pool = survey_pool(simulation->core);
     const double load = offered_load(simulation) / pool.speed;
-    const bool alone = simulation->core.pool.in_service.count == 1;
+    const bool alone = core_balancer(simulation->core, 0).in_service == 1;
     if (pool.count == 0 || !isfinite(load) || load == 0 ||
         (stream->objects > 0 && settings->sticky && !alone))
         return theory;
 
     /* A loss system needs a policy that takes any free slot, and nothing that waits. */
     if (pool.unlimited == 0 && settings->workers >= pool.largest &&
-        (alone || settings->policy != policy_find(TEXT("modulo")))) {
+        (alone || !settings->policy->declines)) {
         theory.model = "Erlang B";
         theory.figures.values[FIGURE_DROP_RATE] = erlang_b(pool.slots, load);
     }
     /* Random splitting leaves each server a Poisson stream of its own. */
-    const bool splits =
-        settings->policy == policy_find(TEXT("random")) ||
-        (settings->policy == policy_find(TEXT("two-choices")) && settings->choices == 1);
+    const bool splits = policy_spread(settings) == SPREAD_AT_RANDOM;
     if (pool.unlimited == pool.count && settings->workers != UNLIMITED && (alone || splits))
         solve_queue(&stream->duration, settings->workers, load / pool.count,
                     distribution_mean(&stream->duration) / pool.speed / (double)SECOND, &theory);

@@ -57,14 +57,14 @@ struct recorder {
 };
 
 static void tournament_enter(struct tournament *tournament, server_id server,
-                             const struct server *record)
+                             struct server_facts facts)
 {
     struct load_range *nodes = tournament->nodes;
     size_t node = (size_t)tournament->leaves + server;
-    const bool counts = record->state != SERVER_DOWN;
+    const bool counts = facts.state != SERVER_DOWN;
     tournament->not_down -= nodes[node].lowest <= nodes[node].highest;
     tournament->not_down += counts;
-    struct load_range range = counts ? (struct load_range){record->load, record->load} : no_loads;
+    struct load_range range = counts ? (struct load_range){facts.load, facts.load} : no_loads;
     while (range.lowest != nodes[node].lowest || range.highest != nodes[node].highest) {
         nodes[node] = range;
         if (node == 1)
@@ -90,16 +90,17 @@ static double x_of(const struct recorder *recorder, int64_t position)
 
 static double x_now(const struct recorder *recorder, const struct core *core)
 {
-    return x_of(recorder, recorder->timeline->timed ? core->now : recorder->requests);
+    return x_of(recorder, recorder->timeline->timed ? core_now(core) : recorder->requests);
 }
 
 static struct sample sample_of(const struct core *core, double x)
 {
-    const struct pool *pool = &core->pool;
-    struct sample sample = {.x = x, .active = core->active, .servers = pool->count};
-    for (server_id server = 0; server < LESSER(pool->count, (uint32_t)TIMELINE_SERVERS); server++) {
-        sample.loads[server] = pool->servers[server].load;
-        sample.states[server] = pool->servers[server].state;
+    struct sample sample = {
+        .x = x, .active = core_census(core).active, .servers = core_servers(core)};
+    for (server_id server = 0; server < LESSER(core_servers(core), (uint32_t)TIMELINE_SERVERS);
+         server++) {
+        sample.loads[server] = core_server(core, server).load;
+        sample.states[server] = (uint8_t)core_server(core, server).state;
     }
     return sample;
 }
@@ -107,16 +108,15 @@ static struct sample sample_of(const struct core *core, double x)
 static void read_tracks(const struct recorder *recorder, const struct core *core,
                         double values[static TRACK_COUNT])
 {
-    const struct pool *pool = &core->pool;
     const struct load_range all = recorder->tournament.nodes[1];
     const uint32_t not_down = recorder->tournament.not_down;
-    values[TRACK_ACTIVE] = core->active;
+    values[TRACK_ACTIVE] = core_census(core).active;
     values[TRACK_HIGHEST] = not_down > 0 ? all.highest : GAP;
     values[TRACK_MEAN] = not_down > 0 ? values[TRACK_ACTIVE] / not_down : GAP;
     values[TRACK_LOWEST] = not_down > 0 ? all.lowest : GAP;
     for (server_id server = 0; server < CHART_MAX_SERIES; server++)
         values[TRACK_FIRST_SERVER + server] =
-            server < pool->count ? pool->servers[server].load : GAP;
+            server < core_servers(core) ? core_server(core, server).load : GAP;
 }
 
 static void note_extremes(struct recorder *recorder, const struct core *core, bool lasts)
@@ -143,7 +143,7 @@ static struct recorder *catch_up(struct sink *sink, const struct core *core)
     struct recorder *recorder = CONTAINER_OF(sink, struct recorder, sink);
     for (; recorder->changed > 0; recorder->changed--, recorder->first_changed++)
         tournament_enter(&recorder->tournament, recorder->first_changed,
-                         &core->pool.servers[recorder->first_changed]);
+                         core_server(core, recorder->first_changed));
     if (recorder->may_peak && recorder->clears_ahead == 0)
         note_extremes(recorder, core, false);
     recorder->may_peak = false;
@@ -217,7 +217,7 @@ static void on_leaving(struct sink *sink, const struct core *core, connection_id
                        enum departure departure)
 {
     (void)departure;
-    expect_change(catch_up(sink, core), core->connections.records[connection].server, 1);
+    expect_change(catch_up(sink, core), core_connection(core, connection).server, 1);
 }
 
 static void on_clock_moving(struct sink *sink, const struct core *core, micros to)
@@ -230,9 +230,9 @@ static void on_pool_changing(struct sink *sink, const struct core *core,
 {
     struct recorder *recorder = catch_up(sink, core);
     struct timeline *timeline = recorder->timeline;
-    expect_change(recorder, change->action == POOL_ADD ? core->pool.count : change->first,
+    expect_change(recorder, change->action == POOL_ADD ? core_servers(core) : change->first,
                   change->count);
-    if (core->next_serial == 0 || recorder->clears_ahead > 0 ||
+    if (core_census(core).requests == 0 || recorder->clears_ahead > 0 ||
         timeline->mark_count == TIMELINE_MAX_MARKS)
         return;
     struct buffer label = {0};
@@ -240,7 +240,7 @@ static void on_pool_changing(struct sink *sink, const struct core *core,
                         &(struct pool_change){.action = change->action,
                                               .first = change->first,
                                               .count = change->count},
-                        &core->settings);
+                        core_settings(core));
     struct timeline_mark *mark = &timeline->marks[timeline->mark_count++];
     mark->x = x_now(recorder, core);
     snprintf(mark->label, sizeof mark->label, "%s", buffer_string(&label));
@@ -258,7 +258,7 @@ static bool is_request(const struct entry *entry)
 
 static void visit(struct sink *sink, const struct simulation *simulation, const struct entry *entry)
 {
-    const struct core *core = &simulation->core;
+    const struct core *core = simulation->core;
     struct recorder *recorder = catch_up(sink, core);
     if (!entry) {
         hold_until(recorder, core, INT64_MAX);
@@ -279,8 +279,8 @@ static void find_period(struct recorder *recorder, const struct core *live, stru
         recorder->clears_ahead += entry->kind == ENTRY_CLEAR;
         requests = entry->kind == ENTRY_CLEAR ? 0 : requests + is_request(entry);
     }
-    const micros since = live->tally.since;
-    const micros now = live->now;
+    const micros since = core_tally(live)->since;
+    const micros now = core_now(live);
     const bool timed = now > since || (now > 0 && requests == 0);
     recorder->timeline->timed = timed;
     recorder->start = timed ? since : 0;
@@ -317,7 +317,7 @@ bool timeline_record(struct timeline *timeline, const struct core *live,
                                          .pool_changing = on_pool_changing,
                                          .clock_moving = on_clock_moving},
                                 .timeline = timeline};
-    if (live->next_serial == 0)
+    if (core_census(live).requests == 0)
         return FAIL(error, "there is nothing to show yet; give some requests first");
     find_period(&recorder, live, scenario->entries);
     recorder.steps = (uint32_t)LESSER((int64_t)steps, recorder.end - recorder.start);
@@ -327,7 +327,7 @@ bool timeline_record(struct timeline *timeline, const struct core *live,
     replay.sink = &recorder.sink;
     replay.visit = visit;
     /* A pool never shrinks, so the live one has every server. */
-    const bool recorded = (prepare(&recorder, live->pool.count) || FAIL_MEMORY(error)) &&
+    const bool recorded = (prepare(&recorder, core_servers(live)) || FAIL_MEMORY(error)) &&
                           replay_listen(&replay, error) && (!recorder.failed || FAIL_MEMORY(error));
     free(recorder.tournament.nodes);
     return recorded;

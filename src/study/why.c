@@ -44,13 +44,13 @@ static struct buffer *add_event(struct observer *observer, const struct core *co
 {
     struct buffer *line = restart(observer, history_line(observer, observer->events++));
     if (core_uses_time(core))
-        buffer_format(line, "at %s, ", micros_text(core->now).text);
+        buffer_format(line, "at %s, ", micros_text(core_now(core)).text);
     return line;
 }
 
 static void write_here(struct buffer *out, const struct observer *observer, const struct core *core)
 {
-    origin_write(out, observer->question->files, simulation_of(core)->origin);
+    origin_write(out, observer->question->files, core_origin(core));
 }
 
 static void write_ruling(struct buffer *out, const struct core *core,
@@ -58,12 +58,12 @@ static void write_ruling(struct buffer *out, const struct core *core,
 {
     const struct identity *who = &decision->who;
     const enum rule rule = decision->reason.rule;
-    const char *policy = core->settings.policy->name;
+    const char *policy = core_settings(core)->policy->name;
     if (rule == RULE_PIN || rule == RULE_PIN_FULL || rule == RULE_NO_ROOM) {
         buffer_add_string(out, rule == RULE_NO_ROOM ? "There was nowhere to go, as "
                                                     : "The pin decided, as ");
         reason_write(out, core, decision);
-    } else if (who->object.length > 0 && core->settings.sticky) {
+    } else if (who->object.length > 0 && core_settings(core)->sticky) {
         buffer_format(out, "%s had no other connection, so %s chose", show(who->object).text,
                       policy);
     } else {
@@ -81,15 +81,16 @@ static void write_footnotes(struct buffer *out, const struct core *core,
     if (left_out > 0)
         buffer_format(
             out, "%" PRIu32 " more server%s not shown; of all %" PRIu32 ", %" PRIu32 " had room.\n",
-            left_out, left_out == 1 ? " is" : "s are", core->pool.count, core->pool.open.count);
+            left_out, left_out == 1 ? " is" : "s are", core_servers(core),
+            core_balancer(core, decision->balancer).with_room);
     if (decision->reason.rule == RULE_POLICY) {
-        buffer_format(out, "%s: ", core->settings.policy->name);
+        buffer_format(out, "%s: ", core_settings(core)->policy->name);
         reason_write(out, core, decision);
         buffer_add_string(out, ".\n");
     }
-    if (core->settings.stale > 0)
+    if (core_settings(core)->stale > 0)
         buffer_format(out, "The policy went by the loads seen at the last refresh (stale=%s).\n",
-                      micros_text(core->settings.stale).text);
+                      micros_text(core_settings(core)->stale).text);
 }
 
 static void record_outcome(struct observer *observer, const struct core *core,
@@ -116,7 +117,7 @@ static void record_outcome(struct observer *observer, const struct core *core,
     else
         buffer_add_string(state, ", placed on arrival");
     if (core_uses_time(core))
-        buffer_format(state, " at %s", micros_text(core->now).text);
+        buffer_format(state, " at %s", micros_text(core_now(core)).text);
     write_here(state, observer, core);
     write_here(event, observer, core);
 }
@@ -145,16 +146,15 @@ static void on_decided(struct sink *sink, const struct core *core, const struct 
 }
 
 static void record_eviction(struct observer *observer, const struct core *core,
-                            const struct connection *record)
+                            const struct connection_facts *record)
 {
     struct buffer *eviction = restart(observer, &observer->eviction);
     const uint32_t number = core_number(core, record->server);
     buffer_format(eviction, "server %" PRIu32 " by ", number);
     if (record->cause == CAUSE_AGE) {
-        buffer_format(eviction, "max-age=%s", micros_text(core->settings.max_age).text);
+        buffer_format(eviction, "max-age=%s", micros_text(core_settings(core)->max_age).text);
     } else {
-        buffer_format(eviction, "%s%s %" PRIu32,
-                      simulation_of(core)->on_schedule ? "the scheduled " : "",
+        buffer_format(eviction, "%s%s %" PRIu32, core_is_on_schedule(core) ? "the scheduled " : "",
                       record->cause == CAUSE_DOWN ? "DOWN" : "SHUTDOWN", number);
         write_here(eviction, observer, core);
     }
@@ -167,17 +167,17 @@ static void on_leaving(struct sink *sink, const struct core *core, connection_id
                        enum departure departure)
 {
     struct observer *observer = CONTAINER_OF(sink, struct observer, sink);
-    const struct connection *record = &core->connections.records[connection];
-    if (!observer->answer->found || record->serial != observer->serial)
+    const struct connection_facts facts = core_connection(core, connection);
+    if (!observer->answer->found || facts.who.serial != observer->serial)
         return;
     if (departure == DEPARTURE_EVICTED) {
-        record_eviction(observer, core, record);
+        record_eviction(observer, core, &facts);
         return;
     }
     struct buffer *state = restart(observer, &observer->state);
     struct buffer *event = add_event(observer, core);
     buffer_format(state, "was on server %" PRIu32 ", and has ended",
-                  core_number(core, record->server));
+                  core_number(core, facts.server));
     buffer_add_string(event,
                       departure == DEPARTURE_FINISHED ? "finished its work" : "disconnected");
     if (departure == DEPARTURE_DISCONNECTED)

@@ -75,10 +75,10 @@ struct maker {
 static enum kind kind_of_timed(const struct maker *maker, const struct core *core, server_id chosen)
 {
     const micros *freed_at = maker->busy_until;
-    if (freed_at[chosen] == core->now)
+    if (freed_at[chosen] == core_now(core))
         return KIND_JUST_FREED;
     for (server_id server = 0; server < SERVERS; server++)
-        if (server_has_room(&core->pool.servers[server]) && freed_at[server] < freed_at[chosen])
+        if (!core_belief(core, 0, server).obstacle && freed_at[server] < freed_at[chosen])
             return KIND_FREED_EARLIER;
     return KIND_OTHER;
 }
@@ -86,7 +86,7 @@ static enum kind kind_of_timed(const struct maker *maker, const struct core *cor
 static enum kind kind_of(const struct maker *maker, const struct core *core,
                          const struct decision *decision)
 {
-    const struct server *servers = core->pool.servers;
+
     const enum rule rule = decision->reason.rule;
     if (decision->cause != CAUSE_ARRIVAL)
         return KIND_REROUTE;
@@ -101,8 +101,8 @@ static enum kind kind_of(const struct maker *maker, const struct core *core,
     if (rule == RULE_TIE)
         return KIND_TIE;
     for (server_id server = 0; server < SERVERS; server++)
-        if (!server_has_room(&servers[server]) &&
-            servers[server].load <= servers[decision->server].load)
+        if (core_belief(core, 0, server).obstacle &&
+            core_server(core, server).load <= core_server(core, decision->server).load)
             return KIND_PAST_FULL;
     return KIND_OTHER;
 }
@@ -113,7 +113,7 @@ static void on_decided(struct sink *sink, const struct core *core, const struct 
     const enum rule rule = decision->reason.rule;
     if (maker->outcome.decisions++ == 0) {
         maker->outcome.kind = kind_of(maker, core, decision);
-        maker->outcome.pool_was_empty = core->active == 0;
+        maker->outcome.pool_was_empty = core_census(core).active == 0;
         maker->outcome.server = decision->server;
     }
     maker->outcome.choices += rule != RULE_PIN && decision->server != NO_SERVER;
@@ -136,7 +136,7 @@ static struct key name(const struct maker *maker, char text[NAME_BYTES], char le
                        uint32_t number)
 {
     snprintf(text, NAME_BYTES, "%c%" PRIu32, letter, number);
-    return connections_key(&maker->simulation.core.connections, text_of(text));
+    return core_key(maker->simulation.core, text_of(text));
 }
 
 static void invent_request(struct maker *maker, struct candidate *candidate)
@@ -144,8 +144,8 @@ static void invent_request(struct maker *maker, struct candidate *candidate)
     struct entry *entry = &candidate->entries[candidate->count++];
     const uint32_t longest_gap = random_below(&maker->random, 2) == 0 ? 2 : 6;
     const micros gap = (1 + random_below(&maker->random, longest_gap)) * SECOND;
-    *entry =
-        (struct entry){.kind = ENTRY_REQUEST, .request.arrival = maker->simulation.core.now + gap};
+    *entry = (struct entry){.kind = ENTRY_REQUEST,
+                            .request.arrival = core_now(maker->simulation.core) + gap};
     entry->request.duration = (2 + random_below(&maker->random, 8)) * SECOND;
 }
 
@@ -160,34 +160,34 @@ static void invent_connect(struct maker *maker, struct candidate *candidate)
         .kind = ENTRY_CONNECT,
         .connect = {.id = name(maker, candidate->id, 'c', number), .duration = FOREVER}};
     entry->connect.object = name(maker, candidate->object, 'o', object + 1);
-    entry->connect.user = maker->simulation.core.settings.dialect == DIALECT_JUPYTER
+    entry->connect.user = core_settings(maker->simulation.core)->dialect == DIALECT_JUPYTER
                               ? name(maker, candidate->user, 'u', number).text
                               : TEXT("");
 }
 
 static void invent(struct maker *maker, struct candidate *candidate)
 {
-    const struct core *core = &maker->simulation.core;
+    const struct core *core = maker->simulation.core;
     const uint32_t roll = random_below(&maker->random, 10);
     const server_id server = random_below(&maker->random, SERVERS);
-    const connection_id there = core->pool.servers[server].first;
+    const connection_id there = core_first_on(core, server);
     *candidate = (struct candidate){0};
-    if (core->settings.rules == RULES_DISPATCH) {
+    if (core_settings(core)->rules == RULES_DISPATCH) {
         invent_request(maker, candidate);
         return;
     }
-    if (roll < 2 && there != NO_CONNECTION && core->pool.in_service.count == SERVERS) {
+    if (roll < 2 && there != NO_CONNECTION && core_balancer(core, 0).in_service == SERVERS) {
         candidate->entries[candidate->count++] =
             (struct entry){.kind = ENTRY_POOL,
                            .pool.change = {.action = POOL_SHUTDOWN, .first = server, .count = 1}};
         return;
     }
-    if (there != NO_CONNECTION && (roll < 4 || (core->pool.open.count == 0 && roll < 8))) {
+    if (there != NO_CONNECTION &&
+        (roll < 4 || (core_balancer(core, 0).with_room == 0 && roll < 8))) {
         snprintf(candidate->leaving, NAME_BYTES, "%.*s",
-                 TEXT_ARGS(connection_id_text(&core->connections, there)));
+                 TEXT_ARGS(core_connection(core, there).who.id));
         candidate->entries[candidate->count++] = (struct entry){
-            .kind = ENTRY_DISCONNECT,
-            .disconnect = connections_key(&core->connections, text_of(candidate->leaving))};
+            .kind = ENTRY_DISCONNECT, .disconnect = core_key(core, text_of(candidate->leaving))};
     }
     invent_connect(maker, candidate);
 }
@@ -198,7 +198,7 @@ static bool run(struct maker *maker, struct simulation *simulation,
     maker->candidate = candidate;
     maker->outcome = (struct outcome){0};
     maker->answers.length = 0;
-    simulation->core.sink = &maker->sink;
+    core_listen(simulation->core, &maker->sink);
     for (size_t i = 0; i < candidate->count; i++)
         if (!simulation_run(simulation, &candidate->entries[i], NULL, error))
             return false;
@@ -268,26 +268,26 @@ static void write_paper_question(const struct maker *maker, uint32_t number,
 /* What STATUS does not tell: the order of arrival, and when work ends. */
 static void write_situation(const struct maker *maker, struct buffer *out)
 {
-    const struct core *core = &maker->simulation.core;
-    const struct connections *connections = &core->connections;
+    const struct core *core = maker->simulation.core;
+
     for (server_id id = 0; id < SERVERS; id++) {
-        const struct server *server = &core->pool.servers[id];
+        const struct server_facts server = core_server(core, id);
         buffer_format(out, "ECHO   server %" PRIu32, core_number(core, id));
-        if (server->state == SERVER_DOWN)
+        if (server.state == SERVER_DOWN)
             buffer_add_string(out, " is down");
-        else if (core->settings.rules != RULES_DISPATCH)
-            buffer_format(out, " has %" PRIu32 " of %" PRIu32, server->load, server->capacity);
-        else if (server->load == 0)
+        else if (core_settings(core)->rules != RULES_DISPATCH)
+            buffer_format(out, " has %" PRIu32 " of %" PRIu32, server.load, server.capacity);
+        else if (server.load == 0)
             buffer_add_string(out, " is free");
         else
             buffer_format(out, " is busy until %s",
                           micros_seconds_text(maker->busy_until[id]).text);
-        for (connection_id there = server->first;
-             there != NO_CONNECTION && core->settings.rules != RULES_DISPATCH;
-             there = connections->records[there].next)
-            buffer_format(out, "%s%.*s (%.*s)", there == server->first ? ": " : ", then ",
-                          TEXT_ARGS(connection_id_text(connections, there)),
-                          TEXT_ARGS(object_name(connections, connections->records[there].object)));
+        for (connection_id there = core_first_on(core, id);
+             there != NO_CONNECTION && core_settings(core)->rules != RULES_DISPATCH;
+             there = core_next_on(core, there))
+            buffer_format(out, "%s%.*s (%.*s)", there == core_first_on(core, id) ? ": " : ", then ",
+                          TEXT_ARGS(core_connection(core, there).who.id),
+                          TEXT_ARGS(core_connection(core, there).who.object));
         buffer_add_char(out, '\n');
     }
 }

@@ -7,36 +7,39 @@
 
 enum { LIMIT, PASSED, ALL_AT_LIMIT };
 
-static server_id pick(const struct choice *choice, struct reason *reason)
+static server_id pick(const struct choice *choice, const struct identity *who,
+                      struct reason *reason)
 {
-    const struct pool *pool = choice->pool;
-    const uint64_t divisor = (uint64_t)pool->in_service.count * BOUND_ONE;
+    const struct view *view = choice->view;
+    const uint64_t divisor = (uint64_t)view->in_service.count * BOUND_ONE;
     const uint64_t limit =
-        ((pool->seen_in_service + 1) * choice->settings->bound + divisor - 1) / divisor;
+        ((view->load_in_service + 1) * choice->settings->bound + divisor - 1) / divisor;
     struct numeral spare;
-    struct ring_walk walk = ring_walk_from(choice->state, policy_key(choice->who, &spare));
+    struct ring_walk walk = ring_walk_from(choice->state, choice_key(who, &spare));
     server_id first_with_room = NO_SERVER;
     for (; walk.passed < walk.count; ring_walk_on(&walk)) {
         const server_id server = ring_walk_server(&walk);
-        const bool has_room = server_has_room(&pool->servers[server]);
-        if (has_room && pool->servers[server].seen < limit)
+        const bool has_room = belief_has_room(&view->of[server]);
+        if (has_room && view->of[server].load < limit)
             break;
         if (has_room && first_with_room == NO_SERVER)
             first_with_room = server;
         reason_note(reason, server);
     }
+    choice->effort->steps += walk.passed / SERVERS_SCANNED_IN_A_STEP;
     reason->figures[LIMIT] = (int64_t)limit;
     reason->figures[PASSED] = (int64_t)walk.passed;
     reason->figures[ALL_AT_LIMIT] = walk.passed == walk.count;
     if (walk.passed < walk.count)
         return ring_walk_server(&walk);
-    return first_with_room != NO_SERVER ? first_with_room : pool_next_open(pool, 0);
+    return first_with_room != NO_SERVER ? first_with_room : view_next_open(view, 0);
 }
 
-static void describe(const struct verdict *verdict, struct buffer *out)
+static void describe(const struct choice *choice, const struct decision *decision,
+                     struct buffer *out)
 {
-    const int64_t *figures = verdict->decision->reason.figures;
-    ring_describe_start(verdict, out);
+    const int64_t *figures = decision->reason.figures;
+    ring_describe_start(choice, decision, out);
     if (figures[ALL_AT_LIMIT])
         buffer_add_string(out, "; it went to the first with room, as all with room had reached");
     else if (figures[PASSED] > 0)
@@ -53,6 +56,10 @@ const struct policy bounded_ring_policy = {
     .good_for = "caches with popular objects, with sticky=off",
     .fails = "a tight bound scatters keys; the bound ignores weights, and pins go over it",
     .weighted = true,
+    .spread = SPREAD_BY_KEY,
+    .reads_loads = true,
+    .has_ring = true,
+    .reads.has = {[SETTING_POINTS] = true, [SETTING_BOUND] = true},
     .pick = pick,
     .describe = describe,
     .rebuild = ring_rebuild,

@@ -1,15 +1,19 @@
 /* First: the lowest-numbered server with room. */
-#include "core/policy/policy.h"
+#include "core/policy/choice.h"
 
-static server_id pick(const struct choice *choice, struct reason *reason)
+static server_id pick(const struct choice *choice, const struct identity *who,
+                      struct reason *reason)
 {
+    (void)who;
     (void)reason;
-    return pool_next_open(choice->pool, 0);
+    return view_next_open(choice->view, 0);
 }
 
-static void describe(const struct verdict *verdict, struct buffer *out)
+static void describe(const struct choice *choice, const struct decision *decision,
+                     struct buffer *out)
 {
-    (void)verdict;
+    (void)choice;
+    (void)decision;
     buffer_add_string(out, "the lowest number with room");
 }
 
@@ -18,6 +22,7 @@ const struct policy first_policy = {
     .summary = "the lowest number with room",
     .good_for = "packing work onto few servers, so that the rest can be switched off",
     .fails = "without capacities the first server gets everything",
+    .spread = SPREAD_NONE,
     .pick = pick,
     .describe = describe,
 };

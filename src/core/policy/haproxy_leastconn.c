@@ -4,9 +4,14 @@
  * A server's mark is its place in that line. The index is a tournament tree: node 1 is the root,
  * node n has the winner of nodes 2n and 2n + 1, and the leaves follow in server order. */
 #include "base/memory.h"
-#include "core/policy/policy.h"
+#include "core/policy/choice.h"
 
 #include <inttypes.h>
+
+struct line {
+    int64_t last_mark;
+    int64_t marks[];
+};
 
 struct contender {
     uint64_t score; /* OUT without room */
@@ -16,17 +21,18 @@ struct contender {
 
 #define OUT UINT64_MAX
 
-static uint64_t score_of(const struct server *server)
+static uint64_t score_of(const struct belief *server)
 {
-    return server->seen == 0 ? 0 : ((uint64_t)server->seen + 1) * MAX_WEIGHT / server->weight;
+    return server->load == 0 ? 0 : ((uint64_t)server->load + 1) * MAX_WEIGHT / server->weight;
 }
 
-static struct contender contender_for(const struct policy_state *state, const struct pool *pool,
-                                      server_id server)
+static struct contender contender_for(const struct choice *choice, server_id server)
 {
-    if (server >= pool->count || !server_has_room(&pool->servers[server]))
+    const struct view *view = choice->view;
+    const struct line *line = choice->state->memory;
+    if (server >= view->count || !belief_has_room(&view->of[server]))
         return (struct contender){.score = OUT, .server = NO_SERVER};
-    return (struct contender){score_of(&pool->servers[server]), state->marks[server], server};
+    return (struct contender){score_of(&view->of[server]), line->marks[server], server};
 }
 
 static const struct contender *winner(const struct contender *a, const struct contender *b)
@@ -46,12 +52,12 @@ static size_t first_leaf(const struct policy_state *state)
 static bool rebuild(const struct choice *choice, uint32_t highest)
 {
     (void)highest;
-    const uint32_t leaves = choice->pool->allocated;
+    const uint32_t leaves = choice->view->allocated;
     struct contender *tree = memory_new(2 * (size_t)leaves, sizeof *tree);
     if (!tree)
         return false;
     for (server_id server = 0; server < leaves; server++)
-        tree[leaves + server] = contender_for(choice->state, choice->pool, server);
+        tree[leaves + server] = contender_for(choice, server);
     for (size_t node = leaves - 1; node > 0; node--)
         tree[node] = *winner(&tree[2 * node], &tree[2 * node + 1]);
     choice->state->index = tree;
@@ -59,45 +65,52 @@ static bool rebuild(const struct choice *choice, uint32_t highest)
     return true;
 }
 
-static void server_changed(struct policy_state *state, const struct pool *pool, server_id server,
-                           bool load_changed)
+static void server_changed(const struct choice *choice, server_id server, enum news news)
 {
-    if (load_changed)
-        state->marks[server] = ++state->last_mark;
+    const struct policy_state *state = choice->state;
+    struct line *line = state->memory;
+    if (news == NEWS_OF_LOAD)
+        line->marks[server] = ++line->last_mark;
     if (!state->ready)
         return;
     struct contender *tree = state->index;
     size_t node = first_leaf(state) + server;
-    tree[node] = contender_for(state, pool, server);
+    tree[node] = contender_for(choice, server);
     for (; node > 1; node /= 2)
         tree[node / 2] = *winner(&tree[node], &tree[node ^ 1]);
 }
 
-static server_id pick(const struct choice *choice, struct reason *reason)
+static server_id pick(const struct choice *choice, const struct identity *who,
+                      struct reason *reason)
 {
+    (void)who;
     (void)reason;
     const struct contender *tree = choice->state->index;
     return tree[1].server;
 }
 
 /* The runner-up is the best of those that the winner met on its way to the root. */
-static void describe(const struct verdict *verdict, struct buffer *out)
+static void describe(const struct choice *choice, const struct decision *decision,
+                     struct buffer *out)
 {
-    const struct contender *tree = verdict->state->index;
+    (void)decision;
+    const struct contender *tree = choice->state->index;
     const struct contender *second = &(struct contender){.score = OUT};
-    for (size_t node = first_leaf(verdict->state) + tree[1].server; node > 1; node /= 2)
+    for (size_t node = first_leaf(choice->state) + tree[1].server; node > 1; node /= 2)
         second = winner(second, &tree[node ^ 1]);
     buffer_format(out, "the lowest score, %" PRIu64, tree[1].score);
     if (second->score == tree[1].score)
-        buffer_format(out, "; tied with %" PRIu32 ", %s", verdict_number(verdict, second->server),
+        buffer_format(out, "; tied with %" PRIu32 ", %s", choice_number(choice, second->server),
                       second->mark == tree[1].mark ? "lower number"
                                                    : "whose load changed more recently");
 }
 
-static bool figure(const struct verdict *verdict, server_id server, int64_t *value)
+static bool figure(const struct choice *choice, const struct decision *decision, server_id server,
+                   int64_t *value)
 {
-    *value = (int64_t)score_of(&verdict->pool->servers[server]);
-    return server_has_room(&verdict->pool->servers[server]);
+    (void)decision;
+    *value = (int64_t)score_of(&choice->view->of[server]);
+    return belief_has_room(&choice->view->of[server]);
 }
 
 const struct policy haproxy_leastconn_policy = {
@@ -106,7 +119,10 @@ const struct policy haproxy_leastconn_policy = {
     .good_for = "long connections on servers of different sizes",
     .fails = "an empty server gets everything until it catches up",
     .weighted = true,
-    .uses_marks = true,
+    .spread = SPREAD_BY_LOAD,
+    .reads_loads = true,
+    .own_bytes = sizeof(struct line),
+    .bytes_per_server = sizeof(int64_t),
     .pick = pick,
     .describe = describe,
     .figure_name = "score",

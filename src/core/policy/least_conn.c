@@ -1,9 +1,11 @@
 /* Least connections: the fewest among the servers with room; the lowest number wins a tie. The
  * load levels hold the answer at the head of the minimum's list. */
-#include "core/policy/policy.h"
+#include "core/policy/choice.h"
 
-static server_id pick(const struct choice *choice, struct reason *reason)
+static server_id pick(const struct choice *choice, const struct identity *who,
+                      struct reason *reason)
 {
+    (void)who;
     const struct levels *levels = &choice->state->levels;
     const server_id least = levels_least(levels);
     const server_id rival = levels->links[least].next;
@@ -13,33 +15,32 @@ static server_id pick(const struct choice *choice, struct reason *reason)
     return least;
 }
 
-static void file_server(struct levels *levels, const struct pool *pool, server_id server)
+static void file_server(const struct choice *choice, server_id server)
 {
-    const struct server *record = &pool->servers[server];
-    levels_move(levels, server, server_has_room(record) ? record->seen : NO_LEVEL);
+    const struct belief *belief = &choice->view->of[server];
+    levels_move(&choice->state->levels, server, belief_has_room(belief) ? belief->load : NO_LEVEL);
 }
 
-static bool reserve(struct policy_state *state, uint32_t highest)
+static bool reserve(const struct choice *choice, uint32_t highest)
 {
-    return levels_reserve(&state->levels, highest);
+    return levels_reserve(&choice->state->levels, highest);
 }
 
 static bool rebuild(const struct choice *choice, uint32_t highest)
 {
     struct levels *levels = &choice->state->levels;
-    if (!levels_init(levels, choice->pool->allocated) || !levels_reserve(levels, highest))
+    if (!levels_init(levels, choice->view->allocated) || !levels_reserve(levels, highest))
         return false;
-    for (server_id server = 0; server < choice->pool->count; server++)
-        file_server(levels, choice->pool, server);
+    for (server_id server = 0; server < choice->view->count; server++)
+        file_server(choice, server);
     return true;
 }
 
-HOT_PATH static void server_changed(struct policy_state *state, const struct pool *pool,
-                                    server_id server, bool load_changed)
+HOT_PATH static void server_changed(const struct choice *choice, server_id server, enum news news)
 {
-    (void)load_changed;
-    if (state->ready)
-        file_server(&state->levels, pool, server);
+    (void)news;
+    if (choice->state->ready)
+        file_server(choice, server);
 }
 
 const struct policy least_conn_policy = {
@@ -47,6 +48,9 @@ const struct policy least_conn_policy = {
     .summary = "the fewest connections; the lowest number on a tie",
     .good_for = "long or uneven connections behind one balancer",
     .fails = "an empty server gets everything until it catches up, and stale loads make a herd",
+    .spread = SPREAD_BY_LOAD,
+    .reads_loads = true,
+    .keeps_levels = true,
     .pick = pick,
     .rebuild = rebuild,
     .reserve = reserve,

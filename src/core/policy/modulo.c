@@ -1,46 +1,47 @@
 /* Modulo: the server whose rank among those that are up is XXH3(key) mod their number. If that
  * one is full, the connection is rejected. */
 #include "base/hash.h"
-#include "core/policy/policy.h"
+#include "core/policy/choice.h"
 
 #include <inttypes.h>
 
 enum { HASH, RANK };
 
-static server_id locate(const struct pool *pool, struct text key, int64_t *figures)
+static server_id locate(const struct view *view, struct text key, int64_t *figures)
 {
     const uint32_t hash = (uint32_t)hash_text(key, 0);
-    const uint32_t rank = hash % pool->in_service.count;
+    const uint32_t rank = hash % view->in_service.count;
     figures[HASH] = hash;
     figures[RANK] = rank;
-    return pool->in_service.count == pool->count ? rank : rank_set_select(&pool->in_service, rank);
+    return view->in_service.count == view->count ? rank : rank_set_select(&view->in_service, rank);
 }
 
-static server_id owner(const struct pool *pool, const struct policy_state *state, struct text key)
+static server_id owner(const struct choice *choice, struct text key)
 {
-    (void)state;
     int64_t figures[RANK + 1];
-    return pool->in_service.count > 0 ? locate(pool, key, figures) : NO_SERVER;
+    return choice->view->in_service.count > 0 ? locate(choice->view, key, figures) : NO_SERVER;
 }
 
-static server_id pick(const struct choice *choice, struct reason *reason)
+static server_id pick(const struct choice *choice, const struct identity *who,
+                      struct reason *reason)
 {
     struct numeral spare;
-    const server_id server = locate(choice->pool, policy_key(choice->who, &spare), reason->figures);
+    const server_id server = locate(choice->view, choice_key(who, &spare), reason->figures);
     reason_note(reason, server);
-    return server_has_room(&choice->pool->servers[server]) ? server : NO_SERVER;
+    return belief_has_room(&choice->view->of[server]) ? server : NO_SERVER;
 }
 
-static void describe(const struct verdict *verdict, struct buffer *out)
+static void describe(const struct choice *choice, const struct decision *decision,
+                     struct buffer *out)
 {
-    const struct reason *reason = &verdict->decision->reason;
-    verdict_describe_key(verdict, out);
+    const struct reason *reason = &decision->reason;
+    choice_describe_key(&decision->who, out);
     buffer_format(out,
                   " %" PRId64 ", and modulo the %" PRIu32 " up that is %" PRId64 ": server %" PRIu32
                   "%s",
-                  reason->figures[HASH], verdict->pool->in_service.count, reason->figures[RANK],
-                  verdict_number(verdict, reason->noted[0]),
-                  verdict->decision->server == NO_SERVER ? ", which is full" : "");
+                  reason->figures[HASH], choice->view->in_service.count, reason->figures[RANK],
+                  choice_number(choice, reason->noted[0]),
+                  decision->server == NO_SERVER ? ", which is full" : "");
 }
 
 const struct policy modulo_policy = {
@@ -48,6 +49,8 @@ const struct policy modulo_policy = {
     .summary = "the object's hash, modulo the servers that are up",
     .good_for = "keeping each object on one server of a pool that never changes",
     .fails = "one server more or fewer moves nearly every key, and a full server rejects",
+    .spread = SPREAD_BY_KEY,
+    .declines = true,
     .pick = pick,
     .describe = describe,
     .owner = owner,

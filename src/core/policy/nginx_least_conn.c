@@ -6,34 +6,37 @@
 
 enum { CANDIDATES = SMOOTH_FIGURES };
 
-static server_id pick(const struct choice *choice, struct reason *reason)
+static server_id pick(const struct choice *choice, const struct identity *who,
+                      struct reason *reason)
 {
-    const struct pool *pool = choice->pool;
-    const struct server *least = &pool->servers[pool_next_open(pool, 0)];
+    (void)who;
+    const struct view *view = choice->view;
+    const struct belief *least = &view->of[view_next_open(view, 0)];
     int64_t candidates = 0;
-    for (const struct server *server = least; server < pool->servers + pool->count; server++) {
-        const int order = server_has_room(server) ? smooth_compare_loads(server, least) : 1;
+    for (const struct belief *server = least; server < view->of + view->count; server++) {
+        const int order = belief_has_room(server) ? smooth_compare_loads(server, least) : 1;
         if (order < 0) {
             least = server;
             candidates = 0;
         }
         candidates += order <= 0;
     }
+    choice->effort->steps += view->count / SERVERS_SCANNED_IN_A_STEP;
     reason->figures[CANDIDATES] = candidates;
     reason->figures[SMOOTH_PAID] = 0;
-    return candidates == 1 ? (server_id)(least - pool->servers)
-                           : smooth_step(choice, least, reason);
+    return candidates == 1 ? (server_id)(least - view->of) : smooth_step(choice, least, reason);
 }
 
-static void describe(const struct verdict *verdict, struct buffer *out)
+static void describe(const struct choice *choice, const struct decision *decision,
+                     struct buffer *out)
 {
-    const struct server *chosen = &verdict->pool->servers[verdict->decision->server];
-    const int64_t candidates = verdict->decision->reason.figures[CANDIDATES];
-    buffer_format(out, "the least load for its weight, %" PRIu32 "/%u", chosen->seen,
+    const struct belief *chosen = &choice->view->of[decision->server];
+    const int64_t candidates = decision->reason.figures[CANDIDATES];
+    buffer_format(out, "the least load for its weight, %" PRIu32 "/%u", chosen->load,
                   (unsigned)chosen->weight);
     if (candidates > 1) {
         buffer_format(out, ", on which %" PRId64 " tie; ", candidates);
-        smooth_describe(verdict, out);
+        smooth_describe(choice, decision, out);
     }
 }
 
@@ -43,9 +46,12 @@ const struct policy nginx_least_conn_policy = {
     .good_for = "uneven requests on servers of different sizes",
     .fails = "an empty server gets everything until it catches up",
     .weighted = true,
-    .uses_marks = true,
+    .spread = SPREAD_BY_LOAD,
+    .reads_loads = true,
+    .scans = true,
+    .bytes_per_server = sizeof(smooth_credit),
     .pick = pick,
     .describe = describe,
     .figure_name = "credit",
-    .figure = smooth_credit,
+    .figure = smooth_figure,
 };

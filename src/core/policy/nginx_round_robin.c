@@ -1,8 +1,10 @@
 /* nginx's default: a smooth step over all servers with room. */
 #include "core/policy/smooth.h"
 
-static server_id pick(const struct choice *choice, struct reason *reason)
+static server_id pick(const struct choice *choice, const struct identity *who,
+                      struct reason *reason)
 {
+    (void)who;
     return smooth_step(choice, NULL, reason);
 }
 
@@ -12,9 +14,11 @@ const struct policy nginx_round_robin_policy = {
     .good_for = "short requests on servers of known, different sizes",
     .fails = "it never looks at loads, so wrong weights stay wrong",
     .weighted = true,
-    .uses_marks = true,
+    .spread = SPREAD_IN_TURN,
+    .scans = true,
+    .bytes_per_server = sizeof(smooth_credit),
     .pick = pick,
     .describe = smooth_describe,
     .figure_name = "credit",
-    .figure = smooth_credit,
+    .figure = smooth_figure,
 };

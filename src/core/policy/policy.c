@@ -1,10 +1,6 @@
 #include "core/policy/policy.h"
 
-#include "base/escape.h"
-#include "base/memory.h"
 #include "base/suggest.h"
-
-#include <inttypes.h>
 
 #define EACH_POLICY(X)                                                                             \
     X(least_conn)                                                                                  \
@@ -51,70 +47,10 @@ bool policy_check(const struct settings *settings, uint64_t total_weight, struct
     return !settings->policy->check || settings->policy->check(settings, total_weight, error);
 }
 
-bool policy_state_reserve_marks(struct policy_state *state, uint32_t servers)
+enum spread policy_spread(const struct settings *settings)
 {
-    if (servers > state->mark_count && !RESIZE(state->marks, servers))
-        return false;
-    while (state->mark_count < servers)
-        state->marks[state->mark_count++] = 0;
-    return true;
-}
-
-void policy_state_drop_index(struct policy_state *state)
-{
-    levels_free(&state->levels);
-    free(state->index);
-    state->index = NULL;
-    state->index_bytes = 0;
-    state->ready = false;
-}
-
-void policy_state_restart(struct policy_state *state)
-{
-    policy_state_drop_index(state);
-    state->last = NO_SERVER;
-    state->last_mark = 0;
-    for (uint32_t i = 0; i < state->mark_count; i++)
-        state->marks[i] = 0;
-}
-
-/* The levels are left out: building them again costs no more than copying would. */
-bool policy_state_copy(struct policy_state *copy, const struct policy_state *state)
-{
-    *copy = (struct policy_state){
-        .random = state->random,
-        .last = state->last,
-        .mark_count = state->mark_count,
-        .last_mark = state->last_mark,
-        .ready = state->ready && state->index,
-    };
-    if (copy->ready) {
-        copy->index_bytes = state->index_bytes;
-        copy->index = memory_clone(state->index, state->index_bytes, state->index_bytes, 1);
-    }
-    return (copy->index || !copy->ready) &&
-           CLONE(copy->marks, state->marks, state->mark_count, state->mark_count);
-}
-
-void policy_state_free(struct policy_state *state)
-{
-    policy_state_drop_index(state);
-    free(state->marks);
-    *state = (struct policy_state){0};
-}
-
-struct text policy_key(const struct identity *who, struct numeral *spare)
-{
-    return who->object.length > 0
-               ? who->object
-               : text_between(spare->text, number_write(spare->text, who->serial));
-}
-
-void verdict_describe_key(const struct verdict *verdict, struct buffer *out)
-{
-    const struct identity *who = &verdict->decision->who;
-    if (who->object.length > 0)
-        buffer_format(out, "%s hashes to", show(who->object).text);
-    else
-        buffer_format(out, "its serial number, %" PRIu64 ", hashes to", who->serial);
+    const enum spread spread = settings->policy->spread;
+    return spread != SPREAD_BY_DRAWS ? spread
+           : settings->choices == 1  ? SPREAD_AT_RANDOM
+                                     : SPREAD_BY_LOAD;
 }

@@ -8,12 +8,13 @@
 enum { POINTS_TRIED = 21 };
 enum { PASSED = SMOOTH_FIGURES };
 
-static server_id pick(const struct choice *choice, struct reason *reason)
+static server_id pick(const struct choice *choice, const struct identity *who,
+                      struct reason *reason)
 {
     struct numeral spare;
-    struct ring_walk walk = ring_walk_from(choice->state, policy_key(choice->who, &spare));
+    struct ring_walk walk = ring_walk_from(choice->state, choice_key(who, &spare));
     for (; walk.passed < POINTS_TRIED; ring_walk_on(&walk)) {
-        if (server_has_room(&choice->pool->servers[ring_walk_server(&walk)]))
+        if (belief_has_room(&choice->view->of[ring_walk_server(&walk)]))
             break;
         reason_note(reason, ring_walk_server(&walk));
     }
@@ -21,13 +22,14 @@ static server_id pick(const struct choice *choice, struct reason *reason)
     return walk.passed < POINTS_TRIED ? ring_walk_server(&walk) : smooth_step(choice, NULL, reason);
 }
 
-static void describe(const struct verdict *verdict, struct buffer *out)
+static void describe(const struct choice *choice, const struct decision *decision,
+                     struct buffer *out)
 {
-    const int64_t passed = verdict->decision->reason.figures[PASSED];
-    ring_describe_start(verdict, out);
+    const int64_t passed = decision->reason.figures[PASSED];
+    ring_describe_start(choice, decision, out);
     if (passed == POINTS_TRIED) {
         buffer_format(out, "; %d points in a row had no room, so turns are taken: ", POINTS_TRIED);
-        smooth_describe(verdict, out);
+        smooth_describe(choice, decision, out);
     } else if (passed > 0) {
         buffer_format(out, "; passed over %" PRId64 " point%s without room", passed,
                       PLURAL(passed));
@@ -40,7 +42,10 @@ const struct policy ring_policy = {
     .good_for = "caches: a change to the pool moves only the keys that it must",
     .fails = "shares are uneven, and a popular object overloads its server",
     .weighted = true,
-    .uses_marks = true,
+    .spread = SPREAD_BY_KEY,
+    .has_ring = true,
+    .reads.has[SETTING_POINTS] = true,
+    .bytes_per_server = sizeof(smooth_credit),
     .pick = pick,
     .describe = describe,
     .rebuild = ring_rebuild,

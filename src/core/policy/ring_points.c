@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
+#include "base/sort.h"
 #include "core/server_names.h"
 
 #include <inttypes.h>
@@ -42,15 +43,10 @@ static int compare_points(const void *left, const void *right)
     return (a->server > b->server) - (a->server < b->server);
 }
 
-bool ring_rebuild(const struct choice *choice, uint32_t highest)
+/* The pool's points in no order; false if the effort fails. */
+static bool make_points(const struct choice *choice, struct ring_point *points)
 {
-    (void)highest;
     const struct pool *pool = choice->pool;
-    struct ring_point *points =
-        memory_new((size_t)pool->total_weight * choice->settings->points, sizeof *points);
-    if (!points)
-        return false;
-    size_t count = 0;
     for (server_id server = 0; server < pool->count; server++) {
         struct default_name spare;
         const uint32_t base = hash_name(server_name(pool, server, &spare));
@@ -59,17 +55,31 @@ bool ring_rebuild(const struct choice *choice, uint32_t highest)
             const char previous[] = {(char)hash, (char)(hash >> 8), (char)(hash >> 16),
                                      (char)(hash >> 24)};
             hash = hash_crc32(base, (struct text){previous, sizeof previous});
-            points[count++] = (struct ring_point){hash, server};
+            *points++ = (struct ring_point){hash, server};
+            if (!effort_spend(choice->effort, 1))
+                return false;
         }
     }
-    qsort(points, count, sizeof *points, compare_points);
+    return true;
+}
+
+bool ring_rebuild(const struct choice *choice, uint32_t highest)
+{
+    (void)highest;
+    const size_t count = (size_t)choice->pool->total_weight * choice->settings->points;
+    struct ring_point *points = memory_new(count, sizeof *points);
+    struct ring_point *spare = memory_new(count, sizeof *spare);
+    const bool sorted =
+        points && spare && make_points(choice, points) &&
+        sort_items(points, spare, count, sizeof *points, compare_points, choice->effort);
+    free(spare);
+    choice->state->index = points;
     size_t distinct = 1; /* of equal points, the lowest-numbered server's stays */
-    for (size_t i = 1; i < count; i++)
+    for (size_t i = 1; sorted && i < count; i++)
         if (points[i].hash != points[distinct - 1].hash)
             points[distinct++] = points[i];
-    choice->state->index = points;
     choice->state->index_bytes = distinct * sizeof *points;
-    return true;
+    return sorted;
 }
 
 struct ring_walk ring_walk_from(const struct policy_state *state, struct text key)
@@ -84,24 +94,25 @@ struct ring_walk ring_walk_from(const struct policy_state *state, struct text ke
     return walk;
 }
 
-server_id ring_owner(const struct pool *pool, const struct policy_state *state, struct text key)
+server_id ring_owner(const struct choice *choice, struct text key)
 {
-    if (pool->in_service.count == 0)
+    const struct view *view = choice->view;
+    if (view->in_service.count == 0)
         return NO_SERVER;
-    for (struct ring_walk walk = ring_walk_from(state, key); walk.passed < walk.count;
+    for (struct ring_walk walk = ring_walk_from(choice->state, key); walk.passed < walk.count;
          ring_walk_on(&walk))
-        if (server_in_service(&pool->servers[ring_walk_server(&walk)]))
+        if (belief_in_service(&view->of[ring_walk_server(&walk)]))
             return ring_walk_server(&walk);
     return NO_SERVER;
 }
 
-void ring_describe_start(const struct verdict *verdict, struct buffer *out)
+void ring_describe_start(const struct choice *choice, const struct decision *decision,
+                         struct buffer *out)
 {
     struct numeral spare;
-    const struct ring_walk walk =
-        ring_walk_from(verdict->state, policy_key(&verdict->decision->who, &spare));
-    verdict_describe_key(verdict, out);
+    const struct ring_walk walk = ring_walk_from(choice->state, choice_key(&decision->who, &spare));
+    choice_describe_key(&decision->who, out);
     buffer_format(
         out, " %" PRIu32 ", and the next point on the ring, %" PRIu32 ", is server %" PRIu32 "'s",
-        walk.key_hash, walk.points[walk.at].hash, verdict_number(verdict, ring_walk_server(&walk)));
+        walk.key_hash, walk.points[walk.at].hash, choice_number(choice, ring_walk_server(&walk)));
 }

@@ -3,7 +3,7 @@
 #ifndef LBSH_CORE_POLICY_RING_POINTS_H
 #define LBSH_CORE_POLICY_RING_POINTS_H
 
-#include "core/policy/policy.h"
+#include "core/policy/choice.h"
 
 enum { RING_MAX_POINTS = 20000000 };
 
@@ -24,7 +24,7 @@ struct ring_walk {
 /* These three are a policy's hooks as they stand. */
 bool ring_check(const struct settings *settings, uint64_t total_weight, struct error *error);
 bool ring_rebuild(const struct choice *choice, uint32_t highest);
-server_id ring_owner(const struct pool *pool, const struct policy_state *state, struct text key);
+server_id ring_owner(const struct choice *choice, struct text key);
 
 /* Starts at the first point at or after the key's hash. */
 struct ring_walk ring_walk_from(const struct policy_state *state, struct text key);
@@ -41,6 +41,7 @@ static inline void ring_walk_on(struct ring_walk *walk)
 }
 
 /* Appends where the key of a decision falls, and whose point comes next. */
-void ring_describe_start(const struct verdict *verdict, struct buffer *out);
+void ring_describe_start(const struct choice *choice, const struct decision *decision,
+                         struct buffer *out);
 
 #endif

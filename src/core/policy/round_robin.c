@@ -1,28 +1,33 @@
 /* Round robin: the next server with room after the one chosen last. */
-#include "core/policy/policy.h"
+#include "core/policy/choice.h"
 
 #include <inttypes.h>
 
-static server_id pick(const struct choice *choice, struct reason *reason)
+struct turn {
+    server_id after_last; /* 0 before the first */
+};
+
+static server_id pick(const struct choice *choice, const struct identity *who,
+                      struct reason *reason)
 {
-    const server_id last = choice->state->last;
-    server_id next = NO_SERVER;
-    if (last != NO_SERVER) {
-        reason_note(reason, last);
-        next = pool_next_open(choice->pool, last + 1);
-    }
-    choice->state->last = next != NO_SERVER ? next : pool_next_open(choice->pool, 0);
-    return choice->state->last;
+    (void)who;
+    struct turn *turn = choice->state->memory;
+    if (turn->after_last > 0)
+        reason_note(reason, turn->after_last - 1);
+    const server_id next = view_next_open(choice->view, turn->after_last);
+    turn->after_last = (next != NO_SERVER ? next : view_next_open(choice->view, 0)) + 1;
+    return turn->after_last - 1;
 }
 
-static void describe(const struct verdict *verdict, struct buffer *out)
+static void describe(const struct choice *choice, const struct decision *decision,
+                     struct buffer *out)
 {
-    const struct reason *reason = &verdict->decision->reason;
+    const struct reason *reason = &decision->reason;
     if (reason->noted_count == 0)
         buffer_add_string(out, "the first turn goes to the lowest number with room");
     else
         buffer_format(out, "the next with room after %" PRIu32 ", which had the last turn",
-                      verdict_number(verdict, reason->noted[0]));
+                      choice_number(choice, reason->noted[0]));
 }
 
 const struct policy round_robin_policy = {
@@ -30,6 +35,8 @@ const struct policy round_robin_policy = {
     .summary = "the next server with room after the last one chosen",
     .good_for = "short, like requests on like servers; it needs no loads",
     .fails = "a slow or clogged server still gets its full share",
+    .spread = SPREAD_IN_TURN,
+    .own_bytes = sizeof(struct turn),
     .pick = pick,
     .describe = describe,
 };

@@ -2,40 +2,44 @@
 
 #include <inttypes.h>
 
-server_id smooth_step(const struct choice *choice, const struct server *like, struct reason *reason)
+server_id smooth_step(const struct choice *choice, const struct belief *like, struct reason *reason)
 {
-    const struct pool *pool = choice->pool;
-    int64_t *credits = choice->state->marks;
+    const struct view *view = choice->view;
+    smooth_credit *credits = choice->state->memory;
     int64_t total = 0;
     server_id best = NO_SERVER;
-    for (server_id server = 0; server < pool->count; server++) {
-        const struct server *record = &pool->servers[server];
-        if (!server_has_room(record) || (like && smooth_compare_loads(record, like) != 0))
+    for (server_id server = 0; server < view->count; server++) {
+        const struct belief *belief = &view->of[server];
+        if (!belief_has_room(belief) || (like && smooth_compare_loads(belief, like) != 0))
             continue;
-        credits[server] += record->weight;
-        total += record->weight;
+        credits[server] += belief->weight;
+        total += belief->weight;
         if (best == NO_SERVER || credits[server] > credits[best])
             best = server;
     }
     credits[best] -= total;
+    choice->effort->steps += view->count / SERVERS_SCANNED_IN_A_STEP;
     reason->figures[SMOOTH_PAID] = total;
     return best;
 }
 
-bool smooth_credit(const struct verdict *verdict, server_id server, int64_t *credit)
+bool smooth_figure(const struct choice *choice, const struct decision *decision, server_id server,
+                   int64_t *credit)
 {
-    const struct decision *decision = verdict->decision;
-    *credit = verdict->state->marks[server] +
-              (server == decision->server ? decision->reason.figures[SMOOTH_PAID] : 0);
+
+    const smooth_credit *credits = choice->state->memory;
+    *credit =
+        credits[server] + (server == decision->server ? decision->reason.figures[SMOOTH_PAID] : 0);
     return true;
 }
 
-void smooth_describe(const struct verdict *verdict, struct buffer *out)
+void smooth_describe(const struct choice *choice, const struct decision *decision,
+                     struct buffer *out)
 {
     int64_t credit = 0;
-    smooth_credit(verdict, verdict->decision->server, &credit);
+    smooth_figure(choice, decision, decision->server, &credit);
     buffer_format(out,
                   "with each one's weight added, its credit of %" PRId64
                   " is the first of the highest; it pays %" PRId64,
-                  credit, verdict->decision->reason.figures[SMOOTH_PAID]);
+                  credit, decision->reason.figures[SMOOTH_PAID]);
 }

@@ -1,31 +1,34 @@
 /* Two choices: draw `choices` servers with room, with replacement, and take the least loaded.
  * The first drawn wins a tie. */
-#include "core/policy/policy.h"
+#include "core/policy/choice.h"
 
 #include <inttypes.h>
 
 enum { TIED };
 
-HOT_PATH static server_id pick(const struct choice *choice, struct reason *reason)
+HOT_PATH static server_id pick(const struct choice *choice, const struct identity *who,
+                               struct reason *reason)
 {
-    const struct server *servers = choice->pool->servers;
-    server_id best = pool_draw_open(choice->pool, &choice->state->random);
+    (void)who;
+    const struct belief *servers = choice->view->of;
+    server_id best = view_draw_open(choice->view, &choice->state->random);
     bool tied = false;
     reason_note(reason, best);
     for (uint32_t draw = 1; draw < choice->settings->choices; draw++) {
-        const server_id other = pool_draw_open(choice->pool, &choice->state->random);
-        const bool better = servers[other].seen < servers[best].seen;
+        const server_id other = view_draw_open(choice->view, &choice->state->random);
+        const bool better = servers[other].load < servers[best].load;
         reason_note(reason, other);
-        tied = !better && (tied || (other != best && servers[other].seen == servers[best].seen));
+        tied = !better && (tied || (other != best && servers[other].load == servers[best].load));
         best = better ? other : best;
     }
     reason->figures[TIED] = tied;
     return best;
 }
 
-static void describe(const struct verdict *verdict, struct buffer *out)
+static void describe(const struct choice *choice, const struct decision *decision,
+                     struct buffer *out)
 {
-    const struct reason *reason = &verdict->decision->reason;
+    const struct reason *reason = &decision->reason;
     const uint32_t kept = LESSER(reason->noted_count, (uint32_t)REASON_MAX_NOTED);
     buffer_add_string(out, "drew");
     for (uint32_t i = 0; i < kept; i++)
@@ -33,8 +36,8 @@ static void describe(const struct verdict *verdict, struct buffer *out)
                       i == 0                         ? ""
                       : i + 1 == reason->noted_count ? " and"
                                                      : ",",
-                      verdict_number(verdict, reason->noted[i]),
-                      verdict->pool->servers[reason->noted[i]].seen);
+                      choice_number(choice, reason->noted[i]),
+                      choice->view->of[reason->noted[i]].load);
     if (kept < reason->noted_count)
         buffer_format(out, " and %" PRIu32 " more", reason->noted_count - kept);
     buffer_add_string(out, reason->figures[TIED] ? "; the first drawn wins a tie"
@@ -46,6 +49,9 @@ const struct policy two_choices_policy = {
     .summary = "the less loaded of two servers drawn at random",
     .good_for = "many balancers, or stale loads: nearly least-conn's balance, without its herd",
     .fails = "with fresh loads it is a little behind least-conn, and slow to fill an empty server",
+    .spread = SPREAD_BY_DRAWS,
+    .reads_loads = true,
+    .reads.has = {[SETTING_SEED] = true, [SETTING_CHOICES] = true},
     .pick = pick,
     .describe = describe,
 };

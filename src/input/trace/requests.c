@@ -1,9 +1,10 @@
 #include "input/trace/requests.h"
 
 #include "base/memory.h"
+#include "base/sort.h"
 #include "base/timers.h"
 
-enum { FIRST_CAPACITY = 256, SHORT_RUN = 32, STEPS_PER_REPORT = 1 << 16 };
+enum { FIRST_CAPACITY = 256 };
 
 bool requests_add(struct requests *requests, struct trace_request request)
 {
@@ -18,48 +19,11 @@ bool requests_add(struct requests *requests, struct trace_request request)
     return true;
 }
 
-static void insertion_sort(struct trace_request *items, size_t count)
+static int compare_starts(const void *left, const void *right)
 {
-    for (size_t i = 1; i < count; i++) {
-        const struct trace_request item = items[i];
-        size_t place = i;
-        for (; place > 0 && items[place - 1].start > item.start; place--)
-            items[place] = items[place - 1];
-        items[place] = item;
-    }
-}
-
-/* Moves only the stretch in which the two sorted halves overlap. A log is nearly in order, so that
- * is short, and most of `spare` is never touched. */
-static void merge(struct trace_request *items, size_t half, size_t count,
-                  struct trace_request *spare)
-{
-    size_t out = half;
-    while (out > 0 && items[out - 1].start > items[half].start)
-        out--;
-    const size_t moved = half - out;
-    memcpy(spare, items + out, moved * sizeof *spare);
-    for (size_t left = 0, right = half; left < moved;) {
-        const bool from_right = right < count && items[right].start < spare[left].start;
-        items[out++] = from_right ? items[right++] : spare[left++];
-    }
-}
-
-/* qsort is not stable, cannot be interrupted, and with glibc's second array makes a large log cost
- * two fifths more memory. */
-static bool sort(struct trace_request *items, size_t count, struct trace_request *spare,
-                 struct progress *progress, struct error *error)
-{
-    if (count <= SHORT_RUN) {
-        insertion_sort(items, count);
-        return true;
-    }
-    const size_t half = count / 2;
-    if (!sort(items, half, spare, progress, error) ||
-        !sort(items + half, count - half, spare, progress, error))
-        return false;
-    merge(items, half, count, spare);
-    return count < STEPS_PER_REPORT || progress_report(progress, -1, error);
+    const struct trace_request *a = left;
+    const struct trace_request *b = right;
+    return (a->start > b->start) - (a->start < b->start);
 }
 
 /* A request takes over the timer of one that has ended, so their number grows to just the peak. */
@@ -104,10 +68,13 @@ bool requests_finish(struct requests *requests, struct request_figures *figures,
     if (!RESIZE(requests->items, requests->count))
         return FAIL_MEMORY(error);
     requests->capacity = requests->count;
-    struct trace_request *spare = memory_resize(NULL, requests->count / 2, sizeof *spare);
+    struct trace_request *spare = memory_resize(NULL, requests->count, sizeof *spare);
     if (!spare)
         return FAIL_MEMORY(error);
-    const bool sorted = sort(requests->items, requests->count, spare, progress, error);
+    struct effort effort = {0};
+    effort_begin(&effort, progress, error);
+    const bool sorted =
+        sort_items(requests->items, spare, requests->count, sizeof *spare, compare_starts, &effort);
     free(spare);
     return sorted && (measure(requests, figures) || FAIL_MEMORY(error));
 }

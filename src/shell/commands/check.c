@@ -10,8 +10,8 @@ static struct check_request request_for(struct shell *shell, const char *program
 {
     return (struct check_request){
         .program = program,
-        .settings = shell_core(shell)->settings,
-        .seed = shell_core(shell)->settings.seed,
+        .settings = *core_settings(shell_core(shell)),
+        .seed = core_settings(shell_core(shell))->seed,
         .time_limit = 10 * SECOND,
         .hash_seed = shell->hash_seed,
     };
@@ -152,7 +152,7 @@ static bool run_starter(struct shell *shell, const struct call *call, struct err
     struct buffer driver = {0};
     if (!keyword_parse(call->operands[0], "language", language_names, &language, error))
         return false;
-    starter_write((enum language)language, &shell_core(shell)->settings, &driver);
+    starter_write((enum language)language, core_settings(shell_core(shell)), &driver);
     return files_deliver(shell, call, &driver, error);
 }
 

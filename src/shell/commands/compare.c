@@ -135,7 +135,7 @@ static bool read_sweep(const struct shell *shell, const struct call *call,
     comparison->runs = (uint32_t)runs;
     if (comparison->sweep.key_count == 0 && runs == 1)
         return call_fail_missing(call, "what to compare", error);
-    return shell->simulation.core.next_serial > 0 ||
+    return core_census(shell->simulation.core).requests > 0 ||
            FAIL(error,
                 "there are no requests to compare on; give some first, by hand or with TRAFFIC");
 }

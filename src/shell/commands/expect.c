@@ -57,7 +57,7 @@ static bool measure_figure(struct shell *shell, struct text name, struct subject
     if (!figure_parse(name, &id, error))
         return false;
     struct figures figures = figures_of_counts(shell_core(shell));
-    if (id >= FIGURE_MEAN_TIME &&
+    if (figure_is(id, FIGURE_RUNS_OUT) &&
         !figures_measure(shell_core(shell), &figures, &shell->console.progress, error))
         return false;
     subject->kind = figure_table[id].kind;
@@ -90,7 +90,7 @@ bool subject_take(struct shell *shell, struct text *rest, struct subject *subjec
     subject->words = text_between(name.bytes, text_end(of));
     if (!subject->is_server && !server_parse(core, of, &server, error))
         return false;
-    subject->value = subject->is_server ? server_of(core, of) : core->pool.servers[server].load;
+    subject->value = subject->is_server ? server_of(core, of) : core_server(core, server).load;
     return true;
 }
 

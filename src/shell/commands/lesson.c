@@ -98,8 +98,9 @@ static bool run_quiz(struct shell *shell, const struct call *call, struct error 
         return false;
     const bool on_paper = call_option(call, "to", &to) || answers;
     if (!call_option(call, "seed", &to) && (on_paper || !pause_is_attended(shell)))
-        seed = (int64_t)shell_core(shell)->settings.seed; /* a handout and its key must agree */
-    const struct quiz quiz = {.settings = shell_core(shell)->settings,
+        seed =
+            (int64_t)core_settings(shell_core(shell))->seed; /* a handout and its key must agree */
+    const struct quiz quiz = {.settings = *core_settings(shell_core(shell)),
                               .own = shell->simulation.own.settings,
                               .seed = (uint64_t)seed,
                               .questions = (uint32_t)questions,
@@ -146,7 +147,7 @@ static struct text upcoming_line(const struct shell *shell)
         if (next < source->ahead_count)
             prepared = source->ahead[next];
         else if (lines_next_ready(&later, &line))
-            prepare_line(&prepared, line, &shell->simulation.core.connections);
+            prepare_line(&prepared, line, shell->simulation.core);
         else
             return TEXT("");
         if (!prepared_is_blank(&prepared) && !(prepared.command && prepared.command->narrates))

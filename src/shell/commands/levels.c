@@ -10,7 +10,7 @@ static void write_list(struct buffer *out, const struct core *core, const struct
 {
     uint32_t shown = 0;
     for (server_id server = level->head; server != NO_SERVER && shown < most;
-         server = core->policy.levels.links[server].next)
+         server = levels_after(core_levels(core, 0), server))
         buffer_format(out, "%s%" PRIu32, shown++ > 0 ? arrow : "", core_number(core, server));
     if (shown < level->count)
         buffer_format(out, "%s... (%" PRIu32 " in all)", arrow, level->count);
@@ -33,23 +33,23 @@ static void add_row(struct table *table, struct cell load, const char *reason, b
 /* In text, the empty levels are drawn too while all fit. */
 static void add_levels(struct report *report, const struct core *core, bool text, uint32_t rows)
 {
-    const struct levels *levels = &core->policy.levels;
+    const struct levels *levels = core_levels(core, 0);
     uint32_t highest = 0;
     uint32_t occupied = 0;
     for (uint32_t load = levels->minimum; load != NO_LEVEL;
-         load = bitset_next(&levels->occupied, load + 1), occupied++)
+         load = levels_above(levels, load), occupied++)
         highest = load;
     const bool with_empty = text && occupied > 0 && highest < LESSER(rows, 8U);
     uint32_t shown = 0;
     for (uint32_t load = with_empty ? 0 : levels->minimum;
          load <= highest && (!text || shown < rows);
-         load = with_empty ? load + 1 : bitset_next(&levels->occupied, load + 1)) {
-        const struct level *level = &levels->by_load[load];
+         load = with_empty ? load + 1 : levels_above(levels, load)) {
+        const struct level *level = levels_at(levels, load);
         struct buffer servers = {0};
         write_list(&servers, core, level, text ? " -> " : " ",
-                   !text                    ? UINT32_MAX
-                   : core->pool.count > 100 ? SHOWN_MEMBERS / 2 - 1
-                                            : SHOWN_MEMBERS);
+                   !text                      ? UINT32_MAX
+                   : core_servers(core) > 100 ? SHOWN_MEMBERS / 2 - 1
+                                              : SHOWN_MEMBERS);
         buffer_add_string(&servers, level->count == 0 ? "(empty)" : "");
         add_row(&report->table, cell_int(load), NULL, load == levels->minimum, level->count,
                 &servers);
@@ -69,9 +69,9 @@ static void add_left_out(struct report *report, const struct core *core, const c
 {
     struct buffer servers = {0};
     uint32_t count = 0;
-    for (server_id server = 0; server < core->pool.count; server++) {
-        if (core->policy.levels.links[server].level != NO_LEVEL ||
-            strcmp(server_obstacle(&core->pool.servers[server]), reason) != 0)
+    for (server_id server = 0; server < core_servers(core); server++) {
+        if (levels_hold_server(core_levels(core, 0), server) ||
+            strcmp(core_belief(core, 0, server).obstacle, reason) != 0)
             continue;
         if (count++ < SHOWN_MEMBERS || !text)
             buffer_format(&servers, "%s%" PRIu32, count > 1 ? " " : "", core_number(core, server));
@@ -106,24 +106,26 @@ static bool run_levels(struct shell *shell, const struct call *call, struct erro
     const struct setting_change least_conn = {.given.has[SETTING_POLICY] = true,
                                               .values.policy = policy_find(TEXT("least-conn"))};
     struct core *core = shell_core(shell);
-    const struct policy *policy = core->settings.policy;
+    const struct policy *policy = core_settings(core)->policy;
     struct destination destination;
     struct report report = {0};
-    struct core copy = {0};
+
     if (!destination_of(shell, call, false, &destination, error))
         return false;
     /* Only least-conn keeps the levels, so under another policy they are those of a copy. */
-    const bool own = policy == least_conn.values.policy;
-    const bool ready = (own || (core_copy(&copy, core, error) &&
-                                core_change_settings(&copy, &least_conn, error))) &&
-                       core_prepare_policy(own ? core : &copy, error);
+    const bool own = policy->keeps_levels;
+    struct progress *progress = &shell->console.progress;
+    struct core *copy = own ? NULL : core_copy(core, error);
+    const bool ready =
+        (own || (copy && core_change_settings(copy, &least_conn, progress, error))) &&
+        core_prepare_policy(own ? core : copy, progress, error);
     if (ready)
-        tabulate(&report, own ? core : &copy, destination_is_text(&destination),
+        tabulate(&report, own ? core : copy, destination_is_text(&destination),
                  GREATER(shell->console.style.rows, OTHER_LINES + 1) - OTHER_LINES);
-    core_free(&copy);
+    core_free(copy);
     if (!ready)
         return false;
-    if (core->settings.stale > 0)
+    if (core_settings(core)->stale > 0)
         buffer_add_string(&report.after,
                           "The loads are those of the last refresh, as stale is set.\n");
     if (!own)

@@ -137,8 +137,9 @@ static bool play(struct shell *shell, const struct timeline *timeline, micros le
                  struct error *error)
 {
     struct console *console = &shell->console;
-    const uint32_t rows = LESSER(LESSER(shell_core(shell)->pool.count, (uint32_t)TIMELINE_SERVERS),
-                                 console->style.rows - 4);
+    const uint32_t rows =
+        LESSER(LESSER(core_servers(shell_core(shell)), (uint32_t)TIMELINE_SERVERS),
+               console->style.rows - 4);
     const bool moves = console->style.can_move && console->format == FORMAT_TEXT;
     const micros pause = length / (micros)timeline->count;
     const uint32_t highest = highest_load(timeline);

@@ -2,7 +2,6 @@
 #include "shell/commands/pool.h"
 
 #include "core/rules.h"
-#include "core/server_names.h"
 #include "shell/apply.h"
 
 extern const struct command shutdown_command, down_command, up_command, drain_command, add_command,
@@ -46,12 +45,12 @@ static bool find_server(const struct core *core, struct text word, uint64_t to_c
 {
     int64_t number = 0;
     const enum number_status status = number_scan(word, 1, &number);
-    const uint64_t index = (uint64_t)number - core->settings.first_server;
+    const uint64_t index = (uint64_t)number - core_settings(core)->first_server;
     if (status == NUMBER_MALFORMED)
-        *server = server_named(&core->pool, word);
+        *server = core_server_named(core, word);
     else
         *server =
-            status == NUMBER_EXACT && index < core->pool.count + to_come && index < MAX_SERVERS
+            status == NUMBER_EXACT && index < core_servers(core) + to_come && index < MAX_SERVERS
                 ? (server_id)index
                 : NO_SERVER;
     return *server != NO_SERVER || core_no_such_server(core, word, error);
@@ -136,7 +135,7 @@ static bool run_change(struct shell *shell, const struct call *call, struct erro
 
 static bool run_shutdown(struct shell *shell, const struct call *call, struct error *error)
 {
-    const struct settings *settings = &shell_core(shell)->settings;
+    const struct settings *settings = core_settings(shell_core(shell));
     if (!run_change(shell, call, error))
         return false;
     if (shell->console.style.terminal && !shell->told_of_rules &&

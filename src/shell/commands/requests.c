@@ -15,7 +15,7 @@ static bool is_plain_id(struct text id)
 RARE static bool check_operands(struct shell *shell, const struct call *call, struct error *error)
 {
     if (call->count > call->command->required &&
-        shell_core(shell)->settings.dialect == DIALECT_PLAIN) {
+        core_settings(shell_core(shell))->dialect == DIALECT_PLAIN) {
         call_fail_extra(call, call->operands[call->command->required], error);
         error_append(error, "%s",
                      text_contains(call->line, ',')
@@ -44,14 +44,14 @@ static const struct key *key_of(struct shell *shell, const struct call *call, ui
 {
     if (call->keys && operand < call->count)
         return &call->keys[operand];
-    *spare = connections_key(&shell_core(shell)->connections,
-                             operand < call->count ? call->operands[operand] : TEXT(""));
+    *spare =
+        core_key(shell_core(shell), operand < call->count ? call->operands[operand] : TEXT(""));
     return spare;
 }
 
 HOT_PATH static bool run_connect(struct shell *shell, const struct call *call, struct error *error)
 {
-    const bool has_user = shell_core(shell)->settings.dialect == DIALECT_JUPYTER;
+    const bool has_user = core_settings(shell_core(shell))->dialect == DIALECT_JUPYTER;
     const bool usual =
         call->count == 2 && is_plain_id(call->operands[0]) && is_plain_id(call->operands[1]);
     micros duration = FOREVER;

@@ -81,8 +81,8 @@ static bool read_capacities(struct text rest, uint32_t servers, uint32_t *capaci
 
 static bool run_servers(struct shell *shell, const struct call *call, struct error *error)
 {
-    const uint32_t active = shell_core(shell)->active;
-    const uint32_t scheduled = shell->simulation.schedule.timers.count;
+    const uint32_t active = core_census(shell_core(shell)).active;
+    const uint32_t scheduled = core_census(shell_core(shell)).scheduled;
     struct text rest = call->remainder;
     struct text word;
     int64_t servers = 0;

@@ -5,6 +5,7 @@
 #include "study/script.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 static bool moment_parse(struct text text, struct moment *moment, struct error *error)
 {
@@ -16,33 +17,35 @@ static bool list_pending(struct shell *shell, const struct call *call, struct er
 {
     struct destination destination;
     struct report report = {0};
-    struct schedule pending;
+
     struct buffer command = {0};
     if (!destination_of(shell, call, false, &destination, error))
         return false;
     const bool shortened = destination_is_text(&destination) && shell->console.style.terminal;
-    report.table.failed = !schedule_copy(&pending, &shell->simulation.schedule);
+    const uint32_t total = core_census(shell_core(shell)).scheduled;
+    const uint32_t rows =
+        shortened ? LESSER(total, GREATER(shell->console.style.rows, 5U) - 4) : total;
+    struct scheduled *pending = core_list_scheduled(shell_core(shell), rows);
+    report.table.failed = !pending;
     table_column(&report.table, "time", COLUMN_PLAIN);
     table_column(&report.table, "command", COLUMN_PLAIN);
-    for (uint32_t row = 0; !report.table.failed && pending.timers.count > 0 &&
-                           (!shortened || row + 4 < shell->console.style.rows);
-         row++) {
-        const struct scheduled next = schedule_take(&pending);
+    for (uint32_t row = 0; !report.table.failed && row < rows; row++) {
+        const struct scheduled next = pending[row];
         command.length = 0;
-        script_write_change(&command, &next.change, &shell_core(shell)->settings);
+        script_write_change(&command, &next.change, core_settings(shell_core(shell)));
         table_add(&report.table, cell_time(next.due));
         table_add(&report.table, cell_text(buffer_text(&command)));
     }
-    if (pending.timers.count > 0)
+    if (rows < total)
         buffer_format(&report.after, "%" PRIu32 " more follow; to=FILE.csv lists all.\n",
-                      pending.timers.count);
+                      total - rows);
     if (table_rows(&report.table) == 0 && destination_is_text(&destination)) {
         report.table.headless = true;
         buffer_add_string(&report.after, "Nothing is scheduled.\n");
     }
     report.table.failed = report.table.failed || command.failed;
     buffer_free(&command);
-    schedule_free(&pending);
+    free(pending);
     return report_send(shell, &destination, &report, error);
 }
 
@@ -64,8 +67,9 @@ static bool run_at(struct shell *shell, const struct call *call, struct error *e
                        "only DOWN, UP, DRAIN, SHUTDOWN, ADD and SERVER can be scheduled, not '%s'",
                        show(verb).text);
     return call_bind_text(&inner, command, verb, text_between(verb.bytes, text_end(rest)), error) &&
-           pool_change_parse(shell_core(shell), &inner, shell->simulation.schedule.pending_adds,
-                             &entry.pool.change, error) &&
+           pool_change_parse(shell_core(shell), &inner,
+                             core_census(shell_core(shell)).servers_to_come, &entry.pool.change,
+                             error) &&
            apply_entry(shell, &entry, error);
 }
 

@@ -77,7 +77,7 @@ static void add_setting_row(struct table *table, const struct setting *setting, 
 
 static bool list_settings(struct shell *shell, const struct call *call, struct error *error)
 {
-    const struct settings *settings = &shell_core(shell)->settings;
+    const struct settings *settings = core_settings(shell_core(shell));
     const struct setting_set unusual = settings_unusual(settings);
     struct destination destination;
     struct report report = {0};
@@ -178,7 +178,7 @@ const struct command set_command = {
 
 static bool list_rules(struct shell *shell, const struct call *call, struct error *error)
 {
-    const struct settings *settings = &shell_core(shell)->settings;
+    const struct settings *settings = core_settings(shell_core(shell));
 
     struct destination destination;
     struct report report = {0};

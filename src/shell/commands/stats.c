@@ -1,5 +1,4 @@
 /* STATS and KEYS. */
-#include "core/server_names.h"
 #include "shell/apply.h"
 #include "shell/files.h"
 #include "study/keys.h"
@@ -14,11 +13,11 @@
 static bool is_worth_a_line(const struct core *core, const struct figures *figures,
                             enum figure_id id)
 {
-    if (id == FIGURE_AWAY)
+    if (figure_is(id, FIGURE_IF_ANY))
         return figures->values[id] > 0;
-    if (id >= FIGURE_EVICTED && id <= FIGURE_MOST_EVICTIONS)
+    if (figure_is(id, FIGURE_IF_EVICTED))
         return figures->values[FIGURE_EVICTED] > 0;
-    return id < FIGURE_PEAK_RATE || core_uses_time(core);
+    return !figure_is(id, FIGURE_IF_TIMED) || core_uses_time(core);
 }
 
 static void tabulate_for_people(struct table *table, const struct core *core,
@@ -47,19 +46,27 @@ static void tabulate_for_people(struct table *table, const struct core *core,
     }
 }
 
-static void tabulate_for_programs(struct table *table, const struct figures *figures,
-                                  const struct theory *theory)
+static void add_fields(struct table *table, const struct figures *figures,
+                       const struct theory *theory, bool late)
 {
     for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
-        table_field(table, figure_table[id].name, figure_cell(id, figures->values[id]));
+        if (figure_is(id, FIGURE_IS_LATE) == late)
+            table_field(table, figure_table[id].name, figure_cell(id, figures->values[id]));
     for (enum figure_id id = 0; id < FIGURE_COUNT; id++) {
         char name[sizeof table->columns[0].name];
         snprintf(name, sizeof name, "%s_theory", figure_table[id].name);
-        if (!isnan(theory->figures.values[id]))
+        if (figure_is(id, FIGURE_IS_LATE) == late && !isnan(theory->figures.values[id]))
             table_field(table, name, figure_cell(id, theory->figures.values[id]));
     }
+}
+
+static void tabulate_for_programs(struct table *table, const struct figures *figures,
+                                  const struct theory *theory)
+{
+    add_fields(table, figures, theory, false);
     if (theory->model)
         table_field(table, "theory", cell_string(theory->model));
+    add_fields(table, figures, theory, true);
 }
 
 static bool show_figures(struct shell *shell, const struct destination *destination,
@@ -97,16 +104,16 @@ static bool show_servers(struct shell *shell, const struct destination *destinat
     struct report report = {0};
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         table_column(&report.table, columns[i],
-                     i == 1 && core->pool.by_name.count == 0 ? COLUMN_DATA_ONLY : COLUMN_PLAIN);
-    for (server_id server = 0; server < core->pool.count; server++) {
-        const struct server *record = &core->pool.servers[server];
+                     i == 1 && core_census(core).named == 0 ? COLUMN_DATA_ONLY : COLUMN_PLAIN);
+    for (server_id server = 0; server < core_servers(core); server++) {
+        const struct server_facts facts = core_server(core, server);
         struct default_name spare;
         table_add(&report.table, cell_int(core_number(core, server)));
-        table_add(&report.table, cell_text(server_name(&core->pool, server, &spare)));
-        table_add(&report.table, cell_int(record->load));
-        table_add(&report.table, cell_capacity(record->capacity));
-        table_add(&report.table, cell_count(record->placed));
-        table_add(&report.table, cell_int(record->peak_load));
+        table_add(&report.table, cell_text(core_server_name(core, server, &spare)));
+        table_add(&report.table, cell_int(facts.load));
+        table_add(&report.table, cell_capacity(facts.capacity));
+        table_add(&report.table, cell_count(facts.placed));
+        table_add(&report.table, cell_int(facts.peak_load));
         table_add(&report.table, cell_number(CELL_SHARE, figures_busy(core, server)));
     }
     return report_send(shell, destination, &report, error);
@@ -150,7 +157,7 @@ static void tabulate_keys(struct report *report, const struct core *core,
                           const struct key_shares *shares, uint32_t count)
 {
     uint32_t most = 1;
-    for (server_id server = 0; server < core->pool.count; server++)
+    for (server_id server = 0; server < core_servers(core); server++)
         most = GREATER(most, shares->counts[server]);
     table_column(&report->table, "server", COLUMN_PLAIN);
     table_column(&report->table, "name", COLUMN_PLAIN);
@@ -158,10 +165,10 @@ static void tabulate_keys(struct report *report, const struct core *core,
     table_column(&report->table, "share", COLUMN_PLAIN);
     table_column(&report->table, "", COLUMN_TEXT_ONLY);
     table_column(&report->table, "moved", COLUMN_DATA_ONLY);
-    for (server_id server = 0; server < core->pool.count; server++) {
+    for (server_id server = 0; server < core_servers(core); server++) {
         struct default_name spare;
         table_add(&report->table, cell_int(core_number(core, server)));
-        table_add(&report->table, cell_text(server_name(&core->pool, server, &spare)));
+        table_add(&report->table, cell_text(core_server_name(core, server, &spare)));
         table_add(&report->table, cell_int(shares->counts[server]));
         table_add(&report->table, cell_number(CELL_SHARE, (double)shares->counts[server] / count));
         table_add(&report->table,
@@ -182,7 +189,7 @@ static bool run_keys(struct shell *shell, const struct call *call, struct error 
         !destination_of(shell, call, false, &destination, error))
         return false;
     const bool recorded = shell_scenario(shell, &scenario, error);
-    if (!recorded && shell->simulation.pool_changes > 0)
+    if (!recorded && core_census(shell_core(shell)).lasting_changes > 0)
         shell_warn(shell, NULL, "moved is left out: %s", error->message);
     const bool sampled = keys_sample(&shell->simulation, recorded ? &scenario : NULL,
                                      (uint32_t)count, &shares, error);

@@ -1,7 +1,6 @@
 #include "shell/commands/status.h"
 
 #include "base/memory.h"
-#include "core/server_names.h"
 #include "shell/commands/pool.h"
 #include "shell/files.h"
 #include "study/reason.h"
@@ -11,8 +10,7 @@
 enum { OTHER_LINES = 5, LISTED_CONNECTIONS = 24, LISTED_BYTES = 120 };
 
 struct member {
-    struct identity who;
-    connection_id connection;
+    struct connection_facts facts;
     uint32_t order;
 };
 
@@ -20,7 +18,7 @@ static int compare_members(const void *left, const void *right)
 {
     const struct member *a = left;
     const struct member *b = right;
-    const int by_object = text_compare(a->who.object, b->who.object);
+    const int by_object = text_compare(a->facts.who.object, b->facts.who.object);
     return by_object != 0 ? by_object : a->order < b->order ? -1 : 1;
 }
 
@@ -28,12 +26,11 @@ static int compare_members(const void *left, const void *right)
 static struct member *members_of(const struct core *core, server_id server, uint32_t most,
                                  uint32_t *count)
 {
-    *count = LESSER(most, core->pool.servers[server].load);
+    *count = LESSER(most, core_server(core, server).load);
     struct member *members = memory_new(*count, sizeof *members);
-    connection_id connection = core->pool.servers[server].first;
-    for (uint32_t i = 0; members && i < *count;
-         i++, connection = core->connections.records[connection].next)
-        members[i] = (struct member){core_identity(core, connection), connection, i};
+    connection_id connection = core_first_on(core, server);
+    for (uint32_t i = 0; members && i < *count; i++, connection = core_next_on(core, connection))
+        members[i] = (struct member){core_connection(core, connection), i};
     if (members)
         qsort(members, *count, sizeof *members, compare_members);
     return members;
@@ -49,17 +46,18 @@ static void write_members(struct buffer *out, const struct core *core, server_id
         members_of(core, server, shortened ? LISTED_CONNECTIONS : UINT32_MAX, &count);
     out->failed = out->failed || !members;
     for (; members && i < count && (!shortened || out->length < LISTED_BYTES); i++) {
-        const struct identity *who = &members[i].who;
-        const bool opens_object = who->object.length > 0 &&
-                                  (i == 0 || !text_equal(who->object, members[i - 1].who.object));
+        const struct identity *who = &members[i].facts.who;
+        const bool opens_object =
+            who->object.length > 0 &&
+            (i == 0 || !text_equal(who->object, members[i - 1].facts.who.object));
         struct numeral spare;
         buffer_add_string(out, i == 0 ? "" : opens_object ? "; " : " ");
         buffer_add(out, opens_object ? who->object : TEXT(""));
         buffer_add_string(out, opens_object ? ": " : "");
         buffer_add(out, identity_text(who, &spare));
     }
-    if (i < core->pool.servers[server].load)
-        buffer_format(out, " and %" PRIu32 " more", core->pool.servers[server].load - i);
+    if (i < core_server(core, server).load)
+        buffer_format(out, " and %" PRIu32 " more", core_server(core, server).load - i);
     free(members);
 }
 
@@ -75,17 +73,18 @@ struct survey {
     bool speeds;
 };
 
-static struct survey survey_pool(const struct pool *pool)
+static struct survey survey_pool(const struct core *core)
 {
-    struct survey survey = {.lowest = UINT32_MAX, .weights = pool->total_weight != pool->count};
-    for (server_id server = 0; server < pool->count; server++) {
-        const struct server *record = &pool->servers[server];
-        survey.highest = GREATER(survey.highest, record->load);
-        survey.lowest = LESSER(survey.lowest, record->load);
-        survey.full += record->state == SERVER_UP && !server_has_room(record);
-        survey.draining += record->state == SERVER_DRAINING;
-        survey.down += record->state == SERVER_DOWN;
-        survey.speeds = survey.speeds || pool_speed(pool, server) != 1;
+    struct survey survey = {.lowest = UINT32_MAX,
+                            .weights = core_census(core).total_weight != core_servers(core)};
+    for (server_id server = 0; server < core_servers(core); server++) {
+        const struct server_facts facts = core_server(core, server);
+        survey.highest = GREATER(survey.highest, facts.load);
+        survey.lowest = LESSER(survey.lowest, facts.load);
+        survey.full += facts.state == SERVER_UP && facts.load >= facts.capacity;
+        survey.draining += facts.state == SERVER_DRAINING;
+        survey.down += facts.state == SERVER_DOWN;
+        survey.speeds = survey.speeds || facts.speed != 1;
     }
     survey.scale = GREATER(survey.highest, 10);
     return survey;
@@ -95,49 +94,48 @@ static void add_columns(struct table *table, const struct core *core, const stru
                         bool with_members)
 {
     table_column(table, "server", COLUMN_PLAIN);
-    table_column(table, "name", core->pool.by_name.count > 0 ? COLUMN_PLAIN : COLUMN_DATA_ONLY);
+    table_column(table, "name", core_census(core).named > 0 ? COLUMN_PLAIN : COLUMN_DATA_ONLY);
     table_column(table, "load", COLUMN_PLAIN);
     table_column(table, "capacity", COLUMN_PLAIN);
     table_column(table, "", COLUMN_TEXT_ONLY);
     table_column(table, "weight", survey->weights ? COLUMN_PLAIN : COLUMN_DATA_ONLY);
     table_column(table, "speed", survey->speeds ? COLUMN_PLAIN : COLUMN_DATA_ONLY);
     table_column(table, "waiting",
-                 core->settings.workers != UNLIMITED ? COLUMN_PLAIN : COLUMN_DATA_ONLY);
+                 core_settings(core)->workers != UNLIMITED ? COLUMN_PLAIN : COLUMN_DATA_ONLY);
     table_column(table, "state",
                  survey->draining + survey->down > 0 ? COLUMN_PLAIN : COLUMN_DATA_ONLY);
     table_column(table, "connections",
-                 with_members && core->active > 0 ? COLUMN_ELASTIC : COLUMN_DATA_ONLY);
+                 with_members && core_census(core).active > 0 ? COLUMN_ELASTIC : COLUMN_DATA_ONLY);
 }
 
 static void add_row(struct table *table, const struct core *core, const struct survey *survey,
                     server_id server, bool shortened)
 {
-    const struct server *record = &core->pool.servers[server];
-    const bool limited = record->capacity != UNLIMITED;
-    const bool in_service = record->state == SERVER_UP;
+    const struct server_facts facts = core_server(core, server);
+    const bool limited = facts.capacity != UNLIMITED;
+    const bool in_service = facts.state == SERVER_UP;
     const double share =
-        record->load == 0
+        facts.load == 0
             ? 0
-            : (double)record->load / (limited ? GREATER(record->capacity, 1) : survey->scale);
+            : (double)facts.load / (limited ? GREATER(facts.capacity, 1) : survey->scale);
     struct default_name spare;
     struct buffer members = {0};
     write_members(&members, core, server, shortened);
     table_add(table, cell_int(core_number(core, server)));
-    table_add(table, cell_text(server_name(&core->pool, server, &spare)));
-    table_add(table, cell_int(record->load));
-    table_add(table, cell_capacity(record->capacity));
+    table_add(table, cell_text(core_server_name(core, server, &spare)));
+    table_add(table, cell_int(facts.load));
+    table_add(table, cell_capacity(facts.capacity));
     table_add(table, cell_coloured(cell_number(limited ? CELL_GAUGE : CELL_BAR, share),
-                                   !in_service               ? COLOUR_DIM
-                                   : server_has_room(record) ? COLOUR_GREEN
-                                                             : COLOUR_RED));
-    table_add(table, cell_int(record->weight));
-    table_add(table, cell_number(CELL_REAL, pool_speed(&core->pool, server)));
-    table_add(
-        table,
-        cell_int(core_uses_time(core) ? record->load - core->pool.details[server].working : 0));
-    table_add(table, in_service
-                         ? cell_string("up")
-                         : cell_coloured(cell_string(server_obstacle(record)), COLOUR_YELLOW));
+                                   !in_service                   ? COLOUR_DIM
+                                   : facts.load < facts.capacity ? COLOUR_GREEN
+                                                                 : COLOUR_RED));
+    table_add(table, cell_int(facts.weight));
+    table_add(table, cell_number(CELL_REAL, facts.speed));
+    table_add(table, cell_int(facts.waiting));
+    table_add(table, in_service ? cell_string("up")
+                                : cell_coloured(
+                                      cell_string(facts.state == SERVER_DOWN ? "down" : "draining"),
+                                      COLOUR_YELLOW));
     table_add(table, cell_text(buffer_text(&members)));
     table->failed = table->failed || members.failed;
     buffer_free(&members);
@@ -145,54 +143,57 @@ static void add_row(struct table *table, const struct core *core, const struct s
 
 static void write_heading(struct buffer *out, const struct simulation *simulation)
 {
-    const struct core *core = &simulation->core;
-    buffer_format(out, "%" PRIu32 " server%s, %" PRIu32 " connection%s", core->pool.count,
-                  PLURAL(core->pool.count), core->active, PLURAL(core->active));
-    if (core->returns.count > 0)
-        buffer_format(out, " (and %" PRIu32 " away)", core->returns.count);
-    buffer_format(out, ", %s, clock %s", core->settings.policy->name, micros_text(core->now).text);
-    if (simulation->schedule.timers.count > 0)
-        buffer_format(out, ", %" PRIu32 " scheduled", simulation->schedule.timers.count);
+    const struct core *core = simulation->core;
+    buffer_format(out, "%" PRIu32 " server%s, %" PRIu32 " connection%s", core_servers(core),
+                  PLURAL(core_servers(core)), core_census(core).active,
+                  PLURAL(core_census(core).active));
+    if (core_census(core).away > 0)
+        buffer_format(out, " (and %" PRIu32 " away)", core_census(core).away);
+    buffer_format(out, ", %s, clock %s", core_settings(core)->policy->name,
+                  micros_text(core_now(core)).text);
+    if (core_census(core).scheduled > 0)
+        buffer_format(out, ", %" PRIu32 " scheduled", core_census(core).scheduled);
     buffer_add_char(out, '\n');
 }
 
 /* What makes a server worth a row when not all fit: being out of service, and then its load. */
-static uint64_t interest_of(const struct server *server)
+static uint64_t interest_of(const struct core *core, server_id server)
 {
-    return server->state != SERVER_UP ? (uint64_t)UINT32_MAX + 1 : server->load;
+    const struct server_facts facts = core_server(core, server);
+    return facts.state != SERVER_UP ? (uint64_t)UINT32_MAX + 1 : facts.load;
 }
 
-static uint32_t count_from(const struct pool *pool, uint64_t interest)
+static uint32_t count_from(const struct core *core, uint64_t interest)
 {
     uint32_t count = 0;
-    for (server_id server = 0; server < pool->count; server++)
-        count += interest_of(&pool->servers[server]) >= interest;
+    for (server_id server = 0; server < core_servers(core); server++)
+        count += interest_of(core, server) >= interest;
     return count;
 }
 
 static void tabulate_pool(struct report *report, const struct core *core, uint32_t rows,
                           bool shortened)
 {
-    const struct pool *pool = &core->pool;
-    const struct survey survey = survey_pool(pool);
+
+    const struct survey survey = survey_pool(core);
     uint64_t threshold = 0; /* the highest interest that `rows` servers reach */
-    for (uint64_t bit = UINT64_C(1) << 32; pool->count > rows && bit > 0; bit /= 2)
-        threshold += count_from(pool, threshold + bit) >= rows ? bit : 0;
-    uint32_t at_threshold = rows - LESSER(rows, count_from(pool, threshold + 1));
+    for (uint64_t bit = UINT64_C(1) << 32; core_servers(core) > rows && bit > 0; bit /= 2)
+        threshold += count_from(core, threshold + bit) >= rows ? bit : 0;
+    uint32_t at_threshold = rows - LESSER(rows, count_from(core, threshold + 1));
     add_columns(&report->table, core, &survey, true);
-    for (server_id server = 0; server < pool->count; server++) {
-        const uint64_t interest = interest_of(&pool->servers[server]);
+    for (server_id server = 0; server < core_servers(core); server++) {
+        const uint64_t interest = interest_of(core, server);
         if (interest > threshold || (interest == threshold && at_threshold > 0)) {
             at_threshold -= interest == threshold;
             add_row(&report->table, core, &survey, server, shortened);
         }
     }
-    if (pool->count > rows)
+    if (core_servers(core) > rows)
         buffer_format(&report->after,
                       "%" PRIu32 " more, none busier; STATUS n shows one.\nOf all: load %" PRIu32
                       " to %" PRIu32 ", %" PRIu32 " full, %" PRIu32 " draining, %" PRIu32
                       " down.\n",
-                      pool->count - rows, survey.lowest, survey.highest, survey.full,
+                      core_servers(core) - rows, survey.lowest, survey.highest, survey.full,
                       survey.draining, survey.down);
 }
 
@@ -207,18 +208,18 @@ static void list_members(struct buffer *out, const struct core *core, server_id 
     table_column(&table, "connection", COLUMN_PLAIN);
     table_column(&table, "ends", core_uses_time(core) ? COLUMN_PLAIN : COLUMN_DATA_ONLY);
     for (uint32_t i = 0; members && i < count; i++) {
-        const micros end = core_end_of(core, members[i].connection);
-        const bool waits =
-            core->connections.records[members[i].connection].state == CONNECTION_WAITING;
+        const micros end = members[i].facts.end;
+        const bool waits = members[i].facts.state == CONNECTION_WAITING;
         struct numeral spare;
         table_add(&table,
-                  cell_text(members[i].who.object.length > 0 ? members[i].who.object : TEXT("-")));
-        table_add(&table, cell_text(identity_text(&members[i].who, &spare)));
+                  cell_text(members[i].facts.who.object.length > 0 ? members[i].facts.who.object
+                                                                   : TEXT("-")));
+        table_add(&table, cell_text(identity_text(&members[i].facts.who, &spare)));
         table_add(&table, end == FOREVER ? cell_null(waits ? "waiting" : "-") : cell_time(end));
     }
     table_write_text(&table, style, out);
-    if (count < core->pool.servers[server].load)
-        buffer_format(out, "  and %" PRIu32 " more\n", core->pool.servers[server].load - count);
+    if (count < core_server(core, server).load)
+        buffer_format(out, "  and %" PRIu32 " more\n", core_server(core, server).load - count);
     table_free(&table);
     free(members);
 }
@@ -240,13 +241,13 @@ static bool show_status(struct shell *shell, const struct call *call, struct err
         tabulate_pool(&report, core, shortened ? style->rows - OTHER_LINES : UINT32_MAX, shortened);
         return report_send(shell, &destination, &report, error);
     }
-    const struct survey survey = survey_pool(&core->pool);
+    const struct survey survey = survey_pool(core);
     struct buffer members = {0};
     add_columns(&report.table, core, &survey, false);
     add_row(&report.table, core, &survey, server, shortened);
     if (!report_send(shell, &destination, &report, error))
         return false;
-    if (shortened && core->pool.servers[server].load > 0)
+    if (shortened && core_server(core, server).load > 0)
         list_members(&members, core, server, style);
     return console_print(&shell->console, &members, error);
 }

@@ -10,12 +10,12 @@
 static bool apply_and_sum_up(struct shell *shell, struct entry *entry, struct error *error)
 {
     const struct core *core = shell_core(shell);
-    const struct tally before = core->tally;
-    const micros start = core->now;
+    const struct tally before = *core_tally(core);
+    const micros start = core_now(core);
     if (!apply_entry(shell, entry, error))
         return false;
-    const uint64_t placed = core->tally.placed - before.placed;
-    const uint64_t rejected = core->tally.rejected - before.rejected;
+    const uint64_t placed = core_tally(core)->placed - before.placed;
+    const uint64_t rejected = core_tally(core)->rejected - before.rejected;
     struct log *log = &shell->log;
     char evictions[80] = "";
     if (log->generated_rerouted + log->generated_lost > 0)
@@ -26,8 +26,8 @@ static bool apply_and_sum_up(struct shell *shell, struct entry *entry, struct er
                 "%" PRIu64 " request%s in %s: %" PRIu64 " placed, %" PRIu64 " rejected%s; %" PRIu32
                 " active",
                 placed + rejected, PLURAL(placed + rejected),
-                seconds_rounded_text(micros_to_seconds(core->now - start)).text, placed, rejected,
-                evictions, core->active);
+                seconds_rounded_text(micros_to_seconds(core_now(core) - start)).text, placed,
+                rejected, evictions, core_census(core).active);
     return true;
 }
 

@@ -62,13 +62,13 @@ static bool travel(struct shell *shell, const struct call *call, bool back, stru
 
     const struct text entries =
         journal_between(journal, LESSER(position, journal->end), GREATER(position, journal->end));
-    const struct settings before = shell_core(shell)->settings;
+    const struct settings before = *core_settings(shell_core(shell));
     if (!apply_position(shell, position, error))
         return false;
     source->has_undone = true;
     stepping_follow(&shell->opened, entries, back);
-    tell(shell, back ? "undid " : "redid ", entries, back ? shell_core(shell)->settings : before,
-         steps, (uint64_t)wanted);
+    tell(shell, back ? "undid " : "redid ", entries,
+         back ? *core_settings(shell_core(shell)) : before, steps, (uint64_t)wanted);
     return true;
 }
 

@@ -38,17 +38,17 @@ static bool run_why(struct shell *shell, const struct call *call, struct error *
         comment.bytes[0] == '#' && why_show(shell, call, comment, 0, error))
         return true;
     if (id.length == 0)
-        return core->next_serial > 0
-                   ? why_show(shell, call, id, core->last_decided, error)
+        return core_census(core).requests > 0
+                   ? why_show(shell, call, id, core_census(core).last_decided, error)
                    : FAIL(error,
                           "nothing has been decided in this scenario yet; try CONNECT c1 o1");
 
     uint64_t serial = 0;
     if (!identity_is_serial(core, id, &serial))
         return why_show(shell, call, id, 0, error);
-    if (serial >= core->next_serial)
+    if (serial >= core_census(core).requests)
         return FAIL_AT(error, id, "no %s; this scenario has had %" PRIu64 ", counted from 0",
-                       show(id).text, core->next_serial);
+                       show(id).text, core_census(core).requests);
     return why_show(shell, call, TEXT(""), serial, error);
 }
 

@@ -88,7 +88,7 @@ static void on_entry(struct sink *sink, const struct simulation *simulation,
 {
     struct listener *listener = CONTAINER_OF(sink, struct listener, sink);
     struct answer *answer = listener->answer;
-    if (answer && answer->valid && simulation->skipped > 0) {
+    if (answer && answer->valid && simulation_skipped(simulation) > 0) {
         answer->valid = false;
         answer->refused = listener->turns[listener->begun - 1].request;
     }

@@ -47,7 +47,7 @@ static bool check_request_is_fair(const struct check_request *request, struct er
         return FAIL(error, "no program is given; name one as in \"python3 mine.py\"");
     if (request->time_limit <= 0)
         return FAIL(error, "the time for a case must be above 0");
-    if (strcmp(policy, "random") == 0 || strcmp(policy, "two-choices") == 0)
+    if (settings->policy->reads.has[SETTING_SEED])
         return FAIL(error,
                     "cannot judge under policy=%s: no other program draws the same random "
                     "numbers; SET policy=%s first",

@@ -1,5 +1,6 @@
 #include "unit/core/invariants.h"
 
+#include "core/state.h"
 #include "unit/check.h"
 
 #include <stdlib.h>
@@ -57,8 +58,11 @@ static bool server_holds(const struct core *core, server_id server)
               (connection->state == CONNECTION_WORKING && working++ == load));
     }
     HOLDS(record->load == load && (record->state != SERVER_DOWN || load == 0));
-    HOLDS(record->seen == load || core->settings.stale > 0);
-    HOLDS(bitset_has(&core->pool.open.bits, server) == server_has_room(record));
+    const struct view *view = &core->balancers->view;
+    HOLDS(view->of[server].count == load && view->of[server].capacity == record->capacity);
+    HOLDS(belief_in_service(&view->of[server]) == (record->state == SERVER_UP));
+    HOLDS(view->of[server].load == load || core->settings.stale > 0);
+    HOLDS(bitset_has(&view->open.bits, server) == belief_has_room(&view->of[server]));
     HOLDS(working >= LESSER(load, core->settings.workers));
     return true;
 }
@@ -67,20 +71,22 @@ bool core_holds(const struct core *core)
 {
     enum { MOST_SERVERS = 128 };
     const struct tally *tally = &core->tally;
+    const struct balancer *balancer = core->balancers;
     uint32_t expected[MOST_SERVERS] = {0};
     uint64_t active = 0;
     uint64_t seen = 0;
     HOLDS(core->pool.count <= MOST_SERVERS);
     for (server_id server = 0; server < core->pool.count; server++) {
-        const struct server *record = &core->pool.servers[server];
+        const struct belief *belief = &balancer->view.of[server];
         if (!server_holds(core, server))
             return false;
-        active += record->load;
-        seen += server_in_service(record) ? record->seen : 0;
-        expected[server] = server_has_room(record) ? record->seen : NO_LEVEL;
+        active += core->pool.servers[server].load;
+        seen += belief_in_service(belief) ? belief->load : 0;
+        expected[server] = belief_has_room(belief) ? belief->load : NO_LEVEL;
     }
-    HOLDS(active == core->active && seen == core->pool.seen_in_service);
-    HOLDS(tally->placed == core->active + core->returns.count + tally->ended + tally->lost);
-    return !core->policy.levels.links || !core->policy.ready ||
-           levels_hold(&core->policy.levels, expected, core->pool.count);
+    HOLDS(active == core->active && seen == balancer->view.load_in_service);
+    HOLDS(tally->first_serial > 0 ||
+          tally->placed == core->active + core_census(core).away + tally->ended + tally->lost);
+    return !balancer->policy.levels.links || !balancer->policy.ready ||
+           levels_hold(&balancer->policy.levels, expected, core->pool.count);
 }

@@ -3,35 +3,16 @@
 #include "core/rules.h"
 #include "unit/core/invariants.h"
 
-/* All that reaches into the core is from here to the next heading. */
-
-static micros now_of(const struct core *core)
-{
-    return core->now;
-}
-
-static uint32_t load_of(const struct core *core, server_id server)
-{
-    return core->pool.servers[server].load;
-}
-
 static bool is_full_or_down(const struct core *core, server_id server)
 {
-    const struct server *record = &core->pool.servers[server];
-    return record->load >= record->capacity || record->state == SERVER_DOWN;
+    const struct server_facts facts = core_server(core, server);
+    return facts.load >= facts.capacity || facts.state == SERVER_DOWN;
 }
 
 static struct key key_of(const struct core *core, const char *name)
 {
-    return connections_key(&core->connections, text_of(name));
+    return core_key(core, text_of(name));
 }
-
-static void listen_to(struct simulation *simulation, struct sink *sink)
-{
-    simulation->core.sink = sink;
-}
-
-/* From steps to entries, and from decisions to placements */
 
 static uint32_t server_or_nowhere(server_id server)
 {
@@ -52,7 +33,7 @@ static void on_decided(struct sink *sink, const struct core *core, const struct 
                                               [CAUSE_REPEAT] = ON_REPEAT};
     struct product *product = CONTAINER_OF(sink, struct product, sink);
     placements_add(&product->decided,
-                   (struct placement){now_of(core), decision->who.serial,
+                   (struct placement){core_now(core), decision->who.serial,
                                       occasions[decision->cause], server_or_nowhere(decision->from),
                                       server_or_nowhere(decision->server)});
     if (decision->cause != CAUSE_REPEAT && decision->server != NO_SERVER &&
@@ -103,7 +84,7 @@ bool product_start(struct product *product, const struct outset *outset, uint64_
     *product = (struct product){.sink = {.decided = on_decided}};
     if (!simulation_start(&product->simulation, &start, 0, hash_seed, &error))
         return false;
-    listen_to(&product->simulation, &product->sink);
+    core_listen(product->simulation.core, &product->sink);
     return true;
 }
 
@@ -121,13 +102,13 @@ static bool become_copy(struct product *product)
         return false;
     simulation_free(&product->simulation);
     product->simulation = copy;
-    listen_to(&product->simulation, &product->sink);
+    core_listen(product->simulation.core, &product->sink);
     return true;
 }
 
 bool product_run(struct product *product, const struct step *step)
 {
-    const struct core *core = &product->simulation.core;
+    const struct core *core = product->simulation.core;
     struct setting_change change = {0};
     struct entry entry = {0};
     product->decided.count = 0;
@@ -149,7 +130,7 @@ bool product_run(struct product *product, const struct step *step)
         break;
     case STEP_WAIT:
         entry.kind = ENTRY_WAIT;
-        entry.wait = step->time - now_of(core);
+        entry.wait = step->time - core_now(core);
         break;
     case STEP_CHANGE:
     case STEP_AT:
@@ -165,7 +146,6 @@ bool product_run(struct product *product, const struct step *step)
         break;
     case STEP_CLEAR:
         entry.kind = ENTRY_CLEAR;
-        product->cleared = true;
         break;
     case STEP_COPY:
     case STEP_KINDS:
@@ -177,10 +157,9 @@ bool product_run(struct product *product, const struct step *step)
 
 /* Looking on */
 
-/* One of the invariants is that the counts add up, which they do only until they are cleared. */
 static bool is_sound(const struct product *product, const struct simulation *simulation)
 {
-    return !product->overfilled && (product->cleared || core_holds(&simulation->core));
+    return !product->overfilled && core_holds(simulation->core);
 }
 
 bool product_is_sound(const struct product *product)
@@ -195,9 +174,9 @@ bool product_run_out(struct product *product, struct figures *figures)
     if (!simulation_copy(&copy, &product->simulation, &error))
         return false;
     product->decided.count = 0;
-    listen_to(&copy, &product->sink);
-    const bool finished = figures_finish(&copy.core, figures, NULL, &error);
-    const struct figures after = figures_of_counts(&copy.core);
+    core_listen(copy.core, &product->sink);
+    const bool finished = figures_finish(copy.core, figures, NULL, &error);
+    const struct figures after = figures_of_counts(copy.core);
     double away = 0;
     const bool sound =
         finished && is_sound(product, &copy) && product_figure(&after, "away", &away) && away == 0;
@@ -207,7 +186,7 @@ bool product_run_out(struct product *product, struct figures *figures)
 
 struct figures product_counts(const struct product *product)
 {
-    return figures_of_counts(&product->simulation.core);
+    return figures_of_counts(product->simulation.core);
 }
 
 bool product_figure(const struct figures *figures, const char *name, double *value)
@@ -222,12 +201,12 @@ bool product_figure(const struct figures *figures, const char *name, double *val
 
 micros product_now(const struct product *product)
 {
-    return now_of(&product->simulation.core);
+    return core_now(product->simulation.core);
 }
 
 uint32_t product_load(const struct product *product, uint32_t server)
 {
-    return load_of(&product->simulation.core, server);
+    return core_server(product->simulation.core, server).load;
 }
 
 uint32_t policy_total(void)

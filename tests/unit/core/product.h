@@ -13,7 +13,6 @@ struct product {
     struct simulation simulation;
     struct placements decided; /* by the last product_run or product_run_out */
     bool overfilled;           /* some decision was for a server that was full or down */
-    bool cleared;
 };
 
 /* After a failure there is nothing to free. */

@@ -1,4 +1,4 @@
-#include "study/schedule.h"
+#include "core/schedule.h"
 #include "unit/check.h"
 
 static const struct origin nowhere;
@@ -6,39 +6,45 @@ static const struct origin nowhere;
 TEST(schedule, a_server_is_back_before_the_next_goes_at_the_same_time)
 {
     struct schedule schedule = {0};
+    struct agenda agenda = {0};
     struct error error;
     const struct rollout rollout = {.down = SECOND, .every = SECOND, .batch = 1};
-    REQUIRE(schedule_add_rollout(&schedule, &rollout, 0, 50, nowhere, &error));
+    REQUIRE(schedule_add_rollout(&schedule, &agenda, &rollout, 0, 50, nowhere, &error));
     for (uint32_t step = 0; step < 100; step++) {
-        const struct scheduled next = schedule_take(&schedule);
+        const struct scheduled next = schedule_take(&schedule, &agenda);
         CHECK_INT(next.change.first, step / 2);
         CHECK_INT(next.change.action, step % 2 ? POOL_UP : POOL_DOWN);
     }
-    CHECK_INT(schedule.timers.count, 0);
+    CHECK_INT(agenda.of[DUE_CHANGE].count, 0);
     schedule_free(&schedule);
+    agenda_free(&agenda);
 }
 
 TEST(schedule, a_rollout_past_the_clocks_limit_adds_nothing)
 {
     struct schedule schedule = {0};
+    struct agenda agenda = {0};
     struct error error;
     const struct rollout rollout = {.down = SECOND, .every = MICROS_MAX / 2, .batch = 1};
-    CHECK(!schedule_add_rollout(&schedule, &rollout, 0, 4, nowhere, &error));
-    CHECK_INT(schedule.timers.count, 0);
+    CHECK(!schedule_add_rollout(&schedule, &agenda, &rollout, 0, 4, nowhere, &error));
+    CHECK_INT(agenda.of[DUE_CHANGE].count, 0);
     schedule_free(&schedule);
+    agenda_free(&agenda);
 }
 
 TEST(schedule, a_copy_has_its_own_names)
 {
     struct schedule schedule = {0};
+    struct agenda agenda = {0};
     struct schedule copy;
     struct error error;
     const struct pool_change change = {.action = POOL_ADD, .count = 1, .name = TEXT("spare")};
-    REQUIRE(schedule_add(&schedule, SECOND, &change, nowhere, &error));
+    REQUIRE(schedule_add(&schedule, &agenda, &(struct scheduled){SECOND, change, nowhere}, &error));
     REQUIRE(schedule_copy(&copy, &schedule));
     schedule_free(&schedule);
-    CHECK_INT(copy.pending_adds, 1);
-    CHECK_TEXT(schedule_take(&copy).change.name, "spare");
-    CHECK_INT(copy.pending_adds, 0);
+    CHECK_INT(copy.servers_to_come, 1);
+    CHECK_TEXT(schedule_take(&copy, &agenda).change.name, "spare");
+    CHECK_INT(copy.servers_to_come, 0);
     schedule_free(&copy);
+    agenda_free(&agenda);
 }

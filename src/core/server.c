@@ -1,11 +1,9 @@
-/* What happens on a server over time. Its list is in order of arrival and service is first come
+/* A server's list is in order of arrival and service is first come
  * first served, so the working connections are the list's start and the waiting ones its rest. */
-#include "core/internal.h"
-
-#include "base/memory.h"
+#include "core/server.h"
 
 /* Until now the clock has stood at 0 and nothing has had a duration or had to wait. */
-static void begin_time(struct core *core, struct time_tally *timed)
+void servers_begin_time(struct core *core, struct time_tally *timed)
 {
     core->tally.timed = timed;
     for (connection_id connection = 0; connection < core->connections.used; connection++)
@@ -18,21 +16,6 @@ static void begin_time(struct core *core, struct time_tally *timed)
     }
 }
 
-bool work_reserve_time(struct core *core)
-{
-    if (core_uses_time(core))
-        return true;
-    const uint32_t room = core->connections.capacity;
-    if (!pool_need_details(&core->pool) || !RESIZE(core->connections.timings, room) ||
-        !timers_reserve(&core->ends, room) || !timers_reserve(&core->returns, room) ||
-        !timers_reserve(&core->ages, room))
-        return false;
-    struct time_tally *timed = memory_new(1, sizeof *timed);
-    if (timed)
-        begin_time(core, timed);
-    return timed != NULL;
-}
-
 /* The share of its slots in use; a server without any limit is simply busy or idle. */
 static double busy_share(const struct core *core, server_id server)
 {
@@ -43,15 +26,15 @@ static double busy_share(const struct core *core, server_id server)
     return (double)LESSER(working, slots) / slots;
 }
 
-double core_busy_time(const struct core *core, server_id server)
+double server_busy_time(const struct core *core, server_id server)
 {
     const struct server_detail *detail = &core->pool.details[server];
     return detail->busy + busy_share(core, server) * (double)(core->now - detail->busy_until);
 }
 
-void work_settle_busy(struct core *core, server_id server)
+void server_settle_busy(struct core *core, server_id server)
 {
-    core->pool.details[server].busy = core_busy_time(core, server);
+    core->pool.details[server].busy = server_busy_time(core, server);
     core->pool.details[server].busy_until = core->now;
 }
 
@@ -61,14 +44,14 @@ static micros scaled(micros time, double factor)
     return factor == 1 ? time : micros_round((double)time * factor);
 }
 
-HOT_PATH void work_start_waiting(struct core *core, server_id server)
+APART HOT_PATH static void start_waiting(struct core *core, server_id server)
 {
     struct server_detail *detail = &core->pool.details[server];
     while (detail->first_waiting != NO_CONNECTION && detail->working < core->settings.workers) {
         const connection_id connection = detail->first_waiting;
         struct connection *record = &core->connections.records[connection];
         struct timing *timing = &core->connections.timings[connection];
-        work_settle_busy(core, server);
+        server_settle_busy(core, server);
         detail->working++;
         detail->first_waiting = record->next;
         record->state = CONNECTION_WORKING;
@@ -76,15 +59,9 @@ HOT_PATH void work_start_waiting(struct core *core, server_id server)
         timing->speed = detail->speed;
         if (timing->work != FOREVER) {
             const micros end = core->now + scaled(timing->work, 1 / detail->speed);
-            timers_set(&core->ends, connection, LESSER(end, MICROS_MAX));
+            agenda_set(&core->agenda, DUE_END, connection, LESSER(end, MICROS_MAX));
         }
     }
-}
-
-void work_set_age_timer(struct core *core, connection_id connection)
-{
-    const micros due = core->connections.timings[connection].placed + core->settings.max_age;
-    timers_set(&core->ages, connection, GREATER(due, core->now));
 }
 
 static void count_placement(struct core *core, struct server_detail *detail)
@@ -95,7 +72,7 @@ static void count_placement(struct core *core, struct server_detail *detail)
     core->tally.timed->peak_rate = GREATER(core->tally.timed->peak_rate, detail->placed_in_second);
 }
 
-HOT_PATH void work_join(struct core *core, connection_id connection)
+APART HOT_PATH static void join(struct core *core, connection_id connection)
 {
     struct connection *record = &core->connections.records[connection];
     struct server_detail *detail = &core->pool.details[record->server];
@@ -103,37 +80,72 @@ HOT_PATH void work_join(struct core *core, connection_id connection)
     core->connections.timings[connection].placed = core->now;
     if (detail->first_waiting == NO_CONNECTION)
         detail->first_waiting = connection;
-    if (core->settings.max_age > 0)
-        work_set_age_timer(core, connection);
+
     count_placement(core, detail);
-    work_start_waiting(core, record->server);
+    start_waiting(core, record->server);
 }
 
-HOT_PATH void work_leave(struct core *core, connection_id connection)
+APART HOT_PATH static void leave(struct core *core, connection_id connection)
 {
     const struct connection *record = &core->connections.records[connection];
     struct server_detail *detail = &core->pool.details[record->server];
     struct timing *timing = &core->connections.timings[connection];
-    if (core->settings.max_age > 0)
-        timers_cancel(&core->ages, connection);
+
     if (record->state == CONNECTION_WAITING) {
         timing->waited += core->now - timing->placed;
         if (detail->first_waiting == connection)
             detail->first_waiting = record->next;
         return;
     }
-    work_settle_busy(core, record->server);
+    server_settle_busy(core, record->server);
     detail->working--;
     if (timing->work != FOREVER) {
-        timing->work = scaled(timers_due(&core->ends, connection) - core->now, timing->speed);
-        timers_cancel(&core->ends, connection);
+        timing->work =
+            scaled(timers_due(&core->agenda.of[DUE_END], connection) - core->now, timing->speed);
+        agenda_cancel(&core->agenda, DUE_END, connection);
     }
 }
 
-micros core_end_of(const struct core *core, connection_id connection)
+void server_accept(struct core *core, server_id server, connection_id connection)
 {
-    const bool running = core_uses_time(core) &&
-                         core->connections.records[connection].state == CONNECTION_WORKING &&
-                         core->connections.timings[connection].work != FOREVER;
-    return running ? timers_due(&core->ends, connection) : FOREVER;
+    struct connection *records = core->connections.records;
+    struct connection *record = &records[connection];
+    struct server *host = &core->pool.servers[server];
+    record->state = CONNECTION_WORKING;
+    record->server = server;
+    record->previous = host->last;
+    record->next = NO_CONNECTION;
+    *(host->last == NO_CONNECTION ? &host->first : &records[host->last].next) = connection;
+    host->last = connection;
+    host->load++;
+    host->placed++;
+    host->peak_load = GREATER(host->peak_load, host->load);
+    core->active++;
+    core->tally.peak_active = GREATER(core->tally.peak_active, core->active);
+    if (state_is_timed(core))
+        join(core, connection);
+    if (core->sink->joined)
+        core->sink->joined(core->sink, core, connection);
+}
+
+void server_release(struct core *core, connection_id connection)
+{
+    struct connection *records = core->connections.records;
+    struct connection *record = &records[connection];
+    struct server *host = &core->pool.servers[record->server];
+    if (state_is_timed(core))
+        leave(core, connection);
+    *(record->previous == NO_CONNECTION ? &host->first : &records[record->previous].next) =
+        record->next;
+    *(record->next == NO_CONNECTION ? &host->last : &records[record->next].previous) =
+        record->previous;
+    record->state = CONNECTION_AWAY;
+    host->load--;
+    core->active--;
+}
+
+void server_resume(struct core *core, server_id server)
+{
+    if (state_is_timed(core) && core->pool.details[server].first_waiting != NO_CONNECTION)
+        start_waiting(core, server);
 }

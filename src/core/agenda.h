@@ -1,0 +1,52 @@
+/* All that is due: a queue of timers for each kind of event. A zeroed agenda is empty. */
+#ifndef LBSH_CORE_AGENDA_H
+#define LBSH_CORE_AGENDA_H
+
+#include "base/timers.h"
+
+/* In the order in which they happen within an instant, which lbsh(7) promises. */
+enum due {
+    DUE_END,     /* of a connection's work */
+    DUE_REFRESH, /* of stale loads; it has no timer, as one refresh can stand for many */
+    DUE_AGE,     /* a connection reaches its max-age */
+    DUE_RETURN,  /* an evicted connection comes back */
+    DUE_CHANGE,  /* a scheduled one */
+    DUE_ARRIVAL, /* a source's next */
+    DUE_KINDS
+};
+
+struct agenda {
+    struct timers of[DUE_KINDS];
+    uint32_t kinds_used; /* a bit for each that has ever had a timer, so the others cost nothing */
+};
+
+struct appointment {
+    micros time; /* FOREVER if nothing is due */
+    enum due kind;
+    uint32_t id;
+};
+
+bool agenda_copy(struct agenda *copy, const struct agenda *agenda);
+void agenda_free(struct agenda *agenda);
+
+/* Room for the id has been reserved in that kind's timers, and it has none of them. */
+static inline void agenda_set(struct agenda *agenda, enum due kind, uint32_t id, micros time)
+{
+    agenda->kinds_used |= UINT32_C(1) << kind;
+    timers_set(&agenda->of[kind], id, time);
+}
+
+static inline void agenda_cancel(struct agenda *agenda, enum due kind, uint32_t id)
+{
+    timers_cancel(&agenda->of[kind], id);
+}
+
+static inline void agenda_cancel_all(struct agenda *agenda, enum due kind)
+{
+    agenda->of[kind].count = 0;
+}
+
+/* The first thing due. It stays on the agenda until whoever acts on it cancels it. */
+struct appointment agenda_next(const struct agenda *agenda);
+
+#endif

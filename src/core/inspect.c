@@ -1,0 +1,242 @@
+#include "core/inspect.h"
+
+#include "base/memory.h"
+#include "core/changes.h"
+#include "core/client.h"
+#include "core/server.h"
+#include "core/server_names.h"
+
+const struct settings *core_settings(const struct core *core)
+{
+    return &core->settings;
+}
+
+const struct tally *core_tally(const struct core *core)
+{
+    return &core->tally;
+}
+
+micros core_now(const struct core *core)
+{
+    return core->now;
+}
+
+bool core_uses_time(const struct core *core)
+{
+    return state_is_timed(core);
+}
+
+struct origin core_origin(const struct core *core)
+{
+    return core->origin;
+}
+
+bool core_is_on_schedule(const struct core *core)
+{
+    return core->on_schedule;
+}
+
+struct census core_census(const struct core *core)
+{
+    return (struct census){
+        .servers = core->pool.count,
+        .named = core->pool.by_name.count,
+        .total_weight = core->pool.total_weight,
+        .active = core->active,
+        .away = core->agenda.of[DUE_RETURN].count,
+        .pinned = core->pinned,
+        .requests = core->next_serial,
+        .last_decided = core->last_decided,
+        .scheduled = core->agenda.of[DUE_CHANGE].count,
+        .servers_to_come = core->schedule.servers_to_come,
+        .skipped = core->skipped,
+        .changes = core->changes,
+        .lasting_changes = core->lasting_changes,
+    };
+}
+
+uint32_t core_servers(const struct core *core)
+{
+    return core->pool.count;
+}
+
+struct server_facts core_server(const struct core *core, server_id server)
+{
+    const struct server *record = &core->pool.servers[server];
+    return (struct server_facts){
+        .state = (enum server_state)record->state,
+        .capacity = record->capacity,
+        .own_capacity = record->own_capacity,
+        .weight = record->weight,
+        .speed = pool_speed(&core->pool, server),
+        .named = server_is_named(&core->pool, server),
+        .load = record->load,
+        .waiting = state_is_timed(core) ? record->load - core->pool.details[server].working : 0,
+        .peak_load = record->peak_load,
+        .placed = record->placed,
+    };
+}
+
+double core_busy_time(const struct core *core, server_id server)
+{
+    return server_busy_time(core, server);
+}
+
+uint32_t core_number(const struct core *core, server_id server)
+{
+    return server + core->settings.first_server;
+}
+
+struct text core_server_name(const struct core *core, server_id server, struct default_name *spare)
+{
+    return server_name(&core->pool, server, spare);
+}
+
+server_id core_server_named(const struct core *core, struct text name)
+{
+    return server_named(&core->pool, name);
+}
+
+bool core_no_such_server(const struct core *core, struct text typed, struct error *error)
+{
+    return changes_no_such_server(core, typed, error);
+}
+
+struct belief_facts core_belief(const struct core *core, balancer_id balancer, server_id server)
+{
+    const struct belief *belief = &core->balancers[balancer].view.of[server];
+    return (struct belief_facts){belief->count, belief->load, belief->capacity,
+                                 belief_obstacle(belief)};
+}
+
+struct balancer_facts core_balancer(const struct core *core, balancer_id balancer)
+{
+    const struct view *view = &core->balancers[balancer].view;
+    return (struct balancer_facts){view->in_service.count, view->open.count};
+}
+
+const struct levels *core_levels(const struct core *core, balancer_id balancer)
+{
+    return &core->balancers[balancer].policy.levels;
+}
+
+server_id core_key_owner(const struct core *core, struct text key)
+{
+    return core->settings.policy->owner(&core->balancers->choice, key);
+}
+
+void core_describe_choice(const struct core *core, const struct decision *decision,
+                          struct buffer *out)
+{
+    const struct policy *policy = core->settings.policy;
+    if (policy->describe)
+        policy->describe(&core->balancers[decision->balancer].choice, decision, out);
+    else
+        buffer_add_string(out, policy->summary);
+}
+
+bool core_choice_figure(const struct core *core, const struct decision *decision, server_id server,
+                        int64_t *value)
+{
+    return core->settings.policy->figure(&core->balancers[decision->balancer].choice, decision,
+                                         server, value);
+}
+
+struct connection_facts core_connection(const struct core *core, connection_id connection)
+{
+    const struct connection *record = &core->connections.records[connection];
+    const bool running = state_is_timed(core) && record->state == CONNECTION_WORKING &&
+                         core->connections.timings[connection].work != FOREVER;
+    return (struct connection_facts){
+        .who = client_identity(core, connection),
+        .object = record->object,
+        .state = (enum connection_state)record->state,
+        .server = record->server,
+        .cause = (enum cause)record->cause,
+        .end = running ? timers_due(&core->agenda.of[DUE_END], connection) : FOREVER,
+    };
+}
+
+struct key core_key(const struct core *core, struct text name)
+{
+    return connections_key(&core->connections, name);
+}
+
+connection_id core_find(const struct core *core, struct text id)
+{
+    const struct key key = core_key(core, id);
+    return connections_find(&core->connections, &key);
+}
+
+connection_id core_first_on(const struct core *core, server_id server)
+{
+    return core->pool.servers[server].first;
+}
+
+connection_id core_next_on(const struct core *core, connection_id connection)
+{
+    return core->connections.records[connection].next;
+}
+
+connection_id core_live_from(const struct core *core, connection_id from)
+{
+    while (from < core->connections.used &&
+           core->connections.records[from].state == CONNECTION_FREE)
+        from++;
+    return from < core->connections.used ? from : NO_CONNECTION;
+}
+
+connection_id core_next_to_end(const struct core *core)
+{
+    const struct timers *ends = &core->agenda.of[DUE_END];
+    return timers_next(ends) != FOREVER ? ends->heap[0].id : NO_CONNECTION;
+}
+
+bool core_next_object(const struct core *core, object_id *from, struct text *name)
+{
+    const struct connections *connections = &core->connections;
+    while (*from < connections->objects_used && connections->objects[*from].connections == 0)
+        (*from)++;
+    if (*from == connections->objects_used)
+        return false;
+    *name = object_name(connections, (*from)++);
+    return true;
+}
+
+struct scheduled *core_list_scheduled(const struct core *core, uint32_t most)
+{
+    struct timers left;
+    struct scheduled *list = timers_copy(&left, &core->agenda.of[DUE_CHANGE])
+                                 ? memory_new(LESSER(most, left.count), sizeof *list)
+                                 : NULL;
+    for (uint32_t i = 0; list && i < most && left.count > 0; i++) {
+        list[i] = schedule_read(&core->schedule, left.heap[0]);
+        timers_cancel(&left, left.heap[0].id);
+    }
+    timers_free(&left);
+    return list;
+}
+
+uint64_t core_steps(const struct core *core)
+{
+    return core->effort.steps;
+}
+
+uint64_t core_copy_steps(const struct core *core)
+{
+    return (uint64_t)core->connections.used + core->schedule.count +
+           (uint64_t)core->pool.count * core->balancer_count;
+}
+
+uint64_t core_choice_steps(const struct core *core)
+{
+    return 1 + (core->settings.policy->scans ? core->pool.count / SERVERS_SCANNED_IN_A_STEP : 0);
+}
+
+bool core_has_much_due(const struct core *core, micros until)
+{
+    for (uint32_t kinds = core->agenda.kinds_used; kinds != 0; kinds &= kinds - 1)
+        if (timers_many_due(&core->agenda.of[__builtin_ctz(kinds)], until))
+            return true;
+    return core->settings.max_age > 0 && (until - core->now) / 2 > core->settings.max_age;
+}

@@ -1,0 +1,149 @@
+/* Reading the core. Nothing outside it knows its heaps and arrays: these give facts by value.
+ * A text is valid until the next op. */
+#ifndef LBSH_CORE_INSPECT_H
+#define LBSH_CORE_INSPECT_H
+
+#include "base/buffer.h"
+#include "core/events.h"
+#include "core/levels.h"
+#include "core/policy/policy.h"
+#include "core/tally.h"
+
+const struct settings *core_settings(const struct core *core);
+const struct tally *core_tally(const struct core *core);
+micros core_now(const struct core *core);
+
+/* Whether anything has had a duration, or could wait, or the clock has been moved. */
+bool core_uses_time(const struct core *core);
+
+/* Where the op, or the scheduled change, that is running was typed. */
+struct origin core_origin(const struct core *core);
+bool core_is_on_schedule(const struct core *core);
+
+/* The counts that STATS clear leaves alone. */
+struct census {
+    uint32_t servers;
+    uint32_t named; /* servers that were given a name */
+    uint64_t total_weight;
+    uint32_t active;          /* connections that are on a server */
+    uint32_t away;            /* those that wait to reconnect */
+    uint32_t pinned;          /* those that hold a pin */
+    uint64_t requests;        /* the next serial number */
+    uint64_t last_decided;    /* the serial number of the last decision, if there are requests */
+    uint32_t scheduled;       /* changes that have not fired */
+    uint64_t servers_to_come; /* by those */
+    uint64_t skipped;         /* scheduled changes that the pool could not take */
+    uint64_t changes;         /* to the pool */
+    uint64_t lasting_changes; /* temporary SHUTDOWNs aside */
+};
+
+struct census core_census(const struct core *core);
+
+/* Servers: what is true. */
+
+uint32_t core_servers(const struct core *core);
+
+struct server_facts {
+    enum server_state state;
+    uint32_t capacity;
+    bool own_capacity; /* if not, it follows the capacity setting */
+    uint32_t weight;
+    double speed;
+    bool named;
+    uint32_t load;
+    uint32_t waiting;   /* the part of its load that has no worker */
+    uint32_t peak_load; /* these two since the counts were cleared */
+    uint64_t placed;
+};
+
+struct server_facts core_server(const struct core *core, server_id server);
+
+/* The server's busy share summed over the time since the counts were cleared; needs time. */
+double core_busy_time(const struct core *core, server_id server);
+
+/* The number that users know a server by. */
+uint32_t core_number(const struct core *core, server_id server);
+
+/* A default name is written to `spare`. */
+struct text core_server_name(const struct core *core, server_id server, struct default_name *spare);
+
+/* The server of that name, or NO_SERVER. */
+server_id core_server_named(const struct core *core, struct text name);
+
+/* The error for a server that does not exist, `typed` as the user gave it. Returns false. */
+bool core_no_such_server(const struct core *core, struct text typed, struct error *error);
+
+/* Balancers: what is believed. */
+
+struct belief_facts {
+    uint32_t count; /* of the balancer's own connections there */
+    uint32_t load;  /* as the policy sees it, which may be stale */
+    uint32_t capacity;
+    const char *obstacle; /* why it gets no new object: "down", "full" and so on; or NULL */
+};
+
+struct belief_facts core_belief(const struct core *core, balancer_id balancer, server_id server);
+
+struct balancer_facts {
+    uint32_t in_service; /* servers */
+    uint32_t with_room;
+};
+
+struct balancer_facts core_balancer(const struct core *core, balancer_id balancer);
+
+/* These two need core_prepare_policy, and a policy that keeps the levels, or one that hashes. */
+const struct levels *core_levels(const struct core *core, balancer_id balancer);
+server_id core_key_owner(const struct core *core, struct text key);
+
+/* For a sink that is told of a decision by the policy: its reason as a clause, and the policy's
+ * own figure for a server, where it has one. */
+void core_describe_choice(const struct core *core, const struct decision *decision,
+                          struct buffer *out);
+bool core_choice_figure(const struct core *core, const struct decision *decision, server_id server,
+                        int64_t *value);
+
+/* Connections. */
+
+struct connection_facts {
+    struct identity who;
+    object_id object; /* or NO_OBJECT */
+    enum connection_state state;
+    server_id server; /* while away, the one it left */
+    enum cause cause; /* of its last eviction */
+    micros end;       /* of its work; FOREVER if that never ends or has not started */
+};
+
+struct connection_facts core_connection(const struct core *core, connection_id connection);
+
+struct key core_key(const struct core *core, struct text name);
+
+/* Each returns NO_CONNECTION where there is none. */
+connection_id core_find(const struct core *core, struct text id);
+connection_id core_first_on(const struct core *core,
+                            server_id server); /* in order of arrival there */
+connection_id core_next_on(const struct core *core, connection_id connection);
+connection_id core_live_from(const struct core *core, connection_id from); /* in no order */
+connection_id core_next_to_end(const struct core *core);
+
+/* The first object from `*from` on that has a connection; moves `from` past it. */
+bool core_next_object(const struct core *core, object_id *from, struct text *name);
+
+/* The schedule. */
+
+/* Lists up to `most` scheduled changes, earliest first, and returns the list to be freed; or NULL.
+ */
+struct scheduled *core_list_scheduled(const struct core *core, uint32_t most);
+
+/* Cost, in the steps of base/effort.h. */
+
+/* Of all ops so far, and of a copy. */
+uint64_t core_steps(const struct core *core);
+uint64_t core_copy_steps(const struct core *core);
+
+/* Of one choice by the policy. */
+uint64_t core_choice_steps(const struct core *core);
+
+/* Whether more than a few hundred events may be due by then. */
+bool core_has_much_due(const struct core *core, micros until);
+
+#endif

@@ -1,0 +1,187 @@
+/* The ops of core.h. Each starts an effort, hands its order down, and lets the clock settle. */
+#include "core/core.h"
+
+#include "base/escape.h"
+#include "core/balancer.h"
+#include "core/changes.h"
+#include "core/client.h"
+#include "core/clock.h"
+#include "core/room.h"
+#include "core/source.h"
+
+#include <inttypes.h>
+
+RARE static bool meet_duplicate(struct core *core, connection_id existing, struct text id,
+                                struct error *error)
+{
+    const struct connection *record = &core->connections.records[existing];
+    const bool away = record->state == CONNECTION_AWAY;
+    if (core->settings.duplicate_id == DUPLICATE_ERROR && away)
+        return FAIL_AT(error, id,
+                       "%s is already active, and waiting to reconnect; DISCONNECT it first",
+                       show(id).text);
+    if (core->settings.duplicate_id == DUPLICATE_ERROR)
+        return FAIL_AT(error, id,
+                       "%s is already active, on server %" PRIu32
+                       "; DISCONNECT it first, or see HELP duplicate-id",
+                       show(id).text, core_number(core, record->server));
+    if (core->settings.duplicate_id == DUPLICATE_REPEAT && !away && core->sink->decided) {
+        const struct decision again = {.who = client_identity(core, existing),
+                                       .cause = CAUSE_REPEAT,
+                                       .from = NO_SERVER,
+                                       .server = record->server};
+        core->sink->decided(core->sink, core, &again);
+    }
+    return true;
+}
+
+bool core_connect(struct core *core, const struct arrival *arrival, struct progress *progress,
+                  struct error *error)
+{
+    if (arrival->id.text.length > 0) {
+        const connection_id existing = connections_find(&core->connections, &arrival->id);
+        if (existing != NO_CONNECTION)
+            return meet_duplicate(core, existing, arrival->id.text, error);
+    }
+    if (arrival->duration != FOREVER && arrival->duration > MICROS_MAX - core->now)
+        return FAIL(error, "it would end after the clock's limit of %" PRId64 " seconds",
+                    MICROS_MAX / SECOND);
+    effort_begin(&core->effort, progress, error);
+    if (!client_prepare(core, arrival))
+        return false;
+    client_arrive(core, arrival);
+    return clock_settle(core);
+}
+
+bool core_disconnect(struct core *core, const struct key *id, struct progress *progress,
+                     struct error *error)
+{
+    const connection_id connection = connections_find(&core->connections, id);
+    if (connection == NO_CONNECTION)
+        return true;
+    client_end(core, connection, DEPARTURE_DISCONNECTED, id);
+    if (!state_is_timed(core))
+        return true;
+    effort_begin(&core->effort, progress, error);
+    return clock_settle(core);
+}
+
+bool core_advance(struct core *core, micros until, struct progress *progress, struct error *error)
+{
+    effort_begin(&core->effort, progress, error);
+    return source_check_time(core, until, 0) && room_for_time(core) && clock_advance(core, until);
+}
+
+APART HOT_PATH bool core_request(struct core *core, micros time, micros duration,
+                                 struct progress *progress, struct error *error)
+{
+    const struct arrival arrival = {.duration = duration};
+    effort_begin(&core->effort, progress, error);
+    if (!source_check_time(core, time, duration) || !client_prepare(core, &arrival) ||
+        !clock_advance(core, time))
+        return false;
+    if (client_prepare(core, &arrival)) /* again, for what has happened since */
+        client_arrive(core, &arrival);
+    return clock_settle(core);
+}
+
+static bool run_source(struct core *core, bool attached)
+{
+    const bool ran = attached && clock_run_source(core);
+    source_detach(core);
+    return ran;
+}
+
+bool core_generate(struct core *core, const struct traffic *traffic, struct progress *progress,
+                   struct error *error)
+{
+    effort_begin(&core->effort, progress, error);
+    return run_source(core, source_attach_traffic(core, traffic));
+}
+
+bool core_feed(struct core *core, const struct feed *feed, struct progress *progress,
+               struct error *error)
+{
+    effort_begin(&core->effort, progress, error);
+    return run_source(core, source_attach_feed(core, feed));
+}
+
+bool core_run_out(struct core *core, struct progress *progress, struct error *error)
+{
+    effort_begin(&core->effort, progress, error);
+    core->settings.max_age = 0;
+    agenda_cancel_all(&core->agenda, DUE_AGE);
+    agenda_cancel_all(&core->agenda, DUE_CHANGE);
+    return clock_run_out(core);
+}
+
+bool core_change_pool(struct core *core, const struct pool_change *change,
+                      struct progress *progress, struct error *error)
+{
+    effort_begin(&core->effort, progress, error);
+    return changes_to_pool(core, change) && clock_settle(core);
+}
+
+bool core_change_settings(struct core *core, const struct setting_change *change,
+                          struct progress *progress, struct error *error)
+{
+    effort_begin(&core->effort, progress, error);
+    return changes_to_settings(core, change) && clock_settle(core);
+}
+
+static micros time_of(const struct core *core, struct moment moment)
+{
+    return moment.time + (moment.from_now ? core->now : 0);
+}
+
+/* Something has been scheduled for `time`. */
+static bool catch_up(struct core *core, micros time)
+{
+    if (time == core->now)
+        room_for_time(core);
+    return clock_settle(core);
+}
+
+bool core_schedule(struct core *core, struct moment at, const struct pool_change *change,
+                   struct progress *progress, struct error *error)
+{
+    const struct scheduled scheduled = {time_of(core, at), *change, core->origin};
+    effort_begin(&core->effort, progress, error);
+    return source_check_time(core, scheduled.due, 0) &&
+           schedule_add(&core->schedule, &core->agenda, &scheduled, error) &&
+           catch_up(core, scheduled.due);
+}
+
+bool core_schedule_rollout(struct core *core, const struct rollout *rollout,
+                           struct progress *progress, struct error *error)
+{
+    const micros start = time_of(core, rollout->at);
+    effort_begin(&core->effort, progress, error);
+    return source_check_time(core, start, 0) &&
+           schedule_add_rollout(&core->schedule, &core->agenda, rollout, start, core->pool.count,
+                                core->origin, error) &&
+           catch_up(core, start);
+}
+
+bool core_prepare_policy(struct core *core, struct progress *progress, struct error *error)
+{
+    effort_begin(&core->effort, progress, error);
+    return balancers_prepare(core);
+}
+
+void core_clear_tally(struct core *core)
+{
+    tally_clear(&core->tally, core->now, core->next_serial, core->active);
+    for (server_id server = 0; server < core->pool.count; server++) {
+        core->pool.servers[server].placed = 0;
+        core->pool.servers[server].peak_load = core->pool.servers[server].load;
+        if (core->pool.details) {
+            struct server_detail *detail = &core->pool.details[server];
+            detail->busy = 0;
+            detail->busy_until = core->now;
+            detail->placed_in_second = 0;
+        }
+    }
+    for (connection_id connection = 0; connection < core->connections.used; connection++)
+        core->connections.records[connection].evictions = 0;
+}

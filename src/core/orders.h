@@ -1,0 +1,127 @@
+/* What the core can be told: the arguments of its ops. None owns what it points to. */
+#ifndef LBSH_CORE_ORDERS_H
+#define LBSH_CORE_ORDERS_H
+
+#include "base/distribution.h"
+#include "core/ids.h"
+#include "core/key.h"
+#include "core/settings.h"
+
+#include <math.h>
+
+/* Where something was typed. The shell keeps the files' names; file 0 is the prompt. */
+struct origin {
+    uint32_t file;
+    uint32_t line;
+};
+
+/* The servers that a scenario starts with. */
+struct pool_plan {
+    uint32_t count;
+    /* None, one for all, or one each: 32-bit numbers that need not be aligned, so that they can
+     * be used where they lie in the journal. */
+    struct text capacities;
+};
+
+static inline struct pool_plan pool_plan_of(uint32_t count, const uint32_t *capacities,
+                                            size_t capacity_count)
+{
+    return (struct pool_plan){count,
+                              {(const char *)capacities, capacity_count * sizeof *capacities}};
+}
+
+/* The capacity that the plan gives a server; it gives some. */
+static inline uint32_t pool_plan_capacity(const struct pool_plan *plan, server_id server)
+{
+    uint32_t capacity = 0;
+    const bool shared = plan->capacities.length == sizeof capacity;
+    memcpy(&capacity, plan->capacities.bytes + (shared ? 0 : server * sizeof capacity),
+           sizeof capacity);
+    return capacity;
+}
+
+struct arrival {
+    struct key id; /* empty for a timed request */
+    struct text user;
+    struct key object;
+    micros duration; /* or FOREVER */
+    bool generated;
+};
+
+enum pool_action { POOL_SHUTDOWN, POOL_DOWN, POOL_UP, POOL_DRAIN, POOL_ADD, POOL_SERVER };
+
+struct pool_change {
+    enum pool_action action;
+    server_id first; /* not for ADD */
+    uint32_t count;
+    /* For ADD and SERVER; what is 0 or empty is left alone. */
+    bool has_capacity;
+    uint32_t capacity;
+    uint32_t weight;
+    double speed;
+    struct text name;
+};
+
+/* Whether a change outlasts its command. */
+static inline bool pool_change_lasts(const struct pool_change *change,
+                                     const struct settings *settings)
+{
+    return change->action != POOL_SHUTDOWN || settings->shutdown == SHUTDOWN_PERMANENT;
+}
+
+/* A time on the clock, or that long from now. */
+struct moment {
+    micros time;
+    bool from_now;
+};
+
+struct rollout {
+    struct moment at;
+    micros down;
+    micros every;
+    micros drain;
+    uint32_t batch;
+};
+
+/* A change that waits for its time. */
+struct scheduled {
+    micros due;
+    struct pool_change change;
+    struct origin origin;
+};
+
+enum { TRAFFIC_MAX_OBJECTS = 10000000 };
+
+/* A recipe for requests. */
+struct traffic {
+    uint64_t count; /* or 0, and then `span` */
+    micros span;
+    double rate; /* Poisson arrivals a second; or 0, and then `gap` */
+    struct distribution gap;
+    struct distribution duration;
+    uint32_t objects; /* 0 for requests without one */
+    double skew;
+    double imposed_rate; /* replaces the rate or scales the gaps, unless it is 0 */
+};
+
+/* The mean number of arrivals a second; infinite if they all come at once. */
+static inline double traffic_rate(const struct traffic *traffic)
+{
+    const double own =
+        traffic->rate > 0 ? traffic->rate : (double)SECOND / distribution_mean(&traffic->gap);
+    return traffic->imposed_rate > 0 && isfinite(own) ? traffic->imposed_rate : own;
+}
+
+struct recorded_request {
+    micros offset; /* from the start of the feed */
+    micros duration;
+    struct text object; /* empty for none */
+};
+
+/* Requests that are known beforehand, in order of time. */
+struct feed {
+    uint64_t count; /* at least 1 */
+    struct recorded_request (*request)(const struct feed *feed, uint64_t index);
+};
+
+#endif

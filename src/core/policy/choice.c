@@ -1,0 +1,83 @@
+#include "core/policy/choice.h"
+
+#include "base/escape.h"
+#include "base/memory.h"
+
+#include <inttypes.h>
+
+bool policy_state_reserve(struct policy_state *state, const struct policy *policy, uint32_t servers)
+{
+    const size_t bytes = policy->own_bytes + servers * policy->bytes_per_server;
+    if (bytes <= state->memory_bytes)
+        return true;
+    char *memory = memory_resize(state->memory, bytes, 1);
+    if (!memory)
+        return false;
+    memset(memory + state->memory_bytes, 0, bytes - state->memory_bytes);
+    state->memory = memory;
+    state->memory_bytes = bytes;
+    return true;
+}
+
+void policy_state_drop_index(struct policy_state *state)
+{
+    levels_free(&state->levels);
+    free(state->index);
+    state->index = NULL;
+    state->index_bytes = 0;
+    state->ready = false;
+}
+
+void policy_state_restart(struct policy_state *state)
+{
+    policy_state_drop_index(state);
+    if (state->memory)
+        memset(state->memory, 0, state->memory_bytes);
+}
+
+/* The levels are left out: building them again costs no more than copying would. */
+bool policy_state_copy(struct policy_state *copy, const struct policy_state *state)
+{
+    *copy = (struct policy_state){
+        .random = state->random,
+        .memory_bytes = state->memory_bytes,
+        .ready = state->ready && state->index,
+    };
+    if (copy->ready) {
+        copy->index_bytes = state->index_bytes;
+        copy->index = memory_clone(state->index, state->index_bytes, state->index_bytes, 1);
+    }
+    if (state->memory)
+        copy->memory = memory_clone(state->memory, state->memory_bytes, state->memory_bytes, 1);
+    return (copy->index || !copy->ready) && (copy->memory || !state->memory);
+}
+
+void policy_state_free(struct policy_state *state)
+{
+    policy_state_drop_index(state);
+    free(state->memory);
+    *state = (struct policy_state){0};
+}
+
+server_id choice_fail(const struct choice *choice, const char *message)
+{
+    error_set(choice->effort->error, ERROR_HALTED, NULL, "%s: %s", choice->settings->policy->name,
+              message);
+    effort_fail(choice->effort);
+    return NO_SERVER;
+}
+
+struct text choice_key(const struct identity *who, struct numeral *spare)
+{
+    return who->object.length > 0
+               ? who->object
+               : text_between(spare->text, number_write(spare->text, who->serial));
+}
+
+void choice_describe_key(const struct identity *who, struct buffer *out)
+{
+    if (who->object.length > 0)
+        buffer_format(out, "%s hashes to", show(who->object).text);
+    else
+        buffer_format(out, "its serial number, %" PRIu64 ", hashes to", who->serial);
+}

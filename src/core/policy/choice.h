@@ -1,0 +1,56 @@
+/* The one context of all of a policy's hooks, and what the policies' files share. */
+#ifndef LBSH_CORE_POLICY_CHOICE_H
+#define LBSH_CORE_POLICY_CHOICE_H
+
+#include "base/effort.h"
+#include "core/levels.h"
+#include "core/policy/policy.h"
+#include "core/pool.h"
+#include "core/view.h"
+
+/* What a policy remembers. It starts afresh when the policy changes, but for the random stream. */
+struct policy_state {
+    struct random random;
+    void *memory; /* as its record asks; only the policy's file knows the type */
+    size_t memory_bytes;
+
+    /* What `rebuild` derives from the view and that memory: the levels, or one block without
+     * pointers whose type only the policy's file knows. Valid while `ready`. */
+    bool ready;
+    struct levels levels;
+    void *index;
+    size_t index_bytes;
+};
+
+bool policy_state_reserve(struct policy_state *state, const struct policy *policy,
+                          uint32_t servers);
+void policy_state_restart(struct policy_state *state);
+void policy_state_drop_index(struct policy_state *state);
+bool policy_state_copy(struct policy_state *copy, const struct policy_state *state);
+void policy_state_free(struct policy_state *state);
+
+enum { SERVERS_SCANNED_IN_A_STEP = 16 };
+
+struct choice {
+    const struct settings *settings;
+    const struct view *view;
+    const struct pool *pool; /* for names and given weights; its loads are not for policies */
+    struct policy_state *state;
+    struct effort *effort;
+};
+
+/* Stops the command with this message. Returns NO_SERVER. */
+server_id choice_fail(const struct choice *choice, const char *message);
+
+static inline uint32_t choice_number(const struct choice *choice, server_id server)
+{
+    return server + choice->settings->first_server;
+}
+
+/* What a connection hashes by: its object, or else its serial number, written to `spare`. */
+struct text choice_key(const struct identity *who, struct numeral *spare);
+
+/* Appends "o17 hashes to". */
+void choice_describe_key(const struct identity *who, struct buffer *out);
+
+#endif

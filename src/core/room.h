@@ -1,0 +1,17 @@
+/* Reserves memory ahead of an op or an event, so that what follows cannot fail. What a feature
+ * needs lies in side arrays, made here on first use. Each fails the op if there is no memory. */
+#ifndef LBSH_CORE_ROOM_H
+#define LBSH_CORE_ROOM_H
+
+#include "core/state.h"
+
+/* For one more record of a connection, wherever it goes. */
+bool room_for_connection(struct core *core);
+
+/* For this many servers under these settings. */
+bool room_for_servers(struct core *core, const struct settings *settings, uint32_t count);
+
+/* Makes the scenario use time. Unlike the rest this shows in STATS, so it comes last. */
+bool room_for_time(struct core *core);
+
+#endif

@@ -1,0 +1,43 @@
+/* The changes that wait for their time. Their timers are on the agenda, so they fire earliest
+ * first, and in the order given among equals. A zeroed schedule is empty. */
+#ifndef LBSH_CORE_SCHEDULE_H
+#define LBSH_CORE_SCHEDULE_H
+
+#include "base/buffer.h"
+#include "core/agenda.h"
+#include "core/orders.h"
+
+enum { SCHEDULE_MAX_CHANGES = 3 * MAX_SERVERS };
+
+struct pending_change {
+    struct pool_change change; /* its name lies in the schedule */
+    struct origin origin;
+    size_t name_start;
+};
+
+struct schedule {
+    struct pending_change *changes; /* each keeps its place, which is its timer's id */
+    size_t count;
+    size_t capacity;
+    struct buffer names;
+    uint64_t servers_to_come;
+};
+
+bool schedule_copy(struct schedule *copy, const struct schedule *schedule);
+void schedule_free(struct schedule *schedule);
+
+bool schedule_add(struct schedule *schedule, struct agenda *agenda,
+                  const struct scheduled *scheduled, struct error *error);
+
+/* Adds a restart of each of `servers` servers, from `start` on: all of it, or nothing. */
+bool schedule_add_rollout(struct schedule *schedule, struct agenda *agenda,
+                          const struct rollout *rollout, micros start, uint32_t servers,
+                          struct origin origin, struct error *error);
+
+/* The change that a timer stands for. Its name is valid until the next is added. */
+struct scheduled schedule_read(const struct schedule *schedule, struct timer timer);
+
+/* Reads and removes the first change. */
+struct scheduled schedule_take(struct schedule *schedule, struct agenda *agenda);
+
+#endif
