@@ -185,6 +185,14 @@ PY_LOG_COMPILER = $(LOG_COMPILER) $(PYTHON) -B
 AM_TESTS_ENVIRONMENT = LBSH='$(abs_builddir)/lbsh'; PYTHONPATH='$(abs_srcdir)/tests'; \
 	export LBSH PYTHONPATH;
 
+# For use between commits: all but the slowest tests, on every core.
+slow_tests = tests/checker/test_checker.py tests/scripts/test_theory.py
+
+.PHONY: quick
+quick:
+	@$(MAKE) $(AM_MAKEFLAGS) --no-print-directory -j"$$(getconf _NPROCESSORS_ONLN)" check \
+		VERBOSE=1 TESTS='$(filter-out $(slow_tests),$(TESTS))'
+
 # Benchmarks and fuzzing; see tests/bench/README.md and src/README.md.
 
 .PHONY: bench fuzz
@@ -192,8 +200,10 @@ bench: lbsh$(EXEEXT)
 	$(PYTHON) -B $(srcdir)/tests/bench/bench.py --lbsh ./lbsh --work bench-work $(BENCH)
 
 FUZZ_SECONDS = 60
+FUZZ_SEED = 0
 fuzz: embedded.c
-	$(SHELL) $(srcdir)/tests/fuzz/run.sh $(srcdir) fuzz-work $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+	$(SHELL) $(srcdir)/tests/fuzz/run.sh $(srcdir) fuzz-work $(FUZZ_SECONDS) $(FUZZ_SEED) \
+		$(FUZZ_TARGETS)
 
 clean-local:
 	rm -rf bench-work fuzz-work

@@ -1,21 +1,23 @@
 #!/bin/sh
 # Builds the libFuzzer targets under ASan and UBSan, and runs them one after another.
 #
-#     run.sh SRCDIR WORKDIR SECONDS [TARGET...]
+#     run.sh SRCDIR WORKDIR SECONDS SEED [TARGET...]
 #
 # Run it in a build directory, which holds config.h and embedded.c. A target is the NAME of a
 # tests/fuzz/fuzz_NAME.c; the default is all of them. WORKDIR/NAME keeps the corpus, the log, and
 # any input that failed, which WORKDIR/NAME/fuzzer runs again if given its path.
+# A SEED of 0 is a new one each time.
 set -eu
 
-if [ $# -lt 3 ]; then
-    echo "usage: $0 SRCDIR WORKDIR SECONDS [TARGET...]" >&2
+if [ $# -lt 4 ]; then
+    echo "usage: $0 SRCDIR WORKDIR SECONDS SEED [TARGET...]" >&2
     exit 2
 fi
 top=$(cd "$1" && pwd)
 work=$2
 seconds=$3
-shift 3
+seed=$4
+shift 4
 fuzz=$top/tests/fuzz
 clang=${CLANG:-clang}
 
@@ -38,16 +40,37 @@ is_fresh() {
             xargs sh -c 'find "$@" -newer "$0"' "$1" 2>/dev/null) && [ -z "$newer" ]
 }
 
-mkdir -p "$work/objects"
-: >"$work/objects.list"
-{ find "$top/src" -name '*.c' ! -name main.c && echo embedded.c; } | while read -r source; do
-    object=$work/objects/$(echo "${source#"$top"/}" | tr / _).o
-    is_fresh "$object" || compile -fsanitize=fuzzer-no-link -MMD -MF "$object.d" \
-        -c "$source" -o "$object"
-    echo "\"$object\"" >>"$work/objects.list"
-done
+object_of() {
+    echo "$work/objects/$(echo "${1#"$top"/}" | tr / _).o"
+}
 
+# Compiles every n-th source from the k-th on, where n is the number of cores: K.
+compile_share() {
+    awk -v n="$cores" -v k="$1" 'NR % n == k % n' "$work/sources.list" | while read -r source; do
+        object=$(object_of "$source")
+        is_fresh "$object" || compile -fsanitize=fuzzer-no-link -MMD -MF "$object.d" \
+            -c "$source" -o "$object"
+    done
+}
+
+# All targets link the same objects.
+mkdir -p "$work/objects"
+{ find "$top/src" -name '*.c' ! -name main.c && echo embedded.c; } | sort >"$work/sources.list"
+while read -r source; do
+    echo "\"$(object_of "$source")\""
+done <"$work/sources.list" >"$work/objects.list"
+cores=$(getconf _NPROCESSORS_ONLN)
+compilers=
+for share in $(seq "$cores"); do
+    compile_share "$share" &
+    compilers="$compilers $!"
+done
 status=0
+for compiler in $compilers; do
+    wait "$compiler" || status=1
+done
+[ $status = 0 ] || exit 1
+
 for target; do
     name=${target#fuzz_}
     folder=$work/$name
@@ -55,7 +78,7 @@ for target; do
     compile -fsanitize=fuzzer "$fuzz/fuzz_$name.c" "@$work/objects.list" -o "$folder/fuzzer" \
         -lreadline -lgsl -lgslcblas -lcsv -ljansson -lz -lm -pthread
     echo "fuzzing $name for $seconds seconds"
-    if "$folder/fuzzer" -max_total_time="$seconds" -max_len=1024 -timeout=20 \
+    if "$folder/fuzzer" -max_total_time="$seconds" -seed="$seed" -max_len=1024 -timeout=20 \
         -dict="$fuzz/words.dict" -artifact_prefix="$folder/" \
         "$folder/corpus" "$fuzz/seeds/$name" >"$folder/log" 2>&1; then
         tail -n 1 "$folder/log"
