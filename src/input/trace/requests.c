@@ -30,7 +30,7 @@ static int compare_starts(const void *left, const void *right)
 static bool take_place(struct timers *ends, micros start, micros end)
 {
     uint32_t id = ends->count;
-    if (timers_next(ends) <= start) {
+    if (ends->count > 0 && timers_next(ends) <= start) {
         id = ends->heap[0].id;
         timers_cancel(ends, id);
     } else if (id == ends->capacity &&
