@@ -104,8 +104,9 @@ extern const char *const switch_keywords[];
 /* New values for some of the settings. */
 struct setting_change {
     struct setting_set given;
-    bool picks_rules;  /* values.rules counts too */
-    bool resizes_pool; /* values.capacity goes to every server, not just those given none */
+    bool picks_rules;   /* values.rules counts too */
+    bool resizes_pool;  /* values.capacity goes to every server, not just those given none */
+    bool from_defaults; /* the others go back to the rule set's value or the default */
     struct settings values;
 };
 
