@@ -13,26 +13,32 @@ product_sources = \
 	src/base/error.h src/base/escape.c src/base/escape.h src/base/hash.c src/base/hash.h \
 	src/base/hash_index.c src/base/hash_index.h src/base/histogram.c src/base/histogram.h \
 	src/base/macros.h src/base/memory.c src/base/memory.h src/base/micros.c src/base/micros.h \
-	src/base/names.c src/base/names.h src/base/number.c src/base/number.h src/base/progress.h \
-	src/base/random.c src/base/random.h src/base/rank_set.c src/base/rank_set.h \
-	src/base/sort.c src/base/sort.h src/base/suggest.c src/base/suggest.h src/base/text.c \
-	src/base/text.h src/base/timers.c src/base/timers.h \
+	src/base/names.c src/base/names.h src/base/number.c src/base/number.h src/base/pairing.c \
+	src/base/pairing.h src/base/progress.h src/base/random.c src/base/random.h \
+	src/base/rank_set.c src/base/rank_set.h src/base/sort.c src/base/sort.h src/base/suggest.c \
+	src/base/suggest.h src/base/text.c src/base/text.h src/base/timers.c src/base/timers.h \
 	src/core/agenda.c src/core/agenda.h src/core/balancer.c src/core/balancer.h \
 	src/core/beliefs.c src/core/beliefs.h src/core/changes.c src/core/changes.h \
-	src/core/client.c src/core/client.h src/core/clock.c src/core/clock.h \
-	src/core/connections.c src/core/connections.h src/core/core.c src/core/core.h \
-	src/core/events.h src/core/eviction.c src/core/eviction.h src/core/generator.c \
-	src/core/generator.h src/core/ids.h src/core/inspect.c src/core/inspect.h src/core/key.h \
-	src/core/levels.c src/core/levels.h src/core/lookahead.c src/core/lookahead.h \
-	src/core/ops.c src/core/orders.h src/core/pool.c src/core/pool.h src/core/room.c \
-	src/core/room.h src/core/rules.c src/core/rules.h src/core/schedule.c src/core/schedule.h \
-	src/core/server.c src/core/server.h src/core/server_names.c src/core/server_names.h \
-	src/core/setting_table.c src/core/settings.c src/core/settings.h src/core/source.c \
-	src/core/source.h src/core/state.h src/core/tally.c src/core/tally.h src/core/view.c \
-	src/core/view.h \
+	src/core/checks.c src/core/checks.h src/core/client.c src/core/client.h src/core/clock.c \
+	src/core/clock.h src/core/connections.c src/core/connections.h src/core/core.c \
+	src/core/core.h src/core/dispatch.c src/core/dispatch.h src/core/events.h \
+	src/core/eviction.c src/core/eviction.h src/core/faults.c src/core/faults.h \
+	src/core/generator.c src/core/generator.h src/core/health.c src/core/health.h \
+	src/core/ids.h src/core/inspect.c src/core/inspect.h src/core/key.h src/core/levels.c \
+	src/core/levels.h src/core/lookahead.c src/core/lookahead.h src/core/ops.c \
+	src/core/orders.h src/core/outcome.c src/core/outcome.h src/core/path.c src/core/path.h \
+	src/core/pins.c src/core/pins.h src/core/pool.c src/core/pool.h src/core/queue.c \
+	src/core/queue.h src/core/recovery.c src/core/recovery.h src/core/resetting.c \
+	src/core/resetting.h src/core/room.c src/core/room.h src/core/rules.c src/core/rules.h \
+	src/core/schedule.c src/core/schedule.h src/core/server.c src/core/server.h \
+	src/core/server_names.c src/core/server_names.h src/core/setting_table.c \
+	src/core/settings.c src/core/settings.h src/core/sharing.c src/core/sharing.h \
+	src/core/source.c src/core/source.h src/core/state.h src/core/tally.c src/core/tally.h \
+	src/core/tries.c src/core/tries.h src/core/view.c src/core/view.h \
 	src/core/policy/bounded_ring.c src/core/policy/choice.c src/core/policy/choice.h \
-	src/core/policy/first.c src/core/policy/haproxy_leastconn.c src/core/policy/least_conn.c \
-	src/core/policy/modulo.c src/core/policy/nginx_least_conn.c \
+	src/core/policy/first.c src/core/policy/haproxy_leastconn.c \
+	src/core/policy/haproxy_roundrobin.c src/core/policy/haproxy_static_rr.c \
+	src/core/policy/least_conn.c src/core/policy/modulo.c src/core/policy/nginx_least_conn.c \
 	src/core/policy/nginx_round_robin.c src/core/policy/policy.c src/core/policy/policy.h \
 	src/core/policy/random.c src/core/policy/ring.c src/core/policy/ring_points.c \
 	src/core/policy/ring_points.h src/core/policy/round_robin.c src/core/policy/smooth.c \
@@ -87,15 +93,16 @@ product_sources = \
 	src/shell/commands/why.c src/shell/commands/why.h \
 	src/study/compare.c src/study/compare.h src/study/credits.c src/study/credits.h \
 	src/study/encoding.c src/study/encoding.h src/study/entry.h src/study/figures.c \
-	src/study/figures.h src/study/journal.c src/study/journal.h src/study/keys.c \
-	src/study/keys.h src/study/parallel.c src/study/parallel.h src/study/parting.c \
+	src/study/figures.h src/study/formulas.c src/study/formulas.h src/study/journal.c \
+	src/study/journal.h src/study/keys.c src/study/keys.h src/study/notable.c \
+	src/study/notable.h src/study/parallel.c src/study/parallel.h src/study/parting.c \
 	src/study/plot.c src/study/plot.h src/study/reason.c src/study/reason.h src/study/replay.c \
 	src/study/replay.h src/study/scenario.c src/study/scenario.h src/study/scene.c \
 	src/study/scene.h src/study/script.c src/study/script.h src/study/simulation.c \
 	src/study/simulation.h src/study/sizing.c src/study/sizing.h src/study/steadiness.c \
-	src/study/steadiness.h src/study/sweep.c src/study/sweep.h src/study/theory.c \
-	src/study/theory.h src/study/timeline.c src/study/timeline.h src/study/why.c \
-	src/study/why.h \
+	src/study/steadiness.h src/study/story.c src/study/story.h src/study/sweep.c \
+	src/study/sweep.h src/study/theory.c src/study/theory.h src/study/timeline.c \
+	src/study/timeline.h src/study/why.c src/study/why.h \
 	src/teach/embedded.h src/teach/lessons.c src/teach/lessons.h src/teach/quiz.c \
 	src/teach/quiz.h src/teach/quiz_round.c src/teach/quiz_round.h src/teach/starter.c \
 	src/teach/starter.h \

@@ -25,9 +25,12 @@ void histogram_add(struct histogram *histogram, micros value)
     histogram->buckets[bucket_of(value)]++;
 }
 
-micros histogram_percentile(const struct histogram *histogram, uint32_t percent)
+micros histogram_quantile(const struct histogram *histogram, uint64_t zeros, uint32_t permille)
 {
-    const uint64_t rank = (histogram->count * percent + 99) / 100;
+    uint64_t rank = ((histogram->count + zeros) * permille + 999) / 1000;
+    if (zeros > 0 && rank <= zeros)
+        return 0;
+    rank -= zeros;
     if (rank >= histogram->count)
         return histogram->most;
     uint32_t bucket = bucket_of(histogram->least);

@@ -17,8 +17,9 @@ struct histogram {
 
 void histogram_add(struct histogram *histogram, micros value);
 
-/* The least value that `percent` of all values are at or below; count > 0. */
-micros histogram_percentile(const struct histogram *histogram, uint32_t percent);
+/* The least value that `permille` thousandths of all are at or below, where `zeros` more values of
+ * 0 count as well; there is at least one value. */
+micros histogram_quantile(const struct histogram *histogram, uint64_t zeros, uint32_t permille);
 
 /* A bucket holds the values from its own start to just before the next one's. */
 micros histogram_bucket_start(uint32_t bucket);

@@ -201,3 +201,29 @@ char *number_write(char *out, uint64_t value)
     memcpy(out, &characters, sizeof characters);
     return out + 8 - leading_zeros;
 }
+
+bool share_parse(struct text text, double *share, struct error *error)
+{
+    const bool per_cent = text_ends_with(text, "%");
+    text.length -= per_cent;
+    if (!number_parse_real(text, per_cent ? "a share in per cent" : "a share without a % sign", 0,
+                           per_cent ? 100 : 1, share, error))
+        return false;
+    /* Scaled as a decimal, so that 12.3% is the very double that 0.123 is. */
+    int64_t billionths = 0;
+    if (per_cent)
+        *share = number_scan(text, 10000000, &billionths) == NUMBER_EXACT ? (double)billionths / 1e9
+                                                                          : *share / 100;
+    return true;
+}
+
+struct numeral share_text(double share)
+{
+    const double billionths = round(share * 1e9);
+    if (billionths / 1e9 != share)
+        return real_text(share);
+    struct numeral numeral = real_text(billionths / 1e7);
+    numeral.text[strlen(numeral.text) + 1] = '\0';
+    numeral.text[strlen(numeral.text)] = '%';
+    return numeral;
+}

@@ -26,6 +26,9 @@ bool number_parse(struct text text, const char *what, int64_t least, int64_t mos
 bool number_parse_real(struct text text, const char *what, double least, double most, double *value,
                        struct error *error);
 
+/* A share from 0 to 1, written 12% or 0.12. */
+bool share_parse(struct text text, double *share, struct error *error);
+
 /* A number written out. Use it within one expression, as in real_text(x).text. */
 struct numeral {
     char text[40];
@@ -33,6 +36,9 @@ struct numeral {
 
 /* The shortest spelling that reads back as exactly this value. */
 struct numeral real_text(double value);
+
+/* Read back exactly by share_parse: in per cent, unless that would take over seven decimals. */
+struct numeral share_text(double share);
 
 /* About four significant digits, for people: 2.658, 0.0123, 46.05, 12346. */
 struct numeral rounded_text(double value);

@@ -16,6 +16,12 @@ enum random_purpose {
     RANDOM_DURATIONS,
     RANDOM_OBJECTS,
     RANDOM_CASES, /* quiz questions and the checker's problems */
+    RANDOM_BALANCERS,
+    RANDOM_ERRORS,
+    RANDOM_HEALTH,
+    RANDOM_AGES,
+    RANDOM_BACKOFF,
+    RANDOM_RESAMPLE,
 };
 
 struct random {
@@ -23,6 +29,12 @@ struct random {
 };
 
 struct random random_start(uint64_t seed, uint32_t run, enum random_purpose purpose);
+
+/* A seed for each of several like things, such as balancers. The first, 0, gets the seed itself. */
+static inline uint64_t random_branch(uint64_t seed, uint32_t branch)
+{
+    return seed + branch * UINT64_C(0x9E3779B97F4A7C15);
+}
 
 /* Uniform from 0 to count - 1; count is 1 to 2^32 - 1. */
 uint32_t random_below(struct random *random, uint32_t count);

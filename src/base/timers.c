@@ -81,6 +81,15 @@ void timers_postpone_first(struct timers *timers, micros due)
     }
 }
 
+void timers_widen(struct timers *timers, uint32_t columns, uint32_t wider)
+{
+    for (uint32_t position = 0; position < timers->count; position++) {
+        struct timer timer = timers->heap[position];
+        timer.id = timer.id / columns * wider + timer.id % columns;
+        put(timers, position, timer);
+    }
+}
+
 /* Those that are due form the top of the heap. */
 bool timers_many_due(const struct timers *timers, micros until)
 {

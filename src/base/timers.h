@@ -33,6 +33,10 @@ void timers_cancel(struct timers *timers, uint32_t id);
 /* The same as cancelling the first timer and setting it again. */
 void timers_postpone_first(struct timers *timers, micros due);
 
+/* For ids that stand for a row and a column: the rows grow from `columns` to `wider`, for which
+ * there is room. */
+void timers_widen(struct timers *timers, uint32_t columns, uint32_t wider);
+
 /* Whether more than TIMERS_FEW are due by `until`. */
 enum { TIMERS_FEW = 256 };
 bool timers_many_due(const struct timers *timers, micros until);

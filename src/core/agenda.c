@@ -26,3 +26,11 @@ struct appointment agenda_next(const struct agenda *agenda)
     }
     return first;
 }
+
+bool agenda_has_any(const struct agenda *agenda, uint32_t kinds)
+{
+    for (kinds &= agenda->kinds_used; kinds != 0; kinds &= kinds - 1)
+        if (agenda->of[__builtin_ctz(kinds)].count > 0)
+            return true;
+    return false;
+}

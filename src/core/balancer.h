@@ -1,35 +1,41 @@
-/* A balancer: the pins, its policy, and its count of what it has sent where. */
+/* A balancer: its decision for a try, its count of what it has sent where, and its retry budget. */
 #ifndef LBSH_CORE_BALANCER_H
 #define LBSH_CORE_BALANCER_H
 
 #include "core/state.h"
 
-/* Points each balancer's choice at its parts, after they have moved. */
-void balancers_link(struct core *core);
-
-/* Builds the policy's index if it is not up to date. Whoever may call balancer_decide does first.
- */
+/* Builds the policy's index if it is not up to date, with room for one more try. */
 bool balancer_prepare(struct core *core, struct balancer *balancer);
 bool balancers_prepare(struct core *core);
 
-/* Fills in the server and the reason, and announces them. If the policy fails, the server is
- * NO_SERVER and nothing is announced. */
-void balancer_decide(struct core *core, struct balancer *balancer, struct decision *decision,
+/* Fills in the server and the reason, and announces them; the balancer has been prepared. True if
+ * the try is to wait in the queue. If the op fails, the server is NO_SERVER and nothing is
+ * announced. */
+bool balancer_decide(struct core *core, struct balancer *balancer, struct decision *decision,
                      object_id object);
 
-/* Sends a connection to the server that was decided on. */
-void balancer_send(struct core *core, struct balancer *balancer, connection_id connection,
+/* For a decision that the queue has made. */
+void balancer_announce(struct core *core, const struct decision *decision);
+
+/* The only server that the policy would take for a try, or NO_SERVER. */
+server_id balancer_wanted(const struct core *core, const struct balancer *balancer,
+                          const struct identity *who);
+
+/* Sends a try to the server that was decided on. False if the server refuses it. */
+bool balancer_send(struct core *core, struct balancer *balancer, connection_id connection,
                    server_id server);
 
-/* Takes a connection off its server. The caller then calls balancer_vacated, once for all. */
-void balancer_withdraw(struct core *core, connection_id connection);
+/* Stops counting this many of its tries on a server. */
 void balancer_vacated(struct core *core, struct balancer *balancer, server_id server,
                       uint32_t count);
 
-/* Tells the policy how a try has ended, before it is withdrawn. */
-void balancer_hear_of_end(const struct core *core, const struct balancer *balancer,
-                          connection_id connection, bool succeeded);
+/* Tells the policy and the health records how a try has ended on its server. */
+void balancer_hear_of_end(struct core *core, struct balancer *balancer, connection_id connection,
+                          enum try_outcome outcome);
 
-void balancers_clear_pins(struct core *core);
+/* The retry budget: a new request adds to it, and a retry or hedge takes a token if there is one.
+ */
+void balancer_earn(const struct core *core, struct balancer *balancer);
+bool balancer_spend(const struct core *core, struct balancer *balancer);
 
 #endif

@@ -1,5 +1,7 @@
 #include "core/beliefs.h"
 
+#include "core/queue.h"
+
 static void tell_policy(const struct core *core, const struct balancer *balancer, server_id server,
                         enum news news)
 {
@@ -35,41 +37,80 @@ void beliefs_refresh(struct core *core)
     }
 }
 
-static void set_bars(const struct core *core, struct balancer *balancer, server_id server,
-                     uint32_t bars)
+static void set_bars(struct core *core, struct balancer *balancer, server_id server, uint32_t bars)
 {
     const struct belief *belief = &balancer->view.of[server];
-    const bool served = belief_in_service(belief);
+    const bool was_member = belief_is_member(belief);
+    const bool sets_up = core->next_serial == 0 && (belief->bars ^ bars) & BAR_STANDBY;
     view_set_bars(&balancer->view, server, bars);
     tell_policy(core, balancer, server,
-                served != belief_in_service(belief) ? NEWS_OF_SERVICE : NEWS_OF_ROOM);
+                was_member == belief_is_member(belief) ? NEWS_OF_ROOM
+                : sets_up                              ? NEWS_OF_SET_UP
+                                                       : NEWS_OF_SERVICE);
+    queue_wake(core, balancer, server);
 }
 
-void beliefs_bar(const struct core *core, struct balancer *balancer, server_id server, enum bar bar,
+void beliefs_bar(struct core *core, struct balancer *balancer, server_id server, enum bar bar,
                  bool barred)
 {
     set_bars(core, balancer, server,
              (balancer->view.of[server].bars & ~(uint32_t)bar) | (barred ? bar : 0));
 }
 
-static void follow(const struct core *core, struct balancer *balancer, server_id server)
+static uint32_t lasting_bars(const struct core *core, const struct balancer *balancer,
+                             server_id server, const struct health *health)
 {
     static const uint32_t bars_of[] = {[SERVER_DRAINING] = BAR_DRAINING, [SERVER_DOWN] = BAR_DOWN};
+    const uint32_t doubts =
+        (health->down ? BAR_UNHEALTHY : 0U) | (health->ejected ? BAR_EJECTED : 0U);
+    const bool stands_by = !balancer->uses_backups && bitset_has(&core->pool.backups.bits, server);
+    return bars_of[core->pool.servers[server].state] | (balancer->panics ? 0 : doubts) |
+           (stands_by ? BAR_STANDBY : 0U);
+}
+
+void beliefs_follow(struct core *core, struct balancer *balancer, server_id server)
+{
+    static const struct health unknown;
     const struct server *truth = &core->pool.servers[server];
-    if (server == balancer->view.count)
+    const struct health *health = balancer->health ? &balancer->health[server] : &unknown;
+    const uint32_t warmth = WHOLE_WEIGHT - health->cold;
+    const uint32_t weight =
+        truth->weight * (core->settings.policy->has_ring ? WHOLE_WEIGHT : warmth);
+    const bool is_new = server == balancer->view.count;
+    if (is_new)
         view_add(&balancer->view);
     struct belief *belief = &balancer->view.of[server];
-    const bool reweighted = belief->weight != truth->weight;
-    belief->capacity = truth->capacity;
-    belief->weight = truth->weight;
+    const bool reweighted = belief->weight != weight;
+    belief->capacity =
+        truth->capacity == UNLIMITED
+            ? UNLIMITED
+            : (uint32_t)(((uint64_t)truth->capacity * warmth + WHOLE_WEIGHT - 1) / WHOLE_WEIGHT);
+    belief->weight = (uint16_t)weight;
+    if (reweighted && !is_new)
+        tell_policy(core, balancer, server,
+                    core->next_serial > 0 ? NEWS_OF_WEIGHT : NEWS_OF_SET_UP);
     set_bars(core, balancer, server,
-             (belief->bars & ~(uint32_t)(BAR_DOWN | BAR_DRAINING)) | bars_of[truth->state]);
-    if (reweighted)
-        tell_policy(core, balancer, server, NEWS_OF_WEIGHT);
+             (belief->bars & BARS_THAT_PASS) | lasting_bars(core, balancer, server, health));
 }
 
 void beliefs_follow_pool(struct core *core, server_id server)
 {
     for (balancer_id id = 0; id < core->balancer_count; id++)
-        follow(core, &core->balancers[id], server);
+        beliefs_follow(core, &core->balancers[id], server);
+}
+
+void beliefs_review_backups(struct core *core, struct balancer *balancer)
+{
+    const struct bitset *backups = &core->pool.backups.bits;
+    uint32_t others_open = balancer->view.open.count;
+    for (server_id server = bitset_next(backups, 0); balancer->uses_backups && server != NO_SERVER;
+         server = bitset_next(backups, server + 1))
+        others_open -= belief_has_room(&balancer->view.of[server]);
+    if (balancer->uses_backups == (others_open == 0))
+        return;
+    balancer->uses_backups = others_open == 0;
+    for (server_id server = bitset_next(backups, 0); server != NO_SERVER;
+         server = bitset_next(backups, server + 1))
+        beliefs_follow(core, balancer, server);
+    core->effort.steps += core->pool.backups.count;
 }

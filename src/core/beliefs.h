@@ -12,10 +12,18 @@ void beliefs_set_count(const struct core *core, struct balancer *balancer, serve
 void beliefs_refresh(struct core *core);
 
 /* Sets or lifts one of enum bar. */
-void beliefs_bar(const struct core *core, struct balancer *balancer, server_id server, enum bar bar,
+void beliefs_bar(struct core *core, struct balancer *balancer, server_id server, enum bar bar,
                  bool barred);
 
-/* Tells every balancer what the operator has made of a server, which may be new. */
+/* Brings a belief into line with what the operator has made of the server, which may be new, and
+ * with the balancer's record of its health. */
+void beliefs_follow(struct core *core, struct balancer *balancer, server_id server);
+
+/* Brings the backups into service if no other server has room, and takes them out if one has.
+ * Whoever is about to choose a server calls this first. */
+void beliefs_review_backups(struct core *core, struct balancer *balancer);
+
+/* Tells every balancer so. */
 void beliefs_follow_pool(struct core *core, server_id server);
 
 #endif

@@ -1,10 +1,12 @@
 #include "core/changes.h"
 
 #include "base/escape.h"
-#include "core/balancer.h"
 #include "core/beliefs.h"
-#include "core/client.h"
+#include "core/checks.h"
 #include "core/eviction.h"
+#include "core/faults.h"
+#include "core/health.h"
+#include "core/pins.h"
 #include "core/room.h"
 #include "core/server.h"
 #include "core/server_names.h"
@@ -15,11 +17,17 @@
 static void set_state(struct core *core, const struct pool_change *change, enum server_state state)
 {
     for (server_id server = change->first; server < change->first + change->count; server++) {
-        struct server *record = &core->pool.servers[server];
-        if (state != SERVER_DRAINING || record->state != SERVER_DOWN)
-            record->state = (uint8_t)state;
-        beliefs_follow_pool(core, server);
+        const enum server_state before = core->pool.servers[server].state;
+        if (state == before || (state == SERVER_DRAINING && before == SERVER_DOWN))
+            continue;
+        core->pool.servers[server].state = (uint8_t)state;
+        core->pool.up += (uint32_t)(state == SERVER_UP) - (before == SERVER_UP);
+        health_follow_state(core, server, before);
+        if (state == SERVER_DOWN || before == SERVER_DOWN)
+            checks_restart(core, server);
+        pins_lapse_on(core, server);
     }
+    health_review_panic(core);
 }
 
 static void set_shutting_down(struct core *core, const struct pool_change *change,
@@ -30,18 +38,26 @@ static void set_shutting_down(struct core *core, const struct pool_change *chang
             beliefs_bar(core, &core->balancers[id], server, BAR_SHUTTING_DOWN, shutting_down);
 }
 
-static void set_capacity(struct core *core, server_id server, uint32_t capacity, bool own)
+void changes_set_capacity(struct core *core, server_id server, uint32_t capacity, bool own)
 {
     if (state_is_timed(core))
-        server_settle_busy(core, server);
+        server_settle(core, server);
     core->pool.servers[server].capacity = capacity;
     core->pool.servers[server].own_capacity = own;
 }
 
-static void outdate_indexes(struct core *core)
+void changes_outdate_indexes(struct core *core)
 {
     for (balancer_id id = 0; id < core->balancer_count; id++)
         core->balancers[id].policy.ready = false;
+}
+
+static void set_workers(struct core *core, server_id server, uint32_t workers)
+{
+    server_settle(core, server);
+    checks_wake(core, server);
+    core->pool.details[server].workers = workers;
+    server_resume(core, server);
 }
 
 static void describe_servers(struct core *core, server_id first, const struct pool_change *change)
@@ -50,10 +66,14 @@ static void describe_servers(struct core *core, server_id first, const struct po
     const bool reshaped =
         change->action == POOL_ADD || change->weight > 0 || change->name.length > 0;
     if (reshaped && !core->settings.policy->server_changed)
-        outdate_indexes(core);
+        changes_outdate_indexes(core);
     for (server_id server = first; server < first + change->count; server++) {
         if (change->has_capacity)
-            set_capacity(core, server, change->capacity, true);
+            changes_set_capacity(core, server, change->capacity, true);
+        if (change->has_backup)
+            rank_set_put(&pool->backups, server, change->backup);
+        if (change->workers > 0)
+            set_workers(core, server, change->workers);
         if (change->weight > 0) {
             pool->total_weight += (uint64_t)change->weight - pool->servers[server].weight;
             pool->servers[server].weight = (uint16_t)change->weight;
@@ -83,7 +103,23 @@ static bool prepare_description(struct core *core, const struct pool_change *cha
          !server_name_prepare(pool, adds ? pool->count : change->first, change->name, error)))
         return effort_fail(&core->effort);
     return (change->speed == 0 || pool_need_details(pool) || OP_FAIL_MEMORY(core)) &&
-           (!adds || room_for_servers(core, &core->settings, pool->count + change->count));
+           (!adds || room_for_servers(core, &core->settings, pool->count + change->count)) &&
+           (change->workers == 0 || room_for_time(core));
+}
+
+static void add_servers(struct core *core, const struct pool_change *change)
+{
+    const server_id first = core->pool.count;
+    for (server_id server = first; server < first + change->count; server++) {
+        pool_add(&core->pool, core->settings.capacity, false);
+        if (core->path)
+            core->path->conditions[server] = path_good_condition();
+        checks_restart(core, server);
+    }
+    describe_servers(core, first, change);
+    for (server_id server = first; core->balancers->health && server < core->pool.count; server++)
+        health_follow_state(core, server, SERVER_DOWN);
+    health_review_panic(core);
 }
 
 bool changes_no_such_server(const struct core *core, struct text typed, struct error *error)
@@ -108,6 +144,8 @@ static bool prepare_change(struct core *core, const struct pool_change *change)
     }
     if (change->action == POOL_ADD || change->action == POOL_SERVER)
         return prepare_description(core, change);
+    if (change->action == POOL_FAULT)
+        return room_for_path(core);
     const bool evicts = change->action == POOL_SHUTDOWN || change->action == POOL_DOWN;
     return !evicts || eviction_prepare(core, change->first, change->count);
 }
@@ -137,9 +175,11 @@ bool changes_to_pool(struct core *core, const struct pool_change *change)
         set_state(core, change, SERVER_DRAINING);
         break;
     case POOL_ADD:
+        add_servers(core, change);
+        break;
+    case POOL_FAULT:
         for (uint32_t i = 0; i < change->count; i++)
-            pool_add(&core->pool, core->settings.capacity, false);
-        describe_servers(core, core->pool.count - change->count, change);
+            faults_set(core, change->first + i, &change->fault);
         break;
     case POOL_SERVER:
         describe_servers(core, change->first, change);
@@ -148,66 +188,5 @@ bool changes_to_pool(struct core *core, const struct pool_change *change)
     core->changes++;
     core->lasting_changes += pool_change_lasts(change, &core->settings);
     core->effort.steps += change->count;
-    return true;
-}
-
-static void apply_capacity(struct core *core, bool to_all)
-{
-    for (server_id server = 0; server < core->pool.count; server++) {
-        if (to_all || !core->pool.servers[server].own_capacity) {
-            set_capacity(core, server, core->settings.capacity, to_all);
-            beliefs_follow_pool(core, server);
-        }
-    }
-}
-
-static void restart_streams(struct core *core)
-{
-    const uint64_t seed = core->settings.seed;
-    core->balancers->policy.random = random_start(seed, core->run, RANDOM_POLICY);
-    core->reconnect_delays = sampler_start(seed, core->run, RANDOM_RECONNECT);
-    core->streams = traffic_streams_start(seed, core->run);
-}
-
-static bool needs_time(const struct settings *settings)
-{
-    return settings->workers != UNLIMITED || settings->max_age > 0 ||
-           distribution_mean(&settings->reconnect) > 0;
-}
-
-bool changes_to_settings(struct core *core, const struct setting_change *change)
-{
-    const struct settings before = core->settings;
-    struct settings after = before;
-    settings_apply(&after, change);
-    if (!policy_check(&after, core->pool.total_weight, core->effort.error))
-        return effort_fail(&core->effort);
-    if (!room_for_servers(core, &after, core->pool.count) ||
-        (needs_time(&after) && !room_for_time(core)))
-        return false;
-
-    const bool workers_change = after.workers != before.workers;
-    for (server_id server = 0; workers_change && server < core->pool.count; server++)
-        server_settle_busy(core, server);
-    core->settings = after;
-    for (balancer_id id = 0; after.policy != before.policy && id < core->balancer_count; id++)
-        policy_state_restart(&core->balancers[id].policy);
-    if (after.points != before.points)
-        outdate_indexes(core);
-    if (change->given.has[SETTING_SEED])
-        restart_streams(core);
-    if (after.stale != before.stale) {
-        beliefs_refresh(core);
-        core->next_refresh =
-            after.stale > 0 ? (core->now / after.stale + 1) * after.stale : FOREVER;
-    }
-    if (change->resizes_pool || after.capacity != before.capacity)
-        apply_capacity(core, change->resizes_pool);
-    if (!after.sticky)
-        balancers_clear_pins(core);
-    if (after.max_age != before.max_age)
-        clients_set_ages(core);
-    for (server_id server = 0; workers_change && server < core->pool.count; server++)
-        server_resume(core, server);
     return true;
 }

@@ -1,14 +1,20 @@
-/* Changes to the pool and to the settings. If one returns false it has failed the op and changed
- * nothing; it may also fail the op on the way, and return true. */
+/* Changes to the pool. */
 #ifndef LBSH_CORE_CHANGES_H
 #define LBSH_CORE_CHANGES_H
 
 #include "core/state.h"
 
+/* If it returns false it has failed the op and changed nothing; it may also fail the op on the way,
+ * and return true. */
 bool changes_to_pool(struct core *core, const struct pool_change *change);
-bool changes_to_settings(struct core *core, const struct setting_change *change);
 
 /* The error for a server that does not exist, `typed` as the user gave it. Returns false. */
 bool changes_no_such_server(const struct core *core, struct text typed, struct error *error);
+
+/* The caller then tells the balancers. */
+void changes_set_capacity(struct core *core, server_id server, uint32_t capacity, bool own);
+
+/* Has every policy's index built again when it is next needed. */
+void changes_outdate_indexes(struct core *core);
 
 #endif

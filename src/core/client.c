@@ -1,54 +1,20 @@
 #include "core/client.h"
 
 #include "core/balancer.h"
+#include "core/dispatch.h"
+#include "core/outcome.h"
 #include "core/room.h"
-
-struct identity client_identity(const struct core *core, connection_id connection)
-{
-    const struct connections *connections = &core->connections;
-    const struct connection *record = &connections->records[connection];
-    return (struct identity){
-        .serial = record->serial,
-        .id = connection_id_text(connections, connection),
-        .user = connection_user(connections, connection),
-        .object = object_name(connections, record->object),
-        .generated = record->generated,
-    };
-}
-
-static void set_age(struct core *core, connection_id connection)
-{
-    const micros due = core->connections.timings[connection].placed + core->settings.max_age;
-    agenda_set(&core->agenda, DUE_AGE, connection, GREATER(due, core->now));
-}
+#include "core/server.h"
+#include "core/tries.h"
 
 void clients_set_ages(struct core *core)
 {
     agenda_cancel_all(&core->agenda, DUE_AGE);
-    for (server_id server = 0; core->settings.max_age > 0 && server < core->pool.count; server++)
+    for (server_id server = 0; core->ages && server < core->pool.count; server++)
         for (connection_id connection = core->pool.servers[server].first;
              connection != NO_CONNECTION; connection = core->connections.records[connection].next)
-            set_age(core, connection);
-}
-
-static void place(struct core *core, connection_id connection, server_id server)
-{
-    balancer_send(core, core->balancers, connection, server);
-    if (core->settings.max_age > 0)
-        set_age(core, connection);
-}
-
-static void take_off(struct core *core, connection_id connection)
-{
-    if (core->settings.max_age > 0)
-        agenda_cancel(&core->agenda, DUE_AGE, connection);
-    balancer_withdraw(core, connection);
-}
-
-static void announce_leaving(struct core *core, connection_id connection, enum departure departure)
-{
-    if (core->sink->leaving)
-        core->sink->leaving(core->sink, core, connection, departure);
+            if (state_role(core, connection) != ROLE_ABANDONED)
+                tries_set_age(core, connection);
 }
 
 bool client_prepare(struct core *core, const struct arrival *arrival)
@@ -57,28 +23,68 @@ bool client_prepare(struct core *core, const struct arrival *arrival)
            (connections_reserve_names(&core->connections, arrival->id.text, arrival->user,
                                       arrival->object.text) ||
             OP_FAIL_MEMORY(core)) &&
-           balancer_prepare(core, core->balancers) &&
+           (!core->path || room_for_objects(core)) && balancer_prepare(core, core->balancers) &&
            (arrival->duration == FOREVER || room_for_time(core));
 }
 
-void client_arrive(struct core *core, const struct arrival *arrival)
+/* A try leaves its client. */
+static void start_timers(struct core *core, connection_id connection)
+{
+    tries_arm(core, connection, DUE_TIMEOUT, core->settings.timeout);
+    if (!tries_request(core, connection)->hedged)
+        tries_arm(core, connection, DUE_HEDGE, core->settings.hedge);
+}
+
+/* Returns the arrival's object, which is gone if only a pin that has now lapsed held it. */
+APART static object_id meet_balancer(struct core *core, const struct arrival *arrival,
+                                     object_id object, balancer_id *id)
+{
+    *id = core->settings.balancers > 1
+              ? random_below(&core->streams.balancers, core->settings.balancers)
+              : 0;
+    balancer_earn(core, &core->balancers[*id]);
+    return dispatch_review_pin(core, &core->balancers[*id], object)
+               ? connections_find_object(&core->connections, &arrival->object)
+               : object;
+}
+
+APART static void open_request(struct core *core, connection_id connection, balancer_id balancer,
+                               const struct provenance *from)
+{
+    struct attempt *attempt = &core->path->attempts[connection];
+    *attempt = path_first_attempt(balancer, core->connections.timings[connection].work);
+    if (from) {
+        attempt->request.law = from->law;
+        attempt->request.source = from->source;
+        attempt->request.client = from->client;
+    }
+    start_timers(core, connection);
+}
+
+/* The decision comes before the record, so that a plain rejection never needs one. */
+void client_arrive(struct core *core, const struct arrival *arrival, const struct provenance *from)
 {
     struct connections *connections = &core->connections;
     const bool has_object = arrival->object.text.length > 0;
     object_id object =
         has_object ? connections_find_object(connections, &arrival->object) : NO_OBJECT;
     struct decision decision;
-    decision.who = (struct identity){core->next_serial, arrival->id.text, arrival->user,
-                                     arrival->object.text, arrival->generated};
+    decision.who = (struct identity){core->next_serial,    arrival->id.text,   arrival->user,
+                                     arrival->object.text, arrival->generated, 0};
     decision.cause = CAUSE_ARRIVAL;
     decision.balancer = 0;
-    decision.from = NO_SERVER;
-    balancer_decide(core, core->balancers, &decision, object);
+    decision.from = decision.server = NO_SERVER;
+    if (core->path)
+        object = meet_balancer(core, arrival, object, &decision.balancer);
+    struct balancer *balancer = &core->balancers[decision.balancer];
+    const bool waits = (decision.balancer == 0 || balancer_prepare(core, balancer)) &&
+                       balancer_decide(core, balancer, &decision, object);
     core->next_serial++;
     if (arrival->duration != FOREVER || arrival->generated)
         tally_offer(&core->tally, core->now, arrival->duration);
-    if (decision.server == NO_SERVER) {
+    if (decision.server == NO_SERVER && !core->path) {
         core->tally.rejected++;
+        core->tally.failed++;
         return;
     }
 
@@ -91,86 +97,89 @@ void client_arrive(struct core *core, const struct arrival *arrival)
     if (state_is_timed(core))
         connections->timings[connection] =
             (struct timing){.arrived = core->now, .work = arrival->duration};
-    core->tally.placed++;
-    place(core, connection, decision.server);
-}
-
-void client_end(struct core *core, connection_id connection, enum departure departure,
-                const struct key *id)
-{
-    const struct connection *record = &core->connections.records[connection];
-    announce_leaving(core, connection, departure);
-    if (record->state == CONNECTION_AWAY) {
-        agenda_cancel(&core->agenda, DUE_RETURN, connection);
-    } else {
-        balancer_hear_of_end(core, core->balancers, connection, true);
-        take_off(core, connection);
-        balancer_vacated(core, core->balancers, record->server, 1);
-    }
-    if (state_is_timed(core) && record->serial >= core->tally.first_serial) {
-        const struct timing *timing = &core->connections.timings[connection];
-        tally_finish(&core->tally, core->now - timing->arrived, timing->waited);
-    }
-    core->tally.ended++;
-    connections_remove(&core->connections, connection, id);
-}
-
-void client_throw_off(struct core *core, connection_id connection, enum cause cause)
-{
-    struct connection *record = &core->connections.records[connection];
-    record->cause = (uint8_t)cause;
-    announce_leaving(core, connection, DEPARTURE_EVICTED);
-    take_off(core, connection);
-    tally_eviction(&core->tally, ++record->evictions);
-}
-
-void client_lose(struct core *core, connection_id connection)
-{
-    core->tally.lost++;
-    connections_remove(&core->connections, connection, NULL);
-}
-
-static void reconnect(struct core *core, connection_id connection)
-{
-    const struct connection *record = &core->connections.records[connection];
-    struct decision decision;
-    decision.who = client_identity(core, connection);
-    decision.cause = (enum cause)record->cause;
-    decision.balancer = 0;
-    decision.from = record->server;
-    balancer_decide(core, core->balancers, &decision, record->object);
-    if (decision.server == NO_SERVER) {
-        client_lose(core, connection);
-    } else {
-        core->tally.rerouted++;
-        place(core, connection, decision.server);
-    }
+    if (core->path)
+        open_request(core, connection, decision.balancer, from);
+    dispatch_act(core, connection, &decision, waits);
 }
 
 void client_come_back(struct core *core, connection_id connection)
 {
-    const micros delay = sampler_draw(&core->reconnect_delays, &core->settings.reconnect, 1);
-    if (delay == 0)
-        reconnect(core, connection);
-    else
-        agenda_set(&core->agenda, DUE_RETURN, connection, LESSER(core->now + delay, MICROS_MAX));
+    const micros delay = sampler_draw(&core->streams.reconnects, &core->settings.reconnect, 1);
+    if (delay == 0) {
+        dispatch_try(core, connection);
+        return;
+    }
+    core->connections.records[connection].state = CONNECTION_AWAY;
+    agenda_set(&core->agenda, DUE_RETURN, connection, LESSER(core->now + delay, MICROS_MAX));
 }
 
-bool client_reach_age(struct core *core, connection_id connection)
+void client_reach_age(struct core *core, connection_id connection)
 {
-    if (!balancer_prepare(core, core->balancers))
-        return false;
-    client_throw_off(core, connection, CAUSE_AGE);
-    balancer_vacated(core, core->balancers, core->connections.records[connection].server, 1);
+    struct balancer *balancer = &core->balancers[state_balancer_of(core, connection)];
+    const server_id server = core->connections.records[connection].server;
+    if (!balancer_prepare(core, balancer))
+        return;
+    outcome_evict(core, connection, CAUSE_AGE);
+    balancer_vacated(core, balancer, server, 1);
+    server_resume(core, server);
+    dispatch_waiters(core);
     client_come_back(core, connection);
-    return true;
 }
 
-bool client_return(struct core *core, connection_id connection)
+void client_return(struct core *core, connection_id connection)
 {
-    if (!balancer_prepare(core, core->balancers))
-        return false;
+    if (!balancer_prepare(core, &core->balancers[state_balancer_of(core, connection)]))
+        return;
     agenda_cancel(&core->agenda, DUE_RETURN, connection);
-    reconnect(core, connection);
-    return true;
+    core->connections.records[connection].state = CONNECTION_LOOSE;
+    dispatch_try(core, connection);
+}
+
+void client_time_out(struct core *core, connection_id connection)
+{
+    if (room_for_connection(core))
+        outcome_fail(core, connection, OUTCOME_TIMEOUT);
+}
+
+static void send_further_try(struct core *core, connection_id connection)
+{
+    const struct request_record *request = tries_request(core, connection);
+    /* One that was only turned away after an eviction keeps the work that it had left. */
+    if (!tries_is_eviction(core->connections.records[connection].cause))
+        core->connections.timings[connection].work =
+            core->settings.retry_resample && request->law != NO_LAW
+                ? sampler_draw(&core->streams.resamples, &core->path->laws[request->law], 1)
+                : request->duration;
+    core->path->attempts[connection].earlier_tries = (uint16_t)(request->retries + request->hedged);
+    core->connections.records[connection].state = CONNECTION_LOOSE;
+    core->tally.further_tries++;
+    start_timers(core, connection);
+    dispatch_try(core, connection);
+}
+
+void client_retry(struct core *core, connection_id connection)
+{
+    agenda_cancel(&core->agenda, DUE_RETRY, connection);
+    tries_request(core, connection)->retries++;
+    send_further_try(core, connection);
+}
+
+void client_hedge(struct core *core, connection_id connection)
+{
+    if (!room_for_connection(core))
+        return;
+    tries_disarm(core, connection, DUE_BIT(DUE_HEDGE));
+    if (!balancer_spend(core, &core->balancers[state_balancer_of(core, connection)])) {
+        state_notice(core, (struct notice){.kind = NOTICE_NO_HEDGE, .connection = connection});
+        return;
+    }
+    const connection_id hedge = tries_add_sibling(core, connection);
+    struct attempt *attempts = core->path->attempts;
+    attempts[connection].request.hedged = true;
+    attempts[connection].partner = hedge;
+    attempts[hedge].partner = connection;
+    attempts[hedge].role = ROLE_HEDGE;
+    core->connections.records[hedge].cause = CAUSE_HEDGE;
+    core->path->hedges++;
+    send_further_try(core, hedge);
 }

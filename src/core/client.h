@@ -1,33 +1,27 @@
-/* A request's life, as its client has it: it arrives, may be thrown off and come back, and ends.
- * Those that return false have failed the op before they changed anything. */
+/* A request's life, as its client has it: it arrives, may time out, retry, hedge, or be thrown off
+ * and come back. How a try ends is in outcome.h. */
 #ifndef LBSH_CORE_CLIENT_H
 #define LBSH_CORE_CLIENT_H
 
-#include "core/state.h"
+#include "core/source.h"
 
-/* Reserves all that client_arrive needs. */
+/* Reserves all that client_arrive needs. If it fails the op, nothing has changed. */
 bool client_prepare(struct core *core, const struct arrival *arrival);
 
-/* Its id, if it has one, is not active. */
-void client_arrive(struct core *core, const struct arrival *arrival);
+/* Its id, if it has one, is not active. `from` is NULL unless a source made it. */
+void client_arrive(struct core *core, const struct arrival *arrival, const struct provenance *from);
 
-/* The one road by which a connection ends. `id` is its key, or NULL if unknown. */
-void client_end(struct core *core, connection_id connection, enum departure departure,
-                const struct key *id);
-
-/* Takes a connection off its server. The caller calls balancer_vacated, and then one of the next
- * two. */
-void client_throw_off(struct core *core, connection_id connection, enum cause cause);
+/* An evicted try comes back, at once or after the reconnect delay. */
 void client_come_back(struct core *core, connection_id connection);
-void client_lose(struct core *core, connection_id connection);
 
-/* What the agenda holds for a connection. */
-bool client_reach_age(struct core *core, connection_id connection);
-bool client_return(struct core *core, connection_id connection);
+/* What the agenda holds for a try. */
+void client_reach_age(struct core *core, connection_id connection);
+void client_return(struct core *core, connection_id connection);
+void client_time_out(struct core *core, connection_id connection);
+void client_retry(struct core *core, connection_id connection);
+void client_hedge(struct core *core, connection_id connection);
 
 /* After max-age has changed. */
 void clients_set_ages(struct core *core);
-
-struct identity client_identity(const struct core *core, connection_id connection);
 
 #endif

@@ -2,8 +2,15 @@
 
 #include "core/beliefs.h"
 #include "core/changes.h"
+#include "core/checks.h"
 #include "core/client.h"
-#include "core/source.h"
+#include "core/dispatch.h"
+#include "core/faults.h"
+#include "core/health.h"
+#include "core/outcome.h"
+#include "core/pins.h"
+#include "core/resetting.h"
+#include "core/server.h"
 
 /* Nothing changes between two events, so of the refreshes in between only one need be made. */
 static void refresh_up_to(struct core *core, micros time)
@@ -25,63 +32,143 @@ static void move_clock(struct core *core, micros to)
     core->now = to;
 }
 
-/* A change that the pool cannot take is skipped, as the pool may differ from when it was given. */
-RARE static void make_scheduled_change(struct core *core)
+/* What cannot be done is skipped, as the pool may differ from when it was given. */
+RARE static void fire_scheduled(struct core *core, uint32_t id)
 {
+    (void)id;
     const struct origin origin = core->origin;
     const struct scheduled next = schedule_take(&core->schedule, &core->agenda);
     core->origin = next.origin;
     core->on_schedule = true;
-    if (!changes_to_pool(core, &next.change) && core->effort.error->kind == ERROR_INPUT) {
+    if (core->sink->firing)
+        core->sink->firing(core->sink, core, &next);
+    const bool done = next.settings  ? resetting_apply(core, next.settings)
+                      : next.traffic ? source_attach_scheduled(core, next.traffic)
+                                     : changes_to_pool(core, &next.change);
+    core->changes += done && (next.settings || next.traffic);
+    if (!done && core->effort.error->kind == ERROR_INPUT) {
         core->effort.failed = false;
         core->skipped++;
     }
+    dispatch_waiters(core);
     core->on_schedule = false;
     core->origin = origin;
 }
 
-APART static void fire_rare(struct core *core, struct appointment next)
+APART static void end_without_success(struct core *core, connection_id connection)
 {
-    if (next.kind == DUE_AGE)
-        client_reach_age(core, next.id);
-    else if (next.kind == DUE_RETURN)
-        client_return(core, next.id);
+    const server_id server = core->connections.records[connection].server;
+    if (state_role(core, connection) == ROLE_CHECK) {
+        checks_take_turn(core, connection);
+    } else if (state_role(core, connection) == ROLE_ABANDONED) {
+        outcome_drop_abandoned(core, connection);
+        server_resume(core, server);
+    } else {
+        outcome_fail(core, connection, OUTCOME_ERROR);
+    }
+}
+
+static void fire_end(struct core *core, connection_id connection)
+{
+    if (core->path && (state_role(core, connection) >= ROLE_ABANDONED ||
+                       core->connections.records[connection].state == CONNECTION_ERRING))
+        end_without_success(core, connection);
     else
-        make_scheduled_change(core);
+        outcome_finish(core, connection, DEPARTURE_FINISHED, NULL);
+}
+
+static void fire_arrival(struct core *core, uint32_t source)
+{
+    struct arrival arrival;
+    struct provenance from;
+    if (source_take(core, source, &arrival, &from) && client_prepare(core, &arrival)) {
+        client_arrive(core, &arrival, &from);
+        source_go_on(core, source);
+    }
 }
 
 static void fire(struct core *core, struct appointment next)
 {
+    /* The two that every request has are called by name, so that they are compiled in here. */
+    static void (*const handlers[DUE_KINDS])(struct core *, uint32_t) = {
+        [DUE_FAULT_END] = faults_expire,
+        [DUE_TIMEOUT] = client_time_out,
+        [DUE_QUEUE_TIMEOUT] = client_time_out,
+        [DUE_CHECK] = checks_fire,
+        [DUE_READMISSION] = health_readmit,
+        [DUE_WARMING] = health_warm,
+        [DUE_AGE] = client_reach_age,
+        [DUE_LAPSE] = pins_lapse,
+        [DUE_RETURN] = client_return,
+        [DUE_RETRY] = client_retry,
+        [DUE_HEDGE] = client_hedge,
+        [DUE_CHANGE] = fire_scheduled,
+    };
     move_clock(core, next.time);
     if (next.kind > DUE_REFRESH)
         refresh_up_to(core, core->now);
     if (next.kind == DUE_END)
-        client_end(core, next.id, DEPARTURE_FINISHED, NULL);
+        fire_end(core, next.id);
     else if (next.kind == DUE_ARRIVAL)
-        source_send(core);
+        fire_arrival(core, next.id);
     else
-        fire_rare(core, next);
+        handlers[next.kind](core, next.id);
+    dispatch_waiters(core);
+}
+
+/* How long checks and ages get to free a waiter, once nothing else is left. They never run out. */
+static double patience(const struct settings *settings)
+{
+    enum { ROUNDS = 100 };
+    const double check = (double)settings->health + (double)checks_timeout(settings);
+    return check * (settings->health_rise + ROUNDS) +
+           distribution_mean(&settings->max_age) * ROUNDS + (double)settings->eject_time +
+           (double)settings->slow_start + (double)settings->keepalive;
+}
+
+/* Whether a request can still end or arrive, so that `next` is worth waiting for. */
+APART static bool has_hope(const struct core *core, micros next, micros *quiet_since)
+{
+    const uint32_t endless = DUE_BIT(DUE_CHECK) | DUE_BIT(DUE_READMISSION) | DUE_BIT(DUE_WARMING) |
+                             DUE_BIT(DUE_LAPSE) | DUE_BIT(DUE_AGE) |
+                             (core->ages ? DUE_BIT(DUE_RETURN) : 0);
+    if (next > MICROS_MAX || state_open_requests(core) == 0)
+        return false;
+    if (agenda_has_any(&core->agenda, ~endless)) {
+        *quiet_since = next;
+        return true;
+    }
+    return (core->ages || (core->path && core->path->queued > 0)) &&
+           (double)(next - *quiet_since) <= patience(&core->settings);
 }
 
 static double share_done(const struct core *core, micros start, micros until)
 {
-    if (core->source.attached)
+    if (core->sources[OWN_SOURCE].attached)
         return source_share(core);
-    return until == start || until == MICROS_MAX
+    return until == start || until == FOREVER
                ? -1
                : (double)(core->now - start) / (double)(until - start);
 }
 
-/* Fires what is due by `until`, and while a source is attached, all that comes before its end. */
+/* Fires what is due by `until`; while the op has a source, or with FOREVER, all that there is hope
+ * for. */
 APART HOT_PATH static bool run(struct core *core, micros until)
 {
     const micros start = core->now;
+    micros quiet_since = start;
+    dispatch_waiters(core);
     for (;;) {
         if (effort_is_due(&core->effort, 1) &&
             !effort_report(&core->effort, share_done(core, start, until)))
             break;
         const struct appointment next = agenda_next(&core->agenda);
-        if (next.time > GREATER(until, core->now) && !core->source.attached)
+        const struct arrival_source *own = &core->sources[OWN_SOURCE];
+        if (own->on_agenda)
+            quiet_since = next.time;
+        else if (next.time > core->now &&
+                 (own->attached || until == FOREVER ? !has_hope(core, next.time, &quiet_since)
+                                                    : next.time > until))
             return true;
         fire(core, next);
     }
@@ -100,16 +187,19 @@ bool clock_advance(struct core *core, micros until)
 
 bool clock_settle(struct core *core)
 {
-    const bool idle = !state_is_timed(core) || agenda_next(&core->agenda).time > core->now;
+    const bool idle =
+        !state_is_timed(core) || (!core->path && agenda_next(&core->agenda).time > core->now);
     return (idle && !core->effort.failed) || run(core, core->now);
 }
 
 bool clock_run_source(struct core *core)
 {
-    return run(core, core->now);
+    const bool ran = run(core, core->now);
+    core->stalls += ran && core->sources[OWN_SOURCE].attached;
+    return ran;
 }
 
 bool clock_run_out(struct core *core)
 {
-    return run(core, MICROS_MAX);
+    return run(core, FOREVER);
 }

@@ -11,10 +11,10 @@ bool clock_advance(struct core *core, micros until);
 /* Runs what is due at this very moment, such as the end of work of no length. */
 bool clock_settle(struct core *core);
 
-/* Runs until the source has sent its last arrival. */
+/* Runs until the op's source has sent its last arrival, or all its clients wait in vain. */
 bool clock_run_source(struct core *core);
 
-/* Runs until nothing is left. */
+/* Runs until no request can still end. */
 bool clock_run_out(struct core *core);
 
 #endif

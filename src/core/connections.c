@@ -16,6 +16,7 @@ bool connections_copy(struct connections *copy, const struct connections *connec
     const uint32_t used = connections->used;
     const uint32_t room = connections->capacity;
     *copy = (struct connections){
+        .count = connections->count,
         .used = used,
         .capacity = room,
         .first_free = connections->first_free,
@@ -168,7 +169,8 @@ connection_id connections_add(struct connections *connections, const struct key 
     else
         connections->first_free = connections->records[connection].next;
     struct connection *record = &connections->records[connection];
-    *record = (struct connection){.object = object};
+    *record = (struct connection){.object = object, .state = CONNECTION_LOOSE};
+    connections->count++;
     if (id->text.length > 0) {
         keep_name(connections, &record->id, id);
         hash_index_add(&connections->by_id, id->hash, connection);
@@ -180,7 +182,12 @@ connection_id connections_add(struct connections *connections, const struct key 
     return connection;
 }
 
-static void release_object(struct connections *connections, object_id object)
+void connections_hold_object(struct connections *connections, object_id object)
+{
+    connections->objects[object].connections++;
+}
+
+void connections_release_object(struct connections *connections, object_id object)
 {
     struct object *record = &connections->objects[object];
     if (--record->connections > 0)
@@ -191,21 +198,61 @@ static void release_object(struct connections *connections, object_id object)
     connections->first_free_object = object;
 }
 
-void connections_remove(struct connections *connections, connection_id connection,
-                        const struct key *id)
+static uint32_t id_hash(const struct connections *connections, connection_id connection)
+{
+    return hash_of(connections, connection_id_text(connections, connection),
+                   &connections->records[connection].id);
+}
+
+void connections_pass_on(struct connections *connections, connection_id from, connection_id to)
+{
+    struct connection *old = &connections->records[from];
+    struct connection *heir = &connections->records[to];
+    if (old->id.length > 0) {
+        const uint32_t hash = id_hash(connections, from);
+        hash_index_remove(&connections->by_id, hash, from);
+        hash_index_add(&connections->by_id, hash, to);
+    }
+    if (connections->users) {
+        connections->users[to] = connections->users[from];
+        connections->users[from] = (struct name){0};
+    }
+    heir->id = old->id;
+    heir->object = old->object;
+    old->id = (struct name){0};
+    old->object = NO_OBJECT;
+}
+
+static void drop_names(struct connections *connections, connection_id connection,
+                       const struct key *id)
 {
     struct connection *record = &connections->records[connection];
     if (record->id.length > 0) {
-        const uint32_t hash =
-            id ? id->hash
-               : hash_of(connections, connection_id_text(connections, connection), &record->id);
-        hash_index_remove(&connections->by_id, hash, connection);
+        hash_index_remove(&connections->by_id, id ? id->hash : id_hash(connections, connection),
+                          connection);
         names_remove(&connections->names, &record->id);
     }
     if (connections->users)
         names_remove(&connections->names, &connections->users[connection]);
     if (record->object != NO_OBJECT)
-        release_object(connections, record->object);
+        connections_release_object(connections, record->object);
+}
+
+void connections_strip(struct connections *connections, connection_id connection)
+{
+    drop_names(connections, connection, NULL);
+    connections->records[connection].id = (struct name){0};
+    connections->records[connection].object = NO_OBJECT;
+    if (connections->users)
+        connections->users[connection] = (struct name){0};
+}
+
+void connections_remove(struct connections *connections, connection_id connection,
+                        const struct key *id)
+{
+    struct connection *record = &connections->records[connection];
+    drop_names(connections, connection, id);
+    connections->count--;
     record->state = CONNECTION_FREE;
     record->next = connections->first_free;
     connections->first_free = connection;

@@ -2,10 +2,9 @@
 #include "core/core.h"
 
 #include "base/memory.h"
-#include "core/balancer.h"
-#include "core/beliefs.h"
-#include "core/changes.h"
+#include "core/resetting.h"
 #include "core/room.h"
+#include "core/source.h"
 
 void core_listen(struct core *core, struct sink *sink)
 {
@@ -22,21 +21,19 @@ static bool populate(struct core *core, const struct settings *settings,
                      const struct pool_plan *plan)
 {
     const bool given = plan->capacities.length > 0;
-    core->balancers = memory_new(1, sizeof *core->balancers);
-    if (!core->balancers)
+    core->sources = memory_new(1, sizeof *core->sources);
+    if (!core->sources)
         return OP_FAIL_MEMORY(core);
-    core->balancer_count = 1;
-    balancers_link(core);
+    core->source_capacity = core->source_count = 1;
     if (!room_for_servers(core, settings, plan->count))
         return false;
-    for (server_id server = 0; server < plan->count; server++) {
+    for (server_id server = 0; server < plan->count; server++)
         pool_add(&core->pool, given ? pool_plan_capacity(plan, server) : settings->capacity, given);
-        beliefs_follow_pool(core, server);
-    }
+
     /* The settings go in as a change, so that what each one needs is stated once. */
-    return changes_to_settings(core, &(struct setting_change){.given = settings_all(),
-                                                              .picks_rules = true,
-                                                              .values = *settings});
+    return resetting_apply(core, &(struct setting_change){.given = settings_all(),
+                                                          .picks_rules = true,
+                                                          .values = *settings});
 }
 
 struct core *core_new(const struct settings *settings, const struct pool_plan *plan, uint32_t run,
@@ -70,14 +67,33 @@ static void disown(struct core *core)
     core->pool = (struct pool){0};
     core->connections = (struct connections){0};
     core->balancers = NULL;
-    core->balancer_count = 0;
+    core->balancers_allocated = 0;
+    core->path = NULL;
     core->agenda = (struct agenda){0};
     core->schedule = (struct schedule){0};
-    core->source = (struct arrival_source){0};
+    core->sources = NULL;
+    core->source_count = 0;
     core->tally.timed = NULL;
     core->evictees = NULL;
     core->evictee_capacity = 0;
     core_listen(core, NULL);
+}
+
+static bool copy_balancer(struct balancer *copy, const struct balancer *balancer)
+{
+    const uint32_t room = balancer->view.allocated;
+    *copy = (struct balancer){.active = balancer->active,
+                              .room = balancer->room,
+                              .uses_backups = balancer->uses_backups,
+                              .doubted = balancer->doubted,
+                              .panics = balancer->panics,
+                              .open_lane = balancer->open_lane,
+                              .queued = balancer->queued,
+                              .budget_spent = balancer->budget_spent};
+    return view_copy(&copy->view, &balancer->view) &&
+           policy_state_copy(&copy->policy, &balancer->policy) &&
+           CLONE(copy->health, balancer->health, room, room) &&
+           CLONE(copy->lanes, balancer->lanes, room, room);
 }
 
 static bool copy_balancers(struct core *copy, const struct core *core)
@@ -85,13 +101,19 @@ static bool copy_balancers(struct core *copy, const struct core *core)
     copy->balancers = memory_new(core->balancer_count, sizeof *copy->balancers);
     if (!copy->balancers)
         return false;
-    copy->balancer_count = core->balancer_count;
-    balancers_link(copy);
+    copy->balancers_allocated = core->balancer_count;
     for (balancer_id id = 0; id < core->balancer_count; id++)
-        if (!view_copy(&copy->balancers[id].view, &core->balancers[id].view) ||
-            !policy_state_copy(&copy->balancers[id].policy, &core->balancers[id].policy))
+        if (!copy_balancer(&copy->balancers[id], &core->balancers[id]))
             return false;
+    room_link_balancers(copy);
     return true;
+}
+
+static bool copy_path(struct core *copy, const struct core *core)
+{
+    const struct path_extent extent = {core->connections.used, core->connections.capacity,
+                                       core->pool.count, core->pool.allocated};
+    return !core->path || path_copy(&copy->path, core->path, extent);
 }
 
 struct core *core_copy(const struct core *core, struct error *error)
@@ -103,10 +125,9 @@ struct core *core_copy(const struct core *core, struct error *error)
             pool_copy(&copy->pool, &core->pool) &&
             connections_copy(&copy->connections, &core->connections) &&
             copy_balancers(copy, core) && agenda_copy(&copy->agenda, &core->agenda) &&
-            schedule_copy(&copy->schedule, &core->schedule)) {
-            agenda_cancel_all(&copy->agenda, DUE_ARRIVAL); /* a source belongs to its op */
+            schedule_copy(&copy->schedule, &core->schedule) && copy_path(copy, core) &&
+            sources_copy(copy, core))
             return copy;
-        }
     }
     core_free(copy);
     (void)FAIL_MEMORY(error);
@@ -117,7 +138,9 @@ void core_free(struct core *core)
 {
     if (!core)
         return;
-    for (balancer_id id = 0; id < core->balancer_count; id++) {
+    for (balancer_id id = 0; id < core->balancers_allocated; id++) {
+        free(core->balancers[id].health);
+        free(core->balancers[id].lanes);
         view_free(&core->balancers[id].view);
         policy_state_free(&core->balancers[id].policy);
     }
@@ -127,6 +150,8 @@ void core_free(struct core *core)
     connections_free(&core->connections);
     agenda_free(&core->agenda);
     schedule_free(&core->schedule);
+    path_free(core->path);
+    sources_free(core);
     free(core->evictees);
     free(core);
 }

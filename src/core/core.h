@@ -38,13 +38,14 @@ bool core_advance(struct core *core, micros until, struct progress *progress, st
 bool core_request(struct core *core, micros time, micros duration, struct progress *progress,
                   struct error *error);
 
-/* Both leave the clock at the last arrival. */
+/* Both leave the clock at the last arrival; a closed loop with a span, at its end. */
 bool core_generate(struct core *core, const struct traffic *traffic, struct progress *progress,
                    struct error *error);
 bool core_feed(struct core *core, const struct feed *feed, struct progress *progress,
                struct error *error);
 
-/* Lets all work in flight run to its end, with no max-age and no scheduled change; for a copy. */
+/* Lets all work in flight run to its end, as far as it has one, with no max-age, no source and
+ * nothing that was scheduled; for a copy. */
 bool core_run_out(struct core *core, struct progress *progress, struct error *error);
 
 bool core_change_pool(struct core *core, const struct pool_change *change,
@@ -52,9 +53,10 @@ bool core_change_pool(struct core *core, const struct pool_change *change,
 bool core_change_settings(struct core *core, const struct setting_change *change,
                           struct progress *progress, struct error *error);
 
-/* What is scheduled for now happens at once. What the pool cannot take then is counted as skipped.
+/* The order's own time and origin are not read. What is scheduled for now happens at once. What the
+ * pool cannot take then is counted as skipped.
  */
-bool core_schedule(struct core *core, struct moment at, const struct pool_change *change,
+bool core_schedule(struct core *core, struct moment at, const struct scheduled *order,
                    struct progress *progress, struct error *error);
 bool core_schedule_rollout(struct core *core, const struct rollout *rollout,
                            struct progress *progress, struct error *error);

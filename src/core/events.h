@@ -15,6 +15,7 @@ struct identity {
     struct text user;
     struct text object;
     bool generated; /* by TRAFFIC or REPLAY, so it is not logged */
+    uint32_t earlier_tries;
 };
 
 /* Why a connection needs a server. */
@@ -24,6 +25,8 @@ enum cause {
     CAUSE_DOWN,
     CAUSE_AGE,
     CAUSE_REPEAT, /* no new decision: duplicate-id=repeat logs the old one again */
+    CAUSE_RETRY,
+    CAUSE_HEDGE,
 };
 
 /* The rule that decided. */
@@ -31,6 +34,8 @@ enum rule {
     RULE_PIN,
     RULE_PIN_FULL,
     RULE_NO_ROOM,
+    RULE_QUEUE, /* a server with room took it, as the oldest waiter that may go there; figures[0] is
+                   its wait */
     RULE_ONLY_ROOM,
     RULE_FEWEST,
     RULE_TIE,    /* with noted[0] */
@@ -59,7 +64,7 @@ struct decision {
     enum cause cause;
     balancer_id balancer;
     server_id from;   /* the server it was evicted from, or NO_SERVER */
-    server_id server; /* NO_SERVER: rejected, or lost if it was evicted */
+    server_id server; /* NO_SERVER: turned away, unless it waits */
     struct reason reason;
 };
 
@@ -67,12 +72,83 @@ enum departure {
     DEPARTURE_DISCONNECTED,
     DEPARTURE_FINISHED,
     DEPARTURE_EVICTED,
+    DEPARTURE_FAILED,
+    DEPARTURE_UNWANTED, /* nobody waited for it: it is done, or dropped */
 };
 
-/* Each hook may be NULL, and must not change the state. All but `joined` are called before the
- * state changes. */
+static inline bool departure_is_success(enum departure departure)
+{
+    return departure == DEPARTURE_DISCONNECTED || departure == DEPARTURE_FINISHED;
+}
+
+/* What a client does about a try that has failed. */
+enum sequel {
+    SEQUEL_GIVES_UP,
+    SEQUEL_NO_BUDGET, /* it would have tried again */
+    SEQUEL_RETRIES,
+    SEQUEL_WAITS_ON, /* for its other try */
+    SEQUEL_LEFT,     /* it was disconnected while it waited; that counts as a rejection */
+};
+
+struct failure {
+    struct identity who;
+    connection_id connection;
+    enum connection_state state; /* that it was in */
+    enum cause cause;            /* for which it last needed a server */
+    enum try_outcome outcome;
+    server_id server; /* NO_SERVER if it reached none */
+    enum sequel sequel;
+    micros backoff;
+};
+
+/* Whether the request has failed with it. */
+static inline bool failure_is_final(const struct failure *failure)
+{
+    return failure->sequel != SEQUEL_RETRIES && failure->sequel != SEQUEL_WAITS_ON;
+}
+
+/* The lesser things that happen. */
+enum notice_kind {
+    NOTICE_FAULT_OVER, /* of `server` */
+
+    NOTICE_CHECK_PASSED, /* of `balancer` and `server` */
+    NOTICE_CHECK_FAILED,
+    NOTICE_BELIEVED_DOWN,
+    NOTICE_BELIEVED_UP,
+    NOTICE_EJECTED,
+    NOTICE_READMITTED,
+    NOTICE_WARMER, /* a step of slow start */
+
+    NOTICE_PANIC, /* of `balancer` */
+    NOTICE_CALM,
+
+    NOTICE_ABANDONED, /* of `connection`, which stays on its server */
+    NOTICE_NO_HEDGE,  /* of `connection`, as the budget is spent */
+
+    NOTICE_PIN_LAPSED, /* of `object` and `server` */
+};
+
+struct notice {
+    enum notice_kind kind;
+    balancer_id balancer;
+    server_id server;
+    connection_id connection;
+    struct text object;
+};
+
+/* Each hook may be NULL, and must not change the state. `joined`, `started` and `noticed` are
+ * called after the state has changed, and the others before. A request may move from one
+ * connection_id to another between its tries; its serial number stays. */
 struct sink {
     void (*decided)(struct sink *sink, const struct core *core, const struct decision *decision);
+    /* In place of `decided`, for one that will wait at its balancer. */
+    void (*queued)(struct sink *sink, const struct core *core, const struct decision *decision);
+    /* One that had to wait on its server has a worker now. */
+    void (*started)(struct sink *sink, const struct core *core, connection_id connection);
+    /* Only where there may be queues, faults or retries. A rejection has been `decided` too. */
+    void (*failed)(struct sink *sink, const struct core *core, const struct failure *failure);
+    void (*noticed)(struct sink *sink, const struct core *core, const struct notice *notice);
+    void (*firing)(struct sink *sink, const struct core *core, const struct scheduled *scheduled);
     void (*joined)(struct sink *sink, const struct core *core, connection_id connection);
     void (*leaving)(struct sink *sink, const struct core *core, connection_id connection,
                     enum departure departure);

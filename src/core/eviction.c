@@ -4,6 +4,10 @@
 #include "base/sort.h"
 #include "core/balancer.h"
 #include "core/client.h"
+#include "core/dispatch.h"
+#include "core/outcome.h"
+#include "core/pins.h"
+#include "core/server.h"
 
 struct evictee {
     uint64_t start; /* the first bytes of its id, as a number that sorts as they do */
@@ -42,25 +46,43 @@ bool eviction_prepare(struct core *core, server_id first, uint32_t count)
     size_t total = 0;
     for (server_id server = first; server < first + count; server++)
         total += core->pool.servers[server].load;
-    if (!RESERVE(core->evictees, core->evictee_capacity, 2 * total))
+    if (!RESERVE(core->evictees, core->evictee_capacity, 2 * total + 1))
         return OP_FAIL_MEMORY(core);
     return total == 0 || balancers_prepare(core);
+}
+
+/* Returns how many it has added to the evictees. */
+static size_t empty_server(struct core *core, server_id server, enum cause cause,
+                           struct evictee *evictees)
+{
+    size_t count = 0;
+    pins_lapse_on(core, server);
+    for (connection_id connection;
+         (connection = core->pool.servers[server].first) != NO_CONNECTION;) {
+        if (state_role(core, connection) == ROLE_ABANDONED) {
+            outcome_drop_abandoned(core, connection);
+        } else {
+            evictees[count++] = evictee_of(&core->connections, connection);
+            outcome_evict(core, connection, cause);
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        struct balancer *balancer =
+            &core->balancers[state_balancer_of(core, evictees[i].connection)];
+        if (balancer->view.of[server].count > 0)
+            balancer_vacated(core, balancer, server, balancer->view.of[server].count);
+    }
+    server_resume(core, server);
+    return count;
 }
 
 HOT_PATH void eviction_run(struct core *core, server_id first, uint32_t count, enum cause cause)
 {
     struct evictee *evictees = core->evictees;
     size_t total = 0;
-    for (server_id server = first; server < first + count; server++) {
-        const struct server *host = &core->pool.servers[server];
-        const uint32_t load = host->load;
-        for (connection_id connection; (connection = host->first) != NO_CONNECTION;) {
-            evictees[total++] = evictee_of(&core->connections, connection);
-            client_throw_off(core, connection, cause);
-        }
-        if (load > 0)
-            balancer_vacated(core, core->balancers, server, load);
-    }
+    for (server_id server = first; server < first + count; server++)
+        total += empty_server(core, server, cause, evictees + total);
+    dispatch_waiters(core);
     if (core->settings.reroute_order == REROUTE_BY_ID && total > 1)
         sort_items(evictees, evictees + total, total, sizeof *evictees, compare_evictees,
                    &core->effort);
@@ -68,6 +90,6 @@ HOT_PATH void eviction_run(struct core *core, server_id first, uint32_t count, e
         if (effort_spend(&core->effort, 1))
             client_come_back(core, evictees[i].connection);
         else
-            client_lose(core, evictees[i].connection);
+            outcome_fail(core, evictees[i].connection, OUTCOME_REJECTION);
     }
 }

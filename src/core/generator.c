@@ -13,6 +13,15 @@ struct traffic_streams traffic_streams_start(uint64_t seed, uint32_t run)
     };
 }
 
+/* The ramp keeps its shape. */
+static void impose_on_ramp(struct traffic *ramp)
+{
+    if (ramp->imposed_rate == 0)
+        return;
+    ramp->final_rate = ramp->imposed_rate * (ramp->rate > 0 ? ramp->final_rate / ramp->rate : 1);
+    ramp->rate = ramp->rate > 0 ? ramp->imposed_rate : 0;
+}
+
 bool generator_start(struct generator *generator, const struct traffic *traffic,
                      const struct traffic_streams *streams)
 {
@@ -21,7 +30,9 @@ bool generator_start(struct generator *generator, const struct traffic *traffic,
                                     .gap = traffic->gap,
                                     .gap_scale = 1,
                                     .object = "o"};
-    if (traffic->rate > 0) {
+    if (traffic->ramps) {
+        impose_on_ramp(&generator->traffic);
+    } else if (traffic->rate > 0) {
         generator->gap = (struct distribution){.law = LAW_EXP, .time = SECOND};
         generator->gap_scale = 1 / traffic_rate(traffic);
     } else if (traffic->imposed_rate > 0 && isfinite(traffic_rate(traffic))) {
@@ -40,14 +51,39 @@ bool generator_start(struct generator *generator, const struct traffic *traffic,
     return true;
 }
 
+bool generator_copy(struct generator *copy, const struct generator *generator)
+{
+    const uint32_t objects = generator->traffic.objects;
+    *copy = *generator;
+    return CLONE(copy->popularity, generator->popularity, objects, objects);
+}
+
 void generator_free(struct generator *generator)
 {
     free(generator->popularity);
     generator->popularity = NULL;
 }
 
+/* The next arrival comes when the area under the rate has grown by an exponential draw. */
+APART static micros ramp_gap(struct generator *generator)
+{
+    const struct traffic *ramp = &generator->traffic;
+    const double slope =
+        (ramp->final_rate - ramp->rate) / micros_to_seconds(GREATER(ramp->span, 1));
+    const double rate = ramp->rate + slope * generator->elapsed;
+    const double area = -log1p(-random_unit(&generator->streams.gaps.random));
+    const double square = rate * rate + 2 * slope * area;
+    if (square <= 0)
+        return FOREVER;
+    const micros last = micros_round(generator->elapsed * (double)SECOND);
+    generator->elapsed += 2 * area / (fmax(rate, 0) + sqrt(square));
+    return micros_round(generator->elapsed * (double)SECOND) - last;
+}
+
 micros generator_gap(struct generator *generator)
 {
+    if (generator->traffic.ramps)
+        return ramp_gap(generator);
     return sampler_draw(&generator->streams.gaps, &generator->gap, generator->gap_scale);
 }
 
@@ -75,4 +111,12 @@ struct text generator_object(struct generator *generator)
         return TEXT("");
     return text_between(generator->object,
                         number_write(generator->object + 1, draw_rank(generator) + 1));
+}
+
+struct text generator_client(struct generator *generator, uint32_t branch, uint32_t client)
+{
+    char *out = text_copy(generator->object, TEXT("client"));
+    if (branch > 0)
+        out = text_copy(number_write(out, branch), TEXT("."));
+    return text_between(generator->object, number_write(out, client + 1));
 }

@@ -19,18 +19,24 @@ struct generator {
     struct distribution gap;
     double gap_scale;
     double *popularity; /* cumulative, by rank; NULL when all objects are as likely */
-    char object[24];
+    double elapsed;     /* of a ramp, in seconds and not rounded */
+    char object[40];
 };
 
 /* Goes on from where `streams` stand. After a failure there is nothing to free. */
 bool generator_start(struct generator *generator, const struct traffic *traffic,
                      const struct traffic_streams *streams);
+bool generator_copy(struct generator *copy, const struct generator *generator);
 void generator_free(struct generator *generator);
 
+/* To the next arrival, or of a client's thinking; FOREVER once a ramp has run dry. */
 micros generator_gap(struct generator *generator);
 micros generator_duration(struct generator *generator);
 
 /* o1 is the most popular; empty without objects. Valid until the next call. */
 struct text generator_object(struct generator *generator);
+
+/* A client's own object, likewise: client7, or client2.7 in the second scheduled traffic. */
+struct text generator_client(struct generator *generator, uint32_t branch, uint32_t client);
 
 #endif

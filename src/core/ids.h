@@ -24,6 +24,11 @@ enum {
     MAX_CAPACITY = INT32_MAX,
     MAX_WEIGHT = 256,
     MAX_ID_BYTES = NAME_MAX_BYTES,
+    MAX_BALANCERS = 10000,
+    MAX_BELIEFS = 10000000,   /* balancers times servers */
+    MAX_LIVE_TRIES = 4000000, /* where there are queues, faults or retries */
+    MAX_RETRIES = 1000,
+    MAX_CLIENTS = 1000000,
 };
 
 struct default_name {
@@ -36,8 +41,26 @@ enum server_state { SERVER_UP, SERVER_DRAINING, SERVER_DOWN };
 enum connection_state {
     CONNECTION_FREE,
     CONNECTION_WORKING,
-    CONNECTION_WAITING, /* on its server, for a worker */
-    CONNECTION_AWAY,    /* evicted, and not back yet */
+    CONNECTION_WAITING,     /* on its server, for a worker */
+    CONNECTION_ERRING,      /* on its server, which will answer with an error */
+    CONNECTION_LOOSE,       /* between two of these, within an event */
+    CONNECTION_AWAY,        /* evicted, and not back yet */
+    CONNECTION_QUEUED,      /* at its balancer, for a server with room */
+    CONNECTION_BACKING_OFF, /* with its client, before a retry */
+};
+
+static inline bool connection_is_on_server(enum connection_state state)
+{
+    return state >= CONNECTION_WORKING && state <= CONNECTION_ERRING;
+}
+
+/* How a try ends. */
+enum try_outcome {
+    OUTCOME_REJECTION, /* by the balancer */
+    OUTCOME_REFUSAL,   /* by the server */
+    OUTCOME_ERROR,
+    OUTCOME_TIMEOUT,
+    OUTCOME_SUCCESS,
 };
 
 #endif

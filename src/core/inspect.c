@@ -2,9 +2,10 @@
 
 #include "base/memory.h"
 #include "core/changes.h"
-#include "core/client.h"
+#include "core/health.h"
 #include "core/server.h"
 #include "core/server_names.h"
+#include "core/tries.h"
 
 const struct settings *core_settings(const struct core *core)
 {
@@ -26,6 +27,11 @@ bool core_uses_time(const struct core *core)
     return state_is_timed(core);
 }
 
+bool core_uses_path(const struct core *core)
+{
+    return core->path != NULL;
+}
+
 struct origin core_origin(const struct core *core)
 {
     return core->origin;
@@ -44,6 +50,15 @@ struct census core_census(const struct core *core)
         .total_weight = core->pool.total_weight,
         .active = core->active,
         .away = core->agenda.of[DUE_RETURN].count,
+        .queued = core->path ? core->path->queued : 0,
+        .backing_off = core->agenda.of[DUE_RETRY].count,
+        .abandoned = core->path ? core->path->abandoned : 0,
+        .open = state_open_requests(core),
+        .kept = core->agenda.of[DUE_LAPSE].count,
+        .balancers = core->balancer_count,
+        .backups = core->pool.backups.count,
+        .sources = core->agenda.of[DUE_ARRIVAL].count - core->sources[OWN_SOURCE].on_agenda,
+        .stalls = core->stalls,
         .pinned = core->pinned,
         .requests = core->next_serial,
         .last_decided = core->last_decided,
@@ -63,23 +78,39 @@ uint32_t core_servers(const struct core *core)
 struct server_facts core_server(const struct core *core, server_id server)
 {
     const struct server *record = &core->pool.servers[server];
+    const struct condition condition =
+        core->path ? core->path->conditions[server] : path_good_condition();
+    const bool timed = state_is_timed(core);
     return (struct server_facts){
         .state = (enum server_state)record->state,
         .capacity = record->capacity,
         .own_capacity = record->own_capacity,
         .weight = record->weight,
         .speed = pool_speed(&core->pool, server),
+        .workers = timed ? server_workers(core, server) : UNLIMITED,
+        .own_workers = timed && core->pool.details[server].workers > 0,
+        .backup = bitset_has(&core->pool.backups.bits, server),
         .named = server_is_named(&core->pool, server),
         .load = record->load,
-        .waiting = state_is_timed(core) ? record->load - core->pool.details[server].working : 0,
+        .waiting = timed ? core->pool.details[server].waiting : 0,
         .peak_load = record->peak_load,
         .placed = record->placed,
+        .tries = record->placed + condition.refused,
+        .failed = condition.failed,
+        .fault = condition.fault,
+        .fault_since = condition.fault_since,
     };
 }
 
-double core_busy_time(const struct core *core, server_id server)
+struct server_times core_server_times(const struct core *core, server_id server)
 {
-    return server_busy_time(core, server);
+    const struct server_account account = server_account(core, server);
+    return (struct server_times){account.busy, account.worked, account.wasted};
+}
+
+struct recovery_facts core_recovery(const struct core *core)
+{
+    return recovery_at(core->path ? core->path->recovery : (struct recovery){0}, core->now);
 }
 
 uint32_t core_number(const struct core *core, server_id server)
@@ -104,15 +135,31 @@ bool core_no_such_server(const struct core *core, struct text typed, struct erro
 
 struct belief_facts core_belief(const struct core *core, balancer_id balancer, server_id server)
 {
-    const struct belief *belief = &core->balancers[balancer].view.of[server];
-    return (struct belief_facts){belief->count, belief->load, belief->capacity,
-                                 belief_obstacle(belief)};
+    const struct balancer *believer = &core->balancers[balancer];
+    const struct belief *belief = &believer->view.of[server];
+    const struct health health = believer->health ? believer->health[server] : (struct health){0};
+    return (struct belief_facts){
+        .count = belief->count,
+        .load = belief->load,
+        .capacity = belief->capacity,
+        .weight = (double)belief->weight / WHOLE_WEIGHT,
+        .obstacle = belief_obstacle(belief),
+        .down = health.down,
+        .against = health.against,
+        .ejected_until = health.ejected ? timers_due(&core->agenda.of[DUE_READMISSION],
+                                                     health_timer_id(core, believer, server))
+                                        : 0,
+        .failures = health.failures,
+        .warmth = 1 - (double)health.cold / WHOLE_WEIGHT,
+        .check_phase = health.check_start,
+    };
 }
 
 struct balancer_facts core_balancer(const struct core *core, balancer_id balancer)
 {
-    const struct view *view = &core->balancers[balancer].view;
-    return (struct balancer_facts){view->in_service.count, view->open.count};
+    const struct balancer *record = &core->balancers[balancer];
+    return (struct balancer_facts){record->view.in_service.count, record->view.open.count,
+                                   record->queued, record->panics};
 }
 
 const struct levels *core_levels(const struct core *core, balancer_id balancer)
@@ -145,15 +192,19 @@ bool core_choice_figure(const struct core *core, const struct decision *decision
 struct connection_facts core_connection(const struct core *core, connection_id connection)
 {
     const struct connection *record = &core->connections.records[connection];
-    const bool running = state_is_timed(core) && record->state == CONNECTION_WORKING &&
-                         core->connections.timings[connection].work != FOREVER;
+    const bool timed = state_is_timed(core);
+
     return (struct connection_facts){
-        .who = client_identity(core, connection),
+        .who = tries_identity(core, connection),
         .object = record->object,
         .state = (enum connection_state)record->state,
         .server = record->server,
         .cause = (enum cause)record->cause,
-        .end = running ? timers_due(&core->agenda.of[DUE_END], connection) : FOREVER,
+        .balancer = state_balancer_of(core, connection),
+        .abandoned = state_role(core, connection) == ROLE_ABANDONED,
+        .endless = !timed || core->connections.timings[connection].work == FOREVER,
+        .arrived = timed ? core->connections.timings[connection].arrived : 0,
+        .end = timed ? server_end_of(core, connection) : FOREVER,
     };
 }
 
@@ -181,7 +232,9 @@ connection_id core_next_on(const struct core *core, connection_id connection)
 connection_id core_live_from(const struct core *core, connection_id from)
 {
     while (from < core->connections.used &&
-           core->connections.records[from].state == CONNECTION_FREE)
+           (core->connections.records[from].state == CONNECTION_FREE ||
+            (core->path &&
+             (!core->path->attempts[from].leads || state_role(core, from) == ROLE_ABANDONED))))
         from++;
     return from < core->connections.used ? from : NO_CONNECTION;
 }
@@ -201,6 +254,12 @@ bool core_next_object(const struct core *core, object_id *from, struct text *nam
         return false;
     *name = object_name(connections, (*from)++);
     return true;
+}
+
+micros core_next_due(const struct core *core)
+{
+    const micros next = agenda_next(&core->agenda).time;
+    return next <= MICROS_MAX ? next : FOREVER;
 }
 
 struct scheduled *core_list_scheduled(const struct core *core, uint32_t most)
@@ -238,5 +297,7 @@ bool core_has_much_due(const struct core *core, micros until)
     for (uint32_t kinds = core->agenda.kinds_used; kinds != 0; kinds &= kinds - 1)
         if (timers_many_due(&core->agenda.of[__builtin_ctz(kinds)], until))
             return true;
-    return core->settings.max_age > 0 && (until - core->now) / 2 > core->settings.max_age;
+    return agenda_has_any(&core->agenda, DUE_BIT(DUE_ARRIVAL) | DUE_BIT(DUE_CHECK)) ||
+           (core->ages &&
+            (double)(until - core->now) > 2 * distribution_mean(&core->settings.max_age));
 }

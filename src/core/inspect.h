@@ -7,6 +7,7 @@
 #include "core/events.h"
 #include "core/levels.h"
 #include "core/policy/policy.h"
+#include "core/recovery.h"
 #include "core/tally.h"
 
 const struct settings *core_settings(const struct core *core);
@@ -15,6 +16,9 @@ micros core_now(const struct core *core);
 
 /* Whether anything has had a duration, or could wait, or the clock has been moved. */
 bool core_uses_time(const struct core *core);
+
+/* Whether there has been a queue, a fault, a time-out or anything else beyond the plain core. */
+bool core_uses_path(const struct core *core);
 
 /* Where the op, or the scheduled change, that is running was typed. */
 struct origin core_origin(const struct core *core);
@@ -25,12 +29,21 @@ struct census {
     uint32_t servers;
     uint32_t named; /* servers that were given a name */
     uint64_t total_weight;
-    uint32_t active;          /* connections that are on a server */
-    uint32_t away;            /* those that wait to reconnect */
-    uint32_t pinned;          /* those that hold a pin */
-    uint64_t requests;        /* the next serial number */
-    uint64_t last_decided;    /* the serial number of the last decision, if there are requests */
-    uint32_t scheduled;       /* changes that have not fired */
+    uint32_t active;      /* connections that are on a server */
+    uint32_t away;        /* those that wait to reconnect */
+    uint32_t queued;      /* at the balancers */
+    uint32_t backing_off; /* before a retry */
+    uint32_t abandoned;   /* the part of `active` that nobody waits for */
+    uint32_t open;        /* requests that have not ended */
+    uint32_t kept;        /* pins that only keepalive holds */
+    uint32_t balancers;   /* that there have been */
+    uint32_t backups;
+    uint32_t sources;      /* scheduled traffic that is under way */
+    uint64_t stalls;       /* closed loops that ended early, as all their clients waited in vain */
+    uint32_t pinned;       /* those that hold a pin */
+    uint64_t requests;     /* the next serial number */
+    uint64_t last_decided; /* the serial number of the last decision, if there are requests */
+    uint32_t scheduled;    /* changes that have not fired */
     uint64_t servers_to_come; /* by those */
     uint64_t skipped;         /* scheduled changes that the pool could not take */
     uint64_t changes;         /* to the pool */
@@ -49,17 +62,32 @@ struct server_facts {
     bool own_capacity; /* if not, it follows the capacity setting */
     uint32_t weight;
     double speed;
+    uint32_t workers;
+    bool own_workers; /* likewise */
+    bool backup;
     bool named;
     uint32_t load;
     uint32_t waiting;   /* the part of its load that has no worker */
-    uint32_t peak_load; /* these two since the counts were cleared */
+    uint32_t peak_load; /* these four since the counts were cleared */
     uint64_t placed;
+    uint64_t tries; /* those, and the ones that it refused */
+    uint64_t failed;
+    struct fault fault;
+    micros fault_since;
 };
 
 struct server_facts core_server(const struct core *core, server_id server);
 
-/* The server's busy share summed over the time since the counts were cleared; needs time. */
-double core_busy_time(const struct core *core, server_id server);
+/* Summed over the time since the counts were cleared; needs time. */
+struct server_times {
+    double busy;   /* the share of its slots in use */
+    double worked; /* its workers at work */
+    double wasted; /* on abandoned tries */
+};
+
+struct server_times core_server_times(const struct core *core, server_id server);
+
+struct recovery_facts core_recovery(const struct core *core);
 
 /* The number that users know a server by. */
 uint32_t core_number(const struct core *core, server_id server);
@@ -79,7 +107,14 @@ struct belief_facts {
     uint32_t count; /* of the balancer's own connections there */
     uint32_t load;  /* as the policy sees it, which may be stale */
     uint32_t capacity;
+    double weight;
     const char *obstacle; /* why it gets no new object: "down", "full" and so on; or NULL */
+    bool down;            /* by its checks */
+    uint32_t against;     /* checks in a row that say otherwise */
+    micros ejected_until; /* or 0 */
+    uint32_t failures;    /* in a row, towards ejection */
+    double warmth;        /* the share that slow start allows */
+    micros check_phase;   /* the start of one of its checks */
 };
 
 struct belief_facts core_belief(const struct core *core, balancer_id balancer, server_id server);
@@ -87,6 +122,8 @@ struct belief_facts core_belief(const struct core *core, balancer_id balancer, s
 struct balancer_facts {
     uint32_t in_service; /* servers */
     uint32_t with_room;
+    uint32_t queued;
+    bool panics;
 };
 
 struct balancer_facts core_balancer(const struct core *core, balancer_id balancer);
@@ -109,8 +146,12 @@ struct connection_facts {
     object_id object; /* or NO_OBJECT */
     enum connection_state state;
     server_id server; /* while away, the one it left */
-    enum cause cause; /* of its last eviction */
-    micros end;       /* of its work; FOREVER if that never ends or has not started */
+    enum cause cause; /* for which it last needed a server */
+    balancer_id balancer;
+    bool abandoned; /* then it has no names any more */
+    bool endless;   /* it has no duration */
+    micros arrived;
+    micros end; /* of its work; FOREVER if that never ends or has not started */
 };
 
 struct connection_facts core_connection(const struct core *core, connection_id connection);
@@ -122,7 +163,8 @@ connection_id core_find(const struct core *core, struct text id);
 connection_id core_first_on(const struct core *core,
                             server_id server); /* in order of arrival there */
 connection_id core_next_on(const struct core *core, connection_id connection);
-connection_id core_live_from(const struct core *core, connection_id from); /* in no order */
+connection_id core_live_from(const struct core *core,
+                             connection_id from); /* requests, in no order */
 connection_id core_next_to_end(const struct core *core);
 
 /* The first object from `*from` on that has a connection; moves `from` past it. */
@@ -130,7 +172,11 @@ bool core_next_object(const struct core *core, object_id *from, struct text *nam
 
 /* The schedule. */
 
-/* Lists up to `most` scheduled changes, earliest first, and returns the list to be freed; or NULL.
+/* When something is next due, or FOREVER. */
+micros core_next_due(const struct core *core);
+
+/* Lists up to `most` of what is scheduled, earliest first, and returns the list to be freed; or
+ * NULL.
  */
 struct scheduled *core_list_scheduled(const struct core *core, uint32_t most);
 

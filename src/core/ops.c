@@ -6,8 +6,11 @@
 #include "core/changes.h"
 #include "core/client.h"
 #include "core/clock.h"
+#include "core/outcome.h"
+#include "core/resetting.h"
 #include "core/room.h"
-#include "core/source.h"
+#include "core/server.h"
+#include "core/tries.h"
 
 #include <inttypes.h>
 
@@ -15,18 +18,20 @@ RARE static bool meet_duplicate(struct core *core, connection_id existing, struc
                                 struct error *error)
 {
     const struct connection *record = &core->connections.records[existing];
-    const bool away = record->state == CONNECTION_AWAY;
+    const bool away = !connection_is_on_server(record->state);
     if (core->settings.duplicate_id == DUPLICATE_ERROR && away)
-        return FAIL_AT(error, id,
-                       "%s is already active, and waiting to reconnect; DISCONNECT it first",
-                       show(id).text);
+        return FAIL_AT(error, id, "%s is already active, and waiting %s; DISCONNECT it first",
+                       show(id).text,
+                       record->state == CONNECTION_AWAY     ? "to reconnect"
+                       : record->state == CONNECTION_QUEUED ? "in the queue"
+                                                            : "to retry");
     if (core->settings.duplicate_id == DUPLICATE_ERROR)
         return FAIL_AT(error, id,
                        "%s is already active, on server %" PRIu32
                        "; DISCONNECT it first, or see HELP duplicate-id",
                        show(id).text, core_number(core, record->server));
     if (core->settings.duplicate_id == DUPLICATE_REPEAT && !away && core->sink->decided) {
-        const struct decision again = {.who = client_identity(core, existing),
+        const struct decision again = {.who = tries_identity(core, existing),
                                        .cause = CAUSE_REPEAT,
                                        .from = NO_SERVER,
                                        .server = record->server};
@@ -49,7 +54,7 @@ bool core_connect(struct core *core, const struct arrival *arrival, struct progr
     effort_begin(&core->effort, progress, error);
     if (!client_prepare(core, arrival))
         return false;
-    client_arrive(core, arrival);
+    client_arrive(core, arrival, NULL);
     return clock_settle(core);
 }
 
@@ -59,10 +64,8 @@ bool core_disconnect(struct core *core, const struct key *id, struct progress *p
     const connection_id connection = connections_find(&core->connections, id);
     if (connection == NO_CONNECTION)
         return true;
-    client_end(core, connection, DEPARTURE_DISCONNECTED, id);
-    if (!state_is_timed(core))
-        return true;
     effort_begin(&core->effort, progress, error);
+    outcome_finish(core, connection, DEPARTURE_DISCONNECTED, id);
     return clock_settle(core);
 }
 
@@ -81,14 +84,14 @@ APART HOT_PATH bool core_request(struct core *core, micros time, micros duration
         !clock_advance(core, time))
         return false;
     if (client_prepare(core, &arrival)) /* again, for what has happened since */
-        client_arrive(core, &arrival);
+        client_arrive(core, &arrival, NULL);
     return clock_settle(core);
 }
 
 static bool run_source(struct core *core, bool attached)
 {
     const bool ran = attached && clock_run_source(core);
-    source_detach(core);
+    source_detach(core, OWN_SOURCE);
     return ran;
 }
 
@@ -109,7 +112,9 @@ bool core_feed(struct core *core, const struct feed *feed, struct progress *prog
 bool core_run_out(struct core *core, struct progress *progress, struct error *error)
 {
     effort_begin(&core->effort, progress, error);
-    core->settings.max_age = 0;
+    core->ages = false;
+    for (uint32_t source = 0; source < core->source_count; source++)
+        source_detach(core, source);
     agenda_cancel_all(&core->agenda, DUE_AGE);
     agenda_cancel_all(&core->agenda, DUE_CHANGE);
     return clock_run_out(core);
@@ -126,7 +131,7 @@ bool core_change_settings(struct core *core, const struct setting_change *change
                           struct progress *progress, struct error *error)
 {
     effort_begin(&core->effort, progress, error);
-    return changes_to_settings(core, change) && clock_settle(core);
+    return resetting_apply(core, change) && clock_settle(core);
 }
 
 static micros time_of(const struct core *core, struct moment moment)
@@ -142,10 +147,12 @@ static bool catch_up(struct core *core, micros time)
     return clock_settle(core);
 }
 
-bool core_schedule(struct core *core, struct moment at, const struct pool_change *change,
+bool core_schedule(struct core *core, struct moment at, const struct scheduled *order,
                    struct progress *progress, struct error *error)
 {
-    const struct scheduled scheduled = {time_of(core, at), *change, core->origin};
+    struct scheduled scheduled = *order;
+    scheduled.due = time_of(core, at);
+    scheduled.origin = core->origin;
     effort_begin(&core->effort, progress, error);
     return source_check_time(core, scheduled.due, 0) &&
            schedule_add(&core->schedule, &core->agenda, &scheduled, error) &&
@@ -171,15 +178,21 @@ bool core_prepare_policy(struct core *core, struct progress *progress, struct er
 
 void core_clear_tally(struct core *core)
 {
-    tally_clear(&core->tally, core->now, core->next_serial, core->active);
+    tally_clear(&core->tally, core->now, core->next_serial, core->active,
+                core->path ? core->path->queued : 0);
     for (server_id server = 0; server < core->pool.count; server++) {
         core->pool.servers[server].placed = 0;
         core->pool.servers[server].peak_load = core->pool.servers[server].load;
-        if (core->pool.details) {
+        if (state_is_timed(core)) {
             struct server_detail *detail = &core->pool.details[server];
-            detail->busy = 0;
-            detail->busy_until = core->now;
+            server_settle(core, server);
+            detail->busy = detail->worked = 0;
             detail->placed_in_second = 0;
+        }
+        if (core->path) {
+            struct condition *condition = &core->path->conditions[server];
+            condition->wasted = 0;
+            condition->refused = condition->failed = 0;
         }
     }
     for (connection_id connection = 0; connection < core->connections.used; connection++)

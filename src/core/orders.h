@@ -48,7 +48,25 @@ struct arrival {
     bool generated;
 };
 
-enum pool_action { POOL_SHUTDOWN, POOL_DOWN, POOL_UP, POOL_DRAIN, POOL_ADD, POOL_SERVER };
+enum fault_kind { FAULT_OFF, FAULT_CRASH, FAULT_HANG, FAULT_SLOW, FAULT_ERRORS };
+
+/* What is wrong with a server. Zeroed, nothing is. */
+struct fault {
+    enum fault_kind kind;
+    double degree; /* how many times as slow; or the share of errors */
+    micros after;  /* an error takes this long */
+    micros span;   /* or FOREVER */
+};
+
+enum pool_action {
+    POOL_SHUTDOWN,
+    POOL_DOWN,
+    POOL_UP,
+    POOL_DRAIN,
+    POOL_ADD,
+    POOL_SERVER,
+    POOL_FAULT
+};
 
 struct pool_change {
     enum pool_action action;
@@ -56,17 +74,22 @@ struct pool_change {
     uint32_t count;
     /* For ADD and SERVER; what is 0 or empty is left alone. */
     bool has_capacity;
+    bool has_backup;
+    bool backup;
     uint32_t capacity;
     uint32_t weight;
+    uint32_t workers;
     double speed;
     struct text name;
+    struct fault fault; /* for FAULT */
 };
 
-/* Whether a change outlasts its command. */
+/* Whether a change outlasts its command, as far as the balancers are told. */
 static inline bool pool_change_lasts(const struct pool_change *change,
                                      const struct settings *settings)
 {
-    return change->action != POOL_SHUTDOWN || settings->shutdown == SHUTDOWN_PERMANENT;
+    return change->action == POOL_SHUTDOWN ? settings->shutdown == SHUTDOWN_PERMANENT
+                                           : change->action != POOL_FAULT;
 }
 
 /* A time on the clock, or that long from now. */
@@ -83,13 +106,6 @@ struct rollout {
     uint32_t batch;
 };
 
-/* A change that waits for its time. */
-struct scheduled {
-    micros due;
-    struct pool_change change;
-    struct origin origin;
-};
-
 enum { TRAFFIC_MAX_OBJECTS = 10000000 };
 
 /* A recipe for requests. */
@@ -102,15 +118,30 @@ struct traffic {
     uint32_t objects; /* 0 for requests without one */
     double skew;
     double imposed_rate; /* replaces the rate or scales the gaps, unless it is 0 */
+    bool ramps;          /* the rate moves evenly to `final_rate` over `span`; either may be 0 */
+    double final_rate;
+    uint32_t clients; /* if not 0, a closed loop, in which `gap` is the time that they think */
 };
 
-/* The mean number of arrivals a second; infinite if they all come at once. */
+/* The mean number of arrivals a second; infinite if they all come at once, and NAN if there is no
+ * one rate. */
 static inline double traffic_rate(const struct traffic *traffic)
 {
+    if (traffic->ramps || traffic->clients > 0)
+        return NAN;
     const double own =
         traffic->rate > 0 ? traffic->rate : (double)SECOND / distribution_mean(&traffic->gap);
     return traffic->imposed_rate > 0 && isfinite(own) ? traffic->imposed_rate : own;
 }
+
+/* What waits for its time: new settings, traffic, or else a change to the pool. */
+struct scheduled {
+    micros due;
+    struct origin origin;
+    struct pool_change change;
+    const struct setting_change *settings;
+    const struct traffic *traffic;
+};
 
 struct recorded_request {
     micros offset; /* from the start of the feed */

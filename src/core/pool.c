@@ -2,7 +2,8 @@
 
 #include "base/memory.h"
 
-static const struct server_detail plain_detail = {.speed = 1, .first_waiting = NO_CONNECTION};
+static const struct server_detail plain_detail = {
+    .speed = 1, .oldest_waiting = NO_CONNECTION, .newest_waiting = NO_CONNECTION};
 
 uint32_t pool_room_for(const struct pool *pool, uint32_t count)
 {
@@ -16,7 +17,8 @@ bool pool_reserve(struct pool *pool, uint32_t count)
     const uint32_t room = pool_room_for(pool, count);
     if (room == pool->allocated)
         return true;
-    if (!RESIZE(pool->servers, room) || (pool->details && !RESIZE(pool->details, room)))
+    if (!RESIZE(pool->servers, room) || !rank_set_grow(&pool->backups, room) ||
+        (pool->details && !RESIZE(pool->details, room)))
         return false;
     pool->allocated = room;
     return true;
@@ -39,12 +41,12 @@ bool pool_copy(struct pool *copy, const struct pool *pool)
         .count = pool->count,
         .allocated = pool->allocated,
         .total_weight = pool->total_weight,
-
+        .up = pool->up,
         .hash_seed = pool->hash_seed,
     };
     return CLONE(copy->servers, pool->servers, pool->count, pool->allocated) &&
            CLONE(copy->details, pool->details, pool->count, pool->allocated) &&
-
+           rank_set_copy(&copy->backups, &pool->backups) &&
            names_copy(&copy->names, &pool->names) &&
            hash_index_copy(&copy->by_name, &pool->by_name);
 }
@@ -53,7 +55,7 @@ void pool_free(struct pool *pool)
 {
     free(pool->servers);
     free(pool->details);
-
+    rank_set_free(&pool->backups);
     names_free(&pool->names);
     hash_index_free(&pool->by_name);
     *pool = (struct pool){0};
@@ -73,5 +75,6 @@ server_id pool_add(struct pool *pool, uint32_t capacity, bool own_capacity)
     if (pool->details)
         pool->details[server] = plain_detail;
     pool->total_weight++;
+    pool->up++;
     return server;
 }

@@ -5,6 +5,7 @@
 #include "base/hash_index.h"
 #include "base/micros.h"
 #include "base/names.h"
+#include "base/rank_set.h"
 #include "core/ids.h"
 
 struct server {
@@ -23,9 +24,13 @@ struct server {
 struct server_detail {
     struct name name; /* empty for the default name */
     double speed;
-    uint32_t working; /* the first connections of its list; the rest wait */
-    connection_id first_waiting;
-    double busy; /* its busy share summed over time, up to busy_until */
+    uint32_t workers; /* 0: as the setting says */
+    uint32_t working;
+    uint32_t waiting;
+    connection_id oldest_waiting;
+    connection_id newest_waiting;
+    double busy;   /* its busy share summed over time, up to busy_until */
+    double worked; /* the time of its workers, likewise */
     micros busy_until;
     int64_t second; /* of its last placement, and the placements within that second */
     uint64_t placed_in_second;
@@ -37,6 +42,8 @@ struct pool {
     uint32_t count;
     uint32_t allocated;
     uint64_t total_weight;
+    uint32_t up; /* neither down nor draining */
+    struct rank_set backups;
     struct name_store names;
     struct hash_index by_name;
     uint64_t hash_seed;

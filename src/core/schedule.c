@@ -8,16 +8,19 @@ bool schedule_copy(struct schedule *copy, const struct schedule *schedule)
 {
     *copy = (struct schedule){.count = schedule->count,
                               .capacity = schedule->capacity,
+                              .large_count = schedule->large_count,
+                              .large_capacity = schedule->large_capacity,
                               .servers_to_come = schedule->servers_to_come};
     buffer_add(&copy->names, buffer_text(&schedule->names));
     return !copy->names.failed &&
+           CLONE(copy->large, schedule->large, schedule->large_count, schedule->large_capacity) &&
            CLONE(copy->changes, schedule->changes, schedule->count, schedule->capacity);
 }
 
 void schedule_free(struct schedule *schedule)
 {
     free(schedule->changes);
-
+    free(schedule->large);
     buffer_free(&schedule->names);
     *schedule = (struct schedule){0};
 }
@@ -26,7 +29,7 @@ static bool reserve(struct schedule *schedule, struct agenda *agenda, size_t mor
                     size_t name_bytes, struct error *error)
 {
     if (agenda->of[DUE_CHANGE].count == 0)
-        schedule->count = schedule->names.length = 0;
+        schedule->count = schedule->large_count = schedule->names.length = 0;
     schedule->names.failed = false;
     if (schedule->count + more > SCHEDULE_MAX_CHANGES)
         return FAIL(error, "more than the limit of %d changes would be scheduled",
@@ -40,9 +43,17 @@ static bool reserve(struct schedule *schedule, struct agenda *agenda, size_t mor
 static void add(struct schedule *schedule, struct agenda *agenda, const struct scheduled *scheduled)
 {
     const struct pool_change *change = &scheduled->change;
-    schedule->changes[schedule->count] =
-        (struct pending_change){*change, scheduled->origin, schedule->names.length};
+    struct pending_change *pending = &schedule->changes[schedule->count];
+    *pending = (struct pending_change){*change, scheduled->origin, PENDING_CHANGE,
+                                       (uint32_t)schedule->names.length};
     buffer_add(&schedule->names, change->name);
+    if (scheduled->settings || scheduled->traffic) {
+        pending->kind = scheduled->settings ? PENDING_SETTINGS : PENDING_TRAFFIC;
+        pending->place = (uint32_t)schedule->large_count++;
+        schedule->large[pending->place] =
+            scheduled->settings ? (union large_order){.settings = *scheduled->settings}
+                                : (union large_order){.traffic = *scheduled->traffic};
+    }
     agenda_set(agenda, DUE_CHANGE, (uint32_t)schedule->count++, scheduled->due);
     schedule->servers_to_come += change->action == POOL_ADD ? change->count : 0;
 }
@@ -52,6 +63,9 @@ bool schedule_add(struct schedule *schedule, struct agenda *agenda,
 {
     if (!reserve(schedule, agenda, 1, scheduled->change.name.length, error))
         return false;
+    if ((scheduled->settings || scheduled->traffic) &&
+        !RESERVE(schedule->large, schedule->large_capacity, schedule->large_count + 1))
+        return FAIL_MEMORY(error);
     add(schedule, agenda, scheduled);
     return true;
 }
@@ -70,15 +84,18 @@ bool schedule_add_rollout(struct schedule *schedule, struct agenda *agenda,
         return false;
     for (uint32_t batch = 0; batch < batches; batch++) {
         const micros turn = start + batch * rollout->every;
-        struct pool_change change = {.action = POOL_DRAIN, .first = batch * rollout->batch};
-        change.count = LESSER(rollout->batch, servers - change.first);
+        struct scheduled step = {.due = turn,
+                                 .origin = origin,
+                                 .change = {.action = POOL_DRAIN, .first = batch * rollout->batch}};
+        step.change.count = LESSER(rollout->batch, servers - step.change.first);
         if (rollout->drain > 0)
-            add(schedule, agenda, &(struct scheduled){turn, change, origin});
-        change.action = POOL_DOWN;
-        add(schedule, agenda, &(struct scheduled){turn + rollout->drain, change, origin});
-        change.action = POOL_UP;
-        add(schedule, agenda,
-            &(struct scheduled){turn + rollout->drain + rollout->down, change, origin});
+            add(schedule, agenda, &step);
+        step.due += rollout->drain;
+        step.change.action = POOL_DOWN;
+        add(schedule, agenda, &step);
+        step.due += rollout->down;
+        step.change.action = POOL_UP;
+        add(schedule, agenda, &step);
     }
     return true;
 }
@@ -86,8 +103,14 @@ bool schedule_add_rollout(struct schedule *schedule, struct agenda *agenda,
 struct scheduled schedule_read(const struct schedule *schedule, struct timer timer)
 {
     const struct pending_change *pending = &schedule->changes[timer.id];
-    struct scheduled scheduled = {timer.due, pending->change, pending->origin};
-    scheduled.change.name.bytes = buffer_text(&schedule->names).bytes + pending->name_start;
+    struct scheduled scheduled = {
+        .due = timer.due, .origin = pending->origin, .change = pending->change};
+    if (pending->kind == PENDING_SETTINGS)
+        scheduled.settings = &schedule->large[pending->place].settings;
+    else if (pending->kind == PENDING_TRAFFIC)
+        scheduled.traffic = &schedule->large[pending->place].traffic;
+    else
+        scheduled.change.name.bytes = buffer_text(&schedule->names).bytes + pending->place;
     return scheduled;
 }
 

@@ -1,5 +1,6 @@
-/* The changes that wait for their time. Their timers are on the agenda, so they fire earliest
- * first, and in the order given among equals. A zeroed schedule is empty. */
+/* What waits for its time: changes to the pool or the settings, and traffic. Their timers are on
+ * the agenda, so they fire earliest first, and in the order given among equals. A zeroed schedule
+ * is empty. */
 #ifndef LBSH_CORE_SCHEDULE_H
 #define LBSH_CORE_SCHEDULE_H
 
@@ -9,10 +10,18 @@
 
 enum { SCHEDULE_MAX_CHANGES = 3 * MAX_SERVERS };
 
+enum pending_kind { PENDING_CHANGE, PENDING_SETTINGS, PENDING_TRAFFIC };
+
 struct pending_change {
     struct pool_change change; /* its name lies in the schedule */
     struct origin origin;
-    size_t name_start;
+    enum pending_kind kind;
+    uint32_t place; /* of that name; or among the large orders */
+};
+
+union large_order {
+    struct setting_change settings;
+    struct traffic traffic;
 };
 
 struct schedule {
@@ -20,6 +29,9 @@ struct schedule {
     size_t count;
     size_t capacity;
     struct buffer names;
+    union large_order *large;
+    size_t large_count;
+    size_t large_capacity;
     uint64_t servers_to_come;
 };
 
@@ -34,7 +46,7 @@ bool schedule_add_rollout(struct schedule *schedule, struct agenda *agenda,
                           const struct rollout *rollout, micros start, uint32_t servers,
                           struct origin origin, struct error *error);
 
-/* The change that a timer stands for. Its name is valid until the next is added. */
+/* What a timer stands for. All that it points to is valid until the next is added. */
 struct scheduled schedule_read(const struct schedule *schedule, struct timer timer);
 
 /* Reads and removes the first change. */

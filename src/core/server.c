@@ -1,6 +1,6 @@
-/* A server's list is in order of arrival and service is first come
- * first served, so the working connections are the list's start and the waiting ones its rest. */
 #include "core/server.h"
+
+#include "core/sharing.h"
 
 /* Until now the clock has stood at 0 and nothing has had a duration or had to wait. */
 void servers_begin_time(struct core *core, struct time_tally *timed)
@@ -16,26 +16,90 @@ void servers_begin_time(struct core *core, struct time_tally *timed)
     }
 }
 
+uint32_t server_workers(const struct core *core, server_id server)
+{
+    const uint32_t own = core->pool.details[server].workers;
+    return own > 0 ? own : core->settings.workers;
+}
+
+static bool shares(const struct core *core)
+{
+    return core->settings.discipline == DISCIPLINE_SHARING;
+}
+
+/* How many times as long work takes; infinite on a hung server. */
+static double stretch_of(const struct core *core, server_id server)
+{
+    const struct fault *fault = core->path ? &core->path->conditions[server].fault : NULL;
+    return !fault                      ? 1
+           : fault->kind == FAULT_HANG ? INFINITY
+           : fault->kind == FAULT_SLOW ? fault->degree
+                                       : 1;
+}
+
+/* Under sharing, the rate at which each try advances. */
+static double shared_rate(const struct core *core, server_id server)
+{
+    const double each =
+        (double)server_workers(core, server) / GREATER(core->pool.details[server].working, 1U);
+    return fmin(each, 1) / stretch_of(core, server);
+}
+
+bool server_is_occupied(const struct core *core, server_id server)
+{
+    return core->pool.details[server].working >= server_workers(core, server) && !shares(core);
+}
+
+bool server_refuses(const struct core *core, server_id server)
+{
+    return core->path->conditions[server].fault.kind == FAULT_CRASH ||
+           (core->pool.details[server].waiting >= core->settings.server_queue &&
+            server_is_occupied(core, server));
+}
+
 /* The share of its slots in use; a server without any limit is simply busy or idle. */
 static double busy_share(const struct core *core, server_id server)
 {
     const uint32_t working = core->pool.details[server].working;
-    const uint32_t slots = LESSER(core->settings.workers, core->pool.servers[server].capacity);
+    const uint32_t slots =
+        LESSER(server_workers(core, server), core->pool.servers[server].capacity);
     if (slots == UNLIMITED || slots <= 1)
         return LESSER(working, 1U);
     return (double)LESSER(working, slots) / slots;
 }
 
-double server_busy_time(const struct core *core, server_id server)
+struct server_account server_account(const struct core *core, server_id server)
 {
     const struct server_detail *detail = &core->pool.details[server];
-    return detail->busy + busy_share(core, server) * (double)(core->now - detail->busy_until);
+    const double passed = (double)(core->now - detail->busy_until);
+    struct server_account account = {.busy = detail->busy + busy_share(core, server) * passed,
+                                     .worked = detail->worked + detail->working * passed};
+    if (!core->path)
+        return account;
+    const struct condition *condition = &core->path->conditions[server];
+    const double rate = shares(core) ? shared_rate(core, server) : 0;
+    const double each = condition->fault.kind == FAULT_HANG ? 0
+                        : shares(core)                      ? rate * stretch_of(core, server)
+                                                            : 1;
+    account.worked = detail->worked + each * detail->working * passed;
+    account.wasted = condition->wasted + each * condition->abandoned_working * passed;
+    account.progress = condition->progress + rate * passed;
+    return account;
 }
 
-void server_settle_busy(struct core *core, server_id server)
+void server_settle(struct core *core, server_id server)
 {
-    core->pool.details[server].busy = server_busy_time(core, server);
-    core->pool.details[server].busy_until = core->now;
+    struct server_detail *detail = &core->pool.details[server];
+    if (detail->busy_until == core->now)
+        return;
+    const struct server_account account = server_account(core, server);
+    detail->busy = account.busy;
+    detail->worked = account.worked;
+    detail->busy_until = core->now;
+    if (core->path) {
+        core->path->conditions[server].wasted = account.wasted;
+        core->path->conditions[server].progress = account.progress;
+    }
 }
 
 /* At speed 1 the time does not pass through a double, which holds only 53 bits. */
@@ -44,23 +108,134 @@ static micros scaled(micros time, double factor)
     return factor == 1 ? time : micros_round((double)time * factor);
 }
 
-APART HOT_PATH static void start_waiting(struct core *core, server_id server)
+static void set_end(struct core *core, connection_id connection, micros after)
+{
+    agenda_set(&core->agenda, DUE_END, connection, LESSER(core->now + after, MICROS_MAX));
+}
+
+static void run_work(struct core *core, server_id server, connection_id connection)
+{
+    const struct timing *timing = &core->connections.timings[connection];
+    const double stretch = stretch_of(core, server);
+    if (timing->work == FOREVER)
+        return;
+    if (shares(core))
+        sharing_add(core, server, connection);
+    else if (stretch < INFINITY)
+        set_end(core, connection, scaled(timing->work, stretch / timing->speed));
+}
+
+static void pause_work(struct core *core, server_id server, connection_id connection)
+{
+    struct timing *timing = &core->connections.timings[connection];
+    const double stretch = stretch_of(core, server);
+    if (timing->work == FOREVER)
+        return;
+    if (shares(core)) {
+        sharing_remove(core, server, connection);
+    } else if (stretch < INFINITY) {
+        timing->work = scaled(timers_due(&core->agenda.of[DUE_END], connection) - core->now,
+                              timing->speed / stretch);
+        agenda_cancel(&core->agenda, DUE_END, connection);
+    }
+}
+
+micros server_end_of(const struct core *core, connection_id connection)
+{
+    const struct connection *record = &core->connections.records[connection];
+    const bool runs = record->state == CONNECTION_WORKING &&
+                      core->connections.timings[connection].work != FOREVER &&
+                      stretch_of(core, record->server) < INFINITY;
+    if (runs && shares(core))
+        return sharing_end(core, connection, server_account(core, record->server).progress,
+                           shared_rate(core, record->server));
+    return runs || record->state == CONNECTION_ERRING
+               ? timers_due(&core->agenda.of[DUE_END], connection)
+               : FOREVER;
+}
+
+static void start(struct core *core, server_id server, connection_id connection)
+{
+    server_settle(core, server);
+    core->pool.details[server].working++;
+    if (state_role(core, connection) == ROLE_ABANDONED)
+        core->path->conditions[server].abandoned_working++;
+    core->connections.records[connection].state = CONNECTION_WORKING;
+    core->connections.timings[connection].speed = core->pool.details[server].speed;
+    run_work(core, server, connection);
+}
+
+static void stop(struct core *core, server_id server, connection_id connection)
+{
+    server_settle(core, server);
+    core->pool.details[server].working--;
+    if (state_role(core, connection) == ROLE_ABANDONED)
+        core->path->conditions[server].abandoned_working--;
+    pause_work(core, server, connection);
+}
+
+/* Between those two, either of which may be NO_CONNECTION. */
+static void begin_waiting(struct core *core, server_id server, connection_id connection,
+                          connection_id older, connection_id newer)
 {
     struct server_detail *detail = &core->pool.details[server];
-    while (detail->first_waiting != NO_CONNECTION && detail->working < core->settings.workers) {
-        const connection_id connection = detail->first_waiting;
-        struct connection *record = &core->connections.records[connection];
-        struct timing *timing = &core->connections.timings[connection];
-        server_settle_busy(core, server);
-        detail->working++;
-        detail->first_waiting = record->next;
-        record->state = CONNECTION_WORKING;
-        timing->waited += core->now - timing->placed;
-        timing->speed = detail->speed;
-        if (timing->work != FOREVER) {
-            const micros end = core->now + scaled(timing->work, 1 / detail->speed);
-            agenda_set(&core->agenda, DUE_END, connection, LESSER(end, MICROS_MAX));
+    struct timing *timings = core->connections.timings;
+    core->connections.records[connection].state = CONNECTION_WAITING;
+    timings[connection].waited -= core->now;
+    timings[connection].older = older;
+    timings[connection].newer = newer;
+    *(older == NO_CONNECTION ? &detail->oldest_waiting : &timings[older].newer) = connection;
+    *(newer == NO_CONNECTION ? &detail->newest_waiting : &timings[newer].older) = connection;
+    detail->waiting += state_role(core, connection) != ROLE_CHECK;
+}
+
+static void end_waiting(struct core *core, server_id server, connection_id connection)
+{
+    struct server_detail *detail = &core->pool.details[server];
+    struct timing *timings = core->connections.timings;
+    struct timing *timing = &timings[connection];
+    timing->waited += core->now;
+    *(timing->older == NO_CONNECTION ? &detail->oldest_waiting : &timings[timing->older].newer) =
+        timing->newer;
+    *(timing->newer == NO_CONNECTION ? &detail->newest_waiting : &timings[timing->newer].older) =
+        timing->older;
+    detail->waiting -= state_role(core, connection) != ROLE_CHECK;
+}
+
+static void announce_start(const struct core *core, connection_id connection)
+{
+    if (core->sink->started)
+        core->sink->started(core->sink, core, connection);
+}
+
+APART HOT_PATH static void start_waiting(struct core *core, server_id server)
+{
+    const struct server_detail *detail = &core->pool.details[server];
+    while (detail->oldest_waiting != NO_CONNECTION && !server_is_occupied(core, server)) {
+        const connection_id next = core->settings.discipline == DISCIPLINE_LIFO
+                                       ? detail->newest_waiting
+                                       : detail->oldest_waiting;
+        end_waiting(core, server, next);
+        if (state_role(core, next) == ROLE_CHECK) {
+            core->connections.records[next].state = CONNECTION_WORKING;
+            set_end(core, next, 0);
+        } else {
+            start(core, server, next);
+            announce_start(core, next);
         }
+    }
+}
+
+void server_resume(struct core *core, server_id server)
+{
+    if (!state_is_timed(core) ||
+        (core->path && core->path->conditions[server].fault.kind == FAULT_CRASH))
+        return;
+    if (core->pool.details[server].oldest_waiting != NO_CONNECTION)
+        start_waiting(core, server);
+    if (shares(core)) {
+        server_settle(core, server);
+        sharing_set_timer(core, server, shared_rate(core, server));
     }
 }
 
@@ -72,47 +247,51 @@ static void count_placement(struct core *core, struct server_detail *detail)
     core->tally.timed->peak_rate = GREATER(core->tally.timed->peak_rate, detail->placed_in_second);
 }
 
-APART HOT_PATH static void join(struct core *core, connection_id connection)
+APART HOT_PATH static void join(struct core *core, server_id server, connection_id connection)
 {
-    struct connection *record = &core->connections.records[connection];
-    struct server_detail *detail = &core->pool.details[record->server];
-    record->state = CONNECTION_WAITING;
-    core->connections.timings[connection].placed = core->now;
-    if (detail->first_waiting == NO_CONNECTION)
-        detail->first_waiting = connection;
-
+    struct server_detail *detail = &core->pool.details[server];
+    const struct fault *fault = core->path ? &core->path->conditions[server].fault : NULL;
     count_placement(core, detail);
-    start_waiting(core, record->server);
+    if (fault && fault->kind == FAULT_ERRORS &&
+        random_unit(&core->streams.errors) < fault->degree) {
+        core->connections.records[connection].state = CONNECTION_ERRING;
+        set_end(core, connection, fault->after);
+    } else if (server_is_occupied(core, server)) {
+        begin_waiting(core, server, connection, detail->newest_waiting, NO_CONNECTION);
+    } else {
+        start(core, server, connection);
+        if (shares(core))
+            sharing_set_timer(core, server, shared_rate(core, server));
+    }
 }
 
-APART HOT_PATH static void leave(struct core *core, connection_id connection)
+APART HOT_PATH static void leave(struct core *core, server_id server, connection_id connection)
 {
-    const struct connection *record = &core->connections.records[connection];
-    struct server_detail *detail = &core->pool.details[record->server];
-    struct timing *timing = &core->connections.timings[connection];
-
-    if (record->state == CONNECTION_WAITING) {
-        timing->waited += core->now - timing->placed;
-        if (detail->first_waiting == connection)
-            detail->first_waiting = record->next;
-        return;
-    }
-    server_settle_busy(core, record->server);
-    detail->working--;
-    if (timing->work != FOREVER) {
-        timing->work =
-            scaled(timers_due(&core->agenda.of[DUE_END], connection) - core->now, timing->speed);
+    const enum connection_state state = core->connections.records[connection].state;
+    if (state == CONNECTION_WORKING)
+        stop(core, server, connection);
+    else if (state == CONNECTION_WAITING)
+        end_waiting(core, server, connection);
+    else
         agenda_cancel(&core->agenda, DUE_END, connection);
-    }
 }
 
-void server_accept(struct core *core, server_id server, connection_id connection)
+bool server_accept(struct core *core, server_id server, connection_id connection)
 {
     struct connection *records = core->connections.records;
     struct connection *record = &records[connection];
     struct server *host = &core->pool.servers[server];
-    record->state = CONNECTION_WORKING;
     record->server = server;
+    if (state_is_timed(core)) {
+        core->connections.timings[connection].placed = core->now;
+        if (core->path && server_refuses(core, server)) {
+            core->path->conditions[server].refused++;
+            return false;
+        }
+        join(core, server, connection);
+    } else {
+        record->state = CONNECTION_WORKING;
+    }
     record->previous = host->last;
     record->next = NO_CONNECTION;
     *(host->last == NO_CONNECTION ? &host->first : &records[host->last].next) = connection;
@@ -122,10 +301,9 @@ void server_accept(struct core *core, server_id server, connection_id connection
     host->peak_load = GREATER(host->peak_load, host->load);
     core->active++;
     core->tally.peak_active = GREATER(core->tally.peak_active, core->active);
-    if (state_is_timed(core))
-        join(core, connection);
     if (core->sink->joined)
         core->sink->joined(core->sink, core, connection);
+    return true;
 }
 
 void server_release(struct core *core, connection_id connection)
@@ -134,18 +312,74 @@ void server_release(struct core *core, connection_id connection)
     struct connection *record = &records[connection];
     struct server *host = &core->pool.servers[record->server];
     if (state_is_timed(core))
-        leave(core, connection);
+        leave(core, record->server, connection);
     *(record->previous == NO_CONNECTION ? &host->first : &records[record->previous].next) =
         record->next;
     *(record->next == NO_CONNECTION ? &host->last : &records[record->next].previous) =
         record->previous;
-    record->state = CONNECTION_AWAY;
+    record->state = CONNECTION_LOOSE;
     host->load--;
     core->active--;
 }
 
-void server_resume(struct core *core, server_id server)
+void server_halt(struct core *core, server_id server)
 {
-    if (state_is_timed(core) && core->pool.details[server].first_waiting != NO_CONNECTION)
-        start_waiting(core, server);
+    const struct connection *records = core->connections.records;
+    for (connection_id at = core->pool.servers[server].last; at != NO_CONNECTION;
+         at = records[at].previous) {
+        if (records[at].state == CONNECTION_WORKING) {
+            stop(core, server, at);
+            begin_waiting(core, server, at, NO_CONNECTION,
+                          core->pool.details[server].oldest_waiting);
+        }
+    }
+}
+
+static void each_working(struct core *core, server_id server,
+                         void (*act)(struct core *, server_id, connection_id))
+{
+    const struct connection *records = core->connections.records;
+    for (connection_id at = core->pool.servers[server].first; at != NO_CONNECTION;
+         at = records[at].next)
+        if (records[at].state == CONNECTION_WORKING)
+            act(core, server, at);
+    core->effort.steps += core->pool.servers[server].load;
+}
+
+void server_set_fault(struct core *core, server_id server, const struct fault *fault)
+{
+    struct condition *condition = &core->path->conditions[server];
+    const bool retimes = !shares(core) && (stretch_of(core, server) != 1 ||
+                                           fault->kind == FAULT_HANG || fault->kind == FAULT_SLOW);
+    server_settle(core, server);
+    if (retimes)
+        each_working(core, server, pause_work);
+    condition->fault = *fault;
+    condition->fault_since = core->now;
+    if (retimes)
+        each_working(core, server, run_work);
+    server_resume(core, server);
+}
+
+void server_waste(struct core *core, connection_id connection)
+{
+    const struct connection *record = &core->connections.records[connection];
+    server_settle(core, record->server);
+    core->path->conditions[record->server].abandoned_working += record->state == CONNECTION_WORKING;
+    core->path->attempts[connection].role = ROLE_ABANDONED;
+}
+
+void server_add_check(struct core *core, server_id server, connection_id check)
+{
+    core->connections.records[check].server = server;
+    begin_waiting(core, server, check, core->pool.details[server].newest_waiting, NO_CONNECTION);
+}
+
+void server_remove_check(struct core *core, connection_id check)
+{
+    const struct connection *record = &core->connections.records[check];
+    if (record->state == CONNECTION_WAITING)
+        end_waiting(core, record->server, check);
+    else
+        agenda_cancel(&core->agenda, DUE_END, check);
 }

@@ -20,9 +20,17 @@ bool setting_find(struct text name, enum setting_id *id)
 static bool parse_count(const struct setting *setting, const char *what, struct text text,
                         uint32_t *count, struct error *error)
 {
-    int64_t value = UNLIMITED;
-    const bool unlimited = setting->keywords && text_is(text, setting->keywords[0]);
-    if (!unlimited && !number_parse(text, what, setting->least, setting->most, &value, error))
+    for (const char *const *keyword = setting->keywords; keyword && *keyword; keyword++) {
+        /* "off" turns a limit off, and anything else down to none. */
+        if (text_is(text, *keyword)) {
+            *count = strcmp(*keyword, "off") != 0 || strcmp(setting->initial, "unlimited") == 0
+                         ? UNLIMITED
+                         : 0;
+            return true;
+        }
+    }
+    int64_t value = 0;
+    if (!number_parse(text, what, setting->least, setting->most, &value, error))
         return false;
     *count = (uint32_t)value;
     return true;
@@ -56,11 +64,39 @@ static bool parse_factor(const struct setting *setting, struct text text, uint32
     return true;
 }
 
-static bool parse_delay(struct text text, struct distribution *delay, struct error *error)
+static bool parse_period(const struct setting *setting, struct text text, micros *period,
+                         struct error *error)
 {
-    if (!distribution_parse(text, delay, error))
-        return false;
-    return delay->law != LAW_FOREVER || FAIL_AT(error, text, "a delay cannot be forever");
+    const char *none = setting->keywords ? setting->keywords[0] : NULL;
+    if (none && text_is(text, none))
+        return true;
+    return micros_parse(text, setting->name, period, error) &&
+           (*period >= setting->least ||
+            FAIL_AT(error, text, "%s must be a time above 0%s%s", setting->name,
+                    none ? ", or " : "", none ? none : ""));
+}
+
+static bool parse_delay(const struct setting *setting, struct text text, struct distribution *delay,
+                        struct error *error)
+{
+    return text_is(text, "off") ||
+           (distribution_parse(text, delay, error) &&
+            (delay->law != LAW_FOREVER ||
+             FAIL_AT(error, text, "%s cannot be forever; off turns it off", setting->name)));
+}
+
+static bool parse_outcomes(const struct setting *setting, struct text text, uint32_t *outcomes,
+                           struct error *error)
+{
+    for (bool more = true; more;) {
+        struct text word;
+        size_t index = 0;
+        more = text_cut(text, '+', &word, &text);
+        if (!keyword_parse(word, "kind of failure", setting->keywords, &index, error))
+            return false;
+        *outcomes |= UINT32_C(1) << (setting->least + index);
+    }
+    return true;
 }
 
 /* Any setting's value, as its field holds it. */
@@ -70,6 +106,7 @@ union value {
     uint32_t number;
     int64_t seed;
     micros period;
+    double share;
     bool on;
 };
 
@@ -97,11 +134,17 @@ static bool parse_value(const struct setting *setting, struct text text, union v
     case SETTING_IS_FACTOR:
         return parse_factor(setting, text, &value->number, error);
     case SETTING_IS_PERIOD:
-        return text_is(text, "off") || micros_parse(text, setting->name, &value->period, error);
+        return parse_period(setting, text, &value->period, error);
+    case SETTING_IS_SHARE:
+        value->share = SHARE_OFF;
+        return text_is(text, "off") || share_parse(text, &value->share, error);
+    case SETTING_IS_OUTCOMES:
+        return parse_outcomes(setting, text, &value->number, error);
     case SETTING_IS_DELAY:
+    case SETTING_IS_LIFETIME:
         break;
     }
-    return text_is(text, "off") || parse_delay(text, &value->delay, error);
+    return parse_delay(setting, text, &value->delay, error);
 }
 
 bool setting_parse(enum setting_id id, struct text value, struct setting_change *change,
@@ -125,6 +168,18 @@ static struct setting_text spelled(const char *string)
     return written;
 }
 
+static struct setting_text outcomes_text(uint32_t outcomes)
+{
+    struct setting_text written = {""};
+    for (enum try_outcome outcome = 0; outcome < OUTCOME_SUCCESS; outcome++) {
+        const size_t length = strlen(written.text);
+        if (outcomes >> outcome & 1)
+            snprintf(written.text + length, sizeof written.text - length, "%s%s",
+                     length > 0 ? "+" : "", failure_names[outcome]);
+    }
+    return written;
+}
+
 struct setting_text setting_text(enum setting_id id, const struct settings *settings)
 {
     const struct setting *setting = &setting_table[id];
@@ -139,14 +194,24 @@ struct setting_text setting_text(enum setting_id id, const struct settings *sett
         return spelled(
             setting->keywords[setting->size == sizeof value.on ? value.on : value.number]);
     case SETTING_IS_COUNT:
-        return spelled(capacity_text(value.number).text);
+        return spelled(value.number == 0 && strcmp(setting->initial, "off") == 0
+                           ? "off"
+                           : capacity_text(value.number).text);
     case SETTING_IS_SEED:
         snprintf(written.text, sizeof written.text, "%" PRId64, value.seed);
         return written;
     case SETTING_IS_FACTOR:
         return spelled(real_text((double)value.number / BOUND_ONE).text);
     case SETTING_IS_PERIOD:
-        return spelled(value.period == 0 ? "off" : micros_text(value.period).text);
+        return spelled(value.period == 0 ? setting->initial : micros_text(value.period).text);
+    case SETTING_IS_SHARE:
+        return spelled(value.share == SHARE_OFF ? "off" : share_text(value.share).text);
+    case SETTING_IS_OUTCOMES:
+        return outcomes_text(value.number);
+    case SETTING_IS_LIFETIME:
+        if (value.delay.law == LAW_CONST && value.delay.time > 0)
+            return spelled(micros_text(value.delay.time).text);
+        break;
     case SETTING_IS_DELAY:
         break;
     }

@@ -15,7 +15,14 @@ enum duplicate_id { DUPLICATE_ERROR, DUPLICATE_IGNORE, DUPLICATE_REPEAT };
 enum shutdown_mode { SHUTDOWN_TEMPORARY, SHUTDOWN_PERMANENT };
 enum rules_id { RULES_RESTART, RULES_FAILOVER, RULES_DISPATCH, RULES_JUPYTER, RULES_COUNT };
 
+enum discipline { DISCIPLINE_FIFO, DISCIPLINE_LIFO, DISCIPLINE_SHARING };
+enum ties { TIES_LOWEST, TIES_RANDOM };
+enum abandoned { ABANDONED_FINISH, ABANDONED_SKIP, ABANDONED_CANCEL };
+
 enum { BOUND_ONE = 1000000 };
+
+/* As a share. */
+#define SHARE_OFF (-1.0)
 
 struct settings {
     enum rules_id rules; /* the bundle picked last */
@@ -36,7 +43,39 @@ struct settings {
     uint32_t workers;
     micros stale; /* 0: off */
     struct distribution reconnect;
-    micros max_age; /* 0: off */
+    struct distribution max_age; /* zeroed: off */
+
+    /* From here on too, a time or a count of 0 is off. */
+    enum discipline discipline;
+    uint32_t server_queue; /* or UNLIMITED */
+
+    uint32_t queue;
+    micros queue_timeout;
+    uint32_t balancers;
+    enum ties ties;
+    micros keepalive;
+
+    micros health;
+    uint32_t health_fall;
+    uint32_t health_rise;
+    micros health_timeout; /* 0: the interval */
+    bool health_uses_worker;
+    double panic;
+    uint32_t eject;
+    micros eject_time;
+    uint32_t eject_on; /* a bit for each enum try_outcome */
+    micros slow_start;
+
+    micros timeout;
+    enum abandoned abandoned;
+    uint32_t retries;
+    uint32_t retry_on; /* likewise */
+    bool retry_elsewhere;
+    micros retry_backoff;
+    bool retry_jitter;
+    double retry_budget;
+    micros hedge;
+    bool retry_resample;
 };
 
 enum setting_id {
@@ -57,6 +96,33 @@ enum setting_id {
     SETTING_STALE,
     SETTING_RECONNECT,
     SETTING_MAX_AGE,
+    SETTING_DISCIPLINE,
+    SETTING_SERVER_QUEUE,
+    SETTING_QUEUE,
+    SETTING_QUEUE_TIMEOUT,
+    SETTING_BALANCERS,
+    SETTING_TIES,
+    SETTING_KEEPALIVE,
+    SETTING_HEALTH,
+    SETTING_HEALTH_FALL,
+    SETTING_HEALTH_RISE,
+    SETTING_HEALTH_TIMEOUT,
+    SETTING_HEALTH_USES_WORKER,
+    SETTING_PANIC,
+    SETTING_EJECT,
+    SETTING_EJECT_TIME,
+    SETTING_EJECT_ON,
+    SETTING_SLOW_START,
+    SETTING_TIMEOUT,
+    SETTING_ABANDONED,
+    SETTING_RETRIES,
+    SETTING_RETRY_ON,
+    SETTING_RETRY_ELSEWHERE,
+    SETTING_RETRY_BACKOFF,
+    SETTING_RETRY_JITTER,
+    SETTING_RETRY_BUDGET,
+    SETTING_HEDGE,
+    SETTING_RETRY_RESAMPLE,
     SETTING_COUNT
 };
 
@@ -64,6 +130,10 @@ enum setting_group {
     SETTINGS_OF_RULES, /* those that a rule set has a say in */
     SETTINGS_OF_CHOICE,
     SETTINGS_OF_TIME,
+    SETTINGS_OF_SERVERS,
+    SETTINGS_OF_BALANCERS,
+    SETTINGS_OF_HEALTH,
+    SETTINGS_OF_CLIENTS,
 };
 
 /* Some of the settings. A zeroed set is empty. */
@@ -74,11 +144,14 @@ struct setting_set {
 enum setting_type {
     SETTING_IS_POLICY,
     SETTING_IS_KEYWORD, /* an enum or a bool, in the order of `keywords` */
-    SETTING_IS_COUNT,   /* `least` to `most`; "unlimited" too, if that is its keyword */
+    SETTING_IS_COUNT,   /* `least` to `most`, or one of its keywords: unlimited, or off */
     SETTING_IS_SEED,
     SETTING_IS_FACTOR,
-    SETTING_IS_PERIOD, /* a time, or off */
-    SETTING_IS_DELAY,  /* a distribution, or off */
+    SETTING_IS_PERIOD,   /* a time, above 0 if `least` is; its keyword stands for 0 */
+    SETTING_IS_DELAY,    /* a distribution, or off */
+    SETTING_IS_LIFETIME, /* the same, but a fixed one is written as a time */
+    SETTING_IS_SHARE,    /* or off */
+    SETTING_IS_OUTCOMES, /* its keywords, from enum try_outcome `least` on, joined by + */
 };
 
 struct setting {
@@ -92,7 +165,8 @@ struct setting {
     enum setting_type type;
     uint32_t least;
     uint32_t most;
-    size_t offset; /* of its field in struct settings */
+    bool shapes_scenario; /* so it cannot be scheduled */
+    size_t offset;        /* of its field in struct settings */
     size_t size;
 };
 
@@ -100,6 +174,9 @@ extern const struct setting setting_table[SETTING_COUNT];
 
 /* "off" and "on", in that order. */
 extern const char *const switch_keywords[];
+
+/* By enum try_outcome, without success; ends with NULL. */
+extern const char *const failure_names[];
 
 /* New values for some of the settings. */
 struct setting_change {

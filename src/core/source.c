@@ -1,6 +1,6 @@
 #include "core/source.h"
 
-#include "core/client.h"
+#include "base/memory.h"
 #include "core/room.h"
 
 #include <inttypes.h>
@@ -16,7 +16,18 @@ bool source_check_time(struct core *core, micros time, micros duration)
                    MICROS_MAX / SECOND);
 }
 
-/* FOREVER if there is none. With a span, the gap that overshoots it is drawn and never used. */
+static bool is_closed(const struct arrival_source *source)
+{
+    return source->generator.traffic.clients > 0;
+}
+
+static micros end_of(const struct arrival_source *source)
+{
+    return source->count > 0 ? FOREVER : source->start + source->generator.traffic.span;
+}
+
+/* Of an open source; FOREVER if there is none. The gap that overshoots a span is drawn and never
+ * used. */
 static micros next_time(const struct core *core, struct arrival_source *source)
 {
     if (source->count > 0 && source->made == source->count)
@@ -25,80 +36,227 @@ static micros next_time(const struct core *core, struct arrival_source *source)
         source->next_recorded = source->feed->request(source->feed, source->made);
         return source->start + source->next_recorded.offset;
     }
-    const micros time = core->now + generator_gap(&source->generator);
-    return source->count > 0 || time <= source->start + source->generator.traffic.span ? time
-                                                                                       : FOREVER;
+    const micros gap = generator_gap(&source->generator);
+    return gap != FOREVER && core->now + gap <= end_of(source) ? core->now + gap : FOREVER;
 }
 
-void source_detach(struct core *core)
+static void set_timer(struct core *core, uint32_t id, micros time)
 {
-    struct arrival_source *source = &core->source;
-    if (source->attached && !source->feed)
-        core->streams = source->generator.streams;
+    if (core->sources[id].on_agenda)
+        agenda_cancel(&core->agenda, DUE_ARRIVAL, id);
+    core->sources[id].on_agenda = time != FOREVER;
+    if (time != FOREVER)
+        agenda_set(&core->agenda, DUE_ARRIVAL, id, time);
+}
+
+/* A closed loop is due when a client has thought, or else at its end, as any request may end by
+ * then. */
+static void plan_loop(struct core *core, uint32_t id)
+{
+    const struct arrival_source *source = &core->sources[id];
+    const micros time = LESSER(timers_next(&source->thinking), end_of(source));
+    if (time == FOREVER || source_check_time(core, time, 0))
+        set_timer(core, id, time);
+}
+
+static void release(struct arrival_source *source)
+{
     generator_free(&source->generator);
-    agenda_cancel_all(&core->agenda, DUE_ARRIVAL);
-    source->attached = false;
+    timers_free(&source->thinking);
 }
 
-static bool attach(struct core *core, const struct feed *feed, uint64_t count)
+void source_detach(struct core *core, uint32_t id)
 {
-    struct arrival_source *source = &core->source;
-    if (!timers_reserve(&core->agenda.of[DUE_ARRIVAL], 1))
+    struct arrival_source *source = &core->sources[id];
+    if (id == OWN_SOURCE && source->attached && !source->feed)
+        core->streams.traffic = source->generator.streams;
+    set_timer(core, id, FOREVER);
+    release(source);
+    *source = (struct arrival_source){.next_free = core->first_free_source};
+    if (id != OWN_SOURCE)
+        core->first_free_source = id;
+}
+
+static bool begin_loop(struct core *core, uint32_t id)
+{
+    struct arrival_source *source = &core->sources[id];
+    const uint32_t clients = source->generator.traffic.clients;
+    if (!timers_reserve(&source->thinking, clients))
         return OP_FAIL_MEMORY(core);
-    source->feed = feed;
+    for (uint32_t client = 0; client < clients; client++)
+        timers_set(&source->thinking, client, core->now + generator_gap(&source->generator));
+    if (!source_check_time(core, LESSER(timers_next(&source->thinking), end_of(source)), 0) ||
+        !room_for_path(core))
+        return false;
+    source->attached = true;
+    source->first_serial = core->next_serial;
+    plan_loop(core, id);
+    return true;
+}
+
+static bool attach(struct core *core, uint32_t id, uint64_t count)
+{
+    struct arrival_source *source = &core->sources[id];
+    if (!timers_reserve(&core->agenda.of[DUE_ARRIVAL], (uint32_t)core->source_capacity))
+        return OP_FAIL_MEMORY(core);
     source->start = core->now;
     source->count = count;
-    source->made = 0;
+    source->law = NO_LAW;
+    if (is_closed(source))
+        return begin_loop(core, id);
     const micros time = next_time(core, source);
     if (time != FOREVER && !(source_check_time(core, time, 0) && room_for_time(core)))
         return false;
     source->attached = true;
     if (time == FOREVER)
-        source_detach(core);
+        source_detach(core, id);
     else
-        agenda_set(&core->agenda, DUE_ARRIVAL, 0, time);
+        set_timer(core, id, time);
     return true;
+}
+
+static bool attach_traffic(struct core *core, uint32_t id, const struct traffic *traffic,
+                           const struct traffic_streams *streams)
+{
+    return source_check_time(core, core->now + traffic->span, 0) &&
+           (generator_start(&core->sources[id].generator, traffic, streams) ||
+            OP_FAIL_MEMORY(core)) &&
+           attach(core, id, traffic->count);
 }
 
 bool source_attach_traffic(struct core *core, const struct traffic *traffic)
 {
-    return source_check_time(core, core->now + traffic->span, 0) &&
-           (generator_start(&core->source.generator, traffic, &core->streams) ||
-            OP_FAIL_MEMORY(core)) &&
-           attach(core, NULL, traffic->count);
+    return attach_traffic(core, OWN_SOURCE, traffic, &core->streams.traffic);
 }
 
 bool source_attach_feed(struct core *core, const struct feed *feed)
 {
-    return attach(core, feed, feed->count);
+    core->sources[OWN_SOURCE].feed = feed;
+    return attach(core, OWN_SOURCE, feed->count);
 }
 
-bool source_send(struct core *core)
+bool source_attach_scheduled(struct core *core, const struct traffic *traffic)
 {
-    struct arrival_source *source = &core->source;
-    struct arrival arrival = {.duration = source->feed ? source->next_recorded.duration
-                                                       : generator_duration(&source->generator),
-                              .generated = true};
-    const struct text object =
-        source->feed ? source->next_recorded.object : generator_object(&source->generator);
-    if (object.length > 0)
-        arrival.object = connections_key(&core->connections, object);
-    if (!source_check_time(core, core->now, arrival.duration) || !client_prepare(core, &arrival))
+    uint32_t id = core->first_free_source;
+    if (id != OWN_SOURCE)
+        core->first_free_source = core->sources[id].next_free;
+    else if (RESERVE(core->sources, core->source_capacity, core->source_count + 1))
+        id = core->source_count++;
+    else
+        return OP_FAIL_MEMORY(core);
+    core->sources[id] = (struct arrival_source){.branch = ++core->branches};
+    const struct traffic_streams streams =
+        traffic_streams_start(random_branch(core->settings.seed, core->branches), core->run);
+    if (attach_traffic(core, id, traffic, &streams))
+        return true;
+    source_detach(core, id);
+    return false;
+}
+
+/* Chance can keep clients in one instant for a while, but not for this long. */
+static bool check_instant(struct core *core, struct arrival_source *source)
+{
+    if (source->last_instant != core->now)
+        source->made_before_it = source->made;
+    source->last_instant = core->now;
+    return source->made - source->made_before_it <
+               1000000 + UINT64_C(20) * source->generator.traffic.clients ||
+           OP_HALT(core,
+                   "the clients loop within one instant, at %s: their requests end at once, and "
+                   "they do not think; give think= a time above 0",
+                   micros_text(core->now).text);
+}
+
+APART static bool take_client(struct core *core, uint32_t id, struct provenance *from)
+{
+    struct arrival_source *source = &core->sources[id];
+    if (timers_next(&source->thinking) > core->now) {
+        source_detach(core, id);
         return false;
-    client_arrive(core, &arrival);
+    }
+    if (!check_instant(core, source))
+        return false;
+    from->source = id;
+    from->client = source->thinking.heap[0].id;
+    timers_cancel(&source->thinking, from->client);
+    return true;
+}
+
+bool source_take(struct core *core, uint32_t id, struct arrival *arrival, struct provenance *from)
+{
+    struct arrival_source *source = &core->sources[id];
+    struct generator *generator = &source->generator;
+    from->source = NO_SOURCE;
+    from->client = 0;
+    if (is_closed(source) && !take_client(core, id, from))
+        return false;
+    if (core->path && source->law == NO_LAW && !source->feed &&
+        !path_keep_law(core->path, &generator->traffic.duration, &source->law))
+        return OP_FAIL_MEMORY(core);
+    from->law = source->law;
+    *arrival = (struct arrival){.duration = source->feed ? source->next_recorded.duration
+                                                         : generator_duration(generator),
+                                .generated = true};
+    const struct text object = source->feed ? source->next_recorded.object
+                               : is_closed(source)
+                                   ? generator_client(generator, source->branch, from->client)
+                                   : generator_object(generator);
+    if (object.length > 0)
+        arrival->object = connections_key(&core->connections, object);
+    return source_check_time(core, core->now, arrival->duration);
+}
+
+void source_go_on(struct core *core, uint32_t id)
+{
+    struct arrival_source *source = &core->sources[id];
     source->made++;
+    if (is_closed(source) && source->made != source->count) {
+        plan_loop(core, id);
+        return;
+    }
     const micros time = next_time(core, source);
     if (time == FOREVER)
-        source_detach(core);
+        source_detach(core, id);
     else if (source_check_time(core, time, 0))
         timers_postpone_first(&core->agenda.of[DUE_ARRIVAL], time);
-    return !core->effort.failed;
+}
+
+void source_hear_of_end(struct core *core, const struct request_record *request, uint64_t serial)
+{
+    struct arrival_source *source = &core->sources[request->source];
+    if (!is_closed(source) || serial < source->first_serial) /* its own is over */
+        return;
+    timers_set(&source->thinking, request->client, core->now + generator_gap(&source->generator));
+    plan_loop(core, request->source);
 }
 
 double source_share(const struct core *core)
 {
-    const struct arrival_source *source = &core->source;
+    const struct arrival_source *source = &core->sources[OWN_SOURCE];
     return source->count > 0
                ? (double)source->made / (double)source->count
                : (double)(core->now - source->start) / (double)(source->generator.traffic.span + 1);
+}
+
+bool sources_copy(struct core *copy, const struct core *core)
+{
+    if (!CLONE(copy->sources, core->sources, 0, core->source_capacity))
+        return false;
+    for (const struct arrival_source *source = core->sources;
+         source < core->sources + core->source_count; source++) {
+        struct arrival_source *twin = &copy->sources[copy->source_count++];
+        *twin = *source;
+        twin->thinking = (struct timers){0};
+        if (!generator_copy(&twin->generator, &source->generator) ||
+            !timers_copy(&twin->thinking, &source->thinking))
+            return false;
+    }
+    return true;
+}
+
+void sources_free(struct core *core)
+{
+    for (uint32_t id = 0; id < core->source_count; id++)
+        release(&core->sources[id]);
+    free(core->sources);
 }

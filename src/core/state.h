@@ -6,43 +6,109 @@
 #include "core/agenda.h"
 #include "core/connections.h"
 #include "core/generator.h"
+#include "core/path.h"
 #include "core/policy/choice.h"
 #include "core/schedule.h"
 #include "core/tally.h"
+
+enum check_state {
+    CHECK_RESTS, /* no timer: none is made, or none could change the belief */
+    CHECK_DUE,
+    CHECK_RUNS, /* it waits for an answer, and its timer is its time-out */
+};
+
+/* What one balancer has found out about one server. Zeroed, that is nothing bad. */
+struct health {
+    micros check_start; /* of the one that runs or is due; at rest, of some earlier one */
+    micros warming_since;
+    connection_id check; /* its record, if `check_waits` */
+    uint32_t failures;   /* in a row, towards ejection */
+    uint16_t against;    /* checks in a row that speak against the belief */
+    uint8_t check_state; /* enum check_state */
+    uint8_t cold;        /* the sixteenths that slow start still holds back */
+    bool check_waits;    /* for a worker */
+    bool down;
+    bool ejected;
+    bool doubted; /* one of those two, while the operator has it up */
+};
 
 struct balancer {
     struct view view;
     struct policy_state policy;
     struct choice choice; /* points to those two, and into the core */
+    uint32_t active;      /* its tries on servers */
+    uint32_t room;        /* the policy's index can take loads up to this */
+    bool uses_backups;
+
+    struct health *health; /* by server; NULL until checks, ejection or slow start are used */
+    uint32_t doubted;
+    bool panics;
+
+    connection_id *lanes; /* by server; NULL until there may be a queue. See queue.c. */
+    connection_id open_lane;
+    uint32_t queued;
+    int64_t budget_spent;
 };
 
-/* Arrivals that are still to come. Only the next one's time is known, and is on the agenda. */
+/* Arrivals that are still to come. Only the next one's time is on the agenda. */
 struct arrival_source {
     bool attached;
+    bool on_agenda;
     const struct feed *feed; /* or NULL, and then the generator */
     struct recorded_request next_recorded;
     struct generator generator;
     micros start;
     uint64_t count; /* or 0, and then up to the generator's span */
     uint64_t made;
+    uint32_t branch; /* of the random streams: counts scheduled traffic from 1 */
+    uint32_t law;    /* of its durations, as the path keeps it */
+    uint32_t next_free;
+
+    /* In a closed loop. */
+    struct timers thinking; /* by client */
+    uint64_t first_serial;
+    micros last_instant;
+    uint64_t made_before_it;
+};
+
+/* The first source is that of the op that is running; the others were scheduled. */
+enum { OWN_SOURCE };
+
+/* Each use of chance has a stream of its own. The policies' are in their states. */
+struct streams {
+    struct traffic_streams traffic;
+    struct sampler reconnects;
+    struct sampler ages;
+    struct sampler resamples;
+    struct random balancers;
+    struct random errors;
+    struct random health;
+    struct random backoffs;
 };
 
 struct core {
     struct settings settings;
     struct pool pool;
     struct connections connections;
+    struct request_path *path; /* NULL until it is needed; needs time */
     struct balancer *balancers;
-    uint32_t balancer_count;
+    uint32_t
+        balancer_count; /* the most there have been: one that is taken away keeps what it has */
+    uint32_t balancers_allocated;
     struct agenda agenda;
     struct schedule schedule;
-    struct arrival_source source;
+    struct arrival_source *sources;
+    uint32_t source_count;
+    size_t source_capacity;
+    uint32_t first_free_source; /* OWN_SOURCE for none */
+    uint32_t branches;
     struct tally tally;
 
     micros now;
     micros next_refresh; /* FOREVER unless loads are stale */
+    bool ages;           /* max-age is on */
     uint32_t run;
-    struct traffic_streams streams;
-    struct sampler reconnect_delays;
+    struct streams streams;
 
     /* As in struct census. */
     uint64_t next_serial;
@@ -52,6 +118,7 @@ struct core {
     uint64_t skipped;
     uint64_t changes;
     uint64_t lasting_changes;
+    uint64_t stalls;
 
     /* Of the op that is running. */
     struct sink *sink; /* never NULL */
@@ -67,8 +134,41 @@ static inline bool state_is_timed(const struct core *core)
     return core->tally.timed != NULL;
 }
 
+static inline enum role state_role(const struct core *core, connection_id connection)
+{
+    return core->path ? (enum role)core->path->attempts[connection].role : ROLE_REQUEST;
+}
+
+static inline balancer_id state_balancer_of(const struct core *core, connection_id connection)
+{
+    return core->path ? core->path->attempts[connection].balancer : 0;
+}
+
+/* The object whose pin counts for a try, or NO_OBJECT. */
+static inline object_id state_pin_object(const struct core *core, connection_id connection)
+{
+    return state_role(core, connection) == ROLE_HEDGE
+               ? NO_OBJECT
+               : core->connections.records[connection].object;
+}
+
+/* The requests that have not ended. */
+static inline uint32_t state_open_requests(const struct core *core)
+{
+    const struct request_path *path = core->path;
+    return core->connections.count - (path ? path->hedges + path->abandoned + path->checks : 0);
+}
+
+static inline void state_notice(const struct core *core, struct notice notice)
+{
+    if (core->sink->noticed)
+        core->sink->noticed(core->sink, core, &notice);
+}
+
 /* Each fails the op that is running, and is false. */
 #define OP_FAIL(core, ...) (FAIL((core)->effort.error, __VA_ARGS__) || effort_fail(&(core)->effort))
 #define OP_FAIL_MEMORY(core) (FAIL_MEMORY((core)->effort.error) || effort_fail(&(core)->effort))
+#define OP_HALT(core, ...)                                                                         \
+    (error_set((core)->effort.error, ERROR_HALTED, NULL, __VA_ARGS__), effort_fail(&(core)->effort))
 
 #endif

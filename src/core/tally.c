@@ -2,11 +2,15 @@
 
 #include <math.h>
 
-void tally_clear(struct tally *tally, micros now, uint64_t next_serial, uint32_t active)
+void tally_clear(struct tally *tally, micros now, uint64_t next_serial, uint32_t active,
+                 uint32_t queued)
 {
     struct time_tally *timed = tally->timed;
-    *tally = (struct tally){
-        .since = now, .first_serial = next_serial, .peak_active = active, .timed = timed};
+    *tally = (struct tally){.since = now,
+                            .first_serial = next_serial,
+                            .peak_active = active,
+                            .peak_queue = queued,
+                            .timed = timed};
     if (timed)
         memset(timed, 0, sizeof *timed);
 }
@@ -30,8 +34,8 @@ void tally_eviction(struct tally *tally, uint32_t nth)
 void tally_finish(struct tally *tally, micros in_system, micros waited)
 {
     histogram_add(&tally->timed->times, in_system);
-    tally->timed->wait_sum += (double)waited;
-    tally->timed->waiters += waited > 0;
+    if (waited > 0)
+        histogram_add(&tally->timed->waits, waited);
 }
 
 void tally_time_passes(struct tally *tally, micros from, micros to, uint32_t active)

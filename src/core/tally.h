@@ -10,9 +10,8 @@ enum { TALLY_CHECKPOINTS = 64 };
 
 /* What needs time. Only requests that arrived since the clearing are counted. */
 struct time_tally {
-    struct histogram times; /* in the system, of those that have ended */
-    double wait_sum;
-    uint64_t waiters;
+    struct histogram times; /* in the system, of those that have succeeded */
+    struct histogram waits; /* of those among them that had to wait */
     uint64_t peak_rate;
 
     /* The active connections summed over time, and that sum at even steps since the clearing.
@@ -38,7 +37,12 @@ struct tally {
     uint64_t rejected;
     uint64_t rerouted;
     uint64_t lost;
-    uint64_t ended;
+    uint64_t succeeded;
+    uint64_t failed;
+    uint64_t further_tries; /* retries and hedges */
+    uint64_t timeouts;
+    uint64_t queued;
+    uint32_t peak_queue;
     uint64_t evicted;
     uint64_t evicted_twice;
     uint32_t most_evictions;
@@ -48,7 +52,8 @@ struct tally {
 };
 
 /* Starts afresh; keeps the memory of `timed`. */
-void tally_clear(struct tally *tally, micros now, uint64_t next_serial, uint32_t active);
+void tally_clear(struct tally *tally, micros now, uint64_t next_serial, uint32_t active,
+                 uint32_t queued);
 
 /* Work of this duration, or FOREVER, arrives. */
 void tally_offer(struct tally *tally, micros now, micros duration);

@@ -42,7 +42,8 @@ void view_add(struct view *view)
 
 const char *belief_obstacle(const struct belief *belief)
 {
-    static const char *const bars[] = {"down", "draining", "shutting down"};
+    static const char *const bars[] = {"down",     "draining",      "believed down", "ejected",
+                                       "a backup", "shutting down", "already tried"};
     if (belief->bars != 0)
         return bars[__builtin_ctz(belief->bars)];
     return belief_has_room(belief) ? NULL : "full";

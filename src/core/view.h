@@ -11,8 +11,18 @@
 enum bar {
     BAR_DOWN = 1 << 0,
     BAR_DRAINING = 1 << 1,
-    BAR_SHUTTING_DOWN = 1 << 2, /* only while its evicted connections are rerouted */
+    BAR_UNHEALTHY = 1 << 2,
+    BAR_EJECTED = 1 << 3,
+    BAR_STANDBY = 1 << 4,       /* a backup, while another has room */
+    BAR_SHUTTING_DOWN = 1 << 5, /* only while its evicted connections are rerouted */
+    BAR_TRIED = 1 << 6,         /* only while a retry or hedge is placed */
+
+    BARS_OF_DOUBT = BAR_UNHEALTHY | BAR_EJECTED,
+    BARS_THAT_PASS = BAR_SHUTTING_DOWN | BAR_TRIED,
 };
+
+/* Believed weights are in sixteenths, which are the steps of slow start. */
+enum { WHOLE_WEIGHT = 16 };
 
 struct belief {
     uint32_t count; /* the balancer's own connections there */
@@ -47,13 +57,19 @@ static inline bool belief_in_service(const struct belief *belief)
     return belief->bars == 0;
 }
 
+/* In service, or out for just one moment: for a policy that keeps a line of its own. */
+static inline bool belief_is_member(const struct belief *belief)
+{
+    return (belief->bars & ~BARS_THAT_PASS) == 0;
+}
+
 /* The one test of whether a policy may choose a server. */
 static inline bool belief_has_room(const struct belief *belief)
 {
     return belief->count < belief->capacity && belief->bars == 0;
 }
 
-/* Why a server takes no new object: "down", "draining", "shutting down", "full"; or NULL. */
+/* Why a server takes no new object: "down", "ejected", "full" and so on; or NULL. */
 const char *belief_obstacle(const struct belief *belief);
 
 /* Whoever changes a count or a capacity calls this after. */

@@ -77,7 +77,7 @@ static void credit_leaving(struct sink *sink, const struct core *core, connectio
     struct placement *placement = &credits->placements[connection];
     if (credits->subject == CREDIT_PERIOD)
         credits->credited |= placement->latest;
-    if (credits->subject == CREDIT_TIMED && departure != DEPARTURE_EVICTED &&
+    if (credits->subject == CREDIT_TIMED && departure_is_success(departure) &&
         core_uses_time(core) &&
         core_connection(core, connection).who.serial >= credits->first_serial)
         credits->credited |= placement->ever;

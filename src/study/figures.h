@@ -13,6 +13,19 @@ enum figure_id {
     FIGURE_DROP_RATE,
     FIGURE_REROUTED,
     FIGURE_LOST,
+    FIGURE_SUCCEEDED,
+    FIGURE_FAILED,
+    FIGURE_FAIL_RATE,
+    FIGURE_TIMEOUTS,
+    FIGURE_GOODPUT,
+    FIGURE_TRIES,
+    FIGURE_AMPLIFICATION,
+    FIGURE_WASTED,
+    FIGURE_RECOVERY,
+    FIGURE_STUCK,
+    FIGURE_QUEUED,
+    FIGURE_IN_QUEUE,
+    FIGURE_PEAK_QUEUE,
     FIGURE_ACTIVE,
     FIGURE_PEAK_ACTIVE,
     FIGURE_PEAK_LOAD,
@@ -27,9 +40,13 @@ enum figure_id {
     FIGURE_BUSY,
     FIGURE_MEAN_TIME,
     FIGURE_P50,
+    FIGURE_P90,
+    FIGURE_P95,
     FIGURE_P99,
+    FIGURE_P999,
     FIGURE_MAX_TIME,
     FIGURE_MEAN_WAIT,
+    FIGURE_P99_WAIT,
     FIGURE_WAIT_RATE,
     FIGURE_COUNT
 };
@@ -45,6 +62,9 @@ enum figure_flag {
     FIGURE_IF_ANY = 1 << 5,
     FIGURE_IF_EVICTED = 1 << 6,
     FIGURE_IF_TIMED = 1 << 7,
+    FIGURE_IF_PATH = 1 << 8, /* queues, faults, time-outs or the like are in use */
+    FIGURE_IF_RETRIED = 1 << 9,
+    FIGURE_IF_FAULTED = 1 << 10,
 };
 
 struct figure {
@@ -75,6 +95,9 @@ struct cell figure_cell(enum figure_id id, double value);
 
 /* A capacity in a table: null where there is no limit. */
 struct cell cell_capacity(uint32_t capacity);
+
+/* In text, the figures of what has not come into play would only be clutter. */
+bool figure_is_in_play(const struct core *core, const struct figures *figures, enum figure_id id);
 
 /* All NAN. */
 struct figures figures_undefined(void);

@@ -176,13 +176,13 @@ static bool draw_times(struct plot *plot, const struct core *drained, const stru
         !credits_write(&plot->subtitle, drained, scenario, CREDIT_TIMED, error))
         return false;
     const struct histogram *times = &core_tally(drained)->timed->times;
-    const micros p99 = histogram_percentile(times, 99);
+    const micros p99 = histogram_quantile(times, 0, 990);
     const micros end = LESSER(times->most, p99 + p99 / 4); /* a long tail would squeeze the rest */
     fill_bins(plot->points, times, (double)GREATER(end + 1, (micros)BINS) / BINS);
     plot->chart.kind = CHART_BARS;
     buffer_format(&plot->subtitle, "%sp50 %s, p99 %s, longest %s",
                   plot->subtitle.length > 0 ? ": " : "",
-                  seconds_rounded_text(micros_to_seconds(histogram_percentile(times, 50))).text,
+                  seconds_rounded_text(micros_to_seconds(histogram_quantile(times, 0, 500))).text,
                   seconds_rounded_text(micros_to_seconds(p99)).text,
                   seconds_rounded_text(micros_to_seconds(times->most)).text);
     plot->chart.x = (struct chart_axis){"time", CHART_SECONDS};

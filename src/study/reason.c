@@ -1,5 +1,7 @@
 #include "study/reason.h"
 
+#include "study/story.h"
+
 #include <inttypes.h>
 
 #define SERIAL_PREFIX "request:"
@@ -40,14 +42,15 @@ server_id identity_server(const struct core *core, struct text name)
     if (found == NO_CONNECTION)
         return NO_SERVER;
     const struct connection_facts connection = core_connection(core, found);
-    return connection.state == CONNECTION_AWAY ? NO_SERVER : connection.server;
+    return connection_is_on_server(connection.state) ? connection.server : NO_SERVER;
 }
 
 const char *reason_name(const struct core *core, const struct decision *decision)
 {
     static const char *const names[] = {
-        [RULE_PIN] = "pin",        [RULE_PIN_FULL] = "pin",  [RULE_NO_ROOM] = "no-room",
-        [RULE_ONLY_ROOM] = "only", [RULE_FEWEST] = "fewest", [RULE_TIE] = "tie"};
+        [RULE_PIN] = "pin",     [RULE_PIN_FULL] = "pin",   [RULE_NO_ROOM] = "no-room",
+        [RULE_QUEUE] = "queue", [RULE_ONLY_ROOM] = "only", [RULE_FEWEST] = "fewest",
+        [RULE_TIE] = "tie"};
     return decision->reason.rule == RULE_POLICY ? core_settings(core)->policy->name
                                                 : names[decision->reason.rule];
 }
@@ -63,11 +66,23 @@ static void write_no_room(struct buffer *out, const struct core *core, balancer_
     else
         buffer_format(out, "no server has room: %" PRIu32 " full, %" PRIu32 " out of service",
                       in_service, servers - in_service);
+    if (core_settings(core)->queue > 0 &&
+        core_balancer(core, balancer).queued >= core_settings(core)->queue)
+        buffer_add_string(out, "; the queue is full");
     if (core_next_to_end(core) == NO_CONNECTION)
         return;
     const struct connection_facts next = core_connection(core, core_next_to_end(core));
     buffer_format(out, "; the next work ends at %s, on server %" PRIu32, micros_text(next.end).text,
                   core_number(core, next.server));
+}
+
+static void write_pin_obstacle(struct buffer *out, struct belief_facts belief)
+{
+    if (belief.count >= belief.capacity)
+        buffer_format(out, ", which is full (%" PRIu32 " of %" PRIu32 ")", belief.count,
+                      belief.capacity);
+    else
+        buffer_format(out, ", which is %s", belief.down ? "believed down" : "ejected");
 }
 
 void reason_write(struct buffer *out, const struct core *core, const struct decision *decision)
@@ -80,9 +95,11 @@ void reason_write(struct buffer *out, const struct core *core, const struct deci
         buffer_format(out, "%s is pinned to server %" PRIu32, show(decision->who.object).text,
                       core_number(core, reason->noted[0]));
         if (reason->rule == RULE_PIN_FULL)
-            buffer_format(out, ", which is full (%" PRIu32 " of %" PRIu32 ")",
-                          core_belief(core, balancer, reason->noted[0]).count,
-                          core_belief(core, balancer, reason->noted[0]).capacity);
+            write_pin_obstacle(out, core_belief(core, balancer, reason->noted[0]));
+        break;
+    case RULE_QUEUE:
+        buffer_format(out, "server %" PRIu32 " had room, and took it from the queue after %s",
+                      core_number(core, decision->server), story_time(reason->figures[0]).text);
         break;
     case RULE_NO_ROOM:
         write_no_room(out, core, balancer);

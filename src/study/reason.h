@@ -20,7 +20,7 @@ bool identity_is_serial(const struct core *core, struct text name, uint64_t *ser
 /* The server that the connection of that id or request:N is on, or NO_SERVER. */
 server_id identity_server(const struct core *core, struct text name);
 
-/* One word for the rule: pin, fewest, tie, only, no-room, or the policy's name. */
+/* One word for the rule: pin, fewest, tie, only, no-room, queue, or the policy's name. */
 const char *reason_name(const struct core *core, const struct decision *decision);
 
 /* A clause without a full stop: "o1 is pinned to server 0, which is full (2 of 2)". */

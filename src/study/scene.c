@@ -2,6 +2,7 @@
 
 #include "study/figures.h"
 #include "study/reason.h"
+#include "study/story.h"
 
 #include <inttypes.h>
 
@@ -26,7 +27,6 @@ static void include(struct cast *cast, const struct core *core, server_id server
 
 static struct cast choose_cast(const struct core *core, const struct decision *decision)
 {
-
     const struct reason *reason = &decision->reason;
     struct cast cast = {0};
     include(&cast, core, decision->server);
@@ -57,19 +57,35 @@ static void write_remark(struct buffer *out, const struct core *core,
                          const struct decision *decision, server_id server)
 {
     const struct reason *reason = &decision->reason;
-    const char *obstacle = core_belief(core, decision->balancer, server).obstacle;
+    const struct belief_facts belief = core_belief(core, decision->balancer, server);
+    const char *obstacle = belief.obstacle;
+    const bool is_doubted = belief.down || belief.ejected_until > 0; /* write_health says so */
     if (reason->rule == RULE_PIN_FULL && server == reason->noted[0])
-        buffer_add_string(out, "pinned here, but full");
+        buffer_format(out, "pinned here, but %s", obstacle);
     else if (server != decision->server)
-        buffer_add_string(out, obstacle ? obstacle : "");
+        buffer_add_string(out, obstacle && !is_doubted ? obstacle : "");
     else if (reason->rule == RULE_TIE)
         buffer_format(out, "chosen: tied with %" PRIu32 ", lower number",
                       core_number(core, reason->noted[0]));
     else
         buffer_add_string(out, reason->rule == RULE_PIN         ? "chosen: pinned here"
+                               : reason->rule == RULE_QUEUE     ? "chosen: took it from the queue"
                                : reason->rule == RULE_FEWEST    ? "chosen: fewest connections"
                                : reason->rule == RULE_ONLY_ROOM ? "chosen: the only one with room"
                                                                 : "chosen");
+}
+
+/* "believed up, 2 of 3 checks failed; in truth hung for 4s" */
+static void write_health(struct buffer *out, const struct core *core, balancer_id balancer,
+                         server_id server)
+{
+    if (!story_is_of_note(core, balancer, server))
+        return;
+    buffer_add_string(out, out->length > 0 ? "; " : "");
+    story_write_belief(out, core, balancer, server);
+    buffer_add_string(out, core_server(core, server).fault.kind == FAULT_OFF ? "; in truth well"
+                                                                             : "; in truth ");
+    story_write_truth(out, core, server);
 }
 
 /* Adds a cell, and on the first row its column. */
@@ -96,11 +112,13 @@ static void add_row(struct table *table, const struct core *core, const struct d
         put(table, first, "name", COLUMN_PLAIN, cell_text(core_server_name(core, server, &spare)));
     }
     put(table, first, "load", COLUMN_PLAIN, cell_int(facts.load));
-    if (core_settings(core)->stale > 0)
+    if (core_settings(core)->stale > 0 || core_census(core).balancers > 1 ||
+        core_census(core).abandoned > 0)
         put(table, first, "seen", COLUMN_PLAIN, cell_int(belief.load));
-    put(table, first, "capacity", COLUMN_PLAIN, cell_capacity(facts.capacity));
+    put(table, first, "capacity", COLUMN_PLAIN, cell_capacity(belief.capacity));
     if (policy->weighted)
-        put(table, first, "weight", COLUMN_PLAIN, cell_int(facts.weight));
+        put(table, first, "weight", COLUMN_PLAIN,
+            cell_number(belief.warmth < 1 ? CELL_REAL : CELL_INT, belief.weight));
     if (policy->figure && policy_decided) {
         int64_t figure = 0;
         const bool has_figure = core_choice_figure(core, decision, server, &figure);
@@ -119,6 +137,7 @@ static void add_row(struct table *table, const struct core *core, const struct d
     put(table, first, "reason", COLUMN_DATA_ONLY, cell_text(reason));
     struct buffer remark = {0};
     write_remark(&remark, core, decision, server);
+    write_health(&remark, core, decision->balancer, server);
     put(table, first, "remark", COLUMN_REMARK,
         cell_coloured(cell_text(buffer_text(&remark)), chosen ? COLOUR_GREEN : COLOUR_YELLOW));
     table->failed = table->failed || remark.failed;

@@ -131,7 +131,8 @@ APART static bool run_other(struct simulation *simulation, const struct entry *e
         return true;
     case ENTRY_AT:
         core_set_origin(core, entry->origin);
-        return core_schedule(core, entry->pool.at, &entry->pool.change, progress, error);
+        return core_schedule(core, entry->pool.at,
+                             &(struct scheduled){.change = entry->pool.change}, progress, error);
     case ENTRY_ROLLOUT:
         core_set_origin(core, entry->origin);
         return core_schedule_rollout(core, entry->rollout, progress, error);
@@ -185,7 +186,8 @@ bool simulation_may_be_long(const struct simulation *simulation, const struct en
         return true;
     case ENTRY_REQUEST:
     case ENTRY_WAIT:
-        return (crowded || census.scheduled > 0 || core_settings(core)->max_age > 0) &&
+        return (crowded || census.scheduled > 0 ||
+                distribution_mean(&core_settings(core)->max_age) > 0) &&
                core_has_much_due(core, entry->kind == ENTRY_WAIT ? core_now(core) + entry->wait
                                                                  : entry->request.arrival);
     case ENTRY_POOL:

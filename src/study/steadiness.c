@@ -16,25 +16,43 @@ static const double visible_bias = 0.1;
 struct supply {
     uint32_t servers;
     uint32_t unlimited; /* those whose queue has no end */
+    uint32_t limited;   /* those with a capacity */
     double work;        /* erlangs that all can carry */
-    double slowest;
-    bool alike; /* in speed and weight */
+    double slowest;     /* speed */
+    double weakest;     /* the least that one can carry */
+    uint32_t workers;   /* the most that one has */
+    bool alike;         /* in speed and weight */
 };
+
+/* Whether what a server cannot do at once piles up without limit, there or at the balancers. */
+static bool has_endless_queue(const struct settings *settings, uint32_t capacity)
+{
+    if (capacity != UNLIMITED && settings->queue == UNLIMITED)
+        return settings->queue_timeout == 0 && settings->timeout == 0;
+    return capacity == UNLIMITED && settings->server_queue == UNLIMITED &&
+           (settings->timeout == 0 || settings->abandoned == ABANDONED_FINISH);
+}
 
 static struct supply supply_of(const struct core *core)
 {
-    struct supply supply = {.slowest = INFINITY, .alike = true};
+    struct supply supply = {.slowest = INFINITY, .weakest = INFINITY, .alike = true};
     uint32_t weight = 0;
     for (server_id server = 0; server < core_servers(core); server++) {
         const struct server_facts facts = core_server(core, server);
         const double speed = facts.speed;
         if (facts.state != SERVER_UP || facts.capacity == 0)
             continue;
-        if (supply.servers++ > 0 && (speed != supply.slowest || facts.weight != weight))
+        if (supply.servers++ > 0 && (speed != supply.slowest || facts.weight != weight ||
+                                     facts.workers != supply.workers || facts.backup))
             supply.alike = false;
         weight = facts.weight;
-        supply.unlimited += facts.capacity == UNLIMITED;
-        supply.work += speed * LESSER(core_settings(core)->workers, facts.capacity);
+        const double can =
+            speed * fmin(facts.workers, (double)facts.capacity * core_settings(core)->balancers);
+        supply.unlimited += has_endless_queue(core_settings(core), facts.capacity);
+        supply.limited += facts.capacity != UNLIMITED;
+        supply.work += can;
+        supply.weakest = fmin(supply.weakest, can);
+        supply.workers = GREATER(supply.workers, facts.workers);
         supply.slowest = fmin(supply.slowest, speed);
     }
     return supply;
@@ -106,7 +124,7 @@ static bool overloads_one(const struct simulation *simulation, double errors)
         return false;
     for (server_id server = 0; server < core_servers(core); server++) {
         const struct server_facts facts = core_server(core, server);
-        const double can = span * facts.speed * core_settings(core)->workers / mean;
+        const double can = span * facts.speed * facts.workers / mean;
         if (facts.capacity == UNLIMITED && (double)facts.placed > can + errors * sqrt(can) &&
             facts.load > 2 * sqrt(can))
             return true;
@@ -132,7 +150,7 @@ static bool drifts(const struct simulation *simulation)
 static bool overloads(const struct simulation *simulation, const struct supply *supply, double load)
 {
     const struct core *core = simulation->core;
-    if (core_settings(core)->workers == UNLIMITED || supply->unlimited == 0)
+    if (supply->work >= UNLIMITED || supply->unlimited == 0)
         return false;
     const struct settings *settings = core_settings(core);
     const enum spread spread = policy_spread(settings);
@@ -140,9 +158,10 @@ static bool overloads(const struct simulation *simulation, const struct supply *
     if (endless && load >= supply->work)
         return true;
     /* Equal shares overload the slowest server first. */
-    if (endless && core_census(core).pinned == 0 &&
+    if (endless && core_census(core).pinned == 0 && supply->limited == 0 &&
+        core_census(core).backups == 0 &&
         (spread == SPREAD_AT_RANDOM || spread == SPREAD_IN_TURN) && !settings->policy->weighted)
-        return load >= supply->slowest * core_settings(core)->workers * supply->servers;
+        return load >= supply->weakest * supply->servers;
     const bool spreads = endless && supply->alike && core_census(core).pinned == 0 &&
                          spread != SPREAD_BY_KEY && spread != SPREAD_NONE;
     return !(spreads && load < supply->work) &&
@@ -157,12 +176,11 @@ static double memory_of(const struct simulation *simulation, const struct supply
     const struct core *core = simulation->core;
     const double service = distribution_mean(&simulation->stream.duration) / supply->slowest;
     const double utilisation = load / supply->work;
-    if (core_settings(core)->workers == UNLIMITED || supply->unlimited < supply->servers ||
-        utilisation >= 1)
+    if (supply->work >= UNLIMITED || supply->unlimited < supply->servers || utilisation >= 1)
         return service;
     const double sharing =
         policy_spread(core_settings(core)) == SPREAD_AT_RANDOM ? 1 : supply->servers;
-    return service * (1 + utilisation / (sharing * core_settings(core)->workers) /
+    return service * (1 + utilisation / (sharing * supply->weakest / supply->slowest) /
                               ((1 - utilisation) * (1 - utilisation)));
 }
 
@@ -182,6 +200,12 @@ enum steadiness steadiness_of(const struct simulation *simulation)
         return STEADY;
     const struct supply supply = supply_of(simulation->core);
     const double load = stream_load(simulation);
+    /* A fault or a ramp is not meant to be steady, and a closed loop holds back by itself. */
+    if (core_recovery(simulation->core).state != RECOVERY_NO_FAULT || simulation->stream.ramps ||
+        simulation->stream.clients > 0)
+        return supply.unlimited > 0 && simulation->stream.clients == 0 && climbs(simulation)
+                   ? GROWING_WITHOUT_BOUND
+                   : STEADY;
     if (isnan(load)) {
         /* A log's load is only measured, and one burst can make a short log look overloaded. */
         const double least_load = offered_load(simulation) / (1 + 4 / sqrt((double)offered->count));

@@ -4,29 +4,6 @@
 
 #include <math.h>
 
-/* B(n) from B(n - 1). */
-static double erlang_b_step(double previous, uint64_t slots, double load)
-{
-    return load * previous / ((double)slots + load * previous);
-}
-
-double erlang_b(uint64_t slots, double load)
-{
-    double share = 1;
-    for (uint64_t n = 1; n <= slots && share > 1e-300; n++)
-        share = erlang_b_step(share, n, load);
-    return share > 1e-300 ? share : 0;
-}
-
-uint64_t erlang_b_slots(double load, double share)
-{
-    uint64_t slots = 0;
-    double dropped = 1;
-    while (dropped > share)
-        dropped = erlang_b_step(dropped, ++slots, load);
-    return slots;
-}
-
 double stream_load(const struct simulation *simulation)
 {
     const struct traffic *stream = &simulation->stream;
@@ -44,103 +21,202 @@ double offered_load(const struct simulation *simulation)
                : NAN;
 }
 
+enum { MOST_PLACES_SOLVED = 10000000 };
+
 /* The servers that are up, as far as theory cares. */
-struct survey {
+struct pool_outline {
     uint32_t count;
     uint64_t slots; /* of those with a capacity */
     uint32_t unlimited;
-    uint32_t largest;
-    double speed; /* NAN if they differ */
+    double speed; /* these three are NAN if they differ */
+    double workers;
+    double errors; /* the share of tries that get one */
+    double mean_errors;
+    bool has_waits;   /* a server takes more than it has workers for */
+    bool has_trouble; /* a fault other than errors without end */
 };
 
-static struct survey survey_pool(const struct core *core)
+static void note_alike(double *common, double value, bool is_first)
 {
-    struct survey survey = {0};
+    *common = is_first || value == *common ? value : NAN;
+}
+
+static struct pool_outline outline_pool(const struct core *core)
+{
+    struct pool_outline pool = {0};
     for (server_id server = 0; server < core_servers(core); server++) {
         const struct server_facts facts = core_server(core, server);
+        const bool errs = facts.fault.kind == FAULT_ERRORS && facts.fault.span == FOREVER;
         if (facts.state != SERVER_UP || facts.capacity == 0)
             continue;
-        const double speed = facts.speed;
-        survey.speed = survey.count++ == 0 || speed == survey.speed ? speed : NAN;
-        survey.unlimited += facts.capacity == UNLIMITED;
-        survey.slots += facts.capacity == UNLIMITED ? 0 : facts.capacity;
-        survey.largest = GREATER(survey.largest, facts.capacity);
+        note_alike(&pool.speed, facts.speed, pool.count == 0);
+        note_alike(&pool.workers, facts.workers, pool.count == 0);
+        note_alike(&pool.errors, errs ? facts.fault.degree : 0, pool.count == 0);
+        pool.count++;
+        pool.mean_errors += ((errs ? facts.fault.degree : 0) - pool.mean_errors) / pool.count;
+        pool.unlimited += facts.capacity == UNLIMITED;
+        pool.slots += facts.capacity == UNLIMITED ? 0 : facts.capacity;
+        pool.has_waits = pool.has_waits || facts.workers < facts.capacity;
+        pool.has_trouble = pool.has_trouble || (facts.fault.kind != FAULT_OFF && !errs);
     }
-    return survey;
+    return pool;
 }
 
-/* One server with its queue, fed with Poisson arrivals at `load`; `service` is the mean time. */
-static void solve_queue(const struct distribution *duration, uint32_t workers, double load,
-                        double service, struct theory *theory)
-{
-    double *values = theory->figures.values;
-    const double mean = distribution_mean(duration);
-    const double variability =
-        distribution_mean_square(duration) / (mean * mean) / 2; /* 1 for exp */
-    const bool exponential = duration->law == LAW_EXP;
-    if (load >= workers || (workers > 1 && !exponential) || !isfinite(variability))
-        return;
-    const double blocked = erlang_b(workers, load);
-    theory->model = workers > 1 ? "Erlang C" : exponential ? "M/M/1" : "M/G/1";
-    values[FIGURE_WAIT_RATE] = blocked / (1 - load / workers * (1 - blocked));
-    values[FIGURE_MEAN_WAIT] = values[FIGURE_WAIT_RATE] * service / (workers - load) * variability;
-    values[FIGURE_MEAN_TIME] = values[FIGURE_MEAN_WAIT] + service;
-    if (workers == 1 && exponential) {
-        values[FIGURE_P50] = log(2) * values[FIGURE_MEAN_TIME];
-        values[FIGURE_P99] = log(100) * values[FIGURE_MEAN_TIME];
-    }
-}
-
-/* The settings that the formulas below take account of, or that cannot disturb them. Any other
+/* The settings that the functions below take account of, or that cannot disturb them. Any other
  * must be at its default, so a new setting silences theory until it is listed here. */
 static bool knows_settings(const struct settings *settings)
 {
     const struct setting_set known = {{
-        [SETTING_POLICY] = true,
-        [SETTING_REROUTE_ORDER] = true,
-        [SETTING_REROUTE_TO_SELF] = true,
-        [SETTING_FIRST_SERVER] = true,
-        [SETTING_CAPACITY] = true,
-        [SETTING_STICKY] = true,
-        [SETTING_DIALECT] = true,
-        [SETTING_DUPLICATE_ID] = true,
-        [SETTING_SHUTDOWN] = true,
-        [SETTING_SEED] = true,
-        [SETTING_CHOICES] = true,
-        [SETTING_POINTS] = true,
-        [SETTING_BOUND] = true,
-        [SETTING_WORKERS] = true,
-        [SETTING_STALE] = true,
-        [SETTING_RECONNECT] = true,
+        [SETTING_POLICY] = true,          [SETTING_REROUTE_ORDER] = true,
+        [SETTING_REROUTE_TO_SELF] = true, [SETTING_FIRST_SERVER] = true,
+        [SETTING_CAPACITY] = true,        [SETTING_STICKY] = true,
+        [SETTING_DIALECT] = true,         [SETTING_DUPLICATE_ID] = true,
+        [SETTING_SHUTDOWN] = true,        [SETTING_SEED] = true,
+        [SETTING_CHOICES] = true,         [SETTING_POINTS] = true,
+        [SETTING_BOUND] = true,           [SETTING_WORKERS] = true,
+        [SETTING_STALE] = true,           [SETTING_RECONNECT] = true,
+        [SETTING_DISCIPLINE] = true,      [SETTING_QUEUE] = true,
+        [SETTING_QUEUE_TIMEOUT] = true,   [SETTING_TIES] = true,
+        [SETTING_RETRIES] = true,         [SETTING_RETRY_ELSEWHERE] = true,
+        [SETTING_RETRY_BACKOFF] = true,   [SETTING_RETRY_JITTER] = true,
+        [SETTING_HEDGE] = true,           [SETTING_RETRY_RESAMPLE] = true,
     }};
     return !settings_any(settings_without(settings_unusual(settings), known));
 }
 
+/* A scenario that is one stream on an unchanging pool. */
+struct setup {
+    const struct settings *settings;
+    const struct traffic *stream;
+    struct pool_outline pool;
+    bool alone;       /* one server is in service */
+    bool exponential; /* the durations */
+    double service;
+    double load;
+};
+
+/* Nothing waits or is turned away, so each try meets only its own luck. */
+static const char *solve_tries(const struct setup *setup, struct figures *figures)
+{
+    const struct settings *settings = setup->settings;
+    const struct pool_outline *pool = &setup->pool;
+    const enum spread spread = policy_spread(settings);
+    if (pool->unlimited < pool->count || pool->has_waits)
+        return NULL;
+    if (settings->hedge > 0) {
+        if (pool->errors != 0 || !setup->exponential || !settings->retry_resample)
+            return NULL;
+        formula_hedge(setup->service, micros_to_seconds(settings->hedge), figures);
+        return "two exponential tries";
+    }
+    const bool even = settings->retries == 0
+                          ? spread == SPREAD_AT_RANDOM ||
+                                (spread == SPREAD_IN_TURN && !settings->policy->weighted)
+                          : spread == SPREAD_AT_RANDOM && !settings->retry_elsewhere;
+    if (pool->mean_errors == 0 || (isnan(pool->errors) && !even))
+        return NULL;
+    formula_retries(pool->mean_errors, settings->retries, figures);
+    return "independent failures";
+}
+
+/* Any free slot is taken, and whatever waits does so at the balancer. */
+static const char *solve_slots(const struct setup *setup, struct figures *figures)
+{
+    const struct settings *settings = setup->settings;
+    const struct station station = {setup->pool.slots, setup->load, setup->service};
+    if (settings->queue == 0) {
+        figures->values[FIGURE_DROP_RATE] = erlang_b(station.slots, station.load);
+        return "Erlang B";
+    }
+    if (settings->queue == UNLIMITED && settings->queue_timeout == 0 &&
+        station.load < (double)station.slots && setup->exponential) {
+        formula_waiting(station, 1, figures);
+        formula_quantiles(station, figures);
+        return "Erlang C";
+    }
+    if (settings->queue == UNLIMITED && settings->queue_timeout > 0 && setup->exponential) {
+        formula_impatience(station, micros_to_seconds(settings->queue_timeout), figures);
+        return "M/M/c+D";
+    }
+    if (settings->queue > MOST_PLACES_SOLVED || settings->queue_timeout > 0 || !setup->exponential)
+        return NULL;
+    formula_bounded_queue(station, settings->queue, figures);
+    return "M/M/c/K";
+}
+
+/* Each server has a Poisson stream and a queue of its own. */
+static const char *solve_server(const struct setup *setup, struct figures *figures)
+{
+    const struct station station = {(uint64_t)setup->pool.workers, setup->load / setup->pool.count,
+                                    setup->service};
+    const double mean = distribution_mean(&setup->stream->duration);
+    const double variability =
+        distribution_mean_square(&setup->stream->duration) / (mean * mean) / 2;
+    if (station.load >= (double)station.slots)
+        return NULL;
+    if (setup->settings->discipline == DISCIPLINE_SHARING) {
+        struct figures exponential; /* has the same mean, whatever the durations' law */
+        formula_waiting(station, 1, &exponential);
+        figures->values[FIGURE_MEAN_TIME] = exponential.values[FIGURE_MEAN_TIME];
+        return "processor sharing";
+    }
+    if ((station.slots > 1 && !setup->exponential) || !isfinite(variability))
+        return NULL;
+    formula_waiting(station, variability, figures);
+    if (setup->exponential && setup->settings->discipline == DISCIPLINE_FIFO)
+        formula_quantiles(station, figures);
+    return station.slots > 1 ? "Erlang C" : setup->exponential ? "M/M/1" : "M/G/1";
+}
+
+static const char *solve_loop(const struct setup *setup, uint64_t slots, struct figures *figures)
+{
+    const double think = distribution_mean(&setup->stream->gap) / (double)SECOND;
+    if (!setup->exponential || think == 0 || setup->settings->discipline == DISCIPLINE_SHARING)
+        return NULL;
+    formula_closed_loop((struct station){.slots = slots, .service = setup->service},
+                        setup->stream->clients, think, figures);
+    return "machine repairman";
+}
+
+static const char *solve(const struct setup *setup, struct figures *figures)
+{
+    const struct settings *settings = setup->settings;
+    const struct pool_outline *pool = &setup->pool;
+    if (settings->retries > 0 || settings->hedge > 0 || pool->errors != 0)
+        return solve_tries(setup, figures);
+    const bool has_slots =
+        pool->unlimited == 0 && !pool->has_waits && (setup->alone || !settings->policy->declines);
+    const bool has_workers = pool->unlimited == pool->count && pool->workers < UNLIMITED;
+    if (setup->stream->clients == 0)
+        return has_slots ? solve_slots(setup, figures)
+               : has_workers && (setup->alone || policy_spread(settings) == SPREAD_AT_RANDOM)
+                   ? solve_server(setup, figures)
+                   : NULL;
+    if (has_slots && settings->queue >= setup->stream->clients && settings->queue_timeout == 0)
+        return solve_loop(setup, pool->slots, figures);
+    return has_workers && setup->alone ? solve_loop(setup, (uint64_t)pool->workers, figures) : NULL;
+}
+
 struct theory theory_of(const struct simulation *simulation)
 {
-    const struct settings *settings = core_settings(simulation->core);
+    const struct core *core = simulation->core;
     const struct traffic *stream = &simulation->stream;
+    const bool poisson = !stream->ramps && (stream->rate > 0 || stream->gap.law == LAW_EXP);
     struct theory theory = {.figures = figures_undefined()};
-    if (!simulation_is_one_stream(simulation) ||
-        (stream->rate == 0 && stream->gap.law != LAW_EXP) || !knows_settings(settings))
+    if (!simulation_is_one_stream(simulation) || !(poisson || stream->clients > 0) ||
+        !knows_settings(core_settings(core)) || core_census(core).backups > 0 ||
+        core_census(core).balancers > 1)
         return theory;
-    const struct survey pool = survey_pool(simulation->core);
-    const double load = offered_load(simulation) / pool.speed;
-    const bool alone = core_balancer(simulation->core, 0).in_service == 1;
-    if (pool.count == 0 || !isfinite(load) || load == 0 ||
-        (stream->objects > 0 && settings->sticky && !alone))
-        return theory;
-
-    /* A loss system needs a policy that takes any free slot, and nothing that waits. */
-    if (pool.unlimited == 0 && settings->workers >= pool.largest &&
-        (alone || !settings->policy->declines)) {
-        theory.model = "Erlang B";
-        theory.figures.values[FIGURE_DROP_RATE] = erlang_b(pool.slots, load);
-    }
-    /* Random splitting leaves each server a Poisson stream of its own. */
-    const bool splits = policy_spread(settings) == SPREAD_AT_RANDOM;
-    if (pool.unlimited == pool.count && settings->workers != UNLIMITED && (alone || splits))
-        solve_queue(&stream->duration, settings->workers, load / pool.count,
-                    distribution_mean(&stream->duration) / pool.speed / (double)SECOND, &theory);
+    struct setup setup = {.settings = core_settings(core),
+                          .stream = stream,
+                          .pool = outline_pool(core),
+                          .alone = core_balancer(core, 0).in_service == 1,
+                          .exponential = stream->duration.law == LAW_EXP};
+    setup.service = distribution_mean(&stream->duration) / setup.pool.speed / (double)SECOND;
+    setup.load = offered_load(simulation) / setup.pool.speed;
+    if (setup.pool.count > 0 && !setup.pool.has_trouble && isfinite(setup.service) &&
+        setup.service > 0 && (stream->clients > 0 || isfinite(setup.load)) &&
+        (stream->objects == 0 || !setup.settings->sticky || setup.alone))
+        theory.model = solve(&setup, &theory.figures);
     return theory;
 }

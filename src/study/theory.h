@@ -2,7 +2,7 @@
 #ifndef LBSH_STUDY_THEORY_H
 #define LBSH_STUDY_THEORY_H
 
-#include "study/figures.h"
+#include "study/formulas.h"
 
 struct theory {
     const char *model; /* NULL if none applies */
@@ -10,12 +10,6 @@ struct theory {
 };
 
 struct theory theory_of(const struct simulation *simulation);
-
-/* The share that `slots` slots drop of Poisson arrivals at this offered load. */
-double erlang_b(uint64_t slots, double load);
-
-/* The fewest slots that drop no more than `share`, which is above 0. */
-uint64_t erlang_b_slots(double load, double share);
 
 /* The offered load in erlangs: the work that has arrived, over the time in which it did. */
 double offered_load(const struct simulation *simulation);

@@ -2,10 +2,12 @@
 
 #include "study/reason.h"
 #include "study/scene.h"
+#include "study/story.h"
 
 #include <inttypes.h>
 
-enum { HISTORY_LINES = 10 };
+/* A request with retries has more to tell than a connection that is only moved about. */
+enum { PLAIN_HISTORY_LINES = 10, HISTORY_LINES = 40 };
 
 struct observer {
     struct sink sink;
@@ -18,6 +20,8 @@ struct observer {
     struct buffer ruling;                 /* the line above the table */
     struct buffer history[HISTORY_LINES]; /* the first line, and the last ones in a ring */
     uint64_t events;
+    bool on_path;
+    uint32_t tries;
     bool failed;
 };
 
@@ -48,6 +52,21 @@ static struct buffer *add_event(struct observer *observer, const struct core *co
     return line;
 }
 
+/* Where a request may have several tries, an event says whose it is. */
+static struct buffer *add_try_event(struct observer *observer, const struct core *core,
+                                    const struct identity *who)
+{
+    struct buffer *line = add_event(observer, core);
+    if (core_settings(core)->retries > 0 || core_settings(core)->hedge > 0 || observer->tries > 1)
+        buffer_format(line, "try %" PRIu32 " ", who->earlier_tries + 1);
+    return line;
+}
+
+static bool is_followed(const struct observer *observer, const struct identity *who)
+{
+    return observer->answer->found && who->serial == observer->serial;
+}
+
 static void write_here(struct buffer *out, const struct observer *observer, const struct core *core)
 {
     origin_write(out, observer->question->files, core_origin(core));
@@ -59,7 +78,15 @@ static void write_ruling(struct buffer *out, const struct core *core,
     const struct identity *who = &decision->who;
     const enum rule rule = decision->reason.rule;
     const char *policy = core_settings(core)->policy->name;
-    if (rule == RULE_PIN || rule == RULE_PIN_FULL || rule == RULE_NO_ROOM) {
+    if (core_census(core).balancers > 1)
+        buffer_format(out, "It went to balancer %" PRIu32 " of %" PRIu32 ". ", decision->balancer,
+                      core_census(core).balancers);
+    if (rule == RULE_QUEUE) {
+        buffer_add_string(out, "The policy was not asked: ");
+        reason_write(out, core, decision);
+    } else if (decision->cause == CAUSE_HEDGE && rule != RULE_NO_ROOM) {
+        buffer_format(out, "No pin decides for a hedge, so %s chose", policy);
+    } else if (rule == RULE_PIN || rule == RULE_PIN_FULL || rule == RULE_NO_ROOM) {
         buffer_add_string(out, rule == RULE_NO_ROOM ? "There was nowhere to go, as "
                                                     : "The pin decided, as ");
         reason_write(out, core, decision);
@@ -91,58 +118,146 @@ static void write_footnotes(struct buffer *out, const struct core *core,
     if (core_settings(core)->stale > 0)
         buffer_format(out, "The policy went by the loads seen at the last refresh (stale=%s).\n",
                       micros_text(core_settings(core)->stale).text);
+    else if (core_census(core).balancers > 1 || core_census(core).abandoned > 0)
+        buffer_add_string(
+            out,
+            "The load is the truth; the balancer has seen only the tries that it waits for.\n");
 }
 
-static void record_outcome(struct observer *observer, const struct core *core,
-                           const struct decision *decision)
+static void record_placement(struct observer *observer, const struct core *core,
+                             const struct decision *decision)
 {
+    static const char *const ways[] = {
+        [CAUSE_ARRIVAL] = "on arrival", [CAUSE_RETRY] = "as a retry", [CAUSE_HEDGE] = "as a hedge"};
+    const uint32_t number = core_number(core, decision->server);
+    const bool rerouted = decision->from != NO_SERVER;
+    const bool waited = decision->reason.rule == RULE_QUEUE;
     struct buffer *state = restart(observer, &observer->state);
-    struct buffer *event = add_event(observer, core);
-    const bool placed = decision->server != NO_SERVER;
-    if (placed) {
-        buffer_format(state, "is on server %" PRIu32, core_number(core, decision->server));
-        buffer_format(event, "%s server %" PRIu32,
-                      decision->cause == CAUSE_ARRIVAL ? "placed on" : "rerouted to",
-                      core_number(core, decision->server));
-    }
-    if (decision->cause != CAUSE_ARRIVAL) {
-        buffer_format(state, "%s from %s",
-                      placed ? ", rerouted" : "was lost: no server took it after it was evicted",
-                      buffer_string(&observer->eviction));
-        buffer_add_string(event, placed ? "" : "refused, and lost");
+    struct buffer *event = add_try_event(observer, core, &decision->who);
+    buffer_format(event, "%s server %" PRIu32 "%s", rerouted ? "rerouted to" : "placed on", number,
+                  decision->cause == CAUSE_HEDGE ? ", as a hedge" : "");
+    if (waited)
+        buffer_format(event, ", after %s in the queue",
+                      story_time(decision->reason.figures[0]).text);
+    buffer_format(state, "is on server %" PRIu32, number);
+    if (rerouted) {
+        buffer_format(state, ", rerouted from %s", buffer_string(&observer->eviction));
         return;
     }
-    if (!placed)
-        buffer_add_string(state, decision->who.id.length > 0 ? "was rejected" : "was dropped");
-    else
-        buffer_add_string(state, ", placed on arrival");
+    buffer_format(state, ", placed %s", waited ? "from the queue" : ways[decision->cause]);
+    if (core_uses_time(core))
+        buffer_format(state, " at %s", micros_text(core_now(core)).text);
+    if (decision->cause == CAUSE_ARRIVAL && !waited) {
+        write_here(state, observer, core);
+        write_here(event, observer, core);
+    }
+}
+
+static void record_rejection(struct observer *observer, const struct core *core,
+                             const struct decision *decision)
+{
+    struct buffer *state = restart(observer, &observer->state);
+    if (decision->from != NO_SERVER) {
+        buffer_format(state, "was lost: no server took it after it was evicted from %s",
+                      buffer_string(&observer->eviction));
+        if (!observer->on_path)
+            buffer_add_string(add_event(observer, core), "refused, and lost");
+        return;
+    }
+    buffer_add_string(state, decision->who.id.length > 0 ? "was rejected" : "was dropped");
     if (core_uses_time(core))
         buffer_format(state, " at %s", micros_text(core_now(core)).text);
     write_here(state, observer, core);
-    write_here(event, observer, core);
 }
 
-static void on_decided(struct sink *sink, const struct core *core, const struct decision *decision)
+/* Takes up the request that was asked for, and keeps the scene of each of its decisions. */
+static bool follow(struct observer *observer, const struct core *core,
+                   const struct decision *decision)
 {
-    struct observer *observer = CONTAINER_OF(sink, struct observer, sink);
     const struct why_question *question = observer->question;
     struct why_answer *answer = observer->answer;
     const struct identity *who = &decision->who;
-    if (decision->cause == CAUSE_ARRIVAL &&
+    if (decision->cause == CAUSE_ARRIVAL && !is_followed(observer, who) &&
         (question->id.length > 0 ? text_equal(who->id, question->id)
                                  : who->serial == question->serial)) {
         answer->found = true;
         observer->serial = who->serial;
         observer->name = identity_shown(who);
-        observer->events = 0;
+        observer->events = observer->tries = 0;
     }
-    if (!answer->found || who->serial != observer->serial || decision->cause == CAUSE_REPEAT)
-        return;
-    record_outcome(observer, core, decision);
+    if (!is_followed(observer, who) || decision->cause == CAUSE_REPEAT)
+        return false;
+    observer->on_path = core_uses_path(core);
+    observer->tries = GREATER(observer->tries, who->earlier_tries + 1);
     write_ruling(restart(observer, &observer->ruling), core, decision);
     table_free(&answer->scene);
     const uint32_t left_out = scene_tabulate(&answer->scene, core, decision);
     write_footnotes(restart(observer, &answer->after), core, decision, left_out);
+    return true;
+}
+
+static void on_decided(struct sink *sink, const struct core *core, const struct decision *decision)
+{
+    struct observer *observer = CONTAINER_OF(sink, struct observer, sink);
+    if (follow(observer, core, decision))
+        (decision->server != NO_SERVER ? record_placement : record_rejection)(observer, core,
+                                                                              decision);
+}
+
+static void on_queued(struct sink *sink, const struct core *core, const struct decision *decision)
+{
+    struct observer *observer = CONTAINER_OF(sink, struct observer, sink);
+    if (!follow(observer, core, decision))
+        return;
+    buffer_format(restart(observer, &observer->state), "has been waiting in the queue since %s",
+                  micros_text(core_now(core)).text);
+    buffer_format(add_try_event(observer, core, &decision->who),
+                  "joined the queue, behind %" PRIu32,
+                  core_balancer(core, decision->balancer).queued);
+}
+
+static void on_started(struct sink *sink, const struct core *core, connection_id connection)
+{
+    struct observer *observer = CONTAINER_OF(sink, struct observer, sink);
+    const struct connection_facts facts = core_connection(core, connection);
+    if (is_followed(observer, &facts.who))
+        buffer_format(add_try_event(observer, core, &facts.who), "got a worker%s",
+                      facts.abandoned ? ", though nobody waited for it" : "");
+}
+
+static void on_failed(struct sink *sink, const struct core *core, const struct failure *failure)
+{
+    struct observer *observer = CONTAINER_OF(sink, struct observer, sink);
+    if (!is_followed(observer, &failure->who))
+        return;
+    story_write_failure(add_try_event(observer, core, &failure->who), core, failure);
+    const bool was_told = failure->outcome == OUTCOME_REJECTION &&
+                          failure->sequel == SEQUEL_GIVES_UP && observer->tries == 1;
+    if (was_told)
+        return;
+    struct buffer *state = restart(observer, &observer->state);
+    if (failure->sequel == SEQUEL_RETRIES) {
+        buffer_format(state, "is backing off until %s",
+                      micros_text(core_now(core) + failure->backoff).text);
+    } else if (failure->sequel == SEQUEL_WAITS_ON) {
+        buffer_add_string(state, "is waiting for the one try that it has left");
+    } else {
+        buffer_format(state, "failed at %s", micros_text(core_now(core)).text);
+        if (observer->tries > 1)
+            buffer_format(state, ", after %" PRIu32 " tries", observer->tries);
+        buffer_add_string(state, observer->tries > 1 ? ": the last " : ": it ");
+        story_write_failure(state, core, failure);
+    }
+}
+
+static void on_noticed(struct sink *sink, const struct core *core, const struct notice *notice)
+{
+    struct observer *observer = CONTAINER_OF(sink, struct observer, sink);
+    if (notice->kind != NOTICE_NO_HEDGE)
+        return;
+    const struct connection_facts facts = core_connection(core, notice->connection);
+    if (is_followed(observer, &facts.who))
+        buffer_add_string(add_event(observer, core), "the budget refused a hedge");
 }
 
 static void record_eviction(struct observer *observer, const struct core *core,
@@ -152,13 +267,15 @@ static void record_eviction(struct observer *observer, const struct core *core,
     const uint32_t number = core_number(core, record->server);
     buffer_format(eviction, "server %" PRIu32 " by ", number);
     if (record->cause == CAUSE_AGE) {
-        buffer_format(eviction, "max-age=%s", micros_text(core_settings(core)->max_age).text);
+        buffer_format(eviction, "max-age=%s",
+                      setting_text(SETTING_MAX_AGE, core_settings(core)).text);
     } else {
         buffer_format(eviction, "%s%s %" PRIu32, core_is_on_schedule(core) ? "the scheduled " : "",
                       record->cause == CAUSE_DOWN ? "DOWN" : "SHUTDOWN", number);
         write_here(eviction, observer, core);
     }
-    buffer_format(add_event(observer, core), "evicted from %s", buffer_string(eviction));
+    buffer_format(add_try_event(observer, core, &record->who), "evicted from %s",
+                  buffer_string(eviction));
     buffer_format(restart(observer, &observer->state), "is waiting to reconnect, evicted from %s",
                   buffer_string(eviction));
 }
@@ -168,16 +285,25 @@ static void on_leaving(struct sink *sink, const struct core *core, connection_id
 {
     struct observer *observer = CONTAINER_OF(sink, struct observer, sink);
     const struct connection_facts facts = core_connection(core, connection);
-    if (!observer->answer->found || facts.who.serial != observer->serial)
+    if (!is_followed(observer, &facts.who) || departure == DEPARTURE_FAILED)
         return;
+    if (departure == DEPARTURE_UNWANTED) {
+        buffer_format(add_try_event(observer, core, &facts.who),
+                      "%s on server %" PRIu32 ", with nobody waiting for it",
+                      facts.abandoned && facts.end == core_now(core) ? "ended" : "was dropped",
+                      core_number(core, facts.server));
+        return;
+    }
     if (departure == DEPARTURE_EVICTED) {
         record_eviction(observer, core, &facts);
         return;
     }
     struct buffer *state = restart(observer, &observer->state);
-    struct buffer *event = add_event(observer, core);
+    struct buffer *event = add_try_event(observer, core, &facts.who);
     buffer_format(state, "was on server %" PRIu32 ", and has ended",
                   core_number(core, facts.server));
+    if (observer->on_path)
+        buffer_format(state, " well, after %s", story_time(core_now(core) - facts.arrived).text);
     buffer_add_string(event,
                       departure == DEPARTURE_FINISHED ? "finished its work" : "disconnected");
     if (departure == DEPARTURE_DISCONNECTED)
@@ -186,13 +312,14 @@ static void on_leaving(struct sink *sink, const struct core *core, connection_id
 
 static void write_history(struct observer *observer, struct buffer *out)
 {
+    const uint64_t most = observer->on_path ? HISTORY_LINES : PLAIN_HISTORY_LINES;
     if (observer->events < 2)
         return;
     buffer_add_string(out, "History:\n");
     for (uint64_t event = 0; event < observer->events; event++) {
-        if (event == 1 && observer->events > HISTORY_LINES) {
-            buffer_format(out, "  (%" PRIu64 " more events)\n", observer->events - HISTORY_LINES);
-            event += observer->events - HISTORY_LINES;
+        if (event == 1 && observer->events > most) {
+            buffer_format(out, "  (%" PRIu64 " more events)\n", observer->events - most);
+            event += observer->events - most;
         }
         buffer_format(out, "  %s\n", buffer_string(history_line(observer, event)));
     }
@@ -206,7 +333,12 @@ static void release(struct observer *observer, struct buffer *buffer)
 bool why_ask(const struct replay *replay, const struct why_question *question,
              struct why_answer *answer, struct error *error)
 {
-    struct observer observer = {.sink = {.decided = on_decided, .leaving = on_leaving},
+    struct observer observer = {.sink = {.decided = on_decided,
+                                         .queued = on_queued,
+                                         .started = on_started,
+                                         .failed = on_failed,
+                                         .noticed = on_noticed,
+                                         .leaving = on_leaving},
                                 .question = question,
                                 .answer = answer};
     const struct replay observed = {.entries = replay->entries,

@@ -37,6 +37,7 @@ struct choice {
     const struct pool *pool; /* for names and given weights; its loads are not for policies */
     struct policy_state *state;
     struct effort *effort;
+    const micros *now;
 };
 
 /* Stops the command with this message. Returns NO_SERVER. */

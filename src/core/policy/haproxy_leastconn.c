@@ -1,5 +1,6 @@
 /* HAProxy's leastconn: the lowest score, which is 0 for an empty server and otherwise
- * floor((load + 1) * 256 / weight). A tie goes to the server whose load changed longest ago.
+ * floor((load + 1) * 256 / weight). A tie goes to the server that changed longest ago: in its load,
+ * its weight, or by coming back.
  *
  * A server's mark is its place in that line. The index is a tournament tree: node 1 is the root,
  * node n has the winner of nodes 2n and 2n + 1, and the leaves follow in server order. */
@@ -23,7 +24,9 @@ struct contender {
 
 static uint64_t score_of(const struct belief *server)
 {
-    return server->load == 0 ? 0 : ((uint64_t)server->load + 1) * MAX_WEIGHT / server->weight;
+    return server->load == 0
+               ? 0
+               : ((uint64_t)server->load + 1) * MAX_WEIGHT * WHOLE_WEIGHT / server->weight;
 }
 
 static struct contender contender_for(const struct choice *choice, server_id server)
@@ -69,7 +72,7 @@ static void server_changed(const struct choice *choice, server_id server, enum n
 {
     const struct policy_state *state = choice->state;
     struct line *line = state->memory;
-    if (news == NEWS_OF_LOAD)
+    if (news != NEWS_OF_ROOM && news != NEWS_OF_SET_UP)
         line->marks[server] = ++line->last_mark;
     if (!state->ready)
         return;
@@ -102,7 +105,7 @@ static void describe(const struct choice *choice, const struct decision *decisio
     if (second->score == tree[1].score)
         buffer_format(out, "; tied with %" PRIu32 ", %s", choice_number(choice, second->server),
                       second->mark == tree[1].mark ? "lower number"
-                                                   : "whose load changed more recently");
+                                                   : "which changed more recently");
 }
 
 static bool figure(const struct choice *choice, const struct decision *decision, server_id server,

@@ -1,6 +1,36 @@
-/* Least connections: the fewest among the servers with room; the lowest number wins a tie. The
- * load levels hold the answer at the head of the minimum's list. */
+/* Least connections: the fewest among the servers with room; the lowest number wins a tie, or with
+ * ties=random any. The load levels hold the answer at the head of the minimum's list. */
 #include "core/policy/choice.h"
+
+#include <inttypes.h>
+
+enum { TIED };
+
+/* Draws among all servers until one is on the list, or walks the list: whichever is shorter. */
+APART static server_id draw_among_least(const struct choice *choice, struct reason *reason)
+{
+    const struct levels *levels = &choice->state->levels;
+    const struct level *least = levels_at(levels, levels->minimum);
+    struct random *random = &choice->state->random;
+    server_id server = least->head;
+    reason->figures[TIED] = least->count;
+    if ((uint64_t)least->count * least->count > UINT64_C(8) * choice->view->count) {
+        do
+            server = random_below(random, choice->view->count);
+        while (levels->links[server].level != levels->minimum);
+    } else {
+        for (uint32_t rank = random_below(random, least->count); rank > 0; rank--)
+            server = levels_after(levels, server);
+    }
+    return server;
+}
+
+static void describe(const struct choice *choice, const struct decision *decision,
+                     struct buffer *out)
+{
+    buffer_format(out, "drawn from the %" PRId64 " with the fewest connections (%" PRIu32 ")",
+                  decision->reason.figures[TIED], choice->view->of[decision->server].load);
+}
 
 static server_id pick(const struct choice *choice, const struct identity *who,
                       struct reason *reason)
@@ -9,6 +39,8 @@ static server_id pick(const struct choice *choice, const struct identity *who,
     const struct levels *levels = &choice->state->levels;
     const server_id least = levels_least(levels);
     const server_id rival = levels->links[least].next;
+    if (rival != NO_SERVER && choice->settings->ties == TIES_RANDOM)
+        return draw_among_least(choice, reason);
     reason->rule = rival == NO_SERVER ? RULE_FEWEST : RULE_TIE;
     reason->noted[0] = rival;
     reason->noted_count = rival != NO_SERVER;
@@ -51,7 +83,9 @@ const struct policy least_conn_policy = {
     .spread = SPREAD_BY_LOAD,
     .reads_loads = true,
     .keeps_levels = true,
+    .reads.has[SETTING_TIES] = true,
     .pick = pick,
+    .describe = describe,
     .rebuild = rebuild,
     .reserve = reserve,
     .server_changed = server_changed,

@@ -32,8 +32,8 @@ static void describe(const struct choice *choice, const struct decision *decisio
 {
     const struct belief *chosen = &choice->view->of[decision->server];
     const int64_t candidates = decision->reason.figures[CANDIDATES];
-    buffer_format(out, "the least load for its weight, %" PRIu32 "/%u", chosen->load,
-                  (unsigned)chosen->weight);
+    buffer_format(out, "the least load for its weight, %" PRIu32 "/%s", chosen->load,
+                  real_text((double)chosen->weight / WHOLE_WEIGHT).text);
     if (candidates > 1) {
         buffer_format(out, ", on which %" PRId64 " tie; ", candidates);
         smooth_describe(choice, decision, out);

@@ -13,7 +13,9 @@
     X(bounded_ring)                                                                                \
     X(nginx_round_robin)                                                                           \
     X(nginx_least_conn)                                                                            \
-    X(haproxy_leastconn)
+    X(haproxy_leastconn)                                                                           \
+    X(haproxy_roundrobin)                                                                          \
+    X(haproxy_static_rr)
 
 #define DECLARE(name) extern const struct policy name##_policy;
 #define ADDRESS(name) &name##_policy,

@@ -15,6 +15,7 @@ enum news {
     NEWS_OF_LOAD,    /* as the policy sees it, and perhaps its room */
     NEWS_OF_SERVICE, /* it has come into service or left it */
     NEWS_OF_WEIGHT,
+    NEWS_OF_SET_UP, /* its weight, or whether it is a backup, before the first request */
 };
 
 /* How a policy shares out requests among like servers, as far as theory and sizing care. */
@@ -38,10 +39,12 @@ struct policy {
     bool weighted;
     bool reads_loads;
     bool keeps_levels;
-    bool scans;               /* a choice looks at every server */
-    bool declines;            /* it may reject while another server has room */
-    bool has_ring;            /* its index is slow to build, and limits the size of the pool */
-    struct setting_set reads; /* of SETTINGS_OF_CHOICE; with seed, it draws random numbers */
+    bool scans;    /* a choice looks at every server */
+    bool declines; /* it may reject while another server has room */
+    bool has_ring; /* a ring or a table: it is slow to build, limits the pool, and keeps full
+                      weights */
+    struct setting_set
+        reads; /* of those that only a policy reads; with seed, it draws random numbers */
 
     /* Memory of its own, at first zeroed, which the core grows and copies; so no pointers. */
     size_t own_bytes;
@@ -52,6 +55,10 @@ struct policy {
                       struct reason *reason);
 
     /* The hooks below are optional. */
+
+    /* In place of `pick` when servers are in service but none has room, if that changes its state.
+     */
+    void (*pick_in_vain)(const struct choice *choice);
 
     /* Puts a RULE_POLICY reason into words, as a clause without a full stop, just after `pick`. */
     void (*describe)(const struct choice *choice, const struct decision *decision,

@@ -9,12 +9,12 @@
 
 bool ring_check(const struct settings *settings, uint64_t total_weight, struct error *error)
 {
-    const uint64_t points = total_weight * settings->points;
+    const uint64_t points = total_weight * settings->points * settings->balancers;
     return points <= RING_MAX_POINTS ||
            FAIL(error,
-                "the ring would have %" PRIu64
+                "the ring%s would have %" PRIu64
                 " points, above the limit of %d; use fewer servers, lower weights or SET points=",
-                points, RING_MAX_POINTS);
+                settings->balancers > 1 ? "s of all the balancers" : "", points, RING_MAX_POINTS);
 }
 
 /* The CRC of host, a zero byte and port. As in nginx, only digits at the end make a port. */

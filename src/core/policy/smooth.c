@@ -26,10 +26,10 @@ server_id smooth_step(const struct choice *choice, const struct belief *like, st
 bool smooth_figure(const struct choice *choice, const struct decision *decision, server_id server,
                    int64_t *credit)
 {
-
     const smooth_credit *credits = choice->state->memory;
-    *credit =
-        credits[server] + (server == decision->server ? decision->reason.figures[SMOOTH_PAID] : 0);
+    *credit = (credits[server] +
+               (server == decision->server ? decision->reason.figures[SMOOTH_PAID] : 0)) /
+              WHOLE_WEIGHT;
     return true;
 }
 
@@ -41,5 +41,5 @@ void smooth_describe(const struct choice *choice, const struct decision *decisio
     buffer_format(out,
                   "with each one's weight added, its credit of %" PRId64
                   " is the first of the highest; it pays %" PRId64,
-                  credit, decision->reason.figures[SMOOTH_PAID]);
+                  credit, decision->reason.figures[SMOOTH_PAID] / WHOLE_WEIGHT);
 }

@@ -1,12 +1,14 @@
 #include "shell/commands/why.h"
 
 #include "shell/files.h"
+#include "study/notable.h"
 #include "study/reason.h"
 
 #include <inttypes.h>
 
-bool why_show(struct shell *shell, const struct call *call, struct text id, uint64_t serial,
-              struct error *error)
+/* With `found`, an id that is unknown is no error. */
+static bool explain(struct shell *shell, const struct call *call, struct text id, uint64_t serial,
+                    bool *found, struct error *error)
 {
     const struct why_question question = {id, serial, &shell->files};
     struct why_answer answer = {0};
@@ -15,14 +17,36 @@ bool why_show(struct shell *shell, const struct call *call, struct text id, uint
     if (!shell_scenario(shell, &scenario, error) ||
         !destination_of(shell, call, false, &destination, error))
         return false;
-    if (!why_ask(&scenario, &question, &answer, error) ||
-        !(answer.found ||
-          FAIL_AT(error, id, "no connection %s has arrived in this scenario", show(id).text))) {
+    const bool asked = why_ask(&scenario, &question, &answer, error);
+    if (found)
+        *found = answer.found;
+    if (!asked || !answer.found) {
         why_answer_free(&answer);
-        return false;
+        return asked &&
+               (found ||
+                FAIL_AT(error, id, "no connection %s has arrived in this scenario", show(id).text));
     }
     struct report report = {answer.before, answer.scene, answer.after};
     return report_send(shell, &destination, &report, error);
+}
+
+bool why_show(struct shell *shell, const struct call *call, struct text id, uint64_t serial,
+              struct error *error)
+{
+    return explain(shell, call, id, serial, NULL, error);
+}
+
+/* A connection with that very id comes first. */
+static bool explain_notable(struct shell *shell, const struct call *call, struct text id,
+                            enum notable which, struct error *error)
+{
+    struct replay scenario;
+    uint64_t serial = 0;
+    bool found = false;
+    return explain(shell, call, id, 0, &found, error) &&
+           (found || (shell_scenario(shell, &scenario, error) &&
+                      notable_find(&scenario, which, &serial, error) &&
+                      why_show(shell, call, TEXT(""), serial, error)));
 }
 
 static bool run_why(struct shell *shell, const struct call *call, struct error *error)
@@ -43,6 +67,9 @@ static bool run_why(struct shell *shell, const struct call *call, struct error *
                    : FAIL(error,
                           "nothing has been decided in this scenario yet; try CONNECT c1 o1");
 
+    for (enum notable which = 0; notable_names[which]; which++)
+        if (text_is(id, notable_names[which]))
+            return explain_notable(shell, call, id, which, error);
     uint64_t serial = 0;
     if (!identity_is_serial(core, id, &serial))
         return why_show(shell, call, id, 0, error);
@@ -55,16 +82,18 @@ static bool run_why(struct shell *shell, const struct call *call, struct error *
 const struct command why_command = {
     .name = NAME("WHY"),
     .group = GROUP_LOOK,
-    .usage = "[id|request:N]",
+    .usage = "[id|request:N|failed|slowest]",
     .summary = "explain a decision",
     .help = "Explains the last decision, or a connection's with its history, also if it was "
             "rejected, lost or has ended. It shows the loads as they were then and names the rule "
-            "that decided. request:N counts all of the scenario's requests from 0. For an id that "
+            "that decided. request:N counts all of the scenario's requests from 0; failed is the "
+            "last that failed, and slowest the slowest that succeeded. For an id that "
             "starts with #, write id=#1.",
     .example = "CONNECT c1 o1\nCONNECT c2 o2\nWHY c2",
     .optional = 1,
     .options = (const struct command_option[]){{"id", COMPLETE_CONNECTION, NULL}, {0}},
     .writes = true,
     .completes = {COMPLETE_CONNECTION},
+    .keywords = notable_names,
     .run = run_why,
 };

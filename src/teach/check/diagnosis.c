@@ -18,7 +18,7 @@ enum scope {
 struct wrong_rule {
     struct mistake mistake;
     enum scope scope;
-    uint32_t ways[MOST_WAYS]; /* masks of faults, up to the first 0 */
+    uint32_t ways[MOST_WAYS]; /* masks of slips, up to the first 0 */
     uint32_t details[MOST_DETAILS];
 };
 
@@ -27,55 +27,54 @@ static const struct wrong_rule wrong_rules[] = {
       "It ignores capacity for pinned objects. A connection whose object is on a full server "
       "must be rejected."},
      FOR_CONNECTIONS,
-     .ways = {FAULT_PIN_BEATS_CAPACITY}},
+     .ways = {SLIP_PIN_BEATS_CAPACITY}},
     {{"capacity-0-unlimited", "It takes capacity 0 as unlimited. Such a server takes nothing."},
      FOR_CONNECTIONS,
-     .ways = {FAULT_ZERO_UNLIMITED}},
+     .ways = {SLIP_ZERO_UNLIMITED}},
     {{"ties-to-wrong-side",
       "Among servers that are equally good it takes the highest number. The lowest must win."},
      FOR_ALL,
-     .ways = {FAULT_TIE_HIGHEST}},
+     .ways = {SLIP_TIE_HIGHEST}},
     {{"pins-never-released",
       "It never releases a pin. An object is pinned only while it has an active connection."},
      FOR_CONNECTIONS,
-     .ways = {FAULT_PIN_KEPT, FAULT_PIN_KEPT | FAULT_EVICTION_KEEPS_PIN,
-              FAULT_PIN_KEPT | FAULT_EVICTION_CLEARS_OBJECT,
-              FAULT_PIN_KEPT | FAULT_EVICTION_CLEARS_SERVER},
-     .details = {FAULT_PIN_BEATS_SHUTDOWN, FAULT_PIN_YIELDS_TO_SHUTDOWN}},
+     .ways = {SLIP_PIN_KEPT, SLIP_PIN_KEPT | SLIP_EVICTION_KEEPS_PIN,
+              SLIP_PIN_KEPT | SLIP_EVICTION_CLEARS_OBJECT,
+              SLIP_PIN_KEPT | SLIP_EVICTION_CLEARS_SERVER},
+     .details = {SLIP_PIN_BEATS_SHUTDOWN, SLIP_PIN_YIELDS_TO_SHUTDOWN}},
     {{"ids-as-numbers", "It orders evicted ids as numbers. They must be compared as text, so that "
                         "c10 comes before c2."},
      FOR_BY_ID,
-     .ways = {FAULT_ORDER_NUMERIC}},
+     .ways = {SLIP_ORDER_NUMERIC}},
     {{"reroute-order",
       "It reroutes in the wrong order. The evicted must go in ascending order of id."},
      FOR_BY_ID,
-     .ways = {FAULT_ORDER_SWAPPED, FAULT_ORDER_OF_CONNECT, FAULT_ORDER_REVERSED},
-     .details = {FAULT_ORDER_REVERSED}},
+     .ways = {SLIP_ORDER_SWAPPED, SLIP_ORDER_OF_CONNECT, SLIP_ORDER_REVERSED},
+     .details = {SLIP_ORDER_REVERSED}},
     {{"reroute-order",
       "It reroutes in the wrong order. The evicted must go in the order they came to that "
       "server, where a reroute counts as a new arrival."},
      FOR_BY_ARRIVAL,
-     .ways = {FAULT_ORDER_SWAPPED, FAULT_ORDER_OF_CONNECT, FAULT_ORDER_REVERSED,
-              FAULT_ORDER_NUMERIC},
-     .details = {FAULT_ORDER_REVERSED}},
+     .ways = {SLIP_ORDER_SWAPPED, SLIP_ORDER_OF_CONNECT, SLIP_ORDER_REVERSED, SLIP_ORDER_NUMERIC},
+     .details = {SLIP_ORDER_REVERSED}},
     {{"reroute-target", "It is wrong about whether the server that was shut down may take its own "
                         "connections back; see HELP reroute-to-self."},
      FOR_CONNECTIONS,
-     .ways = {FAULT_TARGET_SWAPPED}},
+     .ways = {SLIP_TARGET_SWAPPED}},
     {{"earliest-freed",
       "It takes the server that was freed earliest. It must take the free one with the lowest "
       "number."},
      FOR_DISPATCH,
-     .ways = {FAULT_EARLIEST_FREED, FAULT_EARLIEST_FREED | FAULT_FREED_AS_SEEN},
-     .details = {FAULT_UNUSED_LAST}},
+     .ways = {SLIP_EARLIEST_FREED, SLIP_EARLIEST_FREED | SLIP_FREED_AS_SEEN},
+     .details = {SLIP_UNUSED_LAST}},
     {{"not-freed-at-completion", "It keeps a server busy at the moment its work ends. A request "
                                  "that arrives exactly then can have it."},
      FOR_DISPATCH,
-     .ways = {FAULT_FREED_LATE}},
+     .ways = {SLIP_FREED_LATE}},
     {{"numbering-off-by-one", "Its server numbers are off by one; see HELP first-server."},
      FOR_ALL,
-     .ways = {FAULT_PRINTS_OFF_BY_ONE, FAULT_READS_OFF_BY_ONE,
-              FAULT_PRINTS_OFF_BY_ONE | FAULT_READS_OFF_BY_ONE}},
+     .ways = {SLIP_PRINTS_OFF_BY_ONE, SLIP_READS_OFF_BY_ONE,
+              SLIP_PRINTS_OFF_BY_ONE | SLIP_READS_OFF_BY_ONE}},
 };
 
 struct evidence {
@@ -86,14 +85,14 @@ struct evidence {
     bool failed;
 };
 
-static bool faults_reproduce(struct evidence *evidence, uint32_t faults)
+static bool faults_reproduce(struct evidence *evidence, uint32_t slips)
 {
     bool explains_a_failure = false;
     for (size_t i = 0; i < evidence->count && !evidence->failed; i++) {
         const struct trial *trial = &evidence->trials[i];
         buffer_clear(&evidence->log);
         const enum model_status status =
-            model_run(&trial->exercise, evidence->settings, faults, &evidence->log);
+            model_run(&trial->exercise, evidence->settings, slips, &evidence->log);
         evidence->failed = status == MODEL_NO_MEMORY;
         if (status != MODEL_ANSWERED)
             continue;

@@ -28,7 +28,7 @@ struct link {
 struct model {
     const struct exercise *exercise;
     const struct settings *settings;
-    uint32_t faults;
+    uint32_t slips;
     enum choosing choosing;
     struct host *hosts;
     struct link *links;
@@ -39,9 +39,9 @@ struct model {
     struct buffer *log;
 };
 
-static bool has(const struct model *model, enum fault fault)
+static bool has(const struct model *model, enum slip slip)
 {
-    return (model->faults & (uint32_t)fault) != 0;
+    return (model->slips & (uint32_t)slip) != 0;
 }
 
 static struct text id_of(const struct model *model, size_t request)
@@ -57,15 +57,15 @@ static bool has_room(const struct model *model, server_id server)
     const uint32_t capacity =
         exercise->form == FORM_DISPATCH ? model->settings->capacity : exercise->capacities[server];
     return model->hosts[server].load < capacity ||
-           (capacity == 0 && has(model, FAULT_ZERO_UNLIMITED));
+           (capacity == 0 && has(model, SLIP_ZERO_UNLIMITED));
 }
 
 /* The lowest is chosen. */
 static int64_t rank_of(const struct model *model, server_id server)
 {
     const struct host *host = &model->hosts[server];
-    if (has(model, FAULT_EARLIEST_FREED))
-        return host->used ? host->freed : has(model, FAULT_UNUSED_LAST) ? INT64_MAX : -1;
+    if (has(model, SLIP_EARLIEST_FREED))
+        return host->used ? host->freed : has(model, SLIP_UNUSED_LAST) ? INT64_MAX : -1;
     if (model->choosing == CHOOSE_IN_TURN)
         return (server + model->exercise->servers - model->next_turn) % model->exercise->servers;
     return model->choosing == CHOOSE_FEWEST ? host->load : 0;
@@ -78,7 +78,7 @@ static server_id choose(struct model *model)
         if (model->hosts[server].out || !has_room(model, server))
             continue;
         if (best == NO_SERVER || rank_of(model, server) < rank_of(model, best) ||
-            (rank_of(model, server) == rank_of(model, best) && has(model, FAULT_TIE_HIGHEST)))
+            (rank_of(model, server) == rank_of(model, best) && has(model, SLIP_TIE_HIGHEST)))
             best = server;
     }
     if (best != NO_SERVER)
@@ -90,16 +90,16 @@ static server_id decide(struct model *model, const struct link *object)
 {
     if (!model->settings->sticky || object->pins == 0)
         return choose(model);
-    if (model->hosts[object->pinned].out && !has(model, FAULT_PIN_BEATS_SHUTDOWN))
-        return has(model, FAULT_PIN_YIELDS_TO_SHUTDOWN) ? choose(model) : NO_SERVER;
-    const bool fits = has_room(model, object->pinned) || has(model, FAULT_PIN_BEATS_CAPACITY);
+    if (model->hosts[object->pinned].out && !has(model, SLIP_PIN_BEATS_SHUTDOWN))
+        return has(model, SLIP_PIN_YIELDS_TO_SHUTDOWN) ? choose(model) : NO_SERVER;
+    const bool fits = has_room(model, object->pinned) || has(model, SLIP_PIN_BEATS_CAPACITY);
     return fits ? object->pinned : NO_SERVER;
 }
 
 static void log_placement(const struct model *model, size_t request)
 {
     const struct exercise *exercise = model->exercise;
-    const uint32_t first = model->settings->first_server ^ has(model, FAULT_PRINTS_OFF_BY_ONE);
+    const uint32_t first = model->settings->first_server ^ has(model, SLIP_PRINTS_OFF_BY_ONE);
     exercise_log(exercise->form, id_of(model, request),
                  exercise_text(exercise, exercise->requests[request].user),
                  model->links[request].server + first, model->log);
@@ -169,7 +169,7 @@ static void run_disconnect(struct model *model)
 {
     const size_t active = find_active(model);
     if (active != model->done)
-        take_off(model, &model->links[active], has(model, FAULT_PIN_KEPT));
+        take_off(model, &model->links[active], has(model, SLIP_PIN_KEPT));
 }
 
 /* Splits an id such as c10 into its letters and its number; false if it is not of that kind. */
@@ -183,7 +183,7 @@ static bool split_id(struct text id, struct text *stem, int64_t *number)
 
 static bool goes_before(struct model *model, size_t a, size_t b)
 {
-    if (has(model, FAULT_ORDER_NUMERIC)) {
+    if (has(model, SLIP_ORDER_NUMERIC)) {
         struct text stems[2];
         int64_t numbers[2] = {0};
         if (!split_id(id_of(model, a), &stems[0], &numbers[0]) ||
@@ -191,9 +191,9 @@ static bool goes_before(struct model *model, size_t a, size_t b)
             model->silent = true;
         return numbers[0] < numbers[1];
     }
-    if (has(model, FAULT_ORDER_OF_CONNECT))
+    if (has(model, SLIP_ORDER_OF_CONNECT))
         return a < b;
-    if ((model->settings->reroute_order == REROUTE_BY_ID) != has(model, FAULT_ORDER_SWAPPED))
+    if ((model->settings->reroute_order == REROUTE_BY_ID) != has(model, SLIP_ORDER_SWAPPED))
         return text_compare(id_of(model, a), id_of(model, b)) < 0;
     return model->links[a].placed < model->links[b].placed;
 }
@@ -204,10 +204,10 @@ static void evict(struct model *model, server_id server)
         struct link *link = &model->links[i];
         link->evicted = link->active && link->server == server;
         if (link->evicted)
-            take_off(model, link, has(model, FAULT_EVICTION_KEEPS_PIN));
-        if (link->evicted && has(model, FAULT_EVICTION_CLEARS_OBJECT))
+            take_off(model, link, has(model, SLIP_EVICTION_KEEPS_PIN));
+        if (link->evicted && has(model, SLIP_EVICTION_CLEARS_OBJECT))
             model->links[link->object].pins = 0;
-        if (link->pinned == server && has(model, FAULT_EVICTION_CLEARS_SERVER))
+        if (link->pinned == server && has(model, SLIP_EVICTION_CLEARS_SERVER))
             link->pins = 0;
     }
 }
@@ -217,8 +217,7 @@ static bool reroute_next(struct model *model)
     size_t next = model->done;
     for (size_t i = 0; i < model->done; i++)
         if (model->links[i].evicted &&
-            (next == model->done ||
-             goes_before(model, i, next) != has(model, FAULT_ORDER_REVERSED)))
+            (next == model->done || goes_before(model, i, next) != has(model, SLIP_ORDER_REVERSED)))
             next = i;
     if (next == model->done)
         return false;
@@ -230,7 +229,7 @@ static bool reroute_next(struct model *model)
 static void run_shutdown(struct model *model, server_id server)
 {
     const struct settings *settings = model->settings;
-    if (has(model, FAULT_READS_OFF_BY_ONE))
+    if (has(model, SLIP_READS_OFF_BY_ONE))
         server = settings->first_server == 0 ? server - 1 : server + 1;
     if (server >= model->exercise->servers) {
         model->silent = true;
@@ -239,7 +238,7 @@ static void run_shutdown(struct model *model, server_id server)
     const bool permanent = settings->shutdown == SHUTDOWN_PERMANENT;
     evict(model, server);
     model->hosts[server].out =
-        permanent || settings->reroute_to_self == has(model, FAULT_TARGET_SWAPPED);
+        permanent || settings->reroute_to_self == has(model, SLIP_TARGET_SWAPPED);
     while (reroute_next(model))
         continue;
     model->hosts[server].out = permanent;
@@ -256,9 +255,9 @@ static void run_timed(struct model *model)
     for (size_t i = 0; i < model->done; i++) {
         struct link *link = &model->links[i];
         const micros end = requests[i].arrival + requests[i].duration;
-        if (link->active && (end < now || (end == now && !has(model, FAULT_FREED_LATE)))) {
+        if (link->active && (end < now || (end == now && !has(model, SLIP_FREED_LATE)))) {
             take_off(model, link, false);
-            model->hosts[link->server].freed = has(model, FAULT_FREED_AS_SEEN) ? now : end;
+            model->hosts[link->server].freed = has(model, SLIP_FREED_AS_SEEN) ? now : end;
         }
     }
     model->links[model->done].object = model->done;
@@ -277,9 +276,9 @@ static bool find_choosing(const struct settings *settings, enum choosing *choosi
 }
 
 enum model_status model_run(const struct exercise *exercise, const struct settings *settings,
-                            uint32_t faults, struct buffer *log)
+                            uint32_t slips, struct buffer *log)
 {
-    struct model model = {.exercise = exercise, .settings = settings, .faults = faults, .log = log};
+    struct model model = {.exercise = exercise, .settings = settings, .slips = slips, .log = log};
     if (exercise->servers > MOST_SERVERS || exercise->count > MOST_REQUESTS ||
         !find_choosing(settings, &model.choosing))
         return MODEL_SILENT;

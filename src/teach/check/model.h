@@ -5,33 +5,33 @@
 
 #include "teach/check/exercise.h"
 
-enum fault {
-    FAULT_PIN_BEATS_CAPACITY = 1 << 0,
-    FAULT_ZERO_UNLIMITED = 1 << 1,
-    FAULT_TIE_HIGHEST = 1 << 2,
+enum slip {
+    SLIP_PIN_BEATS_CAPACITY = 1 << 0,
+    SLIP_ZERO_UNLIMITED = 1 << 1,
+    SLIP_TIE_HIGHEST = 1 << 2,
 
     /* DISCONNECT leaves its pin. Programs that do so differ in what SHUTDOWN does to pins, */
-    FAULT_PIN_KEPT = 1 << 3,
-    FAULT_EVICTION_KEEPS_PIN = 1 << 4,
-    FAULT_EVICTION_CLEARS_OBJECT = 1 << 5,
-    FAULT_EVICTION_CLEARS_SERVER = 1 << 6,
+    SLIP_PIN_KEPT = 1 << 3,
+    SLIP_EVICTION_KEEPS_PIN = 1 << 4,
+    SLIP_EVICTION_CLEARS_OBJECT = 1 << 5,
+    SLIP_EVICTION_CLEARS_SERVER = 1 << 6,
     /* and in what they make of a pin to a server that is out, other than a rejection. */
-    FAULT_PIN_BEATS_SHUTDOWN = 1 << 7,
-    FAULT_PIN_YIELDS_TO_SHUTDOWN = 1 << 8,
+    SLIP_PIN_BEATS_SHUTDOWN = 1 << 7,
+    SLIP_PIN_YIELDS_TO_SHUTDOWN = 1 << 8,
 
-    FAULT_ORDER_SWAPPED = 1 << 9, /* id for arrival, or arrival for id */
-    FAULT_ORDER_NUMERIC = 1 << 10,
-    FAULT_ORDER_OF_CONNECT = 1 << 11, /* a reroute is no new arrival */
-    FAULT_ORDER_REVERSED = 1 << 12,
-    FAULT_TARGET_SWAPPED = 1 << 13, /* reroute-to-self the other way */
+    SLIP_ORDER_SWAPPED = 1 << 9, /* id for arrival, or arrival for id */
+    SLIP_ORDER_NUMERIC = 1 << 10,
+    SLIP_ORDER_OF_CONNECT = 1 << 11, /* a reroute is no new arrival */
+    SLIP_ORDER_REVERSED = 1 << 12,
+    SLIP_TARGET_SWAPPED = 1 << 13, /* reroute-to-self the other way */
 
-    FAULT_EARLIEST_FREED = 1 << 14,
-    FAULT_UNUSED_LAST = 1 << 15,   /* rather than free since the start */
-    FAULT_FREED_AS_SEEN = 1 << 16, /* a server counts as freed at the next arrival */
-    FAULT_FREED_LATE = 1 << 17,
+    SLIP_EARLIEST_FREED = 1 << 14,
+    SLIP_UNUSED_LAST = 1 << 15,   /* rather than free since the start */
+    SLIP_FREED_AS_SEEN = 1 << 16, /* a server counts as freed at the next arrival */
+    SLIP_FREED_LATE = 1 << 17,
 
-    FAULT_PRINTS_OFF_BY_ONE = 1 << 18,
-    FAULT_READS_OFF_BY_ONE = 1 << 19,
+    SLIP_PRINTS_OFF_BY_ONE = 1 << 18,
+    SLIP_READS_OFF_BY_ONE = 1 << 19,
 };
 
 enum model_status {
@@ -40,8 +40,8 @@ enum model_status {
     MODEL_NO_MEMORY,
 };
 
-/* Appends the log, in the normal form. `faults` is a mask of enum fault. */
+/* Appends the log, in the normal form. `slips` is a mask of enum slip. */
 enum model_status model_run(const struct exercise *exercise, const struct settings *settings,
-                            uint32_t faults, struct buffer *log);
+                            uint32_t slips, struct buffer *log);
 
 #endif

@@ -112,15 +112,15 @@ TEST(histogram, percentiles_are_within_one_per_cent_at_every_size)
         memset(&histogram, 0, sizeof histogram);
         for (micros i = 1; i <= 1000; i++)
             histogram_add(&histogram, i * unit);
-        CHECK_NEAR((double)histogram_percentile(&histogram, 50), 500 * (double)unit,
+        CHECK_NEAR((double)histogram_quantile(&histogram, 0, 500), 500 * (double)unit,
                    5 * (double)unit);
-        CHECK_NEAR((double)histogram_percentile(&histogram, 99), 990 * (double)unit,
+        CHECK_NEAR((double)histogram_quantile(&histogram, 0, 990), 990 * (double)unit,
                    9.9 * (double)unit);
     }
     memset(&histogram, 0, sizeof histogram);
     for (int i = 0; i < 3; i++)
         histogram_add(&histogram, 1234567);
-    CHECK_INT(histogram_percentile(&histogram, 50), 1234567);
+    CHECK_INT(histogram_quantile(&histogram, 0, 500), 1234567);
 }
 
 TEST(memory, a_failed_growth_leaves_the_array_as_it_was)

@@ -86,7 +86,7 @@ bool core_holds(const struct core *core)
     }
     HOLDS(active == core->active && seen == balancer->view.load_in_service);
     HOLDS(tally->first_serial > 0 ||
-          tally->placed == core->active + core_census(core).away + tally->ended + tally->lost);
+          tally->placed == core->active + core_census(core).away + tally->succeeded + tally->lost);
     return !balancer->policy.levels.links || !balancer->policy.ready ||
            levels_hold(&balancer->policy.levels, expected, core->pool.count);
 }

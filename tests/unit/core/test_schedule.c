@@ -39,7 +39,9 @@ TEST(schedule, a_copy_has_its_own_names)
     struct schedule copy;
     struct error error;
     const struct pool_change change = {.action = POOL_ADD, .count = 1, .name = TEXT("spare")};
-    REQUIRE(schedule_add(&schedule, &agenda, &(struct scheduled){SECOND, change, nowhere}, &error));
+    REQUIRE(schedule_add(&schedule, &agenda,
+                         &(struct scheduled){.due = SECOND, .change = change, .origin = nowhere},
+                         &error));
     REQUIRE(schedule_copy(&copy, &schedule));
     schedule_free(&schedule);
     CHECK_INT(copy.servers_to_come, 1);

@@ -96,8 +96,8 @@ TEST(check_child, progress_stops_it)
     child_run_free(&run);
 }
 
-/* The mistake named for a program that behaves as the model does with these faults. */
-static const char *mistake_for(enum rules_id rules, uint32_t faults)
+/* The mistake named for a program that behaves as the model does with these slips. */
+static const char *mistake_for(enum rules_id rules, uint32_t slips)
 {
     const struct settings settings = rules_settings(rules);
     struct trial trials[32] = {0};
@@ -107,7 +107,7 @@ static const char *mistake_for(enum rules_id rules, uint32_t faults)
         struct trial *trial = &trials[i];
         edge_case_make(&settings, i, &trial->exercise);
         CHECK(trial_prepare(trial, &(struct oracle){.settings = &settings}, &error));
-        model_run(&trial->exercise, &settings, faults, &trial->printed);
+        model_run(&trial->exercise, &settings, slips, &trial->printed);
         trial->verdict = trial_printed(trial, &trial->answer.log) ? VERDICT_PASS : VERDICT_WRONG;
     }
     const struct mistake *mistake = NULL;
@@ -120,28 +120,28 @@ static const char *mistake_for(enum rules_id rules, uint32_t faults)
 TEST(check_mistakes, the_edge_cases_alone_tell_them_apart_whatever_the_seed)
 {
     static const struct {
-        uint32_t faults;
+        uint32_t slips;
         const char *name;
     } cases[] = {
         {0, "none"},
-        {FAULT_PIN_BEATS_CAPACITY, "capacity-ignored-for-pins"},
-        {FAULT_ZERO_UNLIMITED, "capacity-0-unlimited"},
-        {FAULT_TIE_HIGHEST, "ties-to-wrong-side"},
-        {FAULT_PIN_KEPT | FAULT_EVICTION_CLEARS_SERVER, "pins-never-released"},
-        {FAULT_ORDER_SWAPPED, "reroute-order"},
-        {FAULT_ORDER_OF_CONNECT, "reroute-order"},
-        {FAULT_ORDER_REVERSED, "reroute-order"},
-        {FAULT_TARGET_SWAPPED, "reroute-target"},
-        {FAULT_READS_OFF_BY_ONE, "numbering-off-by-one"},
-        {FAULT_TIE_HIGHEST | FAULT_ZERO_UNLIMITED, "none"},
+        {SLIP_PIN_BEATS_CAPACITY, "capacity-ignored-for-pins"},
+        {SLIP_ZERO_UNLIMITED, "capacity-0-unlimited"},
+        {SLIP_TIE_HIGHEST, "ties-to-wrong-side"},
+        {SLIP_PIN_KEPT | SLIP_EVICTION_CLEARS_SERVER, "pins-never-released"},
+        {SLIP_ORDER_SWAPPED, "reroute-order"},
+        {SLIP_ORDER_OF_CONNECT, "reroute-order"},
+        {SLIP_ORDER_REVERSED, "reroute-order"},
+        {SLIP_TARGET_SWAPPED, "reroute-target"},
+        {SLIP_READS_OFF_BY_ONE, "numbering-off-by-one"},
+        {SLIP_TIE_HIGHEST | SLIP_ZERO_UNLIMITED, "none"},
     };
     static const enum rules_id rules[] = {RULES_RESTART, RULES_FAILOVER, RULES_JUPYTER};
     for (size_t r = 0; r < COUNT_OF(rules); r++)
         for (size_t i = 0; i < COUNT_OF(cases); i++)
-            CHECK_STRING(mistake_for(rules[r], cases[i].faults), cases[i].name);
-    CHECK_STRING(mistake_for(RULES_RESTART, FAULT_ORDER_NUMERIC), "ids-as-numbers");
-    CHECK_STRING(mistake_for(RULES_DISPATCH, FAULT_FREED_LATE), "not-freed-at-completion");
-    CHECK_STRING(mistake_for(RULES_DISPATCH, FAULT_EARLIEST_FREED | FAULT_UNUSED_LAST),
+            CHECK_STRING(mistake_for(rules[r], cases[i].slips), cases[i].name);
+    CHECK_STRING(mistake_for(RULES_RESTART, SLIP_ORDER_NUMERIC), "ids-as-numbers");
+    CHECK_STRING(mistake_for(RULES_DISPATCH, SLIP_FREED_LATE), "not-freed-at-completion");
+    CHECK_STRING(mistake_for(RULES_DISPATCH, SLIP_EARLIEST_FREED | SLIP_UNUSED_LAST),
                  "earliest-freed");
 }
 

@@ -1,0 +1,164 @@
+#include "core/checks.h"
+
+#include "core/health.h"
+#include "core/room.h"
+#include "core/server.h"
+
+micros checks_timeout(const struct settings *settings)
+{
+    return settings->health_timeout > 0 ? settings->health_timeout : settings->health;
+}
+
+static const struct fault *fault_of(const struct core *core, server_id server)
+{
+    return &core->path->conditions[server].fault;
+}
+
+static bool is_checked(const struct core *core, server_id server)
+{
+    return core->settings.health > 0 && core->pool.servers[server].state != SERVER_DOWN;
+}
+
+static bool could_change_belief(const struct core *core, const struct health *health,
+                                server_id server)
+{
+    const enum fault_kind kind = fault_of(core, server)->kind;
+    if (health->against > 0 ||
+        (core->settings.health_uses_worker && server_workers(core, server) != UNLIMITED))
+        return true;
+    return health->down ? kind != FAULT_CRASH && kind != FAULT_HANG
+                        : kind != FAULT_OFF && kind != FAULT_SLOW;
+}
+
+static void stop_waiting(struct core *core, struct health *health)
+{
+    if (!health->check_waits)
+        return;
+    health->check_waits = false;
+    server_remove_check(core, health->check);
+    connections_remove(&core->connections, health->check, NULL);
+    core->path->checks--;
+}
+
+static void set_state(struct core *core, struct balancer *balancer, server_id server,
+                      enum check_state state)
+{
+    struct health *health = &balancer->health[server];
+    const uint32_t id = health_timer_id(core, balancer, server);
+    stop_waiting(core, health);
+    if (health->check_state != CHECK_RESTS)
+        agenda_cancel(&core->agenda, DUE_CHECK, id);
+    health->check_state = (uint8_t)state;
+    if (state != CHECK_RESTS)
+        agenda_set(&core->agenda, DUE_CHECK, id,
+                   health->check_start +
+                       (state == CHECK_RUNS ? checks_timeout(&core->settings) : 0));
+}
+
+static void plan_next(struct core *core, struct balancer *balancer, server_id server, micros after)
+{
+    struct health *health = &balancer->health[server];
+    health->check_start = core->now + after;
+    set_state(core, balancer, server,
+              is_checked(core, server) && could_change_belief(core, health, server) ? CHECK_DUE
+                                                                                    : CHECK_RESTS);
+}
+
+void checks_restart(struct core *core, server_id server)
+{
+    for (balancer_id id = 0; core->balancers->health && id < core->balancer_count; id++) {
+        const double phase = is_checked(core, server) ? random_unit(&core->streams.health) : 0;
+        plan_next(core, &core->balancers[id], server,
+                  1 + (micros)(phase * (double)core->settings.health));
+    }
+}
+
+static void conclude(struct core *core, struct balancer *balancer, server_id server, bool passed)
+{
+    health_hear_check(core, balancer, server, passed);
+    plan_next(core, balancer, server, core->settings.health);
+}
+
+static void wait_for_worker(struct core *core, struct balancer *balancer, server_id server)
+{
+    if (!room_for_connection(core))
+        return;
+    const connection_id check =
+        connections_add(&core->connections, &(struct key){0}, TEXT(""), NO_OBJECT);
+    core->connections.timings[check] = (struct timing){0};
+    core->path->attempts[check] =
+        (struct attempt){.partner = NO_CONNECTION,
+                         .balancer = (uint16_t)(balancer - core->balancers),
+                         .role = ROLE_CHECK};
+    core->path->checks++;
+    balancer->health[server].check = check;
+    balancer->health[server].check_waits = true;
+    server_add_check(core, server, check);
+}
+
+/* A check that runs gets its answer, unless it has to wait on. */
+static void ask(struct core *core, struct balancer *balancer, server_id server, bool had_turn)
+{
+    const struct fault *fault = fault_of(core, server);
+    const bool needs_worker = core->settings.health_uses_worker && !had_turn;
+    const bool waits = balancer->health[server].check_waits;
+    if (fault->kind == FAULT_CRASH || (needs_worker && !waits && server_refuses(core, server)))
+        conclude(core, balancer, server, false);
+    else if (waits)
+        return;
+    else if (needs_worker && server_is_occupied(core, server))
+        wait_for_worker(core, balancer, server);
+    else if (fault->kind != FAULT_HANG)
+        conclude(core, balancer, server,
+                 fault->kind != FAULT_ERRORS ||
+                     random_unit(&core->streams.health) >= fault->degree);
+}
+
+void checks_fire(struct core *core, uint32_t id)
+{
+    struct balancer *balancer = health_timer_balancer(core, id);
+    const server_id server = health_timer_server(core, id);
+    if (balancer->health[server].check_state == CHECK_RUNS) {
+        conclude(core, balancer, server, false);
+    } else {
+        set_state(core, balancer, server, CHECK_RUNS);
+        ask(core, balancer, server, false);
+    }
+}
+
+void checks_take_turn(struct core *core, connection_id check)
+{
+    struct balancer *balancer = &core->balancers[state_balancer_of(core, check)];
+    const server_id server = core->connections.records[check].server;
+    stop_waiting(core, &balancer->health[server]);
+    ask(core, balancer, server, true);
+}
+
+/* At rest each check has taken no time, or on a hung server its whole time-out. */
+static void wake(struct core *core, struct balancer *balancer, server_id server)
+{
+    struct health *health = &balancer->health[server];
+    const micros lasts =
+        fault_of(core, server)->kind == FAULT_HANG ? checks_timeout(&core->settings) : 0;
+    const micros cycle = core->settings.health + lasts;
+    if (health->check_start <= core->now) {
+        const micros into = (core->now - health->check_start) % cycle;
+        health->check_start =
+            into < lasts ? core->now - into : core->now + LESSER(cycle - into, MICROS_MAX);
+    }
+    set_state(core, balancer, server, health->check_start <= core->now ? CHECK_RUNS : CHECK_DUE);
+}
+
+void checks_wake(struct core *core, server_id server)
+{
+    for (balancer_id id = 0; is_checked(core, server) && id < core->balancer_count; id++)
+        if (core->balancers[id].health[server].check_state == CHECK_RESTS)
+            wake(core, &core->balancers[id], server);
+}
+
+void checks_ask_again(struct core *core, server_id server)
+{
+    for (balancer_id id = 0; is_checked(core, server) && id < core->balancer_count; id++)
+        if (core->balancers[id].health[server].check_state == CHECK_RUNS)
+            ask(core, &core->balancers[id], server, false);
+}

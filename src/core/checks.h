@@ -1,0 +1,25 @@
+/* Health checks: when each is made, and what the server answers. health.c draws the conclusions.
+ *
+ * While no check could change a belief, none is made: the phase is kept, and the checks are taken
+ * up again where they would be. So a quiet pool costs nothing, however many balancers watch it. */
+#ifndef LBSH_CORE_CHECKS_H
+#define LBSH_CORE_CHECKS_H
+
+#include "core/state.h"
+
+/* Starts a server's checks at a random phase; or stops them, if it is down or checks are off. */
+void checks_restart(struct core *core, server_id server);
+
+/* These two come before and after a change of the server's fault or workers. */
+void checks_wake(struct core *core, server_id server);
+void checks_ask_again(struct core *core, server_id server);
+
+/* What the agenda holds: a check's start or time-out, and the turn of one that waited for a worker.
+ */
+void checks_fire(struct core *core, uint32_t id);
+void checks_take_turn(struct core *core, connection_id check);
+
+/* How long a check may take. */
+micros checks_timeout(const struct settings *settings);
+
+#endif

@@ -1,0 +1,49 @@
+#include "core/faults.h"
+
+#include "core/checks.h"
+#include "core/outcome.h"
+#include "core/pins.h"
+#include "core/server.h"
+
+static bool has_end(const struct fault *fault)
+{
+    return fault->kind != FAULT_OFF && fault->span != FOREVER;
+}
+
+static void fail_all(struct core *core, server_id server)
+{
+    core->effort.steps += core->pool.servers[server].load;
+    pins_lapse_on(core, server);
+    for (connection_id connection;
+         (connection = core->pool.servers[server].first) != NO_CONNECTION;) {
+        if (state_role(core, connection) == ROLE_ABANDONED)
+            outcome_drop_abandoned(core, connection);
+        else
+            outcome_fail(core, connection, OUTCOME_ERROR);
+    }
+}
+
+void faults_set(struct core *core, server_id server, const struct fault *fault)
+{
+    const struct fault old = core->path->conditions[server].fault;
+    if (old.kind == FAULT_OFF && fault->kind != FAULT_OFF)
+        recovery_fault_begins(&core->path->recovery, core->tally.succeeded, core->tally.failed);
+    else if (old.kind != FAULT_OFF && fault->kind == FAULT_OFF)
+        recovery_fault_ends(&core->path->recovery, core->now);
+    if (has_end(&old))
+        agenda_cancel(&core->agenda, DUE_FAULT_END, server);
+    if (has_end(fault))
+        agenda_set(&core->agenda, DUE_FAULT_END, server, core->now + fault->span);
+    checks_wake(core, server);
+    server_set_fault(core, server, fault);
+    if (fault->kind == FAULT_CRASH)
+        fail_all(core, server);
+    checks_ask_again(core, server);
+}
+
+void faults_expire(struct core *core, server_id server)
+{
+    faults_set(core, server, &(struct fault){FAULT_OFF});
+    core->changes++;
+    state_notice(core, (struct notice){.kind = NOTICE_FAULT_OVER, .server = server});
+}

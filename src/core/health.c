@@ -1,0 +1,184 @@
+#include "core/health.h"
+
+#include "core/beliefs.h"
+
+static void notice(const struct core *core, enum notice_kind kind, const struct balancer *balancer,
+                   server_id server)
+{
+    state_notice(core, (struct notice){.kind = kind,
+                                       .balancer = (balancer_id)(balancer - core->balancers),
+                                       .server = server});
+}
+
+static void follow(struct core *core, struct balancer *balancer, server_id server)
+{
+    struct health *health = &balancer->health[server];
+    balancer->doubted -= health->doubted;
+    health->doubted =
+        (health->down || health->ejected) && core->pool.servers[server].state == SERVER_UP;
+    balancer->doubted += health->doubted;
+    beliefs_follow(core, balancer, server);
+}
+
+static void review_panic(struct core *core, struct balancer *balancer)
+{
+    const uint32_t up = core->pool.up;
+    const bool panics =
+        balancer->doubted > 0 && (double)(up - balancer->doubted) / up < core->settings.panic;
+    if (panics == balancer->panics)
+        return;
+    balancer->panics = panics;
+    for (server_id server = 0; server < core->pool.count; server++)
+        if (balancer->health[server].down || balancer->health[server].ejected)
+            beliefs_follow(core, balancer, server);
+    core->effort.steps += core->pool.count / SERVERS_SCANNED_IN_A_STEP;
+    notice(core, panics ? NOTICE_PANIC : NOTICE_CALM, balancer, NO_SERVER);
+}
+
+void health_review_panic(struct core *core)
+{
+    for (balancer_id id = 0; id < core->balancer_count; id++)
+        review_panic(core, &core->balancers[id]);
+}
+
+/* When so many sixteenths of slow start's time have passed. */
+static micros warming_time(const struct core *core, const struct health *health, uint32_t steps)
+{
+    const micros whole = core->settings.slow_start;
+    return health->warming_since + whole / WHOLE_WEIGHT * steps +
+           (whole % WHOLE_WEIGHT * steps + WHOLE_WEIGHT - 1) / WHOLE_WEIGHT;
+}
+
+/* Works out the step from the time. The caller then calls `follow`. */
+static void set_warmth(struct core *core, struct balancer *balancer, server_id server, micros since)
+{
+    struct health *health = &balancer->health[server];
+    const uint32_t id = health_timer_id(core, balancer, server);
+    if (health->cold > 0)
+        agenda_cancel(&core->agenda, DUE_WARMING, id);
+    health->warming_since = since;
+    uint32_t warmth = 1;
+    while (warmth < WHOLE_WEIGHT && warming_time(core, health, warmth) <= core->now)
+        warmth++;
+    health->cold = (uint8_t)(WHOLE_WEIGHT - warmth);
+    if (health->cold > 0)
+        agenda_set(&core->agenda, DUE_WARMING, id, warming_time(core, health, warmth));
+}
+
+void health_warm(struct core *core, uint32_t id)
+{
+    struct balancer *balancer = health_timer_balancer(core, id);
+    const server_id server = health_timer_server(core, id);
+    set_warmth(core, balancer, server, balancer->health[server].warming_since);
+    follow(core, balancer, server);
+    notice(core, NOTICE_WARMER, balancer, server);
+}
+
+/* The server is now believed down or ejected, or is so no longer. */
+static void change_mind(struct core *core, struct balancer *balancer, server_id server,
+                        enum notice_kind kind)
+{
+    if (!balancer->health[server].down && !balancer->health[server].ejected)
+        set_warmth(core, balancer, server, core->now);
+    follow(core, balancer, server);
+    notice(core, kind, balancer, server);
+    review_panic(core, balancer);
+}
+
+void health_hear_check(struct core *core, struct balancer *balancer, server_id server, bool passed)
+{
+    struct health *health = &balancer->health[server];
+    health->against = passed == health->down ? (uint16_t)(health->against + 1) : 0;
+    if (health->against <
+        (health->down ? core->settings.health_rise : core->settings.health_fall)) {
+        notice(core, passed ? NOTICE_CHECK_PASSED : NOTICE_CHECK_FAILED, balancer, server);
+        return;
+    }
+    health->down = !passed;
+    health->against = 0;
+    change_mind(core, balancer, server, passed ? NOTICE_BELIEVED_UP : NOTICE_BELIEVED_DOWN);
+}
+
+/* What ends during an ejection was sent before it, and so tells nothing new. */
+void health_hear_try(struct core *core, struct balancer *balancer, server_id server,
+                     enum try_outcome outcome)
+{
+    const struct settings *settings = &core->settings;
+    struct health *health = &balancer->health[server];
+    if (health->ejected)
+        return;
+    if (outcome == OUTCOME_SUCCESS)
+        health->failures = 0;
+    if (!(settings->eject_on >> outcome & 1))
+        return;
+    health->failures = LESSER(health->failures + 1, settings->eject);
+    if (health->failures < settings->eject)
+        return;
+    health->ejected = true;
+    agenda_set(&core->agenda, DUE_READMISSION, health_timer_id(core, balancer, server),
+               core->now + settings->eject_time);
+    change_mind(core, balancer, server, NOTICE_EJECTED);
+}
+
+static void end_ejection(struct core *core, struct balancer *balancer, server_id server)
+{
+    if (balancer->health[server].ejected)
+        agenda_cancel(&core->agenda, DUE_READMISSION, health_timer_id(core, balancer, server));
+    balancer->health[server].ejected = false;
+}
+
+void health_readmit(struct core *core, uint32_t id)
+{
+    struct balancer *balancer = health_timer_balancer(core, id);
+    end_ejection(core, balancer, health_timer_server(core, id));
+    change_mind(core, balancer, health_timer_server(core, id), NOTICE_READMITTED);
+}
+
+static void forget_checks(struct health *health)
+{
+    health->down = false;
+    health->against = 0;
+}
+
+static void forget_tries(struct core *core, struct balancer *balancer, server_id server)
+{
+    end_ejection(core, balancer, server);
+    balancer->health[server].failures = 0;
+}
+
+void health_follow_state(struct core *core, server_id server, enum server_state before)
+{
+    const enum server_state state = core->pool.servers[server].state;
+    if (!core->balancers->health) {
+        beliefs_follow_pool(core, server);
+        return;
+    }
+    for (struct balancer *balancer = core->balancers;
+         balancer < core->balancers + core->balancer_count; balancer++) {
+        if (state == SERVER_DOWN) {
+            forget_checks(&balancer->health[server]);
+            forget_tries(core, balancer, server);
+        } else if (state == SERVER_UP && before != SERVER_UP) {
+            set_warmth(core, balancer, server, core->now);
+        }
+        follow(core, balancer, server);
+    }
+}
+
+void health_follow_settings(struct core *core)
+{
+    for (balancer_id id = 0; core->balancers->health && id < core->balancer_count; id++) {
+        struct balancer *balancer = &core->balancers[id];
+        for (server_id server = 0; server < core->pool.count; server++) {
+            struct health *health = &balancer->health[server];
+            if (core->settings.health == 0)
+                forget_checks(health);
+            if (core->settings.eject == 0)
+                forget_tries(core, balancer, server);
+            if (health->cold > 0)
+                set_warmth(core, balancer, server, health->warming_since);
+            follow(core, balancer, server);
+        }
+        review_panic(core, balancer);
+    }
+}

@@ -1,0 +1,293 @@
+#include "core/outcome.h"
+
+#include "core/balancer.h"
+#include "core/pins.h"
+#include "core/queue.h"
+#include "core/server.h"
+#include "core/source.h"
+#include "core/tries.h"
+
+enum { MOST_DOUBLINGS = 6 };
+
+static struct balancer *balancer_of(struct core *core, connection_id connection)
+{
+    return &core->balancers[state_balancer_of(core, connection)];
+}
+
+static void announce_leaving(struct core *core, connection_id connection, enum departure departure)
+{
+    if (core->sink->leaving)
+        core->sink->leaving(core->sink, core, connection, departure);
+}
+
+static void leave_server(struct core *core, connection_id connection, bool succeeded)
+{
+    const server_id server = core->connections.records[connection].server;
+    tries_cancel_age(core, connection);
+    server_release(core, connection);
+    balancer_vacated(core, balancer_of(core, connection), server, 1);
+    pins_release(core, connection, succeeded);
+    server_resume(core, server);
+}
+
+void outcome_evict(struct core *core, connection_id connection, enum cause cause)
+{
+    struct connection *record = &core->connections.records[connection];
+    record->cause = (uint8_t)cause;
+    announce_leaving(core, connection, DEPARTURE_EVICTED);
+    tries_cancel_age(core, connection);
+    server_release(core, connection);
+    pins_release(core, connection, false);
+    tally_eviction(&core->tally, ++record->evictions);
+}
+
+void outcome_drop_abandoned(struct core *core, connection_id connection)
+{
+    announce_leaving(core, connection, DEPARTURE_UNWANTED);
+    server_release(core, connection);
+    connections_remove(&core->connections, connection, NULL);
+    core->path->abandoned--;
+}
+
+/* Whether its server would go on with it, if nobody waited any more. */
+static bool would_stay(const struct core *core, connection_id connection)
+{
+    const enum connection_state state = core->connections.records[connection].state;
+    const enum abandoned rule = core->settings.abandoned;
+    return core->connections.timings[connection].work != FOREVER &&
+           (state == CONNECTION_WORKING ? rule != ABANDONED_CANCEL
+                                        : state == CONNECTION_WAITING && rule == ABANDONED_FINISH);
+}
+
+/* The client and the balancer let go of a try that has not succeeded. If it `stays`, its server
+ * does not. */
+static void let_go(struct core *core, connection_id connection, bool stays,
+                   enum departure departure)
+{
+    struct connection *record = &core->connections.records[connection];
+    if (core->path)
+        tries_disarm(core, connection, UINT32_MAX);
+    if (stays) {
+        tries_cancel_age(core, connection);
+        balancer_vacated(core, balancer_of(core, connection), record->server, 1);
+        pins_release(core, connection, false);
+        state_notice(core, (struct notice){.kind = NOTICE_ABANDONED,
+                                           .server = record->server,
+                                           .connection = connection});
+        return;
+    }
+    if (connection_is_on_server(record->state)) {
+        announce_leaving(core, connection, departure);
+        leave_server(core, connection, false);
+    } else if (record->state == CONNECTION_QUEUED) {
+        queue_leave(core, connection);
+    } else if (record->state != CONNECTION_LOOSE) {
+        agenda_cancel(&core->agenda, record->state == CONNECTION_AWAY ? DUE_RETURN : DUE_RETRY,
+                      connection);
+    }
+    record->state = CONNECTION_LOOSE;
+}
+
+/* After let_go, once its request has moved on or ended. */
+static void discard(struct core *core, connection_id connection, bool stays)
+{
+    if (!stays) {
+        connections_remove(&core->connections, connection, NULL);
+        return;
+    }
+    connections_strip(&core->connections, connection);
+    server_waste(core, connection);
+    core->path->abandoned++;
+}
+
+/* Of a request's two tries, this one is over, and the other goes on alone. */
+static void leave_to_partner(struct core *core, connection_id connection, bool stays,
+                             enum departure departure)
+{
+    struct attempt *attempts = core->path->attempts;
+    const connection_id partner = attempts[connection].partner;
+    let_go(core, connection, stays, departure);
+    if (attempts[connection].leads)
+        tries_pass_request(core, connection, partner);
+    attempts[connection].partner = attempts[partner].partner = NO_CONNECTION;
+    core->path->hedges--;
+    discard(core, connection, stays);
+}
+
+APART static void close_request(struct core *core, connection_id connection, bool succeeded)
+{
+    struct request_record *request = &core->path->attempts[connection].request;
+    path_drop_visits(core->path, &request->visits);
+    recovery_request_ends(&core->path->recovery, core->now, succeeded);
+    if (request->source != NO_SOURCE)
+        source_hear_of_end(core, request, core->connections.records[connection].serial);
+}
+
+static struct failure failure_of(const struct core *core, connection_id connection,
+                                 enum try_outcome outcome)
+{
+    const struct connection *record = &core->connections.records[connection];
+    const bool reached_server =
+        connection_is_on_server(record->state) || outcome == OUTCOME_REFUSAL;
+    return (struct failure){.connection = connection,
+                            .state = record->state,
+                            .cause = record->cause,
+                            .outcome = outcome,
+                            .server = reached_server ? record->server : NO_SERVER};
+}
+
+static void announce_failure(struct core *core, struct failure *failure)
+{
+    if (!core->sink->failed)
+        return;
+    failure->who = tries_identity(core, failure->connection);
+    core->sink->failed(core->sink, core, failure);
+}
+
+/* Whether it was evicted, and has found no server since. */
+static bool is_stranded(const struct failure *failure)
+{
+    return failure->server == NO_SERVER && tries_is_eviction(failure->cause);
+}
+
+static void give_up(struct core *core, const struct failure *failure, bool stays)
+{
+    const connection_id connection = failure->connection;
+    const bool is_counted =
+        core->connections.records[connection].serial >= core->tally.first_serial;
+    const bool never_placed = core->path && !core->path->attempts[connection].request.placed;
+    core->tally.failed++;
+    if (failure->sequel != SEQUEL_LEFT) {
+        core->tally.lost += is_stranded(failure);
+        core->tally.rejected += failure->outcome == OUTCOME_REJECTION && never_placed && is_counted;
+    }
+    let_go(core, connection, stays, DEPARTURE_FAILED);
+    if (core->path)
+        close_request(core, connection, false);
+    discard(core, connection, stays);
+}
+
+/* True if that was the end of it, as it was not being served. */
+APART static bool finish_on_path(struct core *core, connection_id connection,
+                                 enum departure departure)
+{
+    const connection_id partner = core->path->attempts[connection].partner;
+    const enum connection_state state = core->connections.records[connection].state;
+    if (partner != NO_CONNECTION)
+        leave_to_partner(core, partner,
+                         departure == DEPARTURE_FINISHED && would_stay(core, partner),
+                         DEPARTURE_UNWANTED);
+    if (state == CONNECTION_QUEUED || state == CONNECTION_BACKING_OFF) {
+        struct failure failure = failure_of(core, connection, OUTCOME_REJECTION);
+        failure.sequel = SEQUEL_LEFT;
+        announce_failure(core, &failure);
+        give_up(core, &failure, false);
+        return true;
+    }
+    tries_disarm(core, connection, UINT32_MAX);
+    close_request(core, connection, true);
+    return false;
+}
+
+void outcome_finish(struct core *core, connection_id connection, enum departure departure,
+                    const struct key *id)
+{
+    const struct connection *record = &core->connections.records[connection];
+    if (core->path && finish_on_path(core, connection, departure))
+        return;
+    announce_leaving(core, connection, departure);
+    if (record->state == CONNECTION_AWAY) {
+        agenda_cancel(&core->agenda, DUE_RETURN, connection);
+    } else {
+        balancer_hear_of_end(core, balancer_of(core, connection), connection, OUTCOME_SUCCESS);
+        leave_server(core, connection, true);
+    }
+    if (state_is_timed(core) && record->serial >= core->tally.first_serial) {
+        const struct timing *timing = &core->connections.timings[connection];
+        tally_finish(&core->tally, core->now - timing->arrived, timing->waited);
+    }
+    core->tally.succeeded++;
+    connections_remove(&core->connections, connection, id);
+}
+
+static micros draw_backoff(struct core *core, uint32_t retries_so_far)
+{
+    const double longest =
+        (double)core->settings.retry_backoff * (1 << LESSER(retries_so_far, MOST_DOUBLINGS));
+    return micros_round(longest > 0 && core->settings.retry_jitter
+                            ? longest * random_unit(&core->streams.backoffs)
+                            : longest);
+}
+
+static void choose_sequel(struct core *core, struct failure *failure)
+{
+    const struct settings *settings = &core->settings;
+    const struct attempt *attempt = &core->path->attempts[failure->connection];
+    if (attempt->partner != NO_CONNECTION) {
+        failure->sequel = SEQUEL_WAITS_ON;
+    } else if (attempt->request.retries >= settings->retries ||
+               !(settings->retry_on >> failure->outcome & 1)) {
+        failure->sequel = SEQUEL_GIVES_UP;
+    } else if (!balancer_spend(core, balancer_of(core, failure->connection))) {
+        failure->sequel = SEQUEL_NO_BUDGET;
+    } else {
+        failure->sequel = SEQUEL_RETRIES;
+        failure->backoff = draw_backoff(core, attempt->request.retries);
+    }
+}
+
+/* What the balancer and the request learn of the server. */
+static void blame_server(struct core *core, const struct failure *failure)
+{
+    const connection_id connection = failure->connection;
+    const object_id object = state_pin_object(core, connection);
+    core->path->conditions[failure->server].failed++;
+    balancer_hear_of_end(core, balancer_of(core, connection), connection, failure->outcome);
+    if (connections_pinned_to(&core->connections, object) == failure->server &&
+        pins_is_kept(core, object))
+        pins_lapse(core, object);
+    if (!failure_is_final(failure) &&
+        !path_add_visit(core->path, &tries_request(core, connection)->visits, failure->server))
+        (void)OP_FAIL_MEMORY(core);
+}
+
+static void back_off(struct core *core, const struct failure *failure, bool stays)
+{
+    connection_id connection = failure->connection;
+    let_go(core, connection, stays, DEPARTURE_FAILED);
+    if (stays) {
+        const connection_id left = connection;
+        struct timing *timings = core->connections.timings;
+        connection = tries_add_sibling(core, left);
+        timings[connection].waited =
+            timings[left].waited + (failure->state == CONNECTION_WAITING ? core->now : 0);
+        tries_pass_request(core, left, connection);
+        discard(core, left, true);
+    }
+    struct connection *record = &core->connections.records[connection];
+    record->state = CONNECTION_BACKING_OFF;
+    record->cause = is_stranded(failure) ? record->cause : CAUSE_RETRY;
+    core->path->attempts[connection].role = ROLE_REQUEST;
+    agenda_set(&core->agenda, DUE_RETRY, connection, core->now + failure->backoff);
+}
+
+APART void outcome_fail(struct core *core, connection_id connection, enum try_outcome outcome)
+{
+    struct failure failure = failure_of(core, connection, outcome);
+    if (!core->path) {
+        give_up(core, &failure, false);
+        return;
+    }
+    const bool stays = outcome == OUTCOME_TIMEOUT && would_stay(core, connection);
+    core->tally.timeouts += outcome == OUTCOME_TIMEOUT;
+    choose_sequel(core, &failure);
+    announce_failure(core, &failure);
+    if (failure.server != NO_SERVER)
+        blame_server(core, &failure);
+    if (failure.sequel == SEQUEL_WAITS_ON)
+        leave_to_partner(core, connection, stays, DEPARTURE_FAILED);
+    else if (failure.sequel == SEQUEL_RETRIES)
+        back_off(core, &failure, stays);
+    else
+        give_up(core, &failure, stays);
+}

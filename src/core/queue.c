@@ -1,0 +1,134 @@
+/* Each server has a lane, and one more, the open lane, is for those that may go anywhere. A lane is
+ * a heap of tickets. The waiters of one object at one balancer form a ring in order of arrival, and
+ * only their leader is in a lane. So when a pin comes or goes, one record a balancer changes lanes,
+ * however many wait behind it. */
+#include "core/queue.h"
+
+#include "base/memory.h"
+
+static connection_id *lane_root(struct core *core, connection_id connection)
+{
+    struct balancer *balancer = &core->balancers[state_balancer_of(core, connection)];
+    const server_id lane = core->path->places[connection].lane;
+    return lane == NO_SERVER ? &balancer->open_lane : &balancer->lanes[lane];
+}
+
+void queue_wake(struct core *core, const struct balancer *balancer, server_id server)
+{
+    struct request_path *path = core->path;
+    if (balancer->queued == 0)
+        return;
+    if (RESERVE(path->woken, path->woken_capacity, path->woken_count + 1))
+        path->woken[path->woken_count++] =
+            (struct lane_id){(balancer_id)(balancer - core->balancers), server};
+    else
+        (void)OP_FAIL_MEMORY(core);
+}
+
+static void enter_lane(struct core *core, connection_id leader)
+{
+    struct place_in_queue *place = &core->path->places[leader];
+    const server_id pinned =
+        connections_pinned_to(&core->connections, state_pin_object(core, leader));
+    place->lane = pinned != NO_SERVER ? pinned : place->wanted;
+    pairing_add(core->path->nodes, lane_root(core, leader), leader);
+}
+
+static void wake_lane(struct core *core, connection_id leader)
+{
+    queue_wake(core, &core->balancers[state_balancer_of(core, leader)],
+               core->path->places[leader].lane);
+}
+
+static void change_lane(struct core *core, connection_id leader)
+{
+    pairing_remove(core->path->nodes, lane_root(core, leader), leader);
+    enter_lane(core, leader);
+    wake_lane(core, leader);
+}
+
+/* The link that holds the leader of a try's object at its balancer, or that ends the list. */
+static connection_id *leader_link(struct core *core, connection_id connection)
+{
+    connection_id *link = &core->path->objects[state_pin_object(core, connection)].first_leader;
+    while (*link != NO_CONNECTION &&
+           state_balancer_of(core, *link) != state_balancer_of(core, connection))
+        link = &core->path->places[*link].next_leader;
+    return link;
+}
+
+void queue_join(struct core *core, connection_id connection, server_id wanted)
+{
+    struct request_path *path = core->path;
+    struct place_in_queue *place = &path->places[connection];
+    connection_id nobody = NO_CONNECTION;
+    connection_id *link =
+        state_pin_object(core, connection) == NO_OBJECT ? &nobody : leader_link(core, connection);
+    *place = (struct place_in_queue){core->now,
+                                     connection,
+                                     connection,
+                                     NO_CONNECTION,
+                                     wanted,
+                                     NO_SERVER,
+                                     *link == NO_CONNECTION};
+    path->nodes[connection] = (struct pairing_node){.key = (double)path->tickets++};
+    if (place->is_leader) {
+        *link = connection;
+        enter_lane(core, connection);
+    } else {
+        place->behind = *link;
+        place->ahead = path->places[*link].ahead;
+        path->places[place->ahead].behind = path->places[place->behind].ahead = connection;
+    }
+    core->connections.records[connection].state = CONNECTION_QUEUED;
+    core->balancers[state_balancer_of(core, connection)].queued++;
+    path->queued++;
+}
+
+void queue_leave(struct core *core, connection_id connection)
+{
+    struct request_path *path = core->path;
+    const struct place_in_queue place = path->places[connection];
+    const connection_id heir = place.behind;
+    path->places[place.ahead].behind = place.behind;
+    path->places[place.behind].ahead = place.ahead;
+    if (place.is_leader) {
+        pairing_remove(path->nodes, lane_root(core, connection), connection);
+        if (state_pin_object(core, connection) != NO_OBJECT)
+            *leader_link(core, connection) = heir == connection ? place.next_leader : heir;
+    }
+    if (place.is_leader && heir != connection) {
+        path->places[heir].is_leader = true;
+        path->places[heir].next_leader = place.next_leader;
+        enter_lane(core, heir);
+        wake_lane(core, heir);
+    }
+    core->connections.records[connection].state = CONNECTION_LOOSE;
+    core->connections.timings[connection].waited += core->now - place.since;
+    core->balancers[state_balancer_of(core, connection)].queued--;
+    path->queued--;
+}
+
+void queue_follow_pin(struct core *core, object_id object)
+{
+    for (connection_id leader = core->path->objects[object].first_leader; leader != NO_CONNECTION;
+         leader = core->path->places[leader].next_leader)
+        change_lane(core, leader);
+}
+
+connection_id queue_next_for(struct core *core, struct balancer *balancer, server_id server)
+{
+    const struct belief *belief = &balancer->view.of[server];
+    connection_id own = NO_CONNECTION;
+    /* Whoever only wants a server that is out of service goes anywhere. */
+    while ((own = balancer->lanes[server]) != NO_CONNECTION && !belief_in_service(belief) &&
+           connections_pinned_to(&core->connections, state_pin_object(core, own)) == NO_SERVER) {
+        core->path->places[own].wanted = NO_SERVER;
+        change_lane(core, own);
+    }
+    const connection_id open = belief_has_room(belief) ? balancer->open_lane : NO_CONNECTION;
+    if (own == NO_CONNECTION || !queue_pinned_fits(belief))
+        return open;
+    return open != NO_CONNECTION && core->path->nodes[open].key < core->path->nodes[own].key ? open
+                                                                                             : own;
+}

@@ -1,0 +1,28 @@
+/* A balancer's queue: first come first served, except that one who is pinned waits for its own
+ * server and holds up nobody else. This only keeps the order; dispatch.c places the waiters. Needs
+ * the path. */
+#ifndef LBSH_CORE_QUEUE_H
+#define LBSH_CORE_QUEUE_H
+
+#include "core/state.h"
+
+/* `wanted` is the only server that the policy would take, or NO_SERVER. */
+void queue_join(struct core *core, connection_id connection, server_id wanted);
+void queue_leave(struct core *core, connection_id connection);
+
+/* The oldest waiter that the server can take now, or NO_CONNECTION. */
+connection_id queue_next_for(struct core *core, struct balancer *balancer, server_id server);
+
+/* Notes that a server may have room for a waiter. */
+void queue_wake(struct core *core, const struct balancer *balancer, server_id server);
+
+/* After an object has been pinned, or its pin has gone. */
+void queue_follow_pin(struct core *core, object_id object);
+
+/* Whether a try that is pinned to the server can go there. A draining server still takes it. */
+static inline bool queue_pinned_fits(const struct belief *belief)
+{
+    return belief->count < belief->capacity && !(belief->bars & BARS_OF_DOUBT);
+}
+
+#endif
