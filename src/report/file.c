@@ -11,6 +11,22 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+int file_descriptor_of(const char *path)
+{
+    enum { DESCRIPTORS_SEARCHED = 256 };
+    struct stat wanted;
+    struct stat held;
+    if (stat(path, &wanted) != 0)
+        return -1;
+    /* The program's own descriptors are all closed on exec, so the others were handed to it. */
+    for (int descriptor = STDOUT_FILENO; descriptor < DESCRIPTORS_SEARCHED; descriptor++)
+        if (fcntl(descriptor, F_GETFD) == 0 &&
+            (fcntl(descriptor, F_GETFL) & O_ACCMODE) != O_RDONLY && fstat(descriptor, &held) == 0 &&
+            held.st_dev == wanted.st_dev && held.st_ino == wanted.st_ino)
+            return descriptor;
+    return -1;
+}
+
 /* These return 0 or an errno value. */
 
 static int write_in_place(const char *path, struct text contents)
@@ -50,6 +66,9 @@ static int write_whole(const char *path, struct text contents)
 {
     struct stat status;
     char target[PATH_MAX];
+    const int descriptor = file_descriptor_of(path);
+    if (descriptor >= 0)
+        return output_write_now(descriptor, contents);
     if (stat(path, &status) != 0) {
         const mode_t mask = umask(0);
         umask(mask);

@@ -28,6 +28,20 @@ static bool holds_text(struct cell cell)
     return cell.kind == CELL_TEXT || cell.kind == CELL_LINES || cell.kind == CELL_NULL;
 }
 
+/* A small table never reports, and so is never stopped. */
+static bool is_stopped(const struct table *table, size_t step)
+{
+    enum { STEPS_PER_REPORT = 4096 };
+    return table->progress && (step + 1) % STEPS_PER_REPORT == 0 &&
+           !table->progress->report(table->progress, -1);
+}
+
+bool table_goes_on(const struct table *table, size_t row, struct buffer *out)
+{
+    out->failed = out->failed || table->failed || is_stopped(table, row);
+    return !out->failed;
+}
+
 void table_add(struct table *table, struct cell cell)
 {
     if (holds_text(cell)) {
@@ -36,7 +50,7 @@ void table_add(struct table *table, struct cell cell)
         cell.stored.length = text.length;
         buffer_add(&table->texts, text);
     }
-    table->failed = table->failed || table->texts.failed ||
+    table->failed = table->failed || table->texts.failed || is_stopped(table, table->cell_count) ||
                     !RESERVE(table->cells, table->cell_capacity, table->cell_count + 1);
     if (!table->failed)
         table->cells[table->cell_count++] = cell;

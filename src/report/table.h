@@ -1,11 +1,13 @@
 /* How every report is built. Only the writers in table_text.c and table_data.c know the formats.
  * Add the columns, then the cells, row by row. A zeroed table is empty. When memory runs out,
- * `failed` is set and stays set, so a report checks once, when it is written. */
+ * or its `progress` says to stop, `failed` is set and stays set, so a report checks once, when it
+ * is written. */
 #ifndef LBSH_REPORT_TABLE_H
 #define LBSH_REPORT_TABLE_H
 
 #include "base/buffer.h"
 #include "base/micros.h"
+#include "base/progress.h"
 #include "report/style.h"
 
 enum format { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON };
@@ -68,6 +70,7 @@ struct table {
     uint32_t indent; /* in text */
     bool headless;   /* in text and CSV */
     bool failed;
+    struct progress *progress; /* of building and writing a large one; may be NULL */
 };
 
 void table_free(struct table *table);
@@ -78,6 +81,9 @@ void table_add(struct table *table, struct cell cell);
 
 /* Adds a column and its cell to a table of one row. */
 void table_field(struct table *table, const char *name, struct cell cell);
+
+/* For a writer, before each row: false, with out->failed set, if there is no point in going on. */
+bool table_goes_on(const struct table *table, size_t row, struct buffer *out);
 
 size_t table_rows(const struct table *table);
 struct cell table_cell(const struct table *table, size_t row, size_t column);

@@ -83,7 +83,7 @@ void table_write_csv(const struct table *table, struct buffer *out)
 {
     if (!table->headless)
         write_csv_row(table, SIZE_MAX, out);
-    for (size_t row = 0; row < table_rows(table); row++)
+    for (size_t row = 0; row < table_rows(table) && table_goes_on(table, row, out); row++)
         write_csv_row(table, row, out);
     out->failed = out->failed || table->failed;
 }
@@ -114,7 +114,7 @@ static void write_json_row(const struct table *table, size_t row, struct buffer 
 void table_write_json(const struct table *table, bool bare, struct buffer *out)
 {
     buffer_add_string(out, bare ? "" : "[");
-    for (size_t row = 0; row < table_rows(table); row++) {
+    for (size_t row = 0; row < table_rows(table) && table_goes_on(table, row, out); row++) {
         buffer_add_string(out, row > 0 && !bare ? "," : "");
         write_json_row(table, row, out);
         buffer_add_string(out, bare ? "\n" : "");

@@ -92,7 +92,8 @@ static void measure(struct writer *writer)
             continue;
         size_t width = display_width(piece_at(writer, SIZE_MAX, index));
         bool leftward = role != COLUMN_PLAIN;
-        for (size_t row = 0; row < table_rows(table); row++) {
+        for (size_t row = 0; row < table_rows(table) && table_goes_on(table, row, &writer->piece);
+             row++) {
             const size_t own = display_width(piece_at(writer, row, index));
             width = GREATER(width, own);
             leftward = leftward || table_cell(table, row, index).kind == CELL_TEXT;
@@ -181,9 +182,10 @@ void table_write_text(const struct table *table, const struct style *style, stru
 {
     struct writer writer = {.table = table, .style = style, .out = out};
     measure(&writer);
+    out->failed = out->failed || writer.piece.failed;
     if (!table->headless)
         write_row(&writer, SIZE_MAX);
-    for (size_t row = 0; row < table_rows(table); row++)
+    for (size_t row = 0; row < table_rows(table) && table_goes_on(table, row, out); row++)
         write_row(&writer, row);
     out->failed = out->failed || table->failed || writer.piece.failed;
     buffer_free(&writer.piece);

@@ -65,14 +65,34 @@ void console_end_work(struct console *console)
     console->work_began = 0;
 }
 
+bool console_fail_unfinished(struct console *console, struct error *error)
+{
+    return progress_report(&console->progress, -1, error) && FAIL_MEMORY(error);
+}
+
+/* Stops at a line's end, if there is one near. */
+static bool write_in_parts(struct console *console, struct text text, struct error *error)
+{
+    while (text.length > OUTPUT_BYTES) {
+        size_t length = OUTPUT_BYTES;
+        while (length > OUTPUT_BYTES / 2 && text.bytes[length - 1] != '\n')
+            length--;
+        output_write(&console->out, (struct text){text.bytes, length});
+        text = text_after(text, length);
+        if (console_interrupted)
+            return FAIL_INTERRUPTED(error);
+    }
+    output_write(&console->out, text);
+    return true;
+}
+
 bool console_print(struct console *console, struct buffer *text, struct error *error)
 {
-    const bool whole = !text->failed;
     erase_progress(console);
-    if (whole)
-        output_write(&console->out, buffer_text(text));
+    const bool printed = text->failed ? console_fail_unfinished(console, error)
+                                      : write_in_parts(console, buffer_text(text), error);
     buffer_free(text);
-    return whole || FAIL_MEMORY(error);
+    return printed;
 }
 
 bool console_text(struct console *console, struct buffer *text, struct error *error)
@@ -104,6 +124,7 @@ bool console_prose(struct console *console, struct buffer *prose, struct error *
 bool console_table(struct console *console, struct table *table, struct error *error)
 {
     struct buffer text = {0};
+    table->progress = &console->progress;
     table_write(table, console->format, &console->style, &text);
     table_free(table);
     console->log_has_heading = false;

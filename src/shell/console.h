@@ -34,7 +34,10 @@ void console_detect(struct console *console);
 /* Ends a command: takes its progress off the screen. */
 RARE void console_end_work(struct console *console);
 
-/* Writes and frees `text`; fails if it has run out of memory. */
+/* The error for a text or table that has failed: by Ctrl-C, or else for lack of memory. */
+RARE bool console_fail_unfinished(struct console *console, struct error *error);
+
+/* Writes and frees `text`; fails if that has failed. Ctrl-C cuts a long one short. */
 bool console_print(struct console *console, struct buffer *text, struct error *error);
 
 /* The same for what only people read: in CSV and JSON it goes to standard error. */

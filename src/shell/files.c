@@ -81,7 +81,9 @@ bool files_claim(struct shell *shell, const struct call *call, struct text word,
         return true;
     if (S_ISDIR(existing.st_mode))
         return FAIL_AT(error, word, "cannot write %s: it is a directory", show(word).text);
-    if (overwrite || !S_ISREG(existing.st_mode))
+    const int descriptor = file_descriptor_of(path->text);
+    if (overwrite || !S_ISREG(existing.st_mode) || descriptor == STDOUT_FILENO ||
+        descriptor == STDERR_FILENO)
         return true;
     if (shell->source->kind == SOURCE_PROMPT)
         return person_agrees(shell, path->text) ||
@@ -94,7 +96,7 @@ bool files_write(struct shell *shell, const struct path *path, struct buffer *co
 {
     output_flush(&shell->console.out); /* the file may be /dev/stdout */
     const bool written = contents->failed
-                             ? FAIL_MEMORY(error)
+                             ? console_fail_unfinished(&shell->console, error)
                              : file_write_whole(path->text, buffer_text(contents), error);
     buffer_free(contents);
     if (written && shell->console.style.terminal)
@@ -135,6 +137,7 @@ bool report_send(struct shell *shell, const struct destination *destination, str
     bool sent = false;
     if (destination->to_file) {
         struct buffer contents = {0};
+        report->table.progress = &console->progress;
         table_write(&report->table, destination->format, &plain_style, &contents);
         sent = files_write(shell, &destination->path, &contents, error);
     } else {

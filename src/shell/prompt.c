@@ -109,6 +109,9 @@ struct signal_state {
     struct sigaction actions[COUNT_OF(terminal_signals)];
 };
 
+/* From before the line that is being read. */
+static struct signal_state signals;
+
 static void catch_signals(struct signal_state *before)
 {
     sigset_t caught;
@@ -132,20 +135,53 @@ static void release_signals(const struct signal_state *before)
 }
 
 /* Gives the terminal back first. After Ctrl-Z and fg, the line is shown again as it was. */
-static void pass_on_signal(struct signal_state *signals)
+static void pass_on_signal(void)
 {
     const int number = ending_signal;
     ending_signal = 0;
     rl_cleanup_after_signal();
-    release_signals(signals);
+    release_signals(&signals);
     raise(number);
-    catch_signals(signals);
+    catch_signals(&signals);
     rl_reset_after_signal();
     rl_reset_screen_size();
     rl_forced_update_display();
 }
 
 /* Reading. */
+
+enum key_wait { KEY_READY, KEY_INTERRUPTED, KEY_NEVER };
+
+static enum key_wait wait_for_key(void)
+{
+    while (!console_interrupted) {
+        fd_set input;
+        FD_ZERO(&input);
+        FD_SET(STDIN_FILENO, &input);
+        fflush(rl_outstream);
+        if (pselect(STDIN_FILENO + 1, &input, NULL, NULL, NULL, &signals.mask) > 0)
+            return KEY_READY;
+        if (errno != EINTR)
+            return KEY_NEVER;
+        if (resized)
+            rl_resize_terminal();
+        resized = false;
+        if (ending_signal != 0)
+            pass_on_signal();
+    }
+    return KEY_INTERRUPTED;
+}
+
+/* readline reads all of a paste in one call, and would wait for its end with signals blocked. EOF
+ * ends the paste; anywhere else it would end the input, so there Ctrl-C becomes readline's abort.
+ */
+static int read_key(FILE *stream)
+{
+    const enum key_wait wait = wait_for_key();
+    if (wait == KEY_READY)
+        return rl_getc(stream);
+    return wait == KEY_NEVER || RL_ISSTATE(RL_STATE_MOREINPUT) ? EOF : ABORT_CHAR;
+}
 
 static void end_line(char *line)
 {
@@ -181,26 +217,16 @@ static void finish_end_of_input(void)
 
 static void read_line(const char *text)
 {
-    struct signal_state signals;
     catch_signals(&signals);
     prompt.line_ended = false;
     prompt.line = NULL;
     rl_reset_screen_size();
     rl_callback_handler_install(text, end_line);
-    while (!prompt.line_ended && !console_interrupted) {
-        fd_set input;
-        FD_ZERO(&input);
-        FD_SET(STDIN_FILENO, &input);
-        fflush(rl_outstream);
-        if (pselect(STDIN_FILENO + 1, &input, NULL, NULL, NULL, &signals.mask) > 0)
+    for (enum key_wait wait; !prompt.line_ended && (wait = wait_for_key()) != KEY_INTERRUPTED;) {
+        if (wait == KEY_READY)
             rl_callback_read_char();
-        else if (errno != EINTR)
+        else
             end_line(NULL);
-        if (resized && !prompt.line_ended)
-            rl_resize_terminal();
-        resized = false;
-        if (ending_signal != 0)
-            pass_on_signal(&signals);
     }
     if (!prompt.line_ended)
         cancel_line();
@@ -215,6 +241,7 @@ static void start_readline(void)
     struct console *console = &prompt.shell->console;
     rl_readline_name = "lbsh";
     rl_outstream = console->style.terminal ? stdout : stderr;
+    rl_getc_function = read_key;
     rl_catch_signals = 0;
     rl_catch_sigwinch = 0;
     rl_change_environment = 0;
