@@ -27,12 +27,44 @@ static size_t edit_distance(struct text a, struct text b)
     return cost[a.length][b.length];
 }
 
+static bool is_joiner(char c)
+{
+    return c == '-' || c == '_';
+}
+
+static bool same_but_for_joiners(struct text a, struct text b)
+{
+    for (;; a = text_after(a, 1), b = text_after(b, 1)) {
+        while (a.length > 0 && is_joiner(a.bytes[0]))
+            a = text_after(a, 1);
+        while (b.length > 0 && is_joiner(b.bytes[0]))
+            b = text_after(b, 1);
+        if (a.length == 0 || b.length == 0 || to_lower(a.bytes[0]) != to_lower(b.bytes[0]))
+            return a.length == 0 && b.length == 0;
+    }
+}
+
+static void offer_prefixed(struct suggestion *suggestion, const char *known)
+{
+    struct text prefix;
+    struct text rest;
+    if (!text_cut(text_of(known), '-', &prefix, &rest) ||
+        !same_but_for_joiners(suggestion->typed, rest))
+        return;
+    const size_t distance = edit_distance(suggestion->typed, rest);
+    if (!suggestion->prefixed || distance < suggestion->prefixed_distance) {
+        suggestion->prefixed = known;
+        suggestion->prefixed_distance = distance;
+    }
+}
+
 void suggestion_offer(struct suggestion *suggestion, const char *known)
 {
     const struct text typed = suggestion->typed;
     const struct text word = text_of(known);
     if (typed.length > LONGEST_WORD || word.length > LONGEST_WORD)
         return;
+    offer_prefixed(suggestion, known);
     const size_t distance = edit_distance(typed, word);
     const size_t allowed = LESSER(typed.length, word.length) <= 5 ? 1 : 2;
     const bool abbreviates = typed.length >= 3 && typed.length + distance == word.length &&
@@ -46,9 +78,12 @@ void suggestion_offer(struct suggestion *suggestion, const char *known)
 
 bool suggestion_append(const struct suggestion *suggestion, struct error *error)
 {
-    if (suggestion->best)
-        error_append(error, "; did you mean %s?", suggestion->best);
-    return suggestion->best != NULL;
+    const char *first = suggestion->best ? suggestion->best : suggestion->prefixed;
+    if (suggestion->prefixed && suggestion->prefixed != first)
+        error_append(error, "; did you mean %s or %s?", first, suggestion->prefixed);
+    else if (first)
+        error_append(error, "; did you mean %s?", first);
+    return first != NULL;
 }
 
 bool keyword_parse(struct text word, const char *what, const char *const *keywords, size_t *index,

@@ -10,11 +10,15 @@ struct suggestion {
     struct text typed;
     const char *best; /* NULL while nothing is near enough */
     size_t distance;  /* letters added, dropped, changed or swapped to reach `best` */
+
+    /* A word that is the typed one behind a prefix: haproxy-leastconn for leastconn. */
+    const char *prefixed;
+    size_t prefixed_distance;
 };
 
 void suggestion_offer(struct suggestion *suggestion, const char *known);
 
-/* Appends "; did you mean X?" to the error and returns true, if there is an X. */
+/* Appends "; did you mean X?", or "X or Y?", to the error and returns true, if there is an X. */
 bool suggestion_append(const struct suggestion *suggestion, struct error *error);
 
 /* Finds `word`, in any case, in a list that ends with NULL. If it is not there, the error calls

@@ -62,6 +62,26 @@ struct setting_change rules_change(enum rules_id rules)
                                    .values = rules_settings(rules)};
 }
 
+struct setting_change rules_resolve(const struct setting_change *change,
+                                    const struct settings *settings, struct setting_set kept)
+{
+    struct setting_change plain = *change;
+    if (!change->from_defaults)
+        return plain;
+    plain.from_defaults = false;
+    plain.values = rules_settings(change->picks_rules ? change->values.rules : settings->rules);
+    plain.given = settings_either(
+        change->given, settings_without(settings_differences(settings, &plain.values), kept));
+    settings_apply(&plain.values, change);
+    return plain;
+}
+
+void rules_apply(struct settings *settings, const struct setting_change *change)
+{
+    const struct setting_change plain = rules_resolve(change, settings, (struct setting_set){0});
+    settings_apply(settings, &plain);
+}
+
 struct setting_set settings_beyond_problems(void)
 {
     return settings_without(settings_all(), settings_either(settings_of(SETTINGS_OF_RULES),

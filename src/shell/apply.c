@@ -41,13 +41,6 @@ static void write_marks(struct shell *shell)
     }
 }
 
-static struct origin origin_now(const struct shell *shell)
-{
-    const struct source *source = shell->source;
-    return source ? (struct origin){source->file, (uint32_t)source->running_place.line}
-                  : (struct origin){0};
-}
-
 RARE static void give_up_journal(struct shell *shell)
 {
     checkpoint_drop(&shell->checkpoint);
@@ -60,7 +53,7 @@ RARE static void give_up_journal(struct shell *shell)
 static void record(struct shell *shell, struct entry *entry)
 {
     write_marks(shell);
-    entry->origin = origin_now(shell);
+    entry->origin = shell_origin(shell);
     entry->opens = take_opens(shell->source);
     const bool was_recording = shell->journal.state == JOURNAL_RECORDING;
     journal_add(&shell->journal, entry);
@@ -77,6 +70,15 @@ static void install(struct shell *shell, const struct simulation *simulation)
     shell->changed = true;
 }
 
+/* Installs another scenario, or another moment of this one. */
+static void switch_to(struct shell *shell, const struct simulation *simulation)
+{
+    if (shell_core(shell))
+        caveats_end_scenario(shell);
+    install(shell, simulation);
+    caveats_follow(shell, NULL);
+}
+
 /* Takes back an entry that stopped half done. If even that fails, the state is sound but the
  * journal no longer leads to it. */
 RARE static void take_back(struct shell *shell, struct error *error)
@@ -89,6 +91,7 @@ RARE static void take_back(struct shell *shell, struct error *error)
         error->midway = false;
         return;
     }
+    shell->changed = true;
     if (shell->journal.state == JOURNAL_RECORDING)
         journal_stop(&shell->journal, JOURNAL_OUTGROWN);
     error_append(error,
@@ -109,7 +112,7 @@ APART static bool run_with_time(struct shell *shell, struct entry *entry, struct
 {
     struct simulation *simulation = &shell->simulation;
     const uint64_t skipped_before = simulation_skipped(simulation);
-    entry->origin = origin_now(shell);
+    entry->origin = shell_origin(shell);
     const bool ran = (!simulation_may_be_long(simulation, entry) ||
                       checkpoint_renew(&shell->checkpoint, simulation, &shell->journal, error)) &&
                      run_entry(shell, entry, error);
@@ -117,6 +120,8 @@ APART static bool run_with_time(struct shell *shell, struct entry *entry, struct
         checkpoint_drop(&shell->checkpoint);
     if (!ran)
         return false;
+    if (caveats_concern(entry))
+        caveats_follow(shell, entry);
     const uint64_t skipped = simulation_skipped(simulation) - skipped_before;
     if (skipped > 0)
         shell_warn(shell, NULL,
@@ -152,7 +157,7 @@ static bool run_scenario(struct shell *shell, struct text label, struct text ent
         return FAIL_MEMORY(error);
     if (!replay_run(&replay, &fresh, error))
         return false;
-    install(shell, &fresh);
+    switch_to(shell, &fresh);
     if (label.length > 0) {
         write_marks(shell);
         write_mark(shell, text_of(show(label).text), (struct stepped){0},
@@ -194,7 +199,7 @@ bool apply_position(struct shell *shell, uint64_t position, struct error *error)
     struct simulation fresh;
     if (!replay_run(&replay, &fresh, error))
         return false;
-    install(shell, &fresh);
+    switch_to(shell, &fresh);
     journal->scenario = scenario;
     journal->end = position;
     return true;

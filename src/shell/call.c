@@ -58,7 +58,11 @@ static bool fail_unknown_option(const struct call *call, struct text key, struct
         suggestion_offer(&suggestion, option->name);
     error_set(error, ERROR_INPUT, key.bytes, "%s has no option '%s'", call->command->name.bytes,
               show(key).text);
-    if (!suggestion_append(&suggestion, error))
+    enum setting_id setting = SETTING_POLICY;
+    if (setting_find(key, &setting))
+        error_append(error, "; it is a setting, so write SET %s=... first",
+                     setting_table[setting].name);
+    else if (!suggestion_append(&suggestion, error))
         append_usage(call->command, error);
     return false;
 }
@@ -154,7 +158,8 @@ RARE static bool bind(struct call *call, struct text rest, bool commas, struct e
             return call_fail_extra(call, word, error);
         }
     }
-    return call->count >= command->required || call_fail_missing(call, "an argument", error);
+    return call->count + command->last_may_lack >= command->required ||
+           call_fail_missing(call, "an argument", error);
 }
 
 bool call_bind_text(struct call *call, const struct command *command, struct text verb,

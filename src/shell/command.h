@@ -63,13 +63,15 @@ struct command {
     const char *help;
     const char *example; /* lines that run in a new shell */
 
-    uint8_t required; /* operands that take any word */
+    uint8_t required;   /* operands that take any word */
+    bool last_may_lack; /* of those; the handler then sees one operand fewer */
     uint8_t optional;
     enum remainder remainder;
     const struct command_option *options;
-    bool writes;     /* takes to= and overwrite= */
-    bool is_request; /* counts towards a problem's Q, and may be written with commas */
-    bool narrates;   /* is not itself shown when a lesson runs */
+    bool writes;      /* takes to= and overwrite= */
+    bool is_request;  /* counts towards a problem's Q, and may be written with commas */
+    bool common_word; /* with more words after it, it may be a title above a problem */
+    bool narrates;    /* is not itself shown when a lesson runs */
     enum completion completes[MAX_OPERANDS]; /* a remainder goes on with the last that is given */
     const char *const *keywords;
 

@@ -125,6 +125,7 @@ static void offer_kind(struct completions *completions, const struct core *core,
     case COMPLETE_SWEEP:
         offer_settings(completions, kind == COMPLETE_SETTING, "=");
         offer_all(completions, kind == COMPLETE_SWEEP ? sweep_keys : NULL, "=");
+        offer_all(completions, kind == COMPLETE_SETTING ? keywords : NULL, "");
         break;
     case COMPLETE_BOUND:
     case COMPLETE_FIGURE:

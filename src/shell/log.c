@@ -137,6 +137,9 @@ HOT_PATH static void on_decided(struct sink *sink, const struct core *core,
         log->has_news = true;
         if (decision->cause != CAUSE_ARRIVAL)
             ++*(placed ? &log->generated_rerouted : &log->generated_lost);
+        else
+            log->generated_pinned +=
+                decision->reason.rule == RULE_PIN || decision->reason.rule == RULE_PIN_FULL;
         return;
     }
     if (log->quiet)

@@ -16,6 +16,7 @@ struct log {
     /* Generated requests get no lines; these are summed up after the command. */
     uint64_t generated_rerouted;
     uint64_t generated_lost;
+    uint64_t generated_pinned; /* arrivals that a pin decided, since the shell began */
 
     /* For ASK: the first decision since `watching` was set. */
     bool watching;

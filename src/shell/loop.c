@@ -1,17 +1,30 @@
 #include "shell/loop.h"
 
-#include "core/rules.h"
 #include "shell/commands/status.h"
 #include "shell/problems.h"
+#include "shell/strays.h"
 
 #include <inttypes.h>
 
-RARE static void leave_source(struct shell *shell)
+RARE static void leave_source(struct shell *shell, bool failed)
 {
-    if (shell->source->kind == SOURCE_STEPPED)
+    const struct source *source = shell->source;
+    const bool edited = source == shell->editing.source;
+    const bool ran_any = source->marked;
+    const bool asked_for =
+        source->kind == SOURCE_SCRIPT && source->parent && source->parent->kind == SOURCE_PROMPT;
+    if (source->kind == SOURCE_STEPPED)
         stepping_leave(shell);
+    if (source->kind == SOURCE_LESSON)
+        caveats_end_lesson(shell);
     pause_leave_source(shell);
     source_pop(shell);
+    if (edited)
+        editing_end(shell, failed);
+    if (asked_for && !failed)
+        caveats_end_script(shell);
+    else if (asked_for && !ran_any)
+        shell->caveats.carried = (struct setting_set){0};
 }
 
 static bool has_prompt(const struct source *source)
@@ -37,17 +50,51 @@ RARE static void report_failure(struct shell *shell, struct place place, const s
     if (interrupted && shell->console.message_style.terminal)
         console_message(&shell->console, "", COLOUR_NONE, "", ""); /* past the ^C */
     shell_message(shell, error->at, place, COLOUR_RED, "", error->message);
+    if (error->kind == ERROR_INPUT && shell->source)
+        stray_note_log(shell);
+    if (interrupted)
+        console_interrupted = false;
     if (!has_prompt(shell->source))
         shell_set_status(shell, interrupted ? EXIT_INTERRUPTED : EXIT_BAD_INPUT);
     while (shell->source &&
            !(interrupted ? shell->source->kind == SOURCE_PROMPT : shell->source->goes_on))
-        leave_source(shell);
+        leave_source(shell, true);
     shell->stopped = !shell->source;
-    if (interrupted) {
-        console_interrupted = false;
-        if (shell->source)
-            forget_typing(shell->source);
+    if (interrupted && shell->source)
+        forget_typing(shell->source);
+}
+
+/* Ctrl-C has been seen between two commands. A script stops there. */
+RARE static bool meet_interrupt(struct shell *shell, struct source *source, struct error *error)
+{
+    if (source->kind != SOURCE_PROMPT) {
+        (void)FAIL_INTERRUPTED(error);
+        error_append(error, "%s",
+                     source->reader.busy || source->line.length == 0
+                         ? "; what has run so far stays in effect"
+                         : " after this line, which ran to its end");
+        return false;
     }
+    const bool more = source->reader.busy || source->ahead_next < source->ahead_count;
+    console_interrupted = false;
+    if (shell->console.message_style.terminal)
+        console_message(&shell->console, "", COLOUR_NONE, "", ""); /* past the ^C */
+    console_note(&shell->console, "Ctrl-C came too late: the last command ran to its end%s",
+                 more ? ". The rest of the paste was dropped" : "");
+    forget_typing(source);
+    return true;
+}
+
+/* Says of a command that Ctrl-C has stopped whether it took effect. Returns false. */
+RARE static bool tell_effect(struct shell *shell, bool ran, struct error *error)
+{
+    const bool half_done = shell->changed; /* which its error says already */
+    shell->changed = false;
+    if (error->kind == ERROR_INTERRUPTED && !half_done)
+        error_append(error,
+                     ran ? "; %s took effect, but its report was cut short" : "; %s had no effect",
+                     shell->source->kind == SOURCE_PROMPT ? "the command" : "this line");
+    return false;
 }
 
 void loop_fail(struct shell *shell, const struct error *error)
@@ -86,43 +133,7 @@ static bool follow_up(struct shell *shell, struct error *error)
     shell->changed = false;
     return !(shell->log.has_news | shell->watch | shell->console.style.terminal |
              (shell->console.work_began != 0)) ||
-           tidy_up(shell, changed, error);
-}
-
-/* What would be the verb, in a word such as CONECT,c1,o1. */
-static struct text verb_in(struct text word)
-{
-    struct text rest;
-    text_cut(word, ',', &word, &rest);
-    text_cut(word, ';', &word, &rest);
-    return word;
-}
-
-RARE static bool fail_unknown(struct text word, struct error *error)
-{
-    struct text verb;
-    struct text rest;
-    enum setting_id setting = SETTING_POLICY;
-    enum rules_id rules = RULES_RESTART;
-    struct error not_rules;
-    text_cut(word, '=', &verb, &rest);
-    if (setting_find(verb, &setting))
-        return FAIL_AT(error, word,
-                       "unknown command '%s'; to change that setting, write SET %s=...",
-                       show(word).text, setting_table[setting].name);
-    if (rules_parse(word, &rules, &not_rules))
-        return FAIL_AT(error, word, "unknown command '%s'; did you mean RULES %s?", show(word).text,
-                       rules_names[rules]);
-    if (text_cut(word, ';', &verb, &rest) && command_find(verb))
-        return FAIL_AT(error, text_after(word, verb.length),
-                       "separate the fields by commas or spaces, not by semicolons");
-    verb = verb_in(word);
-    const struct suggestion suggestion = command_suggest(verb);
-    error_set(error, ERROR_INPUT, word.bytes, "unknown command '%s'",
-              show(suggestion.best && suggestion.distance > 0 ? verb : word).text);
-    if (!suggestion_append(&suggestion, error))
-        error_append(error, "; HELP lists the commands");
-    return false;
+           tidy_up(shell, changed, error) || tell_effect(shell, true, error);
 }
 
 static bool run_prepared(struct shell *shell, struct source *source,
@@ -131,15 +142,18 @@ static bool run_prepared(struct shell *shell, struct source *source,
     const struct command *command = prepared->command;
     struct call call;
     if (!command)
-        return prepared->words.count == 0 || fail_unknown(prepared->words.first[0], error);
+        return prepared->words.count == 0 || stray_fail(shell, prepared->words.first[0], error);
     source->opens = source->level;
     source->requests.seen += command->is_request;
     source->mid_script = true;
     if (source->kind == SOURCE_LESSON && !command->narrates &&
         !shell_show_line(shell, shell_prompt(shell).text, prepared->line, error))
         return false;
-    return call_bind(&call, prepared, error) && command->run(shell, &call, error) &&
-           follow_up(shell, error);
+    if (!call_bind(&call, prepared, error) || !command->run(shell, &call, error))
+        return tell_effect(shell, false, error);
+    if (command->completes[0] == COMPLETE_SWEEP)
+        caveats_follow_sweep(shell, &call);
+    return follow_up(shell, error);
 }
 
 static bool run_listed(struct shell *shell, struct source *source, struct error *error)
@@ -160,7 +174,8 @@ static bool run_problem(struct shell *shell, struct source *source, struct place
     struct problem *problem = &source->reader.problem;
     bool ran = problem_finish(shell, place, error);
     source->opens = source->level;
-    if (ran && !(ran = problem_run(shell, problem, error) && follow_up(shell, error)))
+    if (ran && !(ran = (problem_run(shell, problem, error) || tell_effect(shell, false, error)) &&
+                       follow_up(shell, error)))
         *place = problem->place;
     if (!ran)
         problem_reader_abandon(&source->reader);
@@ -201,18 +216,27 @@ RARE static bool ask_reader(struct shell *shell, struct source *source, struct p
     return true;
 }
 
+/* "List of requests" and "list = [...]" belong to a problem; LIST and LIST to=file are commands. */
+static bool is_command(const struct prepared *prepared)
+{
+    const struct text next = prepared->words.first[1];
+    return prepared->command &&
+           (!prepared->command->common_word || prepared->words.count == 1 || next.bytes[0] == '#' ||
+            (is_letter(next.bytes[0]) && text_contains(next, '=')));
+}
+
 RARE static enum line_class classify(const struct prepared *prepared)
 {
     struct text verb;
     struct text rest;
     enum setting_id setting = SETTING_POLICY;
     if (prepared->command)
-        return LINE_IS_COMMAND;
+        return is_command(prepared) ? LINE_IS_COMMAND : LINE_IS_OTHER;
     if (prepared_is_blank(prepared))
         return LINE_IS_BLANK;
     if (!is_letter(prepared->words.first[0].bytes[0]))
         return LINE_IS_OTHER;
-    verb = verb_in(prepared->words.first[0]);
+    verb = stray_verb(prepared->words.first[0]);
     if (command_suggest(verb).best)
         return LINE_IS_MISTYPED;
     return text_cut(verb, '=', &verb, &rest) && setting_find(verb, &setting) ? LINE_IS_MISTYPED
@@ -225,11 +249,15 @@ static bool read_from_person(struct shell *shell, struct source *source, struct 
         source->reader.state == READER_HEADER || source->reader.state == READER_REQUESTS;
     const struct prompt_text prompt =
         in_problem ? (struct prompt_text){"... "} : pause_prompt(shell);
+    struct request_count *requests = &source->requests;
+    requests->in_problem =
+        requests->in_problem && requests->has_q && requests->seen < requests->declared;
+    caveats_tell(shell);
     lines_close(&source->lines);
     buffer_clear(&source->text);
     if (!shell->person->ask(shell->person, prompt.text, true, &source->text)) {
         pause_abandon(shell);
-        leave_source(shell);
+        leave_source(shell, false);
         return true;
     }
     console_detect(&shell->console);
@@ -263,7 +291,7 @@ RARE static bool meet_end(struct shell *shell, struct source *source, struct pla
         return read_from_person(shell, source, error);
     if (!problem_finish(shell, place, error))
         return false;
-    leave_source(shell);
+    leave_source(shell, false);
     return true;
 }
 
@@ -276,7 +304,7 @@ static bool take_line(struct shell *shell, struct source *source, struct place *
         if (!stepping_before_line(shell, &goes_on, error))
             return false;
         if (!goes_on) {
-            leave_source(shell);
+            leave_source(shell, false);
             return true;
         }
     }
@@ -296,7 +324,7 @@ static bool take_line(struct shell *shell, struct source *source, struct place *
     source->line_number++;
     source->line = source->running = prepared->line;
     source->running_place = (struct place){source->line_number, 1};
-    if (prepared->command && source->reader.state == READER_IDLE)
+    if (is_command(prepared) && source->reader.state == READER_IDLE)
         return run_prepared(shell, source, prepared, error);
     problem_offer(&source->reader, prepared->line, source->line_number, classify(prepared));
     return true;
@@ -309,9 +337,9 @@ HOT_PATH void loop_run(struct shell *shell)
         struct place place = {0};
         bool fine = true;
         if (source->abandoned || shell->quitting || shell->console.out.failure != 0) {
-            leave_source(shell);
+            leave_source(shell, false);
         } else if (console_interrupted) {
-            fine = FAIL_INTERRUPTED(&error);
+            fine = meet_interrupt(shell, source, &error);
         } else if (source->reader.busy) {
             fine = ask_reader(shell, source, &place, &error);
         } else {

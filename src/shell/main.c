@@ -95,11 +95,15 @@ static void run(struct shell *shell, const struct options *options)
         loop_fail(shell, &error);
     if (nothing_given && !prompts)
         run_file(shell, "-", true);
+    if (goes_on(shell) || shell->quitting)
+        caveats_end_script(shell);
     if (prompts && shell->status == EXIT_INTERRUPTED)
         shell->status = EXIT_FINE; /* Ctrl-C only brought the prompt forward */
     shell->stopped = false;
     if (prompts && goes_on(shell))
         run_prompt(shell, nothing_given);
+    if (prompts && !shell->person)
+        caveats_end_script(shell);
 }
 
 static enum exit_status finish(struct shell *shell)

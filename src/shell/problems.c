@@ -135,8 +135,9 @@ bool problem_run(struct shell *shell, const struct problem *problem, struct erro
     } else if (!start_connections(shell, problem, error)) {
         return false;
     }
-    source->requests = (struct request_count){problem->declared >= 0, (uint64_t)problem->declared,
-                                              0, problem->place.line};
+    source->requests =
+        (struct request_count){problem->declared >= 0, (uint64_t)problem->declared, 0,
+                               problem->place.line, problem->kind != PROBLEM_DISPATCH};
     source->mid_script = false;
     if (source->is_last_input)
         journal_stop(&shell->journal, JOURNAL_OFF);

@@ -54,6 +54,19 @@ void shell_free(struct shell *shell)
     free(shell);
 }
 
+bool shell_may_start_program(const struct shell *shell, const struct call *call,
+                             struct error *error)
+{
+    const char *verb = call->command->name.bytes;
+    if (shell->safe)
+        return FAIL(error, "--safe refuses %s, as it starts a program", verb);
+    return shell->source->kind == SOURCE_PROMPT || shell->source->kind == SOURCE_ARGUMENT ||
+           FAIL(error,
+                "%s is refused in files and on piped input, so that no script can start a program; "
+                "use %s-c or the prompt",
+                verb, text_is(call->command->name, "CHECK") ? "--check, " : "");
+}
+
 void shell_set_status(struct shell *shell, enum exit_status status)
 {
     shell->status = GREATER(shell->status, status);
@@ -138,6 +151,16 @@ void shell_warn(struct shell *shell, const char *at, const char *format, ...)
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     shell_message(shell, at, (struct place){0}, COLOUR_MAGENTA, "warning: ", text);
+}
+
+void shell_warn_from(struct shell *shell, struct origin origin, const char *text)
+{
+    char where[sizeof(struct shown) + 48] = "";
+    if (origin.file != 0)
+        snprintf(where, sizeof where,
+                 "%s:%" PRIu32 ":1: ", show(text_of(shell->files.names[origin.file])).text,
+                 origin.line);
+    console_message(&shell->console, where, COLOUR_MAGENTA, "warning: ", text);
 }
 
 void shell_aside(struct shell *shell, const char *format, ...)

@@ -2,8 +2,10 @@
 #ifndef LBSH_SHELL_SHELL_H
 #define LBSH_SHELL_SHELL_H
 
+#include "shell/caveats.h"
 #include "shell/checkpoint.h"
 #include "shell/console.h"
+#include "shell/editing.h"
 #include "shell/log.h"
 #include "shell/pause.h"
 #include "shell/source.h"
@@ -33,6 +35,8 @@ struct shell {
     uint32_t key_count;           /* of the last KEYS, for EXPECT moved */
     struct opened opened;
     struct pause pause;
+    struct editing editing;
+    struct caveats caveats;
     struct person *person;
 
     bool keep_going;
@@ -46,6 +50,8 @@ struct shell {
     bool stopped; /* by an error or Ctrl-C, with no prompt to go back to */
     bool told_of_rules;
     bool warned_of_separator;
+    bool warned_of_for;
+    bool warned_of_plus;
     enum exit_status status;
 
     struct console console;
@@ -60,6 +66,24 @@ static inline struct core *shell_core(const struct shell *shell)
 {
     return shell->simulation.core;
 }
+
+/* Where the running command was typed. */
+static inline struct origin shell_origin(const struct shell *shell)
+{
+    const struct source *source = shell->source;
+    return source ? (struct origin){source->file, (uint32_t)source->running_place.line}
+                  : (struct origin){0};
+}
+
+/* Also while it is paused, and in a file that it sources. */
+static inline bool shell_in_lesson(const struct shell *shell)
+{
+    return shell->pause.outermost_lesson != NULL;
+}
+
+/* Refuses, with an error, a command that would start a program where no person has typed it. */
+bool shell_may_start_program(const struct shell *shell, const struct call *call,
+                             struct error *error);
 
 /* Raises the exit status. */
 void shell_set_status(struct shell *shell, enum exit_status status);
@@ -79,6 +103,9 @@ RARE bool shell_show_line(struct shell *shell, const char *prompt, struct text l
 void shell_message(struct shell *shell, const char *at, struct place place, enum colour colour,
                    const char *label, const char *text);
 RARE void shell_warn(struct shell *shell, const char *at, const char *format, ...) PRINTF_LIKE(3);
+
+/* A warning about a line that has run earlier. */
+RARE void shell_warn_from(struct shell *shell, struct origin origin, const char *text);
 
 /* A note on what a command did. A lesson gets none: it tells its own story, and a note could give
  * its next answer away. */

@@ -127,6 +127,17 @@ static void fetch_ahead(const struct core *core, const struct source *source)
     lookahead_fetch(core, lookaheads, source->ahead_count);
 }
 
+RARE static void keep_sample(struct source *source)
+{
+    for (uint32_t i = 0; i < source->ahead_count; i++) {
+        const struct text line = source->ahead[i].line;
+        if (line.length >= SAMPLE_BYTES - source->sample_length)
+            return;
+        *text_copy(source->sample + source->sample_length, line) = '\n';
+        source->sample_length += line.length + 1;
+    }
+}
+
 APART HOT_PATH static const struct prepared *read_ahead(struct shell *shell, struct source *source,
                                                         enum line_status *status,
                                                         struct error *error)
@@ -144,6 +155,8 @@ APART HOT_PATH static const struct prepared *read_ahead(struct shell *shell, str
     do
         prepare_line(&source->ahead[source->ahead_count++], line, shell->simulation.core);
     while (source->ahead_count < LINES_AHEAD && lines_next_ready(&source->lines, &line));
+    if (source->line_number == 0 && source->kind == SOURCE_SCRIPT)
+        keep_sample(source);
     if (lookahead_pays(shell_core(shell)))
         fetch_ahead(shell_core(shell), source);
     return &source->ahead[0];

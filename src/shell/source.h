@@ -10,7 +10,7 @@
 
 #include <sys/types.h>
 
-enum { SOURCE_MAX_DEPTH = 32, LINES_AHEAD = 32 };
+enum { SOURCE_MAX_DEPTH = 32, LINES_AHEAD = 32, SAMPLE_BYTES = 4096 };
 
 enum source_kind {
     SOURCE_PROMPT,   /* a person; its lines are what was typed or pasted last */
@@ -26,6 +26,7 @@ struct request_count {
     uint64_t declared;
     uint64_t seen;
     uint64_t header_line;
+    bool in_problem; /* the lines that come are still a problem's */
 };
 
 struct source {
@@ -52,6 +53,10 @@ struct source {
     struct problem_reader reader;
     struct request_count requests;
     bool mid_script; /* a command has run, so no title can stand here */
+
+    /* The first lines of a script, to tell a log by if they turn out to be no script. */
+    char sample[SAMPLE_BYTES];
+    size_t sample_length;
 
     /* For the journal. A script's entries follow a mark, written before the first of them, so
      * that one UNDO takes back all; its own UNDO stops at that floor. */

@@ -114,7 +114,8 @@ char *encoding_write(char *out, const struct entry *entry)
     case ENTRY_ROLLOUT:
         return put_bytes(out, entry->rollout, sizeof *entry->rollout);
     case ENTRY_SET:
-        return write_set(out, entry->set);
+    case ENTRY_PREFER:
+        return write_set(put_number(out, entry->auto_rules), entry->set);
     case ENTRY_TRAFFIC:
         return put_bytes(out, entry->traffic, sizeof *entry->traffic);
     case ENTRY_TRACE:
@@ -146,7 +147,8 @@ static void read_large(struct entry_reader *reader)
     if (entry->kind == ENTRY_ROLLOUT) {
         get_bytes(in, &reader->large.rollout, sizeof reader->large.rollout);
         entry->rollout = &reader->large.rollout;
-    } else if (entry->kind == ENTRY_SET) {
+    } else if (entry->kind == ENTRY_SET || entry->kind == ENTRY_PREFER) {
+        entry->auto_rules = get_number(in) != 0;
         read_set(in, &reader->large.set);
         entry->set = &reader->large.set;
     } else if (entry->kind == ENTRY_TRAFFIC) {

@@ -15,6 +15,7 @@ enum entry_kind {
     ENTRY_AT,
     ENTRY_ROLLOUT,
     ENTRY_SET,
+    ENTRY_PREFER, /* a SET of the user's own settings alone, which the next scenario starts with */
     ENTRY_TRAFFIC,
     ENTRY_TRACE,
     ENTRY_CLEAR,
@@ -75,7 +76,10 @@ struct entry {
         } pool;
         micros wait;
         const struct rollout *rollout;
-        const struct setting_change *set;
+        struct {
+            const struct setting_change *set;
+            bool auto_rules; /* the rules that it picks do not count as named */
+        };
         const struct traffic *traffic;
         struct {
             struct held_trace *held;

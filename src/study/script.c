@@ -1,5 +1,6 @@
 #include "study/script.h"
 
+#include "base/effort.h"
 #include "core/rules.h"
 #include "study/encoding.h"
 
@@ -55,11 +56,17 @@ static void write_connect(struct buffer *out, const struct arrival *arrival)
         buffer_format(out, "%cfor=%s", separator, micros_text(arrival->duration).text);
 }
 
-static void write_settings(struct buffer *out, struct setting_set set,
-                           const struct settings *values)
+static void write_set(struct buffer *out, const struct entry *entry)
 {
-    buffer_add_string(out, "SET");
-    settings_write(out, set, values);
+    const struct setting_change *change = entry->set;
+    if (change->picks_rules) {
+        buffer_format(out, "RULES %s%s", rules_names[change->values.rules],
+                      entry->auto_rules ? " auto=on" : "");
+    } else {
+        buffer_add_string(out, change->from_defaults ? "SET defaults" : "SET");
+        settings_write(out, change->given, &change->values);
+    }
+    buffer_add_string(out, entry->kind == ENTRY_PREFER ? " scope=next" : "");
 }
 
 static void write_traffic(struct buffer *out, const struct traffic *traffic)
@@ -134,10 +141,8 @@ void script_write_entry(struct buffer *out, const struct entry *entry,
         write_rollout(out, entry->rollout);
         break;
     case ENTRY_SET:
-        if (entry->set->picks_rules)
-            buffer_format(out, "RULES %s", rules_names[entry->set->values.rules]);
-        else
-            write_settings(out, entry->set->given, &entry->set->values);
+    case ENTRY_PREFER:
+        write_set(out, entry);
         break;
     case ENTRY_TRAFFIC:
         write_traffic(out, entry->traffic);
@@ -163,21 +168,31 @@ void script_follow(struct settings *settings, const struct entry *entry)
     if (entry->kind == ENTRY_START)
         *settings = entry->start->settings;
     else if (entry->kind == ENTRY_SET)
-        settings_apply(settings, entry->set);
+        rules_apply(settings, entry->set);
 }
 
-/* The settings that no rule set has a say in are all written, as the shell that reads the script
- * may have others. SERVERS 1 comes first where that shell's pool could be too large for a ring. */
-static void write_opening(struct buffer *out, const struct settings *settings)
+/* The lines, of ENTRY_SET or ENTRY_PREFER, that lead from the settings `from` to those `wanted`. */
+static void write_way(struct buffer *out, enum entry_kind kind, struct settings from,
+                      const struct settings *wanted, bool rules_named)
 {
-    buffer_add_string(out, settings->policy->has_ring ? "SERVERS 1\n" : "");
-    buffer_format(out, "RULES %s\n", rules_names[settings->rules]);
-    const struct setting_set lines[] = {settings_of(SETTINGS_OF_CHOICE),
-                                        settings_of(SETTINGS_OF_TIME), rules_alterations(settings)};
-    for (size_t i = 0; i < COUNT_OF(lines) && settings_any(lines[i]); i++) {
-        write_settings(out, lines[i], settings);
+    const struct setting_change rules = rules_change(wanted->rules);
+    settings_apply(&from, &rules);
+    const struct setting_change rest = {.given = settings_differences(&from, wanted),
+                                        .values = *wanted};
+    write_set(out, &(struct entry){.kind = kind, .set = &rules, .auto_rules = !rules_named});
+    buffer_add_char(out, '\n');
+    if (settings_any(rest.given)) {
+        write_set(out, &(struct entry){.kind = kind, .set = &rest});
         buffer_add_char(out, '\n');
     }
+}
+
+/* SERVERS 1 comes first where the pool of the shell that reads this could be too large for a ring.
+ */
+static void write_opening(struct buffer *out, const struct settings *settings, bool rules_named)
+{
+    buffer_format(out, "SET defaults\n%s", settings->policy->has_ring ? "SERVERS 1\n" : "");
+    write_way(out, ENTRY_SET, rules_settings(settings->rules), settings, rules_named);
 }
 
 static bool is_assigned(const struct start *start)
@@ -204,26 +219,48 @@ static struct text write_assigned(struct buffer *out, struct text entries, bool 
     return entries;
 }
 
-void script_write_scenario(struct buffer *out, struct text entries)
+/* Returns the entries that are left to write. */
+static struct text write_start(struct buffer *out, const struct start *start, struct text entries)
 {
+    const struct preferences *own = &start->own;
+    if (is_assigned(start)) { /* ASSIGN borrows its rules by itself */
+        write_opening(out, &own->settings, own->rules_named);
+        buffer_format(out, "ASSIGN %" PRIu32, start->plan.count);
+        write_assigned(out, entries, false);
+        entries = write_assigned(out, entries, true);
+        buffer_add_char(out, '\n');
+        return entries;
+    }
+    const bool borrowed = own->settings.rules != start->settings.rules ||
+                          settings_any(settings_differences(&own->settings, &start->settings));
+    write_opening(out, &start->settings, borrowed || own->rules_named);
+    write_servers(out, &start->plan);
+    buffer_add_char(out, '\n');
+    if (borrowed)
+        write_way(out, ENTRY_PREFER, start->settings, &own->settings, own->rules_named);
+    return entries;
+}
+
+bool script_write_scenario(struct buffer *out, struct text entries, struct progress *progress,
+                           struct error *error)
+{
+    enum { STEPS_A_LINE = 8 };
     struct entry_reader reader = {.bytes = entries};
     struct settings settings = {0};
-    buffer_add_string(out, "# A scenario saved by lbsh. Run it with SOURCE, or as: lbsh -i FILE\n");
-    for (const struct entry *entry; (entry = entry_read(&reader));) {
-        if (entry->kind == ENTRY_MARK)
-            continue;
-        /* ASSIGN borrows its rules, so that the next SERVERS goes back to the user's own. */
-        const bool assigned = entry->kind == ENTRY_START && is_assigned(entry->start);
-        if (entry->kind == ENTRY_START)
-            write_opening(out, assigned ? &entry->start->own.settings : &entry->start->settings);
-        if (assigned) {
-            buffer_format(out, "ASSIGN %" PRIu32, entry->start->plan.count);
-            write_assigned(out, reader.bytes, false);
-            reader.bytes = write_assigned(out, reader.bytes, true);
-        } else {
+    struct effort effort = {0};
+    effort_begin(&effort, progress, error);
+    for (const struct entry *entry;
+         effort_spend(&effort, STEPS_A_LINE) && (entry = entry_read(&reader));) {
+        if (entry->kind == ENTRY_START) {
+            reader.bytes = write_start(out, entry->start, reader.bytes);
+        } else if (entry->kind != ENTRY_MARK) {
             script_write_entry(out, entry, &settings);
+            buffer_add_char(out, '\n');
         }
-        buffer_add_char(out, '\n');
         script_follow(&settings, entry);
     }
+    if (!effort.failed && (!out->failed || FAIL_MEMORY(error)))
+        return true;
+    buffer_free(out);
+    return false;
 }

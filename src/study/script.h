@@ -3,6 +3,7 @@
 #define LBSH_STUDY_SCRIPT_H
 
 #include "base/buffer.h"
+#include "base/progress.h"
 #include "study/entry.h"
 
 /* Ids are written byte for byte. `settings` are those under which the entry ran. */
@@ -14,8 +15,9 @@ void script_write_change(struct buffer *out, const struct pool_change *change,
 /* Follows an entry's effect on the settings. */
 void script_follow(struct settings *settings, const struct entry *entry);
 
-/* A script that rebuilds the scenario in any shell. */
-void script_write_scenario(struct buffer *out, struct text entries);
+/* Appends a script that rebuilds the scenario in any shell. If that fails, `out` is freed. */
+bool script_write_scenario(struct buffer *out, struct text entries, struct progress *progress,
+                           struct error *error);
 
 /* Appends a file name or the like as one argument. False if it holds both kinds of quote. */
 bool script_write_quoted(struct buffer *out, struct text text);

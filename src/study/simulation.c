@@ -1,5 +1,7 @@
 #include "study/simulation.h"
 
+#include "core/rules.h"
+
 enum { LONG_STEPS = 1 << 18 };
 
 bool simulation_start(struct simulation *simulation, const struct start *start, uint32_t run,
@@ -98,16 +100,24 @@ APART static bool run_trace(struct simulation *simulation, const struct trace *t
     return ran;
 }
 
-APART static bool run_set(struct simulation *simulation, const struct setting_change *change,
+static void prefer(struct preferences *own, const struct entry *entry)
+{
+    rules_apply(&own->settings, entry->set);
+    if (entry->set->picks_rules)
+        own->rules_named = !entry->auto_rules;
+}
+
+APART static bool run_set(struct simulation *simulation, const struct entry *entry,
                           struct progress *progress, struct error *error)
 {
     const struct setting_set idle = {{[SETTING_SEED] = true, [SETTING_FIRST_SERVER] = true}};
-    if (!core_change_settings(simulation->core, change, progress, error))
+    const struct setting_change change =
+        rules_resolve(entry->set, core_settings(simulation->core), simulation->held);
+    if (!core_change_settings(simulation->core, &change, progress, error))
         return false;
-    settings_apply(&simulation->own.settings, change);
-    simulation->own.rules_named = simulation->own.rules_named || change->picks_rules;
+    prefer(&simulation->own, entry);
     if (simulation->purity == PURITY_ONE_STREAM &&
-        settings_any(settings_without(change->given, idle)))
+        settings_any(settings_without(change.given, idle)))
         simulation->purity = PURITY_MIXED;
     return true;
 }
@@ -137,7 +147,11 @@ APART static bool run_other(struct simulation *simulation, const struct entry *e
         core_set_origin(core, entry->origin);
         return core_schedule_rollout(core, entry->rollout, progress, error);
     case ENTRY_SET:
-        return run_set(simulation, entry->set, progress, error);
+        return run_set(simulation, entry, progress, error);
+    case ENTRY_PREFER:
+        prefer(&simulation->own, entry);
+        simulation->own.borrowed = true;
+        return true;
     case ENTRY_TRAFFIC:
         return run_traffic(simulation, *entry->traffic, progress, error);
     case ENTRY_TRACE:

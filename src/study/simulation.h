@@ -13,6 +13,7 @@ struct simulation {
     struct core *core;
     struct preferences own;
     double rate;              /* replaces that of all traffic, unless it is 0 */
+    struct setting_set held;  /* in a replay: what SET defaults leaves alone */
     uint64_t skipped_entries; /* in a replay: those that could not be applied */
     bool has_generated;
 

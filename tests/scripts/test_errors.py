@@ -81,7 +81,7 @@ LIST_FAULTS = [
 ]
 
 COMMAND_FAULTS = [
-    ("CONNECT a", "1:10", "an argument is missing"),
+    ("CONNECT", "1:8", "an argument is missing"),
     ("CONNECT a b c", "1:13", "'c' is one argument too many"),
     ("CONNECT é ü c", "1:13", "'c' is one argument too many"),
     ("CONNECT,a,u,o", "1:13", "--rules jupyter"),

@@ -42,6 +42,7 @@ class Terminal:
         self.process = subprocess.Popen(command, stdin=slave, stdout=stdout or slave, stderr=slave,
                                         cwd=folder, env=env, start_new_session=True,
                                         preexec_fn=take_terminal)
+        self.name = os.ttyname(slave)
         os.close(slave)
         os.set_blocking(self.master, False)
         self.decoder = codecs.getincrementaldecoder("utf-8")("replace")
@@ -58,6 +59,13 @@ class Terminal:
 
     def resize(self, rows, columns):
         fcntl.ioctl(self.master, termios.TIOCSWINSZ, struct.pack("HHHH", rows, columns, 0, 0))
+
+    def unread(self):
+        """The bytes typed that the program has not read yet."""
+        slave = os.open(self.name, os.O_RDONLY | os.O_NOCTTY)
+        count = struct.unpack("i", fcntl.ioctl(slave, termios.FIONREAD, bytes(4)))[0]
+        os.close(slave)
+        return count
 
     def _read(self):
         """False once the terminal has no program left."""

@@ -1,4 +1,5 @@
 """The prompt: how it looks, and keys, signals, pastes and questions."""
+import os
 import re
 import shlex
 import signal
@@ -154,6 +155,92 @@ class Keys(TerminalCase):
         self.assertEqual(shell.run(" o1"), "c1 0\n")
         shell.send(CTRL_D)
         shell.expect(r"outer\$ ")
+
+
+class Caveats(TerminalCase):
+    def test_what_has_no_effect_is_told_at_once_and_once(self):
+        shell = self.shell()
+        self.assertRegex(shell.run("SERVER 0 weight=4"), r"\Awarning: a server's weight has no effect")
+        self.assertEqual(shell.run("CONNECT a x"), "a 0\n")
+        self.assertEqual(shell.paste("SET choices=3\nSET policy=two-choices"), "")
+
+    def test_servers_and_source_note_what_they_carry_over(self):
+        shell = self.shell()
+        self.assertEqual(shell.run("SERVERS 2"), "")
+        shell.run("SET workers=1 seed=5")
+        self.assertIn("carried over: seed=5 workers=1 ", shell.run("SERVERS 2"))
+        self.assertIn("carried over: workers=1 ", shell.run("SOURCE " + self.write("a.lb", "SET seed=5\nSERVERS 2")))
+        self.assertIn("workers=1", shell.run("SOURCE " + self.write("b.lb", "CONNECT a\nSET workers=2")))
+        self.assertEqual(shell.run("SOURCE " + self.write("c.lb", "SET defaults\nSET seed=5\nADD")), "")
+
+    def test_source_warns_of_changes_that_have_not_fired(self):
+        shell = self.shell()
+        self.assertEqual(shell.run("AT 1h DOWN 0"), "")
+        self.assertEqual(shell.run("SOURCE " + self.write("a.lb", "ECHO a")), "a\n")
+        self.assertIn("2 scheduled changes", shell.run("SOURCE " + self.write("b.lb", "AT 2h UP 0")))
+
+    def test_connect_needs_an_object_only_until_a_problem_is_over(self):
+        shell = self.shell()
+        self.assertIn("an argument is missing", shell.paste("2\n5 5\n2\nCONNECT a x\nCONNECT b"))
+        self.assertEqual(shell.run("CONNECT b"), "b 1\n")
+
+    def test_list_shows_ids_as_text(self):
+        shell = self.shell("-i", "--quiet", "-c", "CONNECT a\x1b[31m x")
+        self.assertIn("CONNECT a\\x1b[31m x\n", shell.run("LIST"))
+
+
+class GivingWay(TerminalCase):
+    def test_a_large_command_is_taken_back_and_says_so(self):
+        shell = self.shell("-i", "-c", "SERVERS 100000", "-c", "TRAFFIC 900000 rate=1000 duration=forever",
+                           "-c", "SET policy=nginx-least-conn")
+        before = shell.run("STATS")
+        shell.send("DOWN 0-49999\r")
+        shell.expect("working")
+        self.assertIn("interrupted; the command had no effect", shell.press(CTRL_C))
+        self.assertEqual(shell.run("STATS"), before)
+
+    def test_a_study_that_is_stopped_says_so_too(self):
+        shell = self.shell("-i", "-c", "TRAFFIC 1000000 rate=1000 duration=exp(1)")
+        shell.send("COMPARE seed=1..900\r")
+        shell.expect("working")
+        self.assertIn("interrupted; the command had no effect", shell.press(CTRL_C))
+
+    def test_a_long_table_is_cut_short(self):
+        shell = self.shell("-i", "-c", "SERVERS 200000")
+        shell.send("STATS servers\r")
+        shell.expect("peak_load")
+        shown = shell.press(CTRL_C)
+        self.assertIn("interrupted", shown)
+        self.assertNotIn("199999", shown)
+
+    def test_a_command_that_has_ended_is_not_called_interrupted(self):
+        many = self.write("many.lb", "".join(f"CONNECT {n:0900} o\n" for n in range(500)))
+        shell = self.shell("-i", many)
+        shell.send("DOWN 0\r")
+        shell.expect("0{800}")
+        shown = shell.press(CTRL_C)
+        self.assertIn("too late", shown)
+        self.assertNotIn("interrupted", shown)
+        self.assertNotIn("error", shell.run("EXPECT rerouted = 500"))
+
+    def unfinished_paste(self):
+        shell = self.shell()
+        shell.send("x\x1b[200~CONNECT a")
+        shell.expect("x")
+        while shell.unread() > 0:
+            os.sched_yield()
+        return shell
+
+    def test_sigterm_ends_an_unfinished_paste(self):
+        shell = self.unfinished_paste()
+        shell.process.terminate()
+        self.assertEqual(shell.status(), -signal.SIGTERM)
+        self.assertEqual(termios.tcgetattr(shell.master)[3], shell.first_mode[3])
+
+    def test_ctrl_c_drops_an_unfinished_paste(self):
+        shell = self.unfinished_paste()
+        shell.press(CTRL_C)
+        self.assertEqual(shell.run("CONNECT b x"), "b 0\n")
 
 
 class Pastes(TerminalCase):

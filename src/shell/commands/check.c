@@ -113,11 +113,9 @@ static bool check(struct shell *shell, const struct call *call, const char *prog
 static bool run_check(struct shell *shell, const struct call *call, struct error *error)
 {
     struct text word;
-    if (!check_allowed(shell, error) || !word_unquote(call->operands[0], &word, error))
+    if (!shell_may_start_program(shell, call, error) ||
+        !word_unquote(call->operands[0], &word, error))
         return false;
-    if (shell->source->kind != SOURCE_PROMPT && shell->source->kind != SOURCE_ARGUMENT)
-        return FAIL(error, "CHECK is refused in files and on piped input, so that no script can "
-                           "start a program; use --check, -c or the prompt");
     char *program = memory_string(word);
     const bool checked = program ? check(shell, call, program, error) : FAIL_MEMORY(error);
     free(program);

@@ -165,11 +165,17 @@ static bool fail_unknown_topic(struct text word, struct error *error)
     return false;
 }
 
-/* shutdown is both a command and a setting, and gets both. */
-static bool write_help(struct page *page, struct text word, struct error *error)
+static bool is_written(const struct page *page)
 {
-    size_t topic = 0;
+    return page->text.length > 0 || page->text.failed;
+}
+
+/* shutdown is both a command and a setting, and gets both. */
+static bool write_named(struct page *page, struct text word)
+{
+    size_t topic = TOPIC_FIGURES;
     enum figure_id figure = FIGURE_SERVERS;
+    struct error unknown;
     if (command_find(word))
         write_command(page, command_find(word));
     if (setting_named(word))
@@ -178,12 +184,86 @@ static bool write_help(struct page *page, struct text word, struct error *error)
         write_merits(page, policy_find(word));
         buffer_format(&page->text, "Example:\n  SET policy=%s\n", policy_find(word)->name);
     }
-    if (page->text.length > 0 || page->text.failed)
-        return true;
-    if (!keyword_parse(word, "", help_topics, &topic, error) && !figure_parse(word, &figure, error))
-        return fail_unknown_topic(word, error);
-    write_topic(page, topic);
+    if (!is_written(page) && (keyword_parse(word, "", help_topics, &topic, &unknown) ||
+                              figure_parse(word, &figure, &unknown)))
+        write_topic(page, topic);
+    return is_written(page);
+}
+
+/* What people call things that have another name here. */
+static struct text in_own_words(struct text word)
+{
+    static const struct {
+        const char *name;
+        const char *others[10]; /* ends with NULL */
+    } synonyms[] = {
+        {"policy", {"policies", "algorithm", "strategy", "balance"}},
+        {"figures",
+         {"latency", "latencies", "percentile", "metric", "statistic", "throughput", "utilization",
+          "utilisation"}},
+        {"SET", {"setting", "default", "option"}},
+        {"SERVER", {"weight", "speed", "name"}},
+        {"TRAFFIC", {"distribution", "workload"}},
+        {"REPLAY", {"log", "trace"}},
+        {"sticky", {"pin", "stickiness", "affinity", "session"}},
+        {"workers", {"queue", "queueing", "concurrency"}},
+        {"ring", {"hash", "hashing", "consistent"}},
+    };
+    for (size_t i = 0; i < COUNT_OF(synonyms); i++)
+        for (const char *const *other = synonyms[i].others; *other; other++)
+            if (text_is(word, *other))
+                return text_of(synonyms[i].name);
+    return word;
+}
+
+static bool mentions(const char *prose, struct text word)
+{
+    for (const char *start = prose; *start != '\0'; start++) {
+        size_t length = 0;
+        while (length < word.length && to_lower(start[length]) == to_lower(word.bytes[length]))
+            length++;
+        if (length == word.length && !is_letter(start[length]) &&
+            (start == prose || !is_letter(start[-1])))
+            return true;
+    }
+    return false;
+}
+
+static bool write_mentions(struct page *page, struct text word)
+{
+    struct table table = {0};
+    for (const struct command *const *command = commands; *command; command++)
+        if (command_option(*command, word) || mentions((*command)->help, word))
+            add_pair(&table, (*command)->name.bytes, (*command)->summary);
+    for (size_t id = 0; id < SETTING_COUNT + SHELL_SETTING_COUNT; id++) {
+        const struct setting *setting =
+            id < SETTING_COUNT ? &setting_table[id] : &shell_settings[id - SETTING_COUNT];
+        if (mentions(setting->help, word))
+            add_pair(&table, setting->name, setting->summary);
+    }
+    for (const struct policy *const *policy = policies; *policy; policy++)
+        if (mentions((*policy)->name, word) || mentions((*policy)->summary, word))
+            add_pair(&table, (*policy)->name, (*policy)->summary);
+    if (table.column_count == 0)
+        return false;
+    buffer_format(&page->text, "'%s' comes up in these; HELP explains each:\n", show(word).text);
+    end_pairs(page, &table);
     return true;
+}
+
+static bool write_help(struct page *page, struct text word, struct error *error)
+{
+    enum { LEAST_SEARCHED = 3 };
+    const struct text singular = {word.bytes, word.length - text_ends_with(word, "s")};
+    if (text_is(singular, "command")) {
+        write_overview(page);
+        return true;
+    }
+    return write_named(page, word) || write_named(page, in_own_words(word)) ||
+           write_named(page, in_own_words(singular)) ||
+           (singular.length >= LEAST_SEARCHED &&
+            (write_mentions(page, word) || write_mentions(page, singular))) ||
+           fail_unknown_topic(word, error);
 }
 
 static bool run_help(struct shell *shell, const struct call *call, struct error *error)
@@ -205,7 +285,8 @@ const struct command help_command = {
     .usage = "[command|setting|policy|topic]",
     .summary = "explain",
     .help = "Lists the commands, or explains a command, a setting or a policy, with an example. "
-            "The topics are problems, figures and limits. ? is short for HELP.",
+            "The topics are problems, figures and limits; any other word is searched for. ? is "
+            "short for HELP.",
     .example = "HELP SHUTDOWN\nHELP policy",
     .optional = 1,
     .completes = {COMPLETE_TOPIC},

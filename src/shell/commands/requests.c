@@ -11,6 +11,43 @@ static bool is_plain_id(struct text id)
     return id.length <= MAX_ID_BYTES && !ends_in_separator(id);
 }
 
+static bool looks_like_option(struct text id)
+{
+    return id.length > 3 && id.bytes[3] == '=' && text_starts_with(id, "for=");
+}
+
+/* A script is warned of a trap once, and a person each time. */
+static bool is_news(const struct shell *shell, bool *warned)
+{
+    const bool news = !*warned || shell->source->kind == SOURCE_PROMPT;
+    *warned = true;
+    return news;
+}
+
+/* A problem's request with a field missing is a fault in the input, not a wish. */
+RARE static bool check_second_field(struct shell *shell, const struct call *call,
+                                    struct error *error)
+{
+    const struct source *source = shell->source;
+    const bool has_user = core_settings(shell_core(shell))->dialect == DIALECT_JUPYTER;
+    if (call->count < 2)
+        return !(has_user || source->requests.in_problem ||
+                 source->reader.state == READER_REQUESTS) ||
+               FAIL_AT(error, text_after(text_trim(call->line), text_trim(call->line).length),
+                       "an argument is missing; %s",
+                       has_user ? "write CONNECT,id,user[,object]"
+                                : "in a problem, write CONNECT id object");
+    const struct text field = call->operands[1];
+    if (looks_like_option(field) && is_news(shell, &shell->warned_of_for))
+        shell_warn(
+            shell, field.bytes,
+            "'%s' is taken as the %s's name, not as a duration; for that, give a name first: "
+            "CONNECT %s %s %s",
+            show(field).text, has_user ? "user" : "object", show(call->operands[0]).text,
+            has_user ? "u1" : "o1", show(field).text);
+    return true;
+}
+
 /* Checks the ids, of which only the jupyter dialect has optional ones. */
 RARE static bool check_operands(struct shell *shell, const struct call *call, struct error *error)
 {
@@ -52,10 +89,11 @@ static const struct key *key_of(struct shell *shell, const struct call *call, ui
 HOT_PATH static bool run_connect(struct shell *shell, const struct call *call, struct error *error)
 {
     const bool has_user = core_settings(shell_core(shell))->dialect == DIALECT_JUPYTER;
-    const bool usual =
-        call->count == 2 && is_plain_id(call->operands[0]) && is_plain_id(call->operands[1]);
+    const bool usual = call->count == 2 && is_plain_id(call->operands[0]) &&
+                       is_plain_id(call->operands[1]) && !looks_like_option(call->operands[1]);
     micros duration = FOREVER;
-    if ((!usual && !check_operands(shell, call, error)) ||
+    if ((!usual &&
+         !(check_operands(shell, call, error) && check_second_field(shell, call, error))) ||
         (call->option_count > 0 && !call_option_time(call, "for", &duration, error)))
         return false;
     struct key spare[2];
@@ -72,14 +110,16 @@ HOT_PATH static bool run_connect(struct shell *shell, const struct call *call, s
 const struct command connect_command = {
     .name = NAME("CONNECT"),
     .group = GROUP_REQUESTS,
-    .usage = "id object [for=time]",
+    .usage = "id [object [for=time]]",
     .summary = "place a connection",
     .help =
         "Places a connection and prints its id and server. An object that has an active connection "
-        "is pinned to that server; otherwise the policy chooses. With for=, the connection ends by "
+        "is pinned to that server; otherwise, or with no object, the policy chooses. With for=, "
+        "the connection ends by "
         "itself after that much work. Under the jupyter rules it is CONNECT,id,user[,object].",
     .example = "CONNECT c1 o1\nCONNECT c2 o2 for=30s",
     .required = 2,
+    .last_may_lack = true,
     .optional = 1,
     .options = (const struct command_option[]){{"for", COMPLETE_NOTHING, NULL}, {0}},
     .is_request = true,
@@ -115,12 +155,23 @@ const struct command disconnect_command = {
     .run = run_disconnect,
 };
 
+RARE static void warn_of_plus(struct shell *shell, struct text typed, micros arrival)
+{
+    shell_warn(
+        shell, typed.bytes,
+        "%s means %s on the clock, not that long from now as in AT; write a REQUEST's arrival "
+        "without the + (the clock is at %s)",
+        show(typed).text, micros_text(arrival).text, micros_text(core_now(shell_core(shell))).text);
+}
+
 static bool run_request(struct shell *shell, const struct call *call, struct error *error)
 {
     struct entry entry = {.kind = ENTRY_REQUEST};
     if (!micros_parse(call->operands[0], "the arrival", &entry.request.arrival, error) ||
         !micros_parse(call->operands[1], "the duration", &entry.request.duration, error))
         return false;
+    if (call->operands[0].bytes[0] == '+' && is_news(shell, &shell->warned_of_plus))
+        warn_of_plus(shell, call->operands[0], entry.request.arrival);
     if (apply_entry(shell, &entry, error))
         return true;
     error->at = call->operands[0].bytes;

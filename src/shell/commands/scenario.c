@@ -97,13 +97,20 @@ static bool run_servers(struct shell *shell, const struct call *call, struct err
         read_capacities(rest, (uint32_t)servers, capacities, &count, error) &&
         apply_start(shell, NULL, pool_plan_of((uint32_t)servers, capacities, count), error);
     free(capacities);
-    if (started && active > 0)
+    if (!started)
+        return false;
+    const bool is_news = !shell->editing.source; /* replacing the scenario is what EDIT is for */
+    if (is_news && active > 0)
         shell_aside(shell, "discarded the old pool and its %" PRIu32 " connection%s", active,
                     PLURAL(active));
-    if (started && scheduled > 0)
+    if (is_news && scheduled > 0)
         shell_aside(shell, "discarded %" PRIu32 " scheduled change%s", scheduled,
                     PLURAL(scheduled));
-    return started;
+    const struct settings *settings = core_settings(shell_core(shell));
+    shell->source->requests.in_problem = false;
+    if (shell->source->kind == SOURCE_PROMPT)
+        caveats_note_carried(shell, settings_unusual(settings), settings);
+    return true;
 }
 
 const struct command servers_command = {

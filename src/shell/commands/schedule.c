@@ -16,8 +16,7 @@ static bool moment_parse(struct text text, struct moment *moment, struct error *
 static bool list_pending(struct shell *shell, const struct call *call, struct error *error)
 {
     struct destination destination;
-    struct report report = {0};
-
+    struct report report = {.table.progress = &shell->console.progress};
     struct buffer command = {0};
     if (!destination_of(shell, call, false, &destination, error))
         return false;
@@ -29,7 +28,7 @@ static bool list_pending(struct shell *shell, const struct call *call, struct er
     report.table.failed = !pending;
     table_column(&report.table, "time", COLUMN_PLAIN);
     table_column(&report.table, "command", COLUMN_PLAIN);
-    for (uint32_t row = 0; !report.table.failed && row < rows; row++) {
+    for (uint32_t row = 0; pending && !report.table.failed && row < rows; row++) {
         const struct scheduled next = pending[row];
         command.length = 0;
         script_write_change(&command, &next.change, core_settings(shell_core(shell)));
@@ -89,6 +88,32 @@ const struct command at_command = {
     .run = run_at,
 };
 
+/* The turn, counted from 0, that takes out the last server in service. Those that are out now stay
+ * out until their turn; of a later rollout nothing is known. */
+static uint32_t last_turn(const struct core *core, const struct rollout *rollout)
+{
+    const bool starts_now = rollout->at.time == (rollout->at.from_now ? 0 : core_now(core));
+    server_id last = core_servers(core) - 1;
+    while (starts_now && last > 0 && core_server(core, last).state != SERVER_UP)
+        last--;
+    return last / rollout->batch;
+}
+
+static void warn_of_outage(struct shell *shell, const struct rollout *rollout, uint32_t turn)
+{
+    const char *const fault = "this rollout has all servers down or draining at once";
+    const uint32_t servers = core_servers(shell_core(shell));
+    const micros out = rollout->drain + rollout->down;
+    if (turn > 0 && turn * rollout->every < out)
+        shell_warn(shell, NULL, "%s, for %s; with every=%s each batch is back before the next goes",
+                   fault, micros_text(out - turn * rollout->every).text, micros_text(out).text);
+    else if (turn == 0)
+        shell_warn(shell, NULL, "%s; %s", fault,
+                   servers == 1                ? "ADD a server first"
+                   : rollout->batch >= servers ? "give a smaller batch="
+                                               : "bring the others UP first");
+}
+
 static bool run_rollout(struct shell *shell, const struct call *call, struct error *error)
 {
     struct rollout rollout = {.at.from_now = true};
@@ -104,7 +129,12 @@ static bool run_rollout(struct shell *shell, const struct call *call, struct err
         (call_option(call, "at", &value) && !moment_parse(value, &rollout.at, error)))
         return false;
     rollout.batch = (uint32_t)batch;
-    return apply_entry(shell, &(struct entry){.kind = ENTRY_ROLLOUT, .rollout = &rollout}, error);
+    const uint32_t turn = last_turn(shell_core(shell), &rollout);
+    if (!apply_entry(shell, &(struct entry){.kind = ENTRY_ROLLOUT, .rollout = &rollout}, error))
+        return false;
+    if (!shell_in_lesson(shell))
+        warn_of_outage(shell, &rollout, turn);
+    return true;
 }
 
 const struct command rollout_command = {

@@ -6,8 +6,11 @@ static bool run_source(struct shell *shell, const struct call *call, struct erro
 {
     struct path path;
     if (files_find(shell, call->operands[0], &path, error) &&
-        source_push_file(shell, SOURCE_SCRIPT, path.text, call->line, error))
+        source_push_file(shell, SOURCE_SCRIPT, path.text, call->line, error)) {
+        if (shell->source->parent->kind == SOURCE_PROMPT)
+            caveats_begin_script(shell);
         return true;
+    }
     error->at = call->operands[0].bytes;
     return false;
 }
@@ -104,8 +107,10 @@ static bool run_save(struct shell *shell, const struct call *call, struct error 
         !word_unquote(call->operands[0], &name, error) ||
         !files_claim(shell, call, name, &path, error))
         return false;
-    script_write_scenario(&script, scenario.entries);
-    return files_write(shell, &path, &script, error);
+    buffer_add_string(&script,
+                      "# A scenario saved by lbsh. Run it with SOURCE, or as: lbsh -i FILE\n");
+    return script_write_scenario(&script, scenario.entries, scenario.progress, error) &&
+           files_write(shell, &path, &script, error);
 }
 
 const struct command save_command = {
@@ -121,6 +126,64 @@ const struct command save_command = {
     .options = &writing_options[1],
     .completes = {COMPLETE_FILE},
     .run = run_save,
+};
+
+static void escape_lines(struct buffer *text)
+{
+    struct buffer escaped = {0};
+    for (struct text rest = buffer_text(text), line; text_cut(rest, '\n', &line, &rest);) {
+        escape_into(&escaped, line);
+        buffer_add_char(&escaped, '\n');
+    }
+    buffer_free(text);
+    *text = escaped;
+}
+
+static bool run_list(struct shell *shell, const struct call *call, struct error *error)
+{
+    struct replay scenario;
+    struct text name;
+    struct buffer script = {0};
+    if (!shell_scenario(shell, &scenario, error) ||
+        !script_write_scenario(&script, scenario.entries, scenario.progress, error))
+        return false;
+    if (shell->console.style.terminal && !call_option(call, "to", &name))
+        escape_lines(&script);
+    return files_deliver(shell, call, &script, error);
+}
+
+const struct command list_command = {
+    .name = NAME("LIST"),
+    .group = GROUP_SCRIPTS,
+    .usage = "[to=file]",
+    .summary = "show the scenario as a script",
+    .help =
+        "Shows the scenario, from its SERVERS or RESET on, as the script that SAVE would write. "
+        "EDIT changes it.",
+    .example = "CONNECT c1 o1\nLIST",
+    .writes = true,
+    .common_word = true,
+    .run = run_list,
+};
+
+static bool run_edit(struct shell *shell, const struct call *call, struct error *error)
+{
+    return shell_may_start_program(shell, call, error) && editing_begin(shell, error);
+}
+
+const struct command edit_command = {
+    .name = NAME("EDIT"),
+    .group = GROUP_SCRIPTS,
+    .usage = "",
+    .summary = "change the scenario in your editor",
+    .help =
+        "Opens the script that LIST shows in $VISUAL, $EDITOR or vi, and runs what you save; one "
+        "UNDO comes back. An error keeps the old scenario, and the next EDIT opens your text "
+        "again; save it empty to give it up. Like CHECK, it is refused in files, on piped input "
+        "and under --safe.",
+    .example = "CONNECT c1 o1\nEDIT",
+    .common_word = true,
+    .run = run_edit,
 };
 
 static bool run_quit(struct shell *shell, const struct call *call, struct error *error)

@@ -5,6 +5,12 @@
 #include "shell/apply.h"
 #include "shell/files.h"
 
+#include <inttypes.h>
+
+extern const struct command set_command;
+
+static const char *const scopes[] = {"now", "next", NULL};
+
 const struct setting shell_settings[SHELL_SETTING_COUNT] = {
     [SHELL_FORMAT] =
         {
@@ -95,7 +101,27 @@ static bool list_settings(struct shell *shell, const struct call *call, struct e
     return report_send(shell, &destination, &report, error);
 }
 
-static bool fail_unknown_setting(struct text key, struct error *error)
+bool setting_append_option_advice(const struct shell *shell, struct text key, struct error *error)
+{
+    const struct command *server = command_find(TEXT("SERVER"));
+    const struct command_option *option = command_option(server, key);
+    const char *lead = "; it is an option of ";
+    if (option) {
+        error_append(error, "%sSERVER, as in SERVER %" PRIu32 " %s=%s", lead,
+                     core_number(shell_core(shell), 0), option->name,
+                     text_is(key, "name") ? "web" : "2");
+        return true;
+    }
+    for (const struct command *const *command = commands; *command; command++) {
+        if (command_option(*command, key) && !command_option(&set_command, key)) {
+            error_append(error, "%s%s", option ? ", " : lead, (*command)->name.bytes);
+            option = command_option(*command, key);
+        }
+    }
+    return option != NULL;
+}
+
+static bool fail_unknown_setting(const struct shell *shell, struct text key, struct error *error)
 {
     struct suggestion suggestion = {.typed = key};
     if (text_is(key, "rules") || text_is(key, "servers"))
@@ -105,19 +131,22 @@ static bool fail_unknown_setting(struct text key, struct error *error)
         suggestion_offer(&suggestion, setting_table[id].name);
     for (size_t id = 0; id < SHELL_SETTING_COUNT; id++)
         suggestion_offer(&suggestion, shell_settings[id].name);
+    suggestion_offer(&suggestion, "defaults");
+    if (text_is(key, "defaults"))
+        return FAIL_AT(error, key, "defaults takes no value; write SET defaults");
     error_set(error, ERROR_INPUT, key.bytes, "unknown setting '%s'", show(key).text);
-    if (!suggestion_append(&suggestion, error))
+    if (!setting_append_option_advice(shell, key, error) && !suggestion_append(&suggestion, error))
         error_append(error, "; bare SET lists them");
     return false;
 }
 
 /* Reads key=value, with or without spaces round the '=', or with a space in its place. */
-static bool take_value(struct text word, struct text *rest, struct text *key, struct text *value,
-                       struct error *error)
+static bool take_value(const struct shell *shell, struct text word, struct text *rest,
+                       struct text *key, struct text *value, struct error *error)
 {
     const bool had_sign = text_cut(word, '=', key, value);
     if (!setting_named(*key))
-        return fail_unknown_setting(key->length > 0 ? *key : word, error);
+        return fail_unknown_setting(shell, key->length > 0 ? *key : word, error);
     if (!had_sign && text_starts_with(text_trim_start(*rest), "="))
         *rest = text_after(text_trim_start(*rest), 1);
     if (value->length == 0 && !word_take_argument(rest, value))
@@ -126,34 +155,66 @@ static bool take_value(struct text word, struct text *rest, struct text *key, st
     return word_unquote(*value, value, error);
 }
 
+/* Reads the options of a SET or RULES that changes something into its entry. */
+static bool read_scope(const struct call *call, struct entry *entry, struct error *error)
+{
+    struct text value;
+    size_t scope = 0;
+    for (const struct command_option *option = writing_options; option->name; option++)
+        if (call_option(call, option->name, &value))
+            return FAIL_AT(error, value, "only bare %s takes %s=", call->command->name.bytes,
+                           option->name);
+    if (call_option(call, "scope", &value) && !keyword_parse(value, "scope", scopes, &scope, error))
+        return false;
+    entry->kind = scope == 0 ? ENTRY_SET : ENTRY_PREFER;
+    return call_option_switch(call, "auto", &entry->auto_rules, error);
+}
+
+/* A list takes none of those options. */
+static bool check_bare(const struct call *call, const char *what, struct error *error)
+{
+    struct text value;
+    return !(call_option(call, "scope", &value) || call_option(call, "auto", &value)) ||
+           call_fail_missing(call, what, error);
+}
+
 static bool run_set(struct shell *shell, const struct call *call, struct error *error)
 {
     struct setting_change change = {0};
+    struct entry entry = {.set = &change};
     struct shell_values values = values_of(shell);
+    const enum dialect dialect = core_settings(shell_core(shell))->dialect;
     struct text rest = call->remainder;
     struct text word;
     if (!call_take_word(call, &rest, &word))
-        return list_settings(shell, call, error);
-    if (call->option_count > 0)
-        return FAIL_AT(error, call->options[0].value,
-                       "only bare SET takes %s=", call->options[0].option->name);
+        return check_bare(call, "what to change", error) && list_settings(shell, call, error);
+    if (!read_scope(call, &entry, error))
+        return false;
     do {
         struct text key;
         struct text value;
         enum setting_id id = SETTING_POLICY;
-        if (!take_value(word, &rest, &key, &value, error))
+        if (text_is(word, "defaults")) {
+            change.from_defaults = true;
+            continue;
+        }
+        if (!take_value(shell, word, &rest, &key, &value, error))
             return false;
+        if (entry.kind == ENTRY_PREFER && !setting_find(key, &id))
+            return FAIL_AT(error, key,
+                           "%s belongs to the shell, not to a scenario; leave out scope=",
+                           setting_named(key)->name);
         if (!(setting_find(key, &id) ? setting_parse(id, value, &change, error)
                                      : keyword_parse(value, "value", setting_named(key)->keywords,
                                                      &values.of[shell_setting_index(key)], error)))
             return false;
     } while (call_take_word(call, &rest, &word));
 
-    if (settings_any(change.given) &&
-        !apply_entry(shell, &(struct entry){.kind = ENTRY_SET, .set = &change}, error))
+    if ((change.from_defaults || settings_any(change.given)) && !apply_entry(shell, &entry, error))
         return false;
     if (values.of[SHELL_FORMAT] != shell->console.format ||
-        values.of[SHELL_EXPLAIN] != shell->log.explain || change.given.has[SETTING_DIALECT])
+        values.of[SHELL_EXPLAIN] != shell->log.explain || change.given.has[SETTING_DIALECT] ||
+        dialect != core_settings(shell_core(shell))->dialect)
         shell->console.log_has_heading = false;
     shell->console.format = (enum format)values.of[SHELL_FORMAT];
     shell->log.explain = values.of[SHELL_EXPLAIN];
@@ -164,15 +225,20 @@ static bool run_set(struct shell *shell, const struct call *call, struct error *
 const struct command set_command = {
     .name = NAME("SET"),
     .group = GROUP_SET_UP,
-    .usage = "[key=value...]",
+    .usage = "[defaults] [key=value...] [scope=next]",
     .summary = "change or list the settings",
     .help =
         "Changes settings, all or none, and drops no connection. Bare SET lists them, and HELP "
-        "explains each by its name. A star in the prompt says that the rule set has been altered.",
-    .example = "SET policy=round-robin capacity=2\nSET",
+        "explains each by its name. A star in the prompt says that the rule set has been altered. "
+        "Settings outlive SERVERS, RESET and RULES: SET defaults puts those of the simulation back "
+        "to the rule set's or the default, and servers keep the capacities that they were given. "
+        "With scope=next, a change waits for the next SERVERS or problem.",
+    .example = "SET policy=round-robin capacity=2\nSET\nSET defaults",
+    .options = (const struct command_option[]){{"scope", COMPLETE_KEYWORD, scopes}, {0}},
     .remainder = REMAINDER_WORDS,
     .writes = true,
     .completes = {COMPLETE_SETTING},
+    .keywords = (const char *const[]){"defaults", NULL},
     .run = run_set,
 };
 
@@ -208,25 +274,29 @@ static bool run_rules(struct shell *shell, const struct call *call, struct error
 {
     enum rules_id rules = RULES_RESTART;
     if (call->count == 0)
-        return list_rules(shell, call, error);
-    if (call->option_count > 0)
-        return FAIL_AT(error, call->options[0].value,
-                       "only bare RULES takes %s=", call->options[0].option->name);
+        return check_bare(call, "the rule set", error) && list_rules(shell, call, error);
     if (!rules_parse(call->operands[0], &rules, error))
         return false;
     const struct setting_change change = rules_change(rules);
-    return apply_entry(shell, &(struct entry){.kind = ENTRY_SET, .set = &change}, error);
+    struct entry entry = {.set = &change};
+    return read_scope(call, &entry, error) && apply_entry(shell, &entry, error);
 }
 
 const struct command rules_command = {
     .name = NAME("RULES"),
     .group = GROUP_SET_UP,
-    .usage = "[restart|failover|dispatch|jupyter]",
+    .usage = "[restart|failover|dispatch|jupyter] [auto=on] [scope=next]",
     .summary = "pick or compare the rule sets",
     .help = "The versions of the problem disagree, so each is a named bundle of settings. RULES "
-            "name picks one, and drops no connection. Bare RULES says how to tell which is yours.",
+            "name picks one, and drops no connection. Bare RULES says how to tell which is yours. "
+            "With auto=on, as in a new shell, a problem whose form implies other rules may still "
+            "borrow "
+            "them. With scope=next, the change waits for the next SERVERS or problem.",
     .example = "RULES\nRULES failover",
     .optional = 1,
+    .options = (const struct command_option[]){{"auto", COMPLETE_KEYWORD, switch_keywords},
+                                               {"scope", COMPLETE_KEYWORD, scopes},
+                                               {0}},
     .writes = true,
     .completes = {COMPLETE_KEYWORD},
     .keywords = rules_names,

@@ -7,11 +7,30 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+/* Plain hashing keeps an object on one server by itself, so there a pin overrules nothing. */
+static void warn_of_pins(struct shell *shell, const struct entry *entry, uint64_t pinned,
+                         uint64_t requests)
+{
+    const struct policy *policy = core_settings(shell_core(shell))->policy;
+    if (pinned <= requests / 2 || (policy->spread == SPREAD_BY_KEY && !policy->reads_loads) ||
+        core_servers(shell_core(shell)) == 1 || shell->caveats.told_of_pins ||
+        shell_in_lesson(shell))
+        return;
+    shell->caveats.told_of_pins = true;
+    shell_warn(
+        shell, NULL,
+        "pins decided %s%% of these requests, so %s had little say; to let it place them all, "
+        "SET sticky=off first, or leave out %s=",
+        rounded_text(100 * (double)pinned / (double)requests).text, policy->name,
+        entry->kind == ENTRY_TRACE ? "object" : "objects");
+}
+
 static bool apply_and_sum_up(struct shell *shell, struct entry *entry, struct error *error)
 {
     const struct core *core = shell_core(shell);
     const struct tally before = *core_tally(core);
     const micros start = core_now(core);
+    const uint64_t pinned_before = shell->log.generated_pinned;
     if (!apply_entry(shell, entry, error))
         return false;
     const uint64_t placed = core_tally(core)->placed - before.placed;
@@ -28,6 +47,7 @@ static bool apply_and_sum_up(struct shell *shell, struct entry *entry, struct er
                 placed + rejected, PLURAL(placed + rejected),
                 seconds_rounded_text(micros_to_seconds(core_now(core) - start)).text, placed,
                 rejected, evictions, core_census(core).active);
+    warn_of_pins(shell, entry, log->generated_pinned - pinned_before, placed + rejected);
     return true;
 }
 

@@ -62,6 +62,7 @@ static const char *const studies[] = {
     "STATS servers",
     "COMPARE policy=first,two-choices runs=2",
     "PLOT p99",
+    "SET policy=round-robin",
     "PLOT load",
     "PLOT times to=file.svg overwrite=on",
     "PLAY",
@@ -85,6 +86,9 @@ static const char *const problems[] = {
 
 static const char *const files[] = {
     "REPLAY trace.csv",
+    "SET defaults seed=2",
+    "RULES failover scope=next",
+    "LIST",
     "CONNECT a x",
     "SAVE saved.lb overwrite=on",
     "STATS to=file.csv overwrite=on",
@@ -314,7 +318,7 @@ TEST(allocation, the_scenarios_use_every_command_that_starts_no_program)
 {
     const char *const *const scenarios[] = {requests, pool, studies, problems, files, teaching};
     for (const struct command *const *command = commands; *command; command++) {
-        bool used = text_is((*command)->name, "CHECK");
+        bool used = text_is((*command)->name, "CHECK") || text_is((*command)->name, "EDIT");
         for (size_t i = 0; i < COUNT_OF(scenarios); i++)
             used = used || has_step(scenarios[i], (*command)->name.bytes);
         CHECK_STRING(used ? "" : (*command)->name.bytes, "");

@@ -1,0 +1,162 @@
+#include "shell/caveats.h"
+
+#include "core/rules.h"
+#include "shell/shell.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static void notice_requests(struct shell *shell)
+{
+    struct caveats *caveats = &shell->caveats;
+    const uint64_t requests = core_census(shell_core(shell)).requests;
+    if (requests == caveats->requests)
+        return;
+    caveats->requests = requests;
+    caveats->carried_in_use = true;
+    for (needy_id id = 0; id < NEEDY_COUNT; id++)
+        if (caveats->idle[id].state == IDLE_SO_FAR)
+            caveats->idle[id].state = IDLE_IN_USE;
+}
+
+static void follow_need(struct shell *shell, needy_id id, bool is_set)
+{
+    const struct settings *settings = core_settings(shell_core(shell));
+    struct idle_setting *idle = &shell->caveats.idle[id];
+    if (idle->state == IDLE_IN_USE)
+        return;
+    if (!is_set || need_is_met(id, settings)) {
+        idle->state = IDLE_NOT;
+    } else if (shell_in_lesson(shell)) {
+        idle->state = IDLE_TOLD;
+    } else if (idle->state != IDLE_TOLD) {
+        idle->origin = idle->state == IDLE_NOT ? shell_origin(shell) : idle->origin;
+        idle->state = IDLE_SO_FAR;
+        idle->warning = need_explain(id, settings);
+    }
+}
+
+void caveats_follow(struct shell *shell, const struct entry *entry)
+{
+    struct caveats *caveats = &shell->caveats;
+    const struct settings *settings = core_settings(shell_core(shell));
+    const struct census census = core_census(shell_core(shell));
+    const struct setting_set unusual = settings_unusual(settings);
+    if (entry)
+        notice_requests(shell);
+    caveats->requests = census.requests;
+    if (!entry || entry->kind == ENTRY_AT)
+        caveats->weight_given = entry && (caveats->weight_given || entry->pool.change.weight > 1);
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++)
+        follow_need(shell, id, unusual.has[id]);
+    follow_need(shell, NEEDY_WEIGHT, caveats->weight_given || census.total_weight > census.servers);
+
+    if (caveats->carried_in_use || !settings_any(caveats->carried))
+        return;
+    caveats->carried = settings_without(caveats->carried,
+                                        settings_differences(settings, &caveats->carried_values));
+    if (entry && entry->kind == ENTRY_SET)
+        caveats->carried = settings_without(caveats->carried, entry->set->given);
+}
+
+static void tell_idle(struct shell *shell, enum idleness state)
+{
+    for (needy_id id = 0; id < NEEDY_COUNT; id++) {
+        struct idle_setting *idle = &shell->caveats.idle[id];
+        if (idle->state != state)
+            continue;
+        shell_warn_from(shell, idle->origin, idle->warning.text);
+        idle->state = IDLE_TOLD;
+    }
+}
+
+void caveats_end_scenario(struct shell *shell)
+{
+    notice_requests(shell);
+    tell_idle(shell, IDLE_IN_USE);
+    shell->caveats.told_of_pins = false;
+}
+
+void caveats_follow_sweep(struct shell *shell, const struct call *call)
+{
+    struct text rest = call->remainder;
+    for (struct text word, key, values; call_take_word(call, &rest, &word);) {
+        enum setting_id swept = SETTING_POLICY;
+        if (!text_cut(word, '=', &key, &values) || !setting_find(key, &swept))
+            continue;
+        struct setting_change change = {.values = *core_settings(shell_core(shell))};
+        struct error unread; /* a range, say: the values beside it still count */
+        for (struct text value; values.length > 0;) {
+            text_cut(values, ',', &value, &values);
+            if (!setting_parse(swept, value, &change, &unread))
+                continue;
+            for (needy_id id = 0; id < NEEDY_COUNT; id++)
+                if (shell->caveats.idle[id].state != IDLE_NOT && need_is_met(id, &change.values))
+                    shell->caveats.idle[id].state = IDLE_TOLD;
+        }
+    }
+}
+
+void caveats_begin_script(struct shell *shell)
+{
+    struct caveats *caveats = &shell->caveats;
+    notice_requests(shell);
+    caveats->carried_values = shell->simulation.own.settings;
+    caveats->carried = settings_unusual(&caveats->carried_values);
+    caveats->carried_in_use = false;
+    caveats->schedule_known = shell->journal.end;
+}
+
+void caveats_end_lesson(struct shell *shell)
+{
+    shell->caveats.schedule_known = shell->journal.end;
+}
+
+void caveats_note_carried(struct shell *shell, struct setting_set set,
+                          const struct settings *settings)
+{
+    struct buffer list = {0};
+    if (!settings_any(set) || shell_in_lesson(shell))
+        return;
+    settings_write(&list, set, settings);
+    console_note(&shell->console, "carried over:%s (SET defaults starts afresh)",
+                 list.failed ? " some settings" : buffer_string(&list));
+    buffer_free(&list);
+}
+
+void caveats_tell(struct shell *shell)
+{
+    struct caveats *caveats = &shell->caveats;
+    tell_idle(shell, IDLE_IN_USE);
+    tell_idle(shell, IDLE_SO_FAR);
+    caveats_note_carried(shell, caveats->carried, &caveats->carried_values);
+    caveats->carried = (struct setting_set){0};
+}
+
+static void warn_of_schedule(struct shell *shell, uint32_t count)
+{
+    const struct core *core = shell_core(shell);
+    struct scheduled *next = core_list_scheduled(core, 1);
+    char due[96] = "";
+    char text[256];
+    if (next)
+        snprintf(due, sizeof due, ", and %s is due at %s", count == 1 ? "it" : "the next",
+                 micros_text(next->due).text);
+    snprintf(text, sizeof text,
+             "%" PRIu32
+             " scheduled change%s not fired: the clock stopped at %s%s; WAIT moves it on",
+             count, count == 1 ? " has" : "s have", micros_text(core_now(core)).text, due);
+    shell_warn_from(shell, next ? next->origin : (struct origin){0}, text);
+    free(next);
+}
+
+void caveats_end_script(struct shell *shell)
+{
+    const uint32_t scheduled = core_census(shell_core(shell)).scheduled;
+    caveats_tell(shell);
+    if (scheduled > 0 && shell->journal.end != shell->caveats.schedule_known &&
+        !shell_in_lesson(shell))
+        warn_of_schedule(shell, scheduled);
+    shell->caveats.schedule_known = shell->journal.end;
+}

@@ -1,0 +1,84 @@
+#include "shell/strays.h"
+
+#include "core/rules.h"
+#include "shell/commands/settings.h"
+#include "study/script.h"
+
+struct text stray_verb(struct text word)
+{
+    struct text rest;
+    text_cut(word, ',', &word, &rest);
+    text_cut(word, ';', &word, &rest);
+    return word;
+}
+
+bool stray_fail(const struct shell *shell, struct text word, struct error *error)
+{
+    struct text verb;
+    struct text rest;
+    enum setting_id setting = SETTING_POLICY;
+    enum rules_id rules = RULES_RESTART;
+    struct error not_rules;
+    const bool assigns = text_cut(word, '=', &verb, &rest);
+    const struct text key = verb;
+    if (setting_find(verb, &setting))
+        return FAIL_AT(error, word,
+                       "unknown command '%s'; to change that setting, write SET %s=...",
+                       show(word).text, setting_table[setting].name);
+    if (rules_parse(word, &rules, &not_rules))
+        return FAIL_AT(error, word, "unknown command '%s'; did you mean RULES %s?", show(word).text,
+                       rules_names[rules]);
+    if (text_cut(word, ';', &verb, &rest) && command_find(verb))
+        return FAIL_AT(error, text_after(word, verb.length),
+                       "separate the fields by commas or spaces, not by semicolons");
+    verb = stray_verb(word);
+    const struct suggestion suggestion = command_suggest(verb);
+    error_set(error, ERROR_INPUT, word.bytes, "unknown command '%s'",
+              show(suggestion.best && suggestion.distance > 0 ? verb : word).text);
+    if (!(assigns && setting_append_option_advice(shell, key, error)) &&
+        !suggestion_append(&suggestion, error))
+        error_append(error, "; HELP lists the commands");
+    return false;
+}
+
+static bool reads_as_log(struct text sample, struct text assume)
+{
+    struct lines lines;
+    struct trace trace;
+    struct trace_account account = {0};
+    struct error error;
+    if (!lines_open_memory(&lines, sample, &error))
+        return false;
+    const bool read = trace_read_lines(
+        &trace, &lines, "", &(struct trace_options){.assume = assume}, &account, NULL, &error);
+    if (read)
+        trace_free(&trace);
+    buffer_free(&account.notes);
+    buffer_free(&account.warnings);
+    lines_close(&lines);
+    return read;
+}
+
+void stray_note_log(struct shell *shell)
+{
+    struct source *source = shell->source;
+    const struct text sample = {source->sample, source->sample_length};
+    const struct text assumed = TEXT("200ms");
+    source->sample_length = 0;
+    if (sample.length == 0 || source->mid_script || source->requests.header_line > 0)
+        return;
+    const bool has_durations = reads_as_log(sample, TEXT(""));
+    if (!has_durations && !reads_as_log(sample, assumed))
+        return;
+    struct buffer command = {0};
+    buffer_add_string(&command, "REPLAY ");
+    script_write_quoted(&command,
+                        text_of(source->inode != 0 ? shell->files.names[source->file] : "FILE"));
+    if (!has_durations)
+        buffer_format(&command, " assume=%.*s", TEXT_ARGS(assumed));
+    console_note(&shell->console, "this looks like a log, not a script; to feed it in, use %s%s%s",
+                 source->parent ? "" : "lbsh -c '",
+                 command.failed ? "REPLAY" : show(buffer_text(&command)).text,
+                 source->parent ? "" : "' -c STATS");
+    buffer_free(&command);
+}

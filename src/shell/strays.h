@@ -1,0 +1,16 @@
+/* What to say about input that is no command. */
+#ifndef LBSH_SHELL_STRAYS_H
+#define LBSH_SHELL_STRAYS_H
+
+#include "shell/shell.h"
+
+/* What would be the verb, in a word such as CONECT,c1,o1. */
+struct text stray_verb(struct text word);
+
+/* The error for a line that starts with `word`. Returns false. */
+RARE bool stray_fail(const struct shell *shell, struct text word, struct error *error);
+
+/* After an error in the innermost source: points to REPLAY, once, if that source is a log. */
+RARE void stray_note_log(struct shell *shell);
+
+#endif
