@@ -73,15 +73,16 @@ product_sources = \
 	src/report/chart/terminal_bars.c src/report/chart/terminal_columns.c \
 	src/report/chart/terminal_legend.c src/report/chart/terminal_lines.c \
 	src/report/chart/terminal_strips.c \
-	src/shell/apply.c src/shell/apply.h src/shell/call.c src/shell/call.h \
-	src/shell/checkpoint.c src/shell/checkpoint.h src/shell/command.c src/shell/command.h \
-	src/shell/complete.c src/shell/complete.h src/shell/console.c src/shell/console.h \
-	src/shell/files.c src/shell/files.h src/shell/history.c src/shell/history.h \
-	src/shell/log.c src/shell/log.h src/shell/loop.c src/shell/loop.h src/shell/options.c \
-	src/shell/options.h src/shell/pause.c src/shell/pause.h src/shell/problems.c \
-	src/shell/problems.h src/shell/prompt.c src/shell/prompt.h src/shell/shell.c \
-	src/shell/shell.h src/shell/source.c src/shell/source.h src/shell/stepping.c \
-	src/shell/stepping.h \
+	src/shell/apply.c src/shell/apply.h src/shell/call.c src/shell/call.h src/shell/caveats.c \
+	src/shell/caveats.h src/shell/checkpoint.c src/shell/checkpoint.h src/shell/command.c \
+	src/shell/command.h src/shell/complete.c src/shell/complete.h src/shell/console.c \
+	src/shell/console.h src/shell/editing.c src/shell/editing.h src/shell/files.c \
+	src/shell/files.h src/shell/history.c src/shell/history.h src/shell/log.c src/shell/log.h \
+	src/shell/loop.c src/shell/loop.h src/shell/options.c src/shell/options.h \
+	src/shell/pause.c src/shell/pause.h src/shell/problems.c src/shell/problems.h \
+	src/shell/prompt.c src/shell/prompt.h src/shell/shell.c src/shell/shell.h \
+	src/shell/source.c src/shell/source.h src/shell/stepping.c src/shell/stepping.h \
+	src/shell/strays.c src/shell/strays.h \
 	src/shell/commands/check.c src/shell/commands/check.h src/shell/commands/compare.c \
 	src/shell/commands/expect.c src/shell/commands/expect.h src/shell/commands/help.c \
 	src/shell/commands/help.h src/shell/commands/lesson.c src/shell/commands/levels.c \
@@ -94,15 +95,16 @@ product_sources = \
 	src/study/compare.c src/study/compare.h src/study/credits.c src/study/credits.h \
 	src/study/encoding.c src/study/encoding.h src/study/entry.h src/study/figures.c \
 	src/study/figures.h src/study/formulas.c src/study/formulas.h src/study/journal.c \
-	src/study/journal.h src/study/keys.c src/study/keys.h src/study/notable.c \
-	src/study/notable.h src/study/parallel.c src/study/parallel.h src/study/parting.c \
-	src/study/plot.c src/study/plot.h src/study/reason.c src/study/reason.h src/study/replay.c \
-	src/study/replay.h src/study/scenario.c src/study/scenario.h src/study/scene.c \
-	src/study/scene.h src/study/script.c src/study/script.h src/study/simulation.c \
-	src/study/simulation.h src/study/sizing.c src/study/sizing.h src/study/steadiness.c \
-	src/study/steadiness.h src/study/story.c src/study/story.h src/study/sweep.c \
-	src/study/sweep.h src/study/theory.c src/study/theory.h src/study/timeline.c \
-	src/study/timeline.h src/study/why.c src/study/why.h \
+	src/study/journal.h src/study/keys.c src/study/keys.h src/study/needs.c src/study/needs.h \
+	src/study/notable.c src/study/notable.h src/study/parallel.c src/study/parallel.h \
+	src/study/parting.c src/study/plot.c src/study/plot.h src/study/reason.c \
+	src/study/reason.h src/study/replay.c src/study/replay.h src/study/scenario.c \
+	src/study/scenario.h src/study/scene.c src/study/scene.h src/study/script.c \
+	src/study/script.h src/study/simulation.c src/study/simulation.h src/study/sizing.c \
+	src/study/sizing.h src/study/steadiness.c src/study/steadiness.h src/study/story.c \
+	src/study/story.h src/study/sweep.c src/study/sweep.h src/study/theory.c \
+	src/study/theory.h src/study/timeline.c src/study/timeline.h src/study/why.c \
+	src/study/why.h \
 	src/teach/embedded.h src/teach/lessons.c src/teach/lessons.h src/teach/quiz.c \
 	src/teach/quiz.h src/teach/quiz_round.c src/teach/quiz_round.h src/teach/starter.c \
 	src/teach/starter.h \
@@ -159,18 +161,20 @@ unit_sources = \
 	tests/unit/report/test_chart_limits.c tests/unit/report/test_chart_scale.c \
 	tests/unit/report/test_chart_svg.c tests/unit/report/test_chart_terminal.c \
 	tests/unit/report/test_table.c \
-	tests/unit/shell/test_allocation.c tests/unit/shell/test_complete.c \
+	tests/unit/shell/test_allocation.c tests/unit/shell/test_checkpoint.c \
+	tests/unit/shell/test_complete.c \
 	tests/unit/study/test_journal.c tests/unit/study/test_parallel.c \
 	tests/unit/study/test_sweep.c tests/unit/study/test_theory.c \
 	tests/unit/teach/test_check_cases.c tests/unit/teach/test_check_program.c
 
 python_tests = \
 	tests/checker/test_checker.py \
-	tests/scripts/test_compare.py tests/scripts/test_docs.py tests/scripts/test_errors.py \
-	tests/scripts/test_explore.py tests/scripts/test_forms.py tests/scripts/test_lessons.py \
-	tests/scripts/test_plot.py tests/scripts/test_policies.py tests/scripts/test_released.py \
-	tests/scripts/test_replay.py tests/scripts/test_rollout.py tests/scripts/test_rules.py \
-	tests/scripts/test_saved.py tests/scripts/test_theory.py tests/scripts/test_time.py \
+	tests/scripts/test_caveats.py tests/scripts/test_compare.py tests/scripts/test_docs.py \
+	tests/scripts/test_errors.py tests/scripts/test_explore.py tests/scripts/test_forms.py \
+	tests/scripts/test_lessons.py tests/scripts/test_plot.py tests/scripts/test_policies.py \
+	tests/scripts/test_released.py tests/scripts/test_replay.py tests/scripts/test_rollout.py \
+	tests/scripts/test_rules.py tests/scripts/test_saved.py tests/scripts/test_scenario.py \
+	tests/scripts/test_theory.py tests/scripts/test_time.py \
 	tests/terminal/test_editing.py tests/terminal/test_prompt.py \
 	tests/terminal/test_teaching.py
 

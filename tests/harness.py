@@ -44,7 +44,8 @@ class Case(unittest.TestCase):
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
         self.folder = pathlib.Path(folder.name)
-        self.env = {**os.environ, "HOME": folder.name, "LC_ALL": "C.UTF-8", "TERM": "xterm"}
+        self.env = {**os.environ, "HOME": folder.name, "LC_ALL": "C.UTF-8", "TERM": "xterm",
+                    "VISUAL": "true"}
         for name in ("XDG_STATE_HOME", "NO_COLOR", "INPUTRC", "COLUMNS", "LINES"):
             self.env.pop(name, None)
 

@@ -1,5 +1,8 @@
 #include "study/replay.h"
 
+#include "core/rules.h"
+#include "study/script.h"
+
 enum { ENTRIES_PER_REPORT = 4096 };
 
 static const struct variant unchanged;
@@ -15,6 +18,7 @@ static bool start(const struct replay *replay, const struct variant *variant, st
     if (!simulation_start(simulation, &start, variant->run, replay->hash_seed, error))
         return false;
     simulation->rate = variant->rate;
+    simulation->held = variant->held.given;
     struct pool_change description = variant->like.description;
     description.count = variant->servers;
     description.has_capacity = description.has_capacity && !variant->held.resizes_pool;
@@ -141,7 +145,11 @@ struct setting_change replay_closing_settings(const struct replay *replay)
 {
     struct entry_reader reader = {.bytes = replay->entries};
     struct setting_change closing = {0};
+    struct settings settings = {0};
     for (const struct entry *entry; (entry = entry_read(&reader));) {
+        if (entry->kind == ENTRY_SET)
+            reader.large.set = rules_resolve(entry->set, &settings, (struct setting_set){0});
+        script_follow(&settings, entry);
         if (brings_requests(entry) && settings_any(closing.given))
             closing = (struct setting_change){0};
         if (entry->kind != ENTRY_SET)

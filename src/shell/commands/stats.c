@@ -101,11 +101,11 @@ static bool show_servers(struct shell *shell, const struct destination *destinat
     static const char *const columns[] = {"server", "name",      "load", "capacity",
                                           "placed", "peak_load", "busy"};
     const struct core *core = shell_core(shell);
-    struct report report = {0};
+    struct report report = {.table.progress = &shell->console.progress};
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         table_column(&report.table, columns[i],
                      i == 1 && core_census(core).named == 0 ? COLUMN_DATA_ONLY : COLUMN_PLAIN);
-    for (server_id server = 0; server < core_servers(core); server++) {
+    for (server_id server = 0; server < core_servers(core) && !report.table.failed; server++) {
         const struct server_facts facts = core_server(core, server);
         struct default_name spare;
         table_add(&report.table, cell_int(core_number(core, server)));
@@ -165,7 +165,7 @@ static void tabulate_keys(struct report *report, const struct core *core,
     table_column(&report->table, "share", COLUMN_PLAIN);
     table_column(&report->table, "", COLUMN_TEXT_ONLY);
     table_column(&report->table, "moved", COLUMN_DATA_ONLY);
-    for (server_id server = 0; server < core_servers(core); server++) {
+    for (server_id server = 0; server < core_servers(core) && !report->table.failed; server++) {
         struct default_name spare;
         table_add(&report->table, cell_int(core_number(core, server)));
         table_add(&report->table, cell_text(core_server_name(core, server, &spare)));
@@ -184,7 +184,7 @@ static bool run_keys(struct shell *shell, const struct call *call, struct error 
     struct destination destination;
     struct replay scenario;
     struct key_shares shares = {0};
-    struct report report = {0};
+    struct report report = {.table.progress = &shell->console.progress};
     if (!call_count(call, "the number of keys", KEYS_MAX, &count, error) ||
         !destination_of(shell, call, false, &destination, error))
         return false;

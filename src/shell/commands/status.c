@@ -181,7 +181,7 @@ static void tabulate_pool(struct report *report, const struct core *core, uint32
         threshold += count_from(core, threshold + bit) >= rows ? bit : 0;
     uint32_t at_threshold = rows - LESSER(rows, count_from(core, threshold + 1));
     add_columns(&report->table, core, &survey, true);
-    for (server_id server = 0; server < core_servers(core); server++) {
+    for (server_id server = 0; server < core_servers(core) && !report->table.failed; server++) {
         const uint64_t interest = interest_of(core, server);
         if (interest > threshold || (interest == threshold && at_threshold > 0)) {
             at_threshold -= interest == threshold;
@@ -229,7 +229,7 @@ static bool show_status(struct shell *shell, const struct call *call, struct err
     const struct core *core = shell_core(shell);
     const struct style *style = &shell->console.style;
     struct destination destination;
-    struct report report = {0};
+    struct report report = {.table.progress = &shell->console.progress};
     server_id server = NO_SERVER;
     if ((call && call->count > 0 && !server_parse(core, call->operands[0], &server, error)) ||
         !destination_of(shell, call, false, &destination, error))
