@@ -84,27 +84,29 @@ product_sources = \
 	src/shell/source.c src/shell/source.h src/shell/stepping.c src/shell/stepping.h \
 	src/shell/strays.c src/shell/strays.h \
 	src/shell/commands/check.c src/shell/commands/check.h src/shell/commands/compare.c \
-	src/shell/commands/expect.c src/shell/commands/expect.h src/shell/commands/help.c \
-	src/shell/commands/help.h src/shell/commands/lesson.c src/shell/commands/levels.c \
-	src/shell/commands/plot.c src/shell/commands/pool.c src/shell/commands/pool.h \
-	src/shell/commands/requests.c src/shell/commands/scenario.c src/shell/commands/schedule.c \
-	src/shell/commands/scripts.c src/shell/commands/settings.c src/shell/commands/settings.h \
-	src/shell/commands/size.c src/shell/commands/stats.c src/shell/commands/status.c \
-	src/shell/commands/status.h src/shell/commands/traffic.c src/shell/commands/undo.c \
-	src/shell/commands/why.c src/shell/commands/why.h \
+	src/shell/commands/compare.h src/shell/commands/expect.c src/shell/commands/expect.h \
+	src/shell/commands/help.c src/shell/commands/help.h src/shell/commands/lesson.c \
+	src/shell/commands/levels.c src/shell/commands/plot.c src/shell/commands/pool.c \
+	src/shell/commands/pool.h src/shell/commands/provisos.c src/shell/commands/provisos.h \
+	src/shell/commands/requests.c src/shell/commands/rerun.c src/shell/commands/scenario.c \
+	src/shell/commands/schedule.c src/shell/commands/scripts.c src/shell/commands/settings.c \
+	src/shell/commands/settings.h src/shell/commands/size.c src/shell/commands/stats.c \
+	src/shell/commands/status.c src/shell/commands/status.h src/shell/commands/traffic.c \
+	src/shell/commands/undo.c src/shell/commands/why.c src/shell/commands/why.h \
 	src/study/compare.c src/study/compare.h src/study/credits.c src/study/credits.h \
 	src/study/encoding.c src/study/encoding.h src/study/entry.h src/study/figures.c \
 	src/study/figures.h src/study/formulas.c src/study/formulas.h src/study/journal.c \
 	src/study/journal.h src/study/keys.c src/study/keys.h src/study/needs.c src/study/needs.h \
 	src/study/notable.c src/study/notable.h src/study/parallel.c src/study/parallel.h \
-	src/study/parting.c src/study/plot.c src/study/plot.h src/study/reason.c \
-	src/study/reason.h src/study/replay.c src/study/replay.h src/study/scenario.c \
-	src/study/scenario.h src/study/scene.c src/study/scene.h src/study/script.c \
-	src/study/script.h src/study/simulation.c src/study/simulation.h src/study/sizing.c \
-	src/study/sizing.h src/study/steadiness.c src/study/steadiness.h src/study/story.c \
-	src/study/story.h src/study/sweep.c src/study/sweep.h src/study/theory.c \
-	src/study/theory.h src/study/timeline.c src/study/timeline.h src/study/why.c \
-	src/study/why.h \
+	src/study/parting.c src/study/placements.c src/study/placements.h src/study/plot.c \
+	src/study/plot.h src/study/reason.c src/study/reason.h src/study/replay.c \
+	src/study/replay.h src/study/scenario.c src/study/scenario.h src/study/scene.c \
+	src/study/scene.h src/study/script.c src/study/script.h src/study/side_by_side.c \
+	src/study/simulation.c src/study/simulation.h src/study/sizing.c src/study/sizing.h \
+	src/study/steadiness.c src/study/steadiness.h src/study/story.c src/study/story.h \
+	src/study/sweep.c src/study/sweep.h src/study/theory.c src/study/theory.h \
+	src/study/timeline.c src/study/timeline.h src/study/variant.c src/study/variant.h \
+	src/study/why.c src/study/why.h \
 	src/teach/embedded.h src/teach/lessons.c src/teach/lessons.h src/teach/quiz.c \
 	src/teach/quiz.h src/teach/quiz_round.c src/teach/quiz_round.h src/teach/starter.c \
 	src/teach/starter.h \
@@ -172,10 +174,11 @@ python_tests = \
 	tests/scripts/test_caveats.py tests/scripts/test_compare.py tests/scripts/test_docs.py \
 	tests/scripts/test_errors.py tests/scripts/test_explore.py tests/scripts/test_forms.py \
 	tests/scripts/test_lessons.py tests/scripts/test_plot.py tests/scripts/test_policies.py \
-	tests/scripts/test_released.py tests/scripts/test_replay.py tests/scripts/test_rollout.py \
-	tests/scripts/test_rules.py tests/scripts/test_saved.py tests/scripts/test_scenario.py \
-	tests/scripts/test_theory.py tests/scripts/test_time.py \
-	tests/terminal/test_editing.py tests/terminal/test_prompt.py \
+	tests/scripts/test_released.py tests/scripts/test_replay.py tests/scripts/test_rerun.py \
+	tests/scripts/test_rollout.py tests/scripts/test_rules.py tests/scripts/test_saved.py \
+	tests/scripts/test_scenario.py tests/scripts/test_theory.py tests/scripts/test_time.py \
+	tests/scripts/test_verdicts.py \
+	tests/terminal/test_editing.py tests/terminal/test_marks.py tests/terminal/test_prompt.py \
 	tests/terminal/test_teaching.py
 
 if HAVE_CUNIT

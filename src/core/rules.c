@@ -63,22 +63,21 @@ struct setting_change rules_change(enum rules_id rules)
 }
 
 struct setting_change rules_resolve(const struct setting_change *change,
-                                    const struct settings *settings, struct setting_set kept)
+                                    const struct settings *settings)
 {
     struct setting_change plain = *change;
     if (!change->from_defaults)
         return plain;
     plain.from_defaults = false;
     plain.values = rules_settings(change->picks_rules ? change->values.rules : settings->rules);
-    plain.given = settings_either(
-        change->given, settings_without(settings_differences(settings, &plain.values), kept));
+    plain.given = settings_either(change->given, settings_differences(settings, &plain.values));
     settings_apply(&plain.values, change);
     return plain;
 }
 
 void rules_apply(struct settings *settings, const struct setting_change *change)
 {
-    const struct setting_change plain = rules_resolve(change, settings, (struct setting_set){0});
+    const struct setting_change plain = rules_resolve(change, settings);
     settings_apply(settings, &plain);
 }
 

@@ -19,9 +19,9 @@ struct settings rules_settings(enum rules_id rules);
 struct setting_change rules_change(enum rules_id rules);
 
 /* The plain change that `change` comes to under `settings`: with `from_defaults`, it also gives
- * each unusual setting that it does not name, and that is not `kept`, its usual value. */
+ * each unusual setting that it does not name its usual value. */
 struct setting_change rules_resolve(const struct setting_change *change,
-                                    const struct settings *settings, struct setting_set kept);
+                                    const struct settings *settings);
 
 /* Applies a change of either kind. */
 void rules_apply(struct settings *settings, const struct setting_change *change);

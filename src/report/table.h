@@ -58,7 +58,7 @@ struct column {
     enum column_role role;
 };
 
-enum { TABLE_MAX_COLUMNS = 80 };
+enum { TABLE_MAX_COLUMNS = 128 };
 
 struct table {
     struct column columns[TABLE_MAX_COLUMNS];

@@ -53,7 +53,6 @@ RARE static void give_up_journal(struct shell *shell)
 static void record(struct shell *shell, struct entry *entry)
 {
     write_marks(shell);
-    entry->origin = shell_origin(shell);
     entry->opens = take_opens(shell->source);
     const bool was_recording = shell->journal.state == JOURNAL_RECORDING;
     journal_add(&shell->journal, entry);
@@ -138,8 +137,10 @@ bool apply_entry(struct shell *shell, struct entry *entry, struct error *error)
     const bool is_instant = entry->kind == ENTRY_CONNECT || entry->kind == ENTRY_DISCONNECT;
     if (!(is_instant ? run_entry(shell, entry, error) : run_with_time(shell, entry, error)))
         return false;
-    if (recording)
+    if (recording) {
+        entry->origin = shell_origin(shell);
         record(shell, entry);
+    }
     shell->changed = true;
     return true;
 }
@@ -164,8 +165,11 @@ static bool run_scenario(struct shell *shell, struct text label, struct text ent
                    take_opens(shell->source));
     }
     struct entry_reader reader = {.bytes = entries};
-    for (struct entry *entry; (entry = entry_read(&reader));)
+    for (struct entry *entry; (entry = entry_read(&reader));) {
+        if (entry->origin.line == 0) /* those of RERUN know where they were typed */
+            entry->origin = shell_origin(shell);
         record(shell, entry);
+    }
     return true;
 }
 

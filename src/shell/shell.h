@@ -33,6 +33,7 @@ struct shell {
     struct held_trace *traces;
     struct comparison comparison; /* the last, for PLOT */
     uint32_t key_count;           /* of the last KEYS, for EXPECT moved */
+    uint64_t expected_early_in;   /* 1 + the scenario in which EXPECT warned of the schedule */
     struct opened opened;
     struct pause pause;
     struct editing editing;

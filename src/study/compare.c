@@ -1,7 +1,9 @@
 #include "study/compare.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
 #include "study/parallel.h"
+#include "study/placements.h"
 #include "study/steadiness.h"
 
 #include <gsl/gsl_cdf.h>
@@ -10,7 +12,9 @@
 struct outcome {
     struct figures figures;
     uint64_t skipped;
+    uint32_t pending;
     bool grows;
+    struct digest digest;
 };
 
 struct trials {
@@ -27,6 +31,19 @@ void comparison_free(struct comparison *comparison)
     *comparison = (struct comparison){0};
 }
 
+struct scenario_print scenario_print_of(struct text entries, uint64_t position)
+{
+    struct scenario_print print = {.position = position};
+    struct entry_reader reader = {.bytes = entries};
+    for (const struct entry *entry; (entry = entry_read(&reader)); entries = reader.bytes) {
+        if (entry->kind != ENTRY_MARK)
+            print.all = hash_text(text_between(entries.bytes, reader.bytes.bytes), print.all);
+        if (entry->kind == ENTRY_START)
+            print.start = print.all;
+    }
+    return print;
+}
+
 struct variant comparison_variant(const struct comparison *comparison, size_t row)
 {
     struct variant variant = sweep_variant(&comparison->sweep, row);
@@ -41,15 +58,19 @@ static bool run_trial(struct jobs *jobs, size_t index, struct progress *progress
     struct variant variant =
         comparison_variant(trials->comparison, index / trials->comparison->runs);
     variant.run = (uint32_t)(index % trials->comparison->runs);
+    struct outcome *outcome = &trials->outcomes[index];
+    struct digest digest = digest_start();
     const struct replay replay = {.entries = trials->scenario->entries,
                                   .variant = &variant,
+                                  .sink = &digest.sink,
                                   .progress = progress,
                                   .hash_seed = trials->scenario->hash_seed};
     struct simulation simulation;
     if (!replay_run(&replay, &simulation, error))
         return false;
-    struct outcome *outcome = &trials->outcomes[index];
+    outcome->digest = digest;
     outcome->skipped = simulation_skipped(&simulation);
+    outcome->pending = core_census(simulation.core).scheduled;
     outcome->grows = steadiness_of(&simulation) == GROWING_WITHOUT_BOUND;
     const bool measured = figures_finish(simulation.core, &outcome->figures, progress, error);
     simulation_free(&simulation);
@@ -89,15 +110,18 @@ static void summarise(const struct outcome *outcomes, uint32_t runs, struct comp
             margins[id] = fmax(margins[id], row->means.values[id] / (2 * HISTOGRAM_STEPS));
     for (uint32_t run = 0; run < runs; run++) {
         row->skipped += (double)outcomes[run].skipped;
+        row->digest += outcomes[run].digest.sum;
         row->grows = row->grows || outcomes[run].grows;
     }
     row->skipped /= runs;
 }
 
 /* A compared capacity goes to every server, so their own may differ. */
-static bool find_like(struct comparison *comparison, const struct replay *scenario,
-                      struct error *error)
+bool comparison_prepare(struct comparison *comparison, const struct replay *scenario,
+                        struct error *error)
 {
+    if (!sweep_has(&comparison->sweep, SWEEP_SERVERS))
+        return true;
     const struct variant first = sweep_variant(&comparison->sweep, 0);
     const struct variant held = {.held = first.held};
     struct replay opening = *scenario;
@@ -112,7 +136,7 @@ bool comparison_run(struct comparison *comparison, const struct replay *scenario
     if (rows * comparison->runs > COMPARE_MAX_REPLAYS)
         return FAIL(error, "that makes more than the limit of %d replays; use fewer values or runs",
                     COMPARE_MAX_REPLAYS);
-    if (sweep_has(&comparison->sweep, SWEEP_SERVERS) && !find_like(comparison, scenario, error))
+    if (!comparison_prepare(comparison, scenario, error))
         return false;
     struct trials trials = {{rows * comparison->runs, run_trial}, comparison, scenario, NULL};
     trials.outcomes = memory_new(trials.jobs.count, sizeof *trials.outcomes);
@@ -123,6 +147,33 @@ bool comparison_run(struct comparison *comparison, const struct replay *scenario
     for (size_t row = 0; ran && row < rows; row++)
         summarise(&trials.outcomes[row * comparison->runs], comparison->runs,
                   &comparison->rows[row]);
+    for (size_t job = 0; ran && job < trials.jobs.count; job++) {
+        comparison->read = settings_either(comparison->read, trials.outcomes[job].digest.read);
+        comparison->most_pending = GREATER(comparison->most_pending, trials.outcomes[job].pending);
+    }
     free(trials.outcomes);
     return ran;
+}
+
+static bool rows_agree(const struct compared *a, const struct compared *b)
+{
+    for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
+        if (a->means.values[id] != b->means.values[id] &&
+            !(isnan(a->means.values[id]) && isnan(b->means.values[id])))
+            return false;
+    return a->digest == b->digest && a->skipped == b->skipped;
+}
+
+bool comparison_key_is_idle(const struct comparison *comparison, size_t key)
+{
+    const struct sweep *sweep = &comparison->sweep;
+    bool varies = false;
+    for (size_t row = 0; row < sweep_rows(sweep); row++) {
+        const size_t first = row - sweep_value_index(sweep, row, key) * sweep_stride(sweep, key);
+        if (!rows_agree(&comparison->rows[first], &comparison->rows[row]))
+            return false;
+        varies = varies || strcmp(sweep_value(sweep, first, key)->text.text,
+                                  sweep_value(sweep, row, key)->text.text) != 0;
+    }
+    return varies;
 }

@@ -12,7 +12,15 @@ struct compared {
     struct figures means;
     struct figures margins; /* half the width of the 95% interval; NAN with one run */
     double skipped;
-    bool grows; /* its queues grow without bound */
+    bool grows;      /* its queues grow without bound */
+    uint64_t digest; /* of the decisions of all its runs */
+};
+
+/* Tells a scenario from another, and from itself once it has changed. */
+struct scenario_print {
+    uint64_t position; /* in the journal */
+    uint64_t start;
+    uint64_t all;
 };
 
 /* A zeroed comparison is empty. */
@@ -21,15 +29,33 @@ struct comparison {
     uint32_t runs;
     struct like_servers like;
     struct compared *rows;
+    uint32_t most_pending;       /* scheduled changes that had not fired at the end of a replay */
+    struct setting_set read;     /* by any policy that was in force at a decision */
+    struct scenario_print print; /* of what was compared */
 };
 
 void comparison_free(struct comparison *comparison);
 
-/* Fills in the rows for the sweep and the runs. Run 0 has the scenario's own random numbers. */
+struct scenario_print scenario_print_of(struct text entries, uint64_t position);
+
+/* Finds what the variants need to know of the scenario. */
+bool comparison_prepare(struct comparison *comparison, const struct replay *scenario,
+                        struct error *error);
+
+/* Prepares, and fills in the rows for the sweep and the runs. Run 0 has the scenario's own random
+ * numbers. */
 bool comparison_run(struct comparison *comparison, const struct replay *scenario,
                     struct error *error);
 
 struct variant comparison_variant(const struct comparison *comparison, size_t row);
+
+/* Whether a key has several values, and neither a decision nor a figure depends on which. */
+bool comparison_key_is_idle(const struct comparison *comparison, size_t key);
+
+/* Appends each row's placements side by side, for people; or nothing, if there are too many. */
+bool comparison_write_placements(const struct comparison *comparison, const struct replay *scenario,
+                                 const struct style *style, struct buffer *out,
+                                 struct error *error);
 
 /* Appends a line that names the first decision on which the rows part, or says that they do not. */
 bool comparison_write_parting(const struct comparison *comparison, const struct replay *scenario,

@@ -1,63 +1,10 @@
 #include "study/replay.h"
 
 #include "core/rules.h"
+#include "study/scenario.h"
 #include "study/script.h"
 
 enum { ENTRIES_PER_REPORT = 4096 };
-
-static const struct variant unchanged;
-
-static bool start(const struct replay *replay, const struct variant *variant, struct start start,
-                  struct simulation *simulation, struct error *error)
-{
-    settings_apply(&start.settings, &variant->held);
-    if (variant->servers > 0)
-        start.plan = (struct pool_plan){.count = variant->servers};
-    if (variant->held.resizes_pool)
-        start.plan = pool_plan_of(start.plan.count, &variant->held.values.capacity, 1);
-    if (!simulation_start(simulation, &start, variant->run, replay->hash_seed, error))
-        return false;
-    simulation->rate = variant->rate;
-    simulation->held = variant->held.given;
-    struct pool_change description = variant->like.description;
-    description.count = variant->servers;
-    description.has_capacity = description.has_capacity && !variant->held.resizes_pool;
-    if (variant->servers == 0 || core_change_pool(simulation->core, &description, NULL, error))
-        return true;
-    simulation_free(simulation);
-    return false;
-}
-
-/* Takes out of an entry what the variant holds fixed. False if nothing of it is left. */
-static bool adapt(const struct variant *variant, bool opening, struct entry_reader *reader)
-{
-    struct entry *entry = &reader->entry;
-    if (entry->kind == ENTRY_SET) {
-        struct setting_change *change = &reader->large.set;
-        const struct setting_change *held = &variant->held;
-        /* Held rules say only what a server given no capacity has; SET capacity= gives one. */
-        change->resizes_pool = change->resizes_pool && !held->resizes_pool;
-        const bool reseeds = change->given.has[SETTING_SEED];
-        if (held->given.has[SETTING_SEED])
-            change->values.seed = held->values.seed;
-        change->given = settings_without(change->given, held->given);
-        change->given.has[SETTING_CAPACITY] |= change->resizes_pool;
-        change->given.has[SETTING_SEED] = reseeds; /* it still restarts the streams */
-        change->picks_rules = change->picks_rules && !held->picks_rules;
-    }
-    if (entry->kind != ENTRY_POOL && entry->kind != ENTRY_AT)
-        return !variant->fixed_pool || entry->kind != ENTRY_ROLLOUT;
-    struct pool_change *change = &entry->pool.change;
-    change->has_capacity = change->has_capacity && !variant->held.resizes_pool;
-    if (variant->servers > 0 && opening && entry->kind == ENTRY_POOL &&
-        (change->action == POOL_ADD || change->action == POOL_SERVER)) {
-        *change = (struct pool_change){
-            .action = change->action, .first = change->first, .count = 1, .name = change->name};
-        return change->action == POOL_SERVER && change->name.length > 0 &&
-               change->first < variant->servers;
-    }
-    return !variant->fixed_pool;
-}
 
 static void hash_keys(const struct core *core, struct entry *entry)
 {
@@ -69,42 +16,79 @@ static void hash_keys(const struct core *core, struct entry *entry)
     }
 }
 
-static bool run_entries(const struct replay *replay, const struct variant *variant,
-                        struct entry_reader *reader, struct simulation *simulation,
-                        struct error *error)
+/* The core takes a change for any server and skips it when its time comes, but AT does not. */
+static bool could_be_typed(const struct core *core, const struct entry *entry)
+{
+    const struct pool_change *change = &entry->pool.change;
+    return entry->kind != ENTRY_AT || change->action == POOL_ADD ||
+           change->first + change->count <= core_servers(core) + core_census(core).servers_to_come;
+}
+
+/* A mark names a step of the old scenario, and a SERVER may have had only a capacity to give. */
+static bool says_nothing(const struct entry *entry)
+{
+    const struct pool_change *change = &entry->pool.change;
+    return entry->kind == ENTRY_MARK ||
+           ((entry->kind == ENTRY_POOL || entry->kind == ENTRY_AT) &&
+            change->action == POOL_SERVER && !change->has_capacity && change->weight == 0 &&
+            change->speed == 0 && change->name.length == 0);
+}
+
+static void keep(struct rewriting *rewriting, const struct core *core, const struct entry *entry,
+                 bool applied)
+{
+    if (says_nothing(entry))
+        return;
+    if (applied)
+        scenario_add(&rewriting->entries, entry);
+    else if (rewriting->left_out++ == 0)
+        script_write_entry(&rewriting->first_left_out, entry, core_settings(core));
+}
+
+static bool run_entry(const struct replay *replay, const struct entry *entry, bool essential,
+                      struct simulation *simulation, struct error *error)
+{
+    const bool fits = !replay->rewriting || could_be_typed(simulation->core, entry);
+    const bool applied = fits && simulation_run(simulation, entry, replay->progress, error);
+    /* Half an entry can be neither kept nor left out. */
+    if (fits && !applied &&
+        (error->kind != ERROR_INPUT || essential || (replay->rewriting && error->midway)))
+        return false;
+    simulation->skipped_entries += !applied;
+    if (replay->rewriting)
+        keep(replay->rewriting, simulation->core, entry, applied);
+    return true;
+}
+
+static bool run_entries(const struct replay *replay, struct variant_reader *reader,
+                        struct simulation *simulation, struct error *error)
 {
     uint64_t count = 0;
     uint64_t next_report = core_steps(simulation->core) + ENTRIES_PER_REPORT;
-    for (struct entry *entry; (entry = entry_read(reader));) {
-        const size_t read = replay->entries.length - reader->bytes.length;
+    for (struct entry *entry; (entry = variant_read(reader));) {
         if (core_steps(simulation->core) + ++count >= next_report) {
+            const size_t read = reader->length - reader->source.bytes.length;
             next_report = core_steps(simulation->core) + count + ENTRIES_PER_REPORT;
-            if (!progress_report(replay->progress, (double)read / (double)replay->entries.length,
-                                 error))
+            if (!progress_report(replay->progress, (double)read / (double)reader->length, error))
                 return false;
         }
-        if (!adapt(variant, read <= variant->like.opening, reader))
-            continue;
         hash_keys(simulation->core, entry);
         core_set_origin(simulation->core, entry->origin);
         if (replay->visit)
             replay->visit(replay->sink, simulation, entry);
-        const bool applied = simulation_run(simulation, entry, replay->progress, error);
-        if (!applied && error->kind != ERROR_INPUT)
+        if (!run_entry(replay, entry, reader->is_added, simulation, error))
             return false;
-        simulation->skipped_entries += !applied;
     }
     if (replay->visit)
         replay->visit(replay->sink, simulation, NULL);
     return true;
 }
 
-static bool run_listening(const struct replay *replay, struct entry_reader *reader,
+static bool run_listening(const struct replay *replay, struct variant_reader *reader,
                           struct simulation *simulation, struct error *error)
 {
     core_listen(simulation->core, replay->sink);
-    const bool ran = run_entries(replay, replay->variant ? replay->variant : &unchanged, reader,
-                                 simulation, error);
+    const bool ran = run_entries(replay, reader, simulation, error);
     core_listen(simulation->core, NULL);
     if (!ran)
         simulation_free(simulation);
@@ -113,17 +97,20 @@ static bool run_listening(const struct replay *replay, struct entry_reader *read
 
 bool replay_run(const struct replay *replay, struct simulation *simulation, struct error *error)
 {
-    struct entry_reader reader = {.bytes = replay->entries};
-    return start(replay, replay->variant ? replay->variant : &unchanged,
-                 *entry_read(&reader)->start, simulation, error) &&
+    struct variant_reader reader = variant_reader_of(replay->variant, replay->entries);
+    const struct entry *first = variant_read(&reader);
+    if (replay->rewriting)
+        scenario_add(&replay->rewriting->entries, first);
+    return simulation_start(simulation, first->start, replay->variant ? replay->variant->run : 0,
+                            replay->hash_seed, error) &&
            run_listening(replay, &reader, simulation, error);
 }
 
 bool replay_continue(const struct replay *replay, struct simulation *simulation,
                      struct error *error)
 {
-    return run_listening(replay, &(struct entry_reader){.bytes = replay->entries}, simulation,
-                         error);
+    struct variant_reader reader = variant_reader_of(NULL, replay->entries);
+    return run_listening(replay, &reader, simulation, error);
 }
 
 bool replay_listen(const struct replay *replay, struct error *error)
@@ -146,21 +133,20 @@ struct setting_change replay_closing_settings(const struct replay *replay)
     struct entry_reader reader = {.bytes = replay->entries};
     struct setting_change closing = {0};
     struct settings settings = {0};
-    for (const struct entry *entry; (entry = entry_read(&reader));) {
-        if (entry->kind == ENTRY_SET)
-            reader.large.set = rules_resolve(entry->set, &settings, (struct setting_set){0});
-        script_follow(&settings, entry);
+    for (const struct entry *entry; (entry = entry_read(&reader));
+         script_follow(&settings, entry)) {
         if (brings_requests(entry) && settings_any(closing.given))
             closing = (struct setting_change){0};
         if (entry->kind != ENTRY_SET)
             continue;
+        const struct setting_change change = rules_resolve(entry->set, &settings);
         const uint32_t capacity = closing.values.capacity;
-        settings_apply(&closing.values, entry->set);
-        if (closing.resizes_pool && !entry->set->resizes_pool)
+        settings_apply(&closing.values, &change);
+        if (closing.resizes_pool && !change.resizes_pool)
             closing.values.capacity = capacity; /* RULES leaves a given capacity alone */
-        closing.given = settings_either(closing.given, entry->set->given);
-        closing.picks_rules = closing.picks_rules || entry->set->picks_rules;
-        closing.resizes_pool = closing.resizes_pool || entry->set->resizes_pool;
+        closing.given = settings_either(closing.given, change.given);
+        closing.picks_rules = closing.picks_rules || change.picks_rules;
+        closing.resizes_pool = closing.resizes_pool || change.resizes_pool;
     }
     return closing;
 }
@@ -174,6 +160,23 @@ static size_t opening_length(struct text entries)
         if (brings_requests(entry) || entry->kind == ENTRY_WAIT)
             break;
     return length;
+}
+
+enum pool_future replay_pool_future(const struct replay *replay)
+{
+    const size_t after_opening = replay->entries.length - opening_length(replay->entries);
+    struct entry_reader reader = {.bytes = replay->entries};
+    enum pool_future future = POOL_STAYS;
+    for (const struct entry *entry; (entry = entry_read(&reader));) {
+        const bool changes = entry->kind == ENTRY_AT ||
+                             (entry->kind == ENTRY_POOL && reader.bytes.length < after_opening);
+        if (changes &&
+            (entry->pool.change.action == POOL_ADD || entry->pool.change.action == POOL_SERVER))
+            return POOL_IS_RESHAPED;
+        if (changes || entry->kind == ENTRY_ROLLOUT)
+            future = POOL_IS_DISTURBED;
+    }
+    return future;
 }
 
 bool replay_find_like_servers(const struct replay *replay, struct like_servers *like,

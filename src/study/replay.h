@@ -1,25 +1,17 @@
 /* Runs a scenario's entries into a fresh simulation, as they were or with something changed.
- * WHY, UNDO, COMPARE, PLOT and SIZE are all this, with another sink or another variant. */
+ * WHY, UNDO, COMPARE, RERUN, PLOT and SIZE are all this, with another sink or another variant. */
 #ifndef LBSH_STUDY_REPLAY_H
 #define LBSH_STUDY_REPLAY_H
 
-#include "study/encoding.h"
+#include "base/buffer.h"
 #include "study/simulation.h"
+#include "study/variant.h"
 
-/* What each server of a pool of like servers is like. */
-struct like_servers {
-    struct pool_change description;
-    size_t opening; /* the entries' bytes before the first request; they shape the pool */
-};
-
-/* What holds for a whole replay, over anything in the scenario. Zeroed, it changes nothing. */
-struct variant {
-    struct setting_change held;
-    uint32_t servers; /* or 0; needs `like` */
-    struct like_servers like;
-    double rate; /* or 0 */
-    uint32_t run;
-    bool fixed_pool; /* leaves out every change to the pool after the opening */
+/* A variant as a scenario of its own. A zeroed rewriting is empty. */
+struct rewriting {
+    struct buffer entries; /* those that could be applied, without the marks */
+    uint64_t left_out;
+    struct buffer first_left_out; /* as a command */
 };
 
 struct replay {
@@ -27,6 +19,7 @@ struct replay {
     const struct variant *variant; /* each of these may be NULL */
     struct sink *sink;
     struct progress *progress;
+    struct rewriting *rewriting; /* is added to, entry by entry */
     /* Called before each entry, and with NULL after the last. */
     void (*visit)(struct sink *sink, const struct simulation *simulation,
                   const struct entry *entry);
@@ -47,6 +40,10 @@ bool replay_listen(const struct replay *replay, struct error *error);
 
 /* What was SET after the last request, and so has not touched any. */
 struct setting_change replay_closing_settings(const struct replay *replay);
+
+/* How the pool changes once the opening is over, scheduled changes included. */
+enum pool_future { POOL_STAYS, POOL_IS_DISTURBED, POOL_IS_RESHAPED /* by SERVER or ADD */ };
+enum pool_future replay_pool_future(const struct replay *replay);
 
 /* Fails unless the servers are alike when the first request comes. A variant may hold settings. */
 bool replay_find_like_servers(const struct replay *replay, struct like_servers *like,

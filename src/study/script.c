@@ -62,6 +62,7 @@ static void write_set(struct buffer *out, const struct entry *entry)
     if (change->picks_rules) {
         buffer_format(out, "RULES %s%s", rules_names[change->values.rules],
                       entry->auto_rules ? " auto=on" : "");
+        settings_write(out, rules_alterations(&change->values), &change->values);
     } else {
         buffer_add_string(out, change->from_defaults ? "SET defaults" : "SET");
         settings_write(out, change->given, &change->values);
@@ -79,6 +80,8 @@ static void write_traffic(struct buffer *out, const struct traffic *traffic)
         buffer_format(out, " rate=%s", real_text(traffic->rate).text);
     else
         buffer_format(out, " gap=%s", distribution_text(&traffic->gap).text);
+    if (traffic->imposed_rate > 0)
+        buffer_format(out, " pace=%s", real_text(traffic->imposed_rate).text);
     buffer_format(out, " duration=%s", distribution_text(&traffic->duration).text);
     if (traffic->objects > 0)
         buffer_format(out, " objects=%" PRIu32 " skew=%s", traffic->objects,
@@ -150,6 +153,8 @@ void script_write_entry(struct buffer *out, const struct entry *entry,
     case ENTRY_TRACE:
         buffer_format(out, "REPLAY %s checksum=%08" PRIx32, entry->trace.held->arguments,
                       entry->trace.held->trace.checksum);
+        if (entry->trace.faster != 1)
+            buffer_format(out, " faster=%s", real_text(entry->trace.faster).text);
         break;
     case ENTRY_CLEAR:
         buffer_add_string(out, "STATS clear");

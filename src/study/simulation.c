@@ -59,7 +59,6 @@ APART static bool run_traffic(struct simulation *simulation, struct traffic traf
                               struct progress *progress, struct error *error)
 {
     const uint64_t changes = core_census(simulation->core).changes;
-    traffic.imposed_rate = simulation->rate;
     const bool ran = core_generate(simulation->core, &traffic, progress, error);
     if (ran || error->midway)
         note_stream(simulation, &traffic, changes);
@@ -87,9 +86,6 @@ static struct recorded_request read_request(const struct feed *feed, uint64_t in
 APART static bool run_trace(struct simulation *simulation, const struct trace *trace, double faster,
                             struct progress *progress, struct error *error)
 {
-    const micros span = trace->requests[trace->count - 1].start;
-    if (simulation->rate > 0 && span > 0)
-        faster = simulation->rate * micros_to_seconds(span) / (double)trace->count;
     const struct trace_feed log = {{trace->count, read_request}, trace, faster};
     const bool ran = core_feed(simulation->core, &log.feed, progress, error);
     if (ran || error->midway) {
@@ -111,8 +107,7 @@ APART static bool run_set(struct simulation *simulation, const struct entry *ent
                           struct progress *progress, struct error *error)
 {
     const struct setting_set idle = {{[SETTING_SEED] = true, [SETTING_FIRST_SERVER] = true}};
-    const struct setting_change change =
-        rules_resolve(entry->set, core_settings(simulation->core), simulation->held);
+    const struct setting_change change = rules_resolve(entry->set, core_settings(simulation->core));
     if (!core_change_settings(simulation->core, &change, progress, error))
         return false;
     prefer(&simulation->own, entry);

@@ -12,13 +12,11 @@ enum purity { PURITY_NO_REQUESTS, PURITY_ONE_STREAM, PURITY_MIXED };
 struct simulation {
     struct core *core;
     struct preferences own;
-    double rate;              /* replaces that of all traffic, unless it is 0 */
-    struct setting_set held;  /* in a replay: what SET defaults leaves alone */
     uint64_t skipped_entries; /* in a replay: those that could not be applied */
     bool has_generated;
 
     enum purity purity;      /* changes to the pool aside; see simulation_is_one_stream */
-    struct traffic stream;   /* the last, with `rate` imposed */
+    struct traffic stream;   /* the last */
     bool stream_paused;      /* by a WAIT, so more of it would not be one stream */
     uint64_t changes_before; /* to the pool, when the stream began */
 };

@@ -1,6 +1,7 @@
 #include "study/sizing.h"
 
 #include "study/reason.h"
+#include "study/steadiness.h"
 #include "study/theory.h"
 
 #include <inttypes.h>
@@ -11,6 +12,8 @@ struct obstacles {
     struct shown pinned_object;
     bool pin_rejected;
     bool pin_waited;
+    bool none_in_service;
+    bool crowded; /* a request that no pin decided found no empty server */
 };
 
 struct search {
@@ -20,14 +23,24 @@ struct search {
     struct figures bounds;
     struct variant variant;
     uint32_t spare;
+    uint32_t most; /* working servers that are worth a try */
+    enum pool_future future;
     struct obstacles obstacles;
 };
 
 static void on_decided(struct sink *sink, const struct core *core, const struct decision *decision)
 {
     struct obstacles *obstacles = &CONTAINER_OF(sink, struct search, sink)->obstacles;
-    if (decision->cause == CAUSE_REPEAT || decision->who.serial < core_tally(core)->first_serial)
+    if (decision->cause == CAUSE_REPEAT)
         return;
+    if (decision->reason.rule != RULE_PIN && decision->reason.rule != RULE_PIN_FULL &&
+        !obstacles->crowded)
+        obstacles->crowded =
+            decision->server == NO_SERVER || core_server(core, decision->server).load > 0;
+    if (decision->who.serial < core_tally(core)->first_serial)
+        return;
+    if (decision->server == NO_SERVER && core_balancer(core, decision->balancer).in_service == 0)
+        obstacles->none_in_service = true;
     if (decision->reason.rule == RULE_PIN_FULL && !obstacles->pin_rejected) {
         obstacles->pin_rejected = true;
         obstacles->pinned_object = show(decision->who.object);
@@ -37,13 +50,45 @@ static void on_decided(struct sink *sink, const struct core *core, const struct 
         obstacles->pin_waited = true;
 }
 
+/* Whether the figure counts the requests that were dropped in one particular way. */
+static bool is_kind_of_drop(enum figure_id id)
+{
+    return figure_is(id, FIGURE_COUNTS_DROPS) && figure_table[id].kind == CELL_INT;
+}
+
+double size_drop_share(const struct figures *figures)
+{
+    double drops = 0;
+    for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
+        drops += is_kind_of_drop(id) ? figures->values[id] : 0;
+    return figures->values[FIGURE_REQUESTS] > 0 ? drops / figures->values[FIGURE_REQUESTS] : NAN;
+}
+
+static double judged(const struct figures *figures, enum figure_id id)
+{
+    return id == FIGURE_DROP_RATE ? size_drop_share(figures) : figures->values[id];
+}
+
 /* The first figure over its bound, or FIGURE_COUNT. An undefined one is over none. */
 static enum figure_id first_miss(const struct figures *bounds, const struct figures *figures)
 {
     enum figure_id id = 0;
-    while (id < FIGURE_COUNT && !(figures->values[id] > bounds->values[id]))
+    while (id < FIGURE_COUNT && !(judged(figures, id) > bounds->values[id]))
         id++;
     return id;
+}
+
+/* A client that is away when the scenario ends may yet be lost. */
+static bool measure(struct core *core, struct figures *figures, struct progress *progress,
+                    struct error *error)
+{
+    if (!figures_finish(core, figures, progress, error))
+        return false;
+    const struct figures at_last = figures_of_counts(core);
+    for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
+        if (figure_is(id, FIGURE_COUNTS_DROPS))
+            figures->values[id] = at_last.values[id];
+    return true;
 }
 
 static bool try_variant(struct search *search, const struct variant *variant,
@@ -53,14 +98,16 @@ static bool try_variant(struct search *search, const struct variant *variant,
     struct simulation simulation;
     replay.variant = variant;
     replay.sink = &search->sink;
-    search->obstacles.pin_rejected = search->obstacles.pin_waited = false;
+    search->obstacles = (struct obstacles){0};
     if (!progress_report(replay.progress, -1, error) || !replay_run(&replay, &simulation, error))
         return false;
     trial->skipped = simulation_skipped(&simulation);
-    const bool measured = figures_finish(simulation.core, &trial->figures, replay.progress, error);
+    trial->pending = core_census(simulation.core).scheduled;
+    trial->grows = steadiness_of(&simulation) == GROWING_WITHOUT_BOUND;
+    const bool measured = measure(simulation.core, &trial->figures, replay.progress, error);
     simulation_free(&simulation);
     trial->servers = variant->servers + search->spare;
-    trial->meets = first_miss(&search->bounds, &trial->figures) == FIGURE_COUNT;
+    trial->meets = measured && first_miss(&search->bounds, &trial->figures) == FIGURE_COUNT;
     return measured;
 }
 
@@ -75,8 +122,9 @@ static bool try_servers(struct search *search, uint32_t working, struct size_tri
 static void append_cause(const struct search *search, enum figure_id missed,
                          const struct size_trial *trial, struct error *error)
 {
-    const bool of_time = missed >= FIGURE_MEAN_TIME;
-    const bool of_drops = missed >= FIGURE_REJECTED && missed <= FIGURE_LOST;
+    const bool of_time =
+        figure_is(missed, FIGURE_RUNS_OUT) && !figure_is(missed, FIGURE_COUNTS_DROPS);
+    const bool of_drops = figure_is(missed, FIGURE_COUNTS_DROPS);
     const struct obstacles *obstacles = &search->obstacles;
     if (of_drops && obstacles->pin_rejected)
         error_append(error,
@@ -88,68 +136,101 @@ static void append_cause(const struct search *search, enum figure_id missed,
     else if (of_time && obstacles->pin_waited)
         error_append(error, ", because an object's requests are pinned to one server and wait "
                             "there; add workers or SET sticky=off");
-    else if (of_time || of_drops)
+    else if (of_drops && obstacles->none_in_service)
+        error_append(error, ", because at times no server is in service");
+    else if ((of_time || of_drops) && obstacles->crowded)
         error_append(error, ", because %s%s sends requests to a busy server while others are idle",
                      search->settings->policy->name,
                      search->settings->stale > 0 ? ", with stale loads," : "");
 }
 
-static bool fail_hopeless(const struct search *search, const struct size_trial *trial,
-                          const char *pool, struct error *error)
+/* Ends an error that has named a pool with what that pool missed, and why. Returns false. */
+static bool append_miss(const struct search *search, const struct size_trial *trial,
+                        struct error *error)
 {
     const enum figure_id id = first_miss(&search->bounds, &trial->figures);
-    struct buffer value = {0};
-    cell_write_text(figure_cell(id, trial->figures.values[id]), &plain_style, &value);
-    error_set(error, ERROR_INPUT, NULL, "no number of servers will do: even with %s, %s is %s",
-              pool, figure_table[id].name, buffer_string(&value));
-    buffer_free(&value);
+    const double value = judged(&trial->figures, id);
+    struct buffer text = {0};
+    cell_write_text(figure_cell(id, value), &plain_style, &text);
+    error_append(error, ", %s is %s%s", figure_table[id].name, buffer_string(&text),
+                 value == trial->figures.values[id] ? "" : " with the lost");
+    buffer_free(&text);
     append_cause(search, id, trial, error);
     return false;
 }
 
-/* Tries the best that servers can do: one for each connection, never down, with fresh loads. One
- * server without limits shows first how many connections that is, and how long they are. */
-static bool check_possible(struct search *search, uint32_t *peak, struct error *error)
+static bool fail_proved(const struct search *search, const struct size_trial *trial,
+                        struct error *error)
 {
-    static const char pool[] = "a server for each connection";
+    error_set(error, ERROR_INPUT, NULL,
+              "no number of servers will do: even with a server for each connection");
+    return append_miss(search, trial, error);
+}
+
+/* A better server may come later, and a pool that may drop requests may drop the hard ones. */
+static bool ideal_is_best(const struct search *search)
+{
+    for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
+        if (figure_is(id, FIGURE_COUNTS_DROPS) && search->bounds.values[id] > 0)
+            return false;
+    return search->future != POOL_IS_RESHAPED;
+}
+
+/* Hashing and chance need more servers than there are connections, but not without end. */
+static uint32_t most_to_try(const struct search *search, uint64_t wanted)
+{
+    const uint64_t weight = search->variant.like.description.weight;
+    uint64_t most = LESSER(wanted, (uint64_t)MAX_SERVERS - search->spare);
+    struct error too_large;
+    while (most > 1 && !policy_check(search->settings, most * weight, &too_large))
+        most -= (most + 15) / 16;
+    return (uint32_t)most;
+}
+
+/* One server without limits shows how many connections there are at once, and how long they are. */
+static struct variant boundless_of(struct variant ideal)
+{
+    ideal.servers = 1;
+    ideal.held.given.has[SETTING_CAPACITY] = ideal.held.given.has[SETTING_WORKERS] = true;
+    ideal.held.resizes_pool = true;
+    ideal.held.values.capacity = ideal.held.values.workers = UNLIMITED;
+    return ideal;
+}
+
+/* Tries the best that servers can do: one for each connection, never down, with fresh loads. Where
+ * that misses and yet proves nothing, the search is kept short. */
+static bool check_possible(struct search *search, uint32_t live_servers, struct error *error)
+{
     struct variant ideal = search->variant;
     struct size_trial trial;
     ideal.fixed_pool = true;
     ideal.held.given.has[SETTING_POLICY] = ideal.held.given.has[SETTING_STALE] = true;
     ideal.held.values.policy = policy_find(TEXT("least-conn"));
     ideal.held.values.stale = 0;
-    struct variant boundless = ideal;
-    boundless.servers = 1;
-    boundless.held.given.has[SETTING_CAPACITY] = boundless.held.given.has[SETTING_WORKERS] = true;
-    boundless.held.resizes_pool = true;
-    boundless.held.values.capacity = boundless.held.values.workers = UNLIMITED;
+    const struct variant boundless = boundless_of(ideal);
     if (!try_variant(search, &boundless, &trial, error))
         return false;
-    for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
+    ideal.servers = (uint32_t)LESSER(trial.figures.values[FIGURE_PEAK_ACTIVE] + 1, MAX_SERVERS);
+    for (enum figure_id id = 0; id < FIGURE_COUNT; id++) {
+        const bool of_time = figure_is(id, FIGURE_RUNS_OUT);
         if (!isnan(search->bounds.values[id]) && isnan(trial.figures.values[id]) &&
-            (id == FIGURE_DROP_RATE || id >= FIGURE_MEAN_TIME))
+            (of_time || figure_is(id, FIGURE_COUNTS_DROPS)))
             return FAIL(error, "%s is undefined here: no request%s has been counted",
-                        figure_table[id].name, id == FIGURE_DROP_RATE ? "" : " with a duration");
-    *peak = (uint32_t)LESSER(trial.figures.values[FIGURE_PEAK_ACTIVE] + 1, MAX_SERVERS);
-    for (enum figure_id id = 0; id < FIGURE_MEAN_TIME; id++)
-        trial.figures.values[id] = NAN; /* only its times say anything of a real pool */
-    if (first_miss(&search->bounds, &trial.figures) < FIGURE_COUNT)
-        return fail_hopeless(search, &trial, pool, error);
-    ideal.servers = *peak;
+                        figure_table[id].name, of_time ? " with a duration" : "");
+        if (!of_time)
+            trial.figures.values[id] = NAN; /* only its times say anything of a real pool */
+    }
+    if (first_miss(&search->bounds, &trial.figures) < FIGURE_COUNT && ideal_is_best(search))
+        return fail_proved(search, &trial, error);
     if (!try_variant(search, &ideal, &trial, error))
         return false;
     const enum figure_id miss = first_miss(&search->bounds, &trial.figures);
-    const bool settles_it =
-        miss == FIGURE_REJECTED || miss == FIGURE_DROP_RATE || miss >= FIGURE_MEAN_TIME;
-    return trial.meets || !settles_it || fail_hopeless(search, &trial, pool, error);
-}
-
-static bool bounded(const struct figures *bounds, enum figure_id from, enum figure_id to)
-{
-    for (enum figure_id id = from; id <= to; id++)
-        if (!isnan(bounds->values[id]))
-            return true;
-    return false;
+    const bool hopeless =
+        !trial.meets && !search->obstacles.crowded &&
+        (figure_is(miss, FIGURE_COUNTS_DROPS) || figure_is(miss, FIGURE_RUNS_OUT));
+    search->most = most_to_try(search, GREATER((uint64_t)ideal.servers * (hopeless ? 2 : 1024),
+                                               (uint64_t)live_servers * 2));
+    return !hopeless || !ideal_is_best(search) || fail_proved(search, &trial, error);
 }
 
 /* As the first request finds it; without one then, as SET has given it since. */
@@ -162,61 +243,71 @@ static uint32_t capacity_of(const struct search *search)
 static bool check_question(const struct core *live, struct search *search, struct error *error)
 {
     const uint32_t capacity = capacity_of(search);
-    const bool of_time = bounded(&search->bounds, FIGURE_MEAN_TIME, FIGURE_COUNT - 1);
-    const bool of_drops = bounded(&search->bounds, FIGURE_REJECTED, FIGURE_DROP_RATE);
-    const bool of_load = bounded(&search->bounds, FIGURE_REROUTED, FIGURE_BUSY);
+    bool of_time = false;
+    bool needs_limit = search->future == POOL_STAYS; /* or no number of servers can miss */
+    for (enum figure_id id = 0; id < FIGURE_COUNT; id++) {
+        if (isnan(search->bounds.values[id]))
+            continue;
+        of_time = of_time || figure_is(id, FIGURE_RUNS_OUT);
+        needs_limit = needs_limit && (figure_is(id, FIGURE_RUNS_OUT) || id == FIGURE_REJECTED ||
+                                      id == FIGURE_DROP_RATE);
+    }
     if (core_census(live).requests == 0)
         return FAIL(error,
                     "there are no requests to size for; give some first, with TRAFFIC or REPLAY");
-    if (capacity == 0)
+    if (capacity == 0 && search->future != POOL_IS_RESHAPED)
         return FAIL(error, "no number of servers will do: each has capacity 0");
-    if (capacity == UNLIMITED && !of_load &&
+    if (capacity == UNLIMITED && needs_limit &&
         (!of_time || core_settings(live)->workers == UNLIMITED))
         return FAIL(error,
                     "the servers have no capacity limit, so nothing is ever dropped%s; SET "
                     "capacity=%s first",
                     of_time ? ", and no limit of workers, so nothing waits" : "",
                     of_time ? " or workers=" : "");
-    if (of_time && !of_drops)
-        search->bounds.values[FIGURE_REJECTED] = 0; /* or dropping everything would be fast */
     return true;
 }
 
-/* Hashing and chance need more servers than there are connections, but not without end. A ring
- * is built anew for each trial and has a limit, so its search ends sooner. */
-static uint32_t most_to_try(const struct search *search, uint32_t peak)
+/* Or dropping everything would be fast, and light on the servers. */
+static struct figures without_unbounded_drops(struct figures bounds)
 {
-    const uint64_t weight = search->variant.like.description.weight;
-    uint64_t most = (uint64_t)peak * 1024;
-    if (search->settings->policy->has_ring)
-        most = LESSER(most, GREATER((uint64_t)peak * 16, 4096 / weight));
-    most = LESSER(most, (uint64_t)MAX_SERVERS - search->spare);
-    struct error too_large;
-    while (most > 1 && !policy_check(search->settings, most * weight, &too_large))
-        most -= (most + 15) / 16;
-    return (uint32_t)most;
+    for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
+        if (is_kind_of_drop(id) && isnan(bounds.values[id]) &&
+            isnan(bounds.values[FIGURE_DROP_RATE]))
+            bounds.values[id] = 0;
+    return bounds;
 }
 
-static bool find_fewest(struct search *search, uint32_t peak, struct size_answer *answer,
-                        struct error *error)
+/* Searches above `too_few` working servers. `good` is left alone if none will do, and then `bad`
+ * is the largest pool. */
+static bool bisect(struct search *search, uint32_t too_few, bool must_keep_up,
+                   struct size_trial *good, struct size_trial *bad, struct error *error)
 {
-    const uint32_t most = most_to_try(search, peak);
-    uint32_t too_few = 0;
-    uint32_t enough = 0;
-    for (uint32_t next = 1; enough == 0 || enough - too_few > 1;
-         next = enough == 0 ? LESSER(2 * next, most) : (too_few + enough) / 2) {
+    for (uint32_t enough = 0; enough == 0 ? too_few < search->most : enough - too_few > 1;) {
+        const uint32_t next =
+            enough == 0 ? LESSER(GREATER(2 * too_few, 1U), search->most) : (too_few + enough) / 2;
         struct size_trial trial;
         if (!try_servers(search, next, &trial, error))
             return false;
-        *(trial.meets ? &answer->fewest : &answer->one_fewer) = trial;
-        *(trial.meets ? &enough : &too_few) = next;
-        if (too_few == most) {
-            struct numeral pool;
-            *text_copy(number_write(pool.text, most), TEXT(" of them")) = '\0';
-            return fail_hopeless(search, &trial, pool.text, error);
-        }
+        const bool will_do = trial.meets && !(must_keep_up && trial.grows);
+        *(will_do ? good : bad) = trial;
+        *(will_do ? &enough : &too_few) = next;
     }
     return true;
+}
+
+static bool find_fewest(struct search *search, struct size_answer *answer, struct error *error)
+{
+    struct size_trial behind;
+    answer->most_tried = search->most + search->spare;
+    if (!bisect(search, 0, false, &answer->fewest, &answer->one_fewer, error))
+        return false;
+    if (answer->fewest.servers == 0) {
+        error_set(error, ERROR_INPUT, NULL,
+                  "none up to %" PRIu32 " servers will do: with that many", answer->most_tried);
+        return append_miss(search, &answer->one_fewer, error);
+    }
+    return !answer->fewest.grows || bisect(search, answer->fewest.servers - search->spare, true,
+                                           &answer->keeps_up, &behind, error);
 }
 
 static bool try_erlang(const struct simulation *live, struct search *search,
@@ -225,7 +316,7 @@ static bool try_erlang(const struct simulation *live, struct search *search,
     const double share = search->bounds.values[FIGURE_DROP_RATE];
     const uint64_t capacity = capacity_of(search);
     answer->offered_load = offered_load(live) / core_server(live->core, 0).speed;
-    if (!(share > 0) || capacity == UNLIMITED || !(answer->offered_load < 1e8))
+    if (!(share > 0) || capacity == 0 || capacity == UNLIMITED || !(answer->offered_load < 1e8))
         return true;
     const uint64_t slots = erlang_b_slots(answer->offered_load, share);
     const uint64_t servers = GREATER((slots + capacity - 1) / capacity, 1);
@@ -242,12 +333,15 @@ bool size_search(const struct simulation *live, const struct replay *scenario,
                             .settings = core_settings(live->core),
                             .bounds = question->bounds,
                             .variant = {.held = replay_closing_settings(scenario)},
-                            .spare = question->spare};
-    uint32_t peak = 0;
+                            .spare = question->spare,
+                            .future = replay_pool_future(scenario)};
     *answer = (struct size_answer){0};
     struct replay opening = *scenario;
     opening.variant = &search.variant;
-    return replay_find_like_servers(&opening, &search.variant.like, error) &&
-           check_question(live->core, &search, error) && check_possible(&search, &peak, error) &&
-           find_fewest(&search, peak, answer, error) && try_erlang(live, &search, answer, error);
+    if (!replay_find_like_servers(&opening, &search.variant.like, error) ||
+        !check_question(live->core, &search, error))
+        return false;
+    search.bounds = without_unbounded_drops(search.bounds);
+    return check_possible(&search, core_servers(live->core), error) &&
+           find_fewest(&search, answer, error) && try_erlang(live, &search, answer, error);
 }

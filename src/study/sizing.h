@@ -12,22 +12,31 @@ struct size_question {
 };
 
 struct size_trial {
-    uint32_t servers; /* the spare ones included; 0 for no trial */
-    struct figures figures;
-    uint64_t skipped; /* entries that this pool could not apply */
+    uint32_t servers;       /* the spare ones included; 0 for no trial */
+    struct figures figures; /* with the drops counted once the work in flight has run out */
+    uint64_t skipped;       /* entries that this pool could not apply */
+    uint32_t pending;       /* scheduled changes that had not fired at the end */
     bool meets;
+    bool grows; /* its queues grow without bound */
 };
 
 struct size_answer {
     struct size_trial fewest;
     struct size_trial one_fewer;
     struct size_trial erlang; /* for a drop rate: the pool that Erlang B prescribes */
+    struct size_trial
+        keeps_up; /* if the answer grows: the fewest that meet the bounds and do not */
+    uint32_t most_tried;
     double offered_load;
     double erlang_drop_rate; /* what the formula expects of that pool */
 };
 
-/* Fails, saying why, when no number of servers would do. `live` is the scenario as it stands.
- * What was SET after the last request holds from the start. */
+/* Requests that were dropped in any way, over all requests: what a bound on drop_rate holds for. */
+double size_drop_share(const struct figures *figures);
+
+/* A kind of drop that no bound covers is not allowed at all. Fails, saying why, when it finds no
+ * number of servers that will do. `live` is the scenario as it stands. What was SET after the last
+ * request holds from the start. */
 bool size_search(const struct simulation *live, const struct replay *scenario,
                  const struct size_question *question, struct size_answer *answer,
                  struct error *error);

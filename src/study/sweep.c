@@ -47,6 +47,13 @@ static bool find_key(struct text name, struct sweep_key *key, struct error *erro
     return true;
 }
 
+bool sweep_is_key(struct text name)
+{
+    struct sweep_key key;
+    struct error unknown;
+    return find_key(name, &key, &unknown);
+}
+
 /* Puts one value into a variant, and says how it is written. */
 static bool apply(const struct sweep_key *key, struct text text, struct variant *variant,
                   struct sweep_value *value, struct error *error)
@@ -211,11 +218,17 @@ size_t sweep_rows(const struct sweep *sweep)
     return rows;
 }
 
+size_t sweep_stride(const struct sweep *sweep, size_t key)
+{
+    size_t stride = 1;
+    for (size_t later = key + 1; later < sweep->key_count; later++)
+        stride *= sweep->keys[later].count;
+    return stride;
+}
+
 size_t sweep_value_index(const struct sweep *sweep, size_t row, size_t key)
 {
-    for (size_t later = key + 1; later < sweep->key_count; later++)
-        row /= sweep->keys[later].count;
-    return row % sweep->keys[key].count;
+    return row / sweep_stride(sweep, key) % sweep->keys[key].count;
 }
 
 const struct sweep_value *sweep_value(const struct sweep *sweep, size_t row, size_t key)

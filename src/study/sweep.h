@@ -32,11 +32,16 @@ struct sweep {
 
 void sweep_free(struct sweep *sweep);
 
+bool sweep_is_key(struct text name);
+
 /* Adds a key with its values: a list a,b,c, where each may be a range 8..16 or 10..90..20. */
 bool sweep_add(struct sweep *sweep, struct text name, struct text values, struct error *error);
 
 bool sweep_has(const struct sweep *sweep, enum sweep_kind kind);
 size_t sweep_rows(const struct sweep *sweep);
+
+/* How many rows apart a key's neighbouring values are. */
+size_t sweep_stride(const struct sweep *sweep, size_t key);
 
 /* Which of a key's values a row has. The last key changes fastest. */
 size_t sweep_value_index(const struct sweep *sweep, size_t row, size_t key);

@@ -2,6 +2,7 @@
 #include "shell/commands/expect.h"
 
 #include "shell/commands/pool.h"
+#include "shell/commands/provisos.h"
 #include "study/keys.h"
 #include "study/reason.h"
 
@@ -106,11 +107,12 @@ static size_t take_sign(struct text *rest, const char *const *signs, size_t coun
     return index;
 }
 
+static const char *const tolerance_signs[] = {"+-", "+/-", "±"};
+
 bool tolerance_take(struct text *rest, enum cell_kind kind, double expected, double *tolerance,
                     struct error *error)
 {
-    static const char *const signs[] = {"+-", "+/-", "±"};
-    if (take_sign(rest, signs, COUNT_OF(signs)) == COUNT_OF(signs))
+    if (take_sign(rest, tolerance_signs, COUNT_OF(tolerance_signs)) == COUNT_OF(tolerance_signs))
         return true;
     const struct text word = take_until(rest, "");
     const bool relative = kind != CELL_SHARE && text_ends_with(word, "%");
@@ -167,10 +169,16 @@ static bool read_expectation(struct shell *shell, const struct call *call,
     word = take_until(&rest, expectation->subject.is_server ? "" : "+\xc2");
     if (word.length == 0)
         return call_fail_missing(call, "the value", error);
-    if (!read_expected(shell_core(shell), word, expectation, error) ||
-        !tolerance_take(&rest, expectation->subject.kind, expectation->expected,
-                        &expectation->tolerance, error))
+    const enum cell_kind kind = expectation->subject.kind;
+    if (!read_expected(shell_core(shell), word, expectation, error))
         return false;
+    if (expectation->relation != EQUAL && expectation->relation != UNEQUAL)
+        proviso_of_bare_one(shell, kind, word, expectation->expected);
+    struct text margin = rest;
+    if (!tolerance_take(&rest, kind, expectation->expected, &expectation->tolerance, error))
+        return false;
+    take_sign(&margin, tolerance_signs, COUNT_OF(tolerance_signs));
+    proviso_of_bare_one(shell, kind, take_until(&margin, ""), expectation->tolerance);
     *claim = text_trim(text_between(call->remainder.bytes, rest.bytes));
     return !word_take_argument(&rest, &word) || call_fail_extra(call, word, error);
 }
@@ -199,12 +207,23 @@ static bool holds(const struct expectation *expectation)
     }
 }
 
+/* Once a scenario: a test may well look at the pool before and after each change. */
+static void mind_the_schedule(struct shell *shell)
+{
+    const uint64_t scenario = shell->journal.scenario + 1;
+    if (core_census(shell_core(shell)).scheduled == 0 || shell->expected_early_in == scenario)
+        return;
+    shell->expected_early_in = scenario;
+    proviso_of_schedule(shell, "EXPECT", 0);
+}
+
 static bool run_expect(struct shell *shell, const struct call *call, struct error *error)
 {
     struct expectation expectation = {0};
     struct text claim = TEXT("");
     if (!read_expectation(shell, call, &expectation, &claim, error))
         return false;
+    mind_the_schedule(shell);
     const struct subject *subject = &expectation.subject;
     const bool held = holds(&expectation);
     const struct cell actual = isnan(subject->value)

@@ -1,5 +1,6 @@
 /* PLOT and PLAY. */
 #include "study/plot.h"
+#include "shell/commands/compare.h"
 #include "shell/files.h"
 
 #include <inttypes.h>
@@ -18,7 +19,8 @@ static bool make_plot(struct shell *shell, struct text what, struct plot *plot, 
     enum figure_id figure = FIGURE_SERVERS;
     if (!keyword_parse(what, "picture", pictures, &picture, error)) {
         if (figure_parse(what, &figure, &not_a_figure))
-            return plot_figure(plot, &shell->comparison, figure, error);
+            return compare_check_current(shell, error) &&
+                   plot_figure(plot, &shell->comparison, figure, error);
         error_append(error, " (after COMPARE, any figure of STATS too)");
         return false;
     }

@@ -277,7 +277,18 @@ static bool run_rules(struct shell *shell, const struct call *call, struct error
         return check_bare(call, "the rule set", error) && list_rules(shell, call, error);
     if (!rules_parse(call->operands[0], &rules, error))
         return false;
-    const struct setting_change change = rules_change(rules);
+    struct setting_change change = rules_change(rules);
+    struct text rest = call->remainder;
+    for (struct text word, key, value; call_take_word(call, &rest, &word);) {
+        enum setting_id id = SETTING_POLICY;
+        if (!text_cut(word, '=', &key, &value) || !setting_find(key, &id))
+            return call_fail_extra(call, word, error);
+        if (!change.given.has[id])
+            return FAIL_AT(error, key, "%s is no part of a rule set; give it with SET",
+                           setting_table[id].name);
+        if (!setting_parse(id, value, &change, error))
+            return false;
+    }
     struct entry entry = {.set = &change};
     return read_scope(call, &entry, error) && apply_entry(shell, &entry, error);
 }
@@ -285,20 +296,21 @@ static bool run_rules(struct shell *shell, const struct call *call, struct error
 const struct command rules_command = {
     .name = NAME("RULES"),
     .group = GROUP_SET_UP,
-    .usage = "[restart|failover|dispatch|jupyter] [auto=on] [scope=next]",
+    .usage = "[restart|failover|dispatch|jupyter] [key=value...] [auto=on] [scope=next]",
     .summary = "pick or compare the rule sets",
     .help = "The versions of the problem disagree, so each is a named bundle of settings. RULES "
-            "name picks one, and drops no connection. Bare RULES says how to tell which is yours. "
+            "name picks one, and drops no connection; key=value alters one of its settings in the "
+            "same step. Bare RULES says how to tell which is yours. "
             "With auto=on, as in a new shell, a problem whose form implies other rules may still "
-            "borrow "
-            "them. With scope=next, the change waits for the next SERVERS or problem.",
+            "borrow them. With scope=next, the change waits for the next SERVERS or problem.",
     .example = "RULES\nRULES failover",
     .optional = 1,
     .options = (const struct command_option[]){{"auto", COMPLETE_KEYWORD, switch_keywords},
                                                {"scope", COMPLETE_KEYWORD, scopes},
                                                {0}},
+    .remainder = REMAINDER_WORDS,
     .writes = true,
-    .completes = {COMPLETE_KEYWORD},
+    .completes = {COMPLETE_KEYWORD, COMPLETE_SETTING},
     .keywords = rules_names,
     .run = run_rules,
 };

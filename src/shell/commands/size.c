@@ -1,18 +1,18 @@
 /* SIZE. */
+#include "shell/commands/provisos.h"
 #include "shell/files.h"
 #include "study/sizing.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-static bool read_question(const struct call *call, struct size_question *question,
-                          struct error *error)
+static bool read_question(struct shell *shell, const struct call *call,
+                          struct size_question *question, struct error *error)
 {
     int64_t spare = 0;
     bool bounded = false;
     struct text rest = call->remainder;
-    for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
-        question->bounds.values[id] = NAN;
+    question->bounds = figures_undefined();
     for (struct text word, name, value; call_take_word(call, &rest, &word); bounded = true) {
         enum figure_id id = FIGURE_SERVERS;
         if (!text_cut(word, '=', &name, &value))
@@ -25,10 +25,11 @@ static bool read_question(const struct call *call, struct size_question *questio
             return FAIL_AT(error, name, "%s is given twice", figure_table[id].name);
         if (!figure_parse_value(figure_table[id].kind, value, &question->bounds.values[id], error))
             return false;
-        if (id <= FIGURE_PLACED || id == FIGURE_ACTIVE || id == FIGURE_PEAK_ACTIVE)
+        if (figure_is(id, FIGURE_NOT_FOR_SIZE))
             return FAIL_AT(error, name,
                            "more servers do not lower %s; bound drop_rate, lost, p99 or the like",
                            figure_table[id].name);
+        proviso_of_bare_one(shell, figure_table[id].kind, value, question->bounds.values[id]);
     }
     if (!bounded)
         return call_fail_missing(call, "a bound, such as drop_rate=1%,", error);
@@ -38,18 +39,79 @@ static bool read_question(const struct call *call, struct size_question *questio
     return true;
 }
 
+/* A late kind of drop is shown only once it occurs. */
+static bool is_shown(const struct size_question *question, const struct size_answer *answer,
+                     enum figure_id id)
+{
+    return id == FIGURE_SERVERS || !isnan(question->bounds.values[id]) ||
+           (figure_is(id, FIGURE_COUNTS_DROPS) &&
+            (!figure_is(id, FIGURE_IS_LATE) || answer->fewest.figures.values[id] > 0 ||
+             answer->one_fewer.figures.values[id] > 0));
+}
+
+static void add_columns(struct table *table, const struct size_question *question,
+                        const struct size_answer *answer, bool late)
+{
+    for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
+        if (figure_is(id, FIGURE_IS_LATE) == late)
+            table_column(table, figure_table[id].name,
+                         is_shown(question, answer, id) ? COLUMN_PLAIN : COLUMN_DATA_ONLY);
+}
+
+static void add_figures(struct table *table, const struct size_trial *trial, bool late)
+{
+    for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
+        if (figure_is(id, FIGURE_IS_LATE) == late)
+            table_add(table, id == FIGURE_SERVERS ? cell_int(trial->servers)
+                                                  : figure_cell(id, trial->figures.values[id]));
+}
+
 static void add_trial(struct table *table, const struct size_trial *trial, const char *row,
                       const char *remark)
 {
     if (trial->servers == 0)
         return;
-    table_add(table, cell_int(trial->servers));
-    for (enum figure_id id = FIGURE_REQUESTS; id < FIGURE_COUNT; id++)
-        table_add(table, figure_cell(id, trial->figures.values[id]));
+    add_figures(table, trial, false);
     table_add(table, cell_bool(trial->meets));
     table_add(table, cell_string(row));
+    add_figures(table, trial, true);
     table_add(table,
               cell_coloured(cell_string(remark), trial->meets ? COLOUR_GREEN : COLOUR_YELLOW));
+}
+
+/* The column drop_rate is the figure of STATS, so it may be less than what was judged. */
+static void write_drop_shares(struct buffer *out, const struct size_answer *answer)
+{
+    const struct size_trial *trials[] = {&answer->fewest, &answer->one_fewer, &answer->erlang};
+    bool any = false;
+    for (size_t i = 0; i < COUNT_OF(trials); i++) {
+        const double share = size_drop_share(&trials[i]->figures);
+        const bool repeats =
+            trials[i] == &answer->erlang && (answer->erlang.servers == answer->fewest.servers ||
+                                             answer->erlang.servers == answer->one_fewer.servers);
+        if (trials[i]->servers == 0 || repeats ||
+            !(share > trials[i]->figures.values[FIGURE_DROP_RATE]))
+            continue;
+        buffer_format(out, "%s%s%% with %" PRIu32 " server%s",
+                      any ? ", " : "The bound is on the rejected and the lost together: ",
+                      rounded_text(100 * share).text, trials[i]->servers,
+                      PLURAL(trials[i]->servers));
+        any = true;
+    }
+    buffer_add_string(out, any ? ".\n" : "");
+}
+
+static void warn_of_growth(struct shell *shell, const struct size_answer *answer)
+{
+    const bool found = answer->keeps_up.servers > 0;
+    if (answer->fewest.grows)
+        proviso(shell, NULL,
+                "with %" PRIu32
+                " server%s the queues grow without bound, so that answer holds only for a "
+                "burst of this length; %s %" PRIu32 "%s",
+                answer->fewest.servers, PLURAL(answer->fewest.servers),
+                found ? "the fewest that keep up are" : "none up to",
+                found ? answer->keeps_up.servers : answer->most_tried, found ? "" : " keep up");
 }
 
 static bool run_size(struct shell *shell, const struct call *call, struct error *error)
@@ -59,21 +121,20 @@ static bool run_size(struct shell *shell, const struct call *call, struct error 
     struct destination destination;
     struct replay scenario;
     struct report report = {0};
-    if (!read_question(call, &question, error) || !shell_scenario(shell, &scenario, error) ||
+    if (!read_question(shell, call, &question, error) || !shell_scenario(shell, &scenario, error) ||
         !destination_of(shell, call, false, &destination, error) ||
         !size_search(&shell->simulation, &scenario, &question, &answer, error))
         return false;
-    for (enum figure_id id = 0; id < FIGURE_COUNT; id++) {
-        const bool shown = id == FIGURE_SERVERS || id == FIGURE_REJECTED ||
-                           id == FIGURE_DROP_RATE || !isnan(question.bounds.values[id]);
-        table_column(&report.table, figure_table[id].name, shown ? COLUMN_PLAIN : COLUMN_DATA_ONLY);
-    }
+    add_columns(&report.table, &question, &answer, false);
     table_column(&report.table, "meets", COLUMN_DATA_ONLY);
     table_column(&report.table, "pool", COLUMN_DATA_ONLY);
+    add_columns(&report.table, &question, &answer, true);
     table_column(&report.table, "", COLUMN_TEXT_ONLY);
     add_trial(&report.table, &answer.fewest, "fewest", "the fewest that will do");
     add_trial(&report.table, &answer.one_fewer, "one-fewer", "one fewer");
     add_trial(&report.table, &answer.erlang, "erlang-b", "what Erlang B prescribes");
+    if (!isnan(question.bounds.values[FIGURE_DROP_RATE]))
+        write_drop_shares(&report.after, &answer);
     if (answer.fewest.skipped > 0)
         buffer_format(&report.after,
                       "The answer leaves out %" PRIu64
@@ -88,7 +149,11 @@ static bool run_size(struct shell *shell, const struct call *call, struct error 
             "Erlang B takes arrivals to be Poisson; at %s erlangs it expects %s%% drops.\n",
             rounded_text(answer.offered_load).text,
             rounded_text(100 * answer.erlang_drop_rate).text);
-    return report_send(shell, &destination, &report, error);
+    if (!report_send(shell, &destination, &report, error))
+        return false;
+    warn_of_growth(shell, &answer);
+    proviso_of_schedule(shell, "SIZE", answer.fewest.pending);
+    return true;
 }
 
 const struct command size_command = {
@@ -98,7 +163,8 @@ const struct command size_command = {
     .summary = "find how many servers are needed",
     .help = "Finds the fewest like servers with which the scenario keeps each named figure at or "
             "under its bound, by replaying it. What was SET after the last request holds from the "
-            "start. A bound on time alone implies no drops. spare=1 "
+            "start. drop_rate= bounds the rejected and the lost together, and drops that no bound "
+            "covers are not allowed. spare=1 "
             "asks that it hold with one server down. The rows are the answer, one server fewer, "
             "and for a drop rate the pool that Erlang B prescribes.",
     .example = "SET capacity=1\nTRAFFIC 10000 rate=8 duration=exp(1)\nSIZE drop_rate=1%",

@@ -59,6 +59,11 @@ static bool read_arrivals(const struct call *call, struct traffic *traffic, stru
     const bool has_gap = call_option(call, "gap", &gap);
     if (has_rate && has_gap)
         return FAIL_AT(error, gap, "give rate= or gap=, not both");
+    struct text pace;
+    if (call_option(call, "pace", &pace) &&
+        !(has_gap ? rate_parse(pace, &traffic->imposed_rate, error)
+                  : FAIL_AT(error, pace, "pace= needs gap=")))
+        return false;
     if (has_rate)
         return rate_parse(rate, &traffic->rate, error);
     if (!has_gap) {
@@ -108,7 +113,8 @@ const struct command traffic_command = {
     .usage = "count|for=time rate=R|gap=D duration=D [objects=n] [skew=s]",
     .summary = "generate requests",
     .help = "Generates requests from the present time on: Poisson arrivals at R a second, or with "
-            "gaps drawn from D. D is const(t), exp(mean), uniform(a,b), lognormal(mean,sigma), "
+            "gaps drawn from D, which pace=R stretches to R a second. D is const(t), exp(mean), "
+            "uniform(a,b), lognormal(mean,sigma), "
             "pareto(mean,shape) or forever. objects= draws each request's object from o1 to oN by "
             "a Zipf law of that skew (0, all alike, unless given). The clock stays at the last "
             "arrival, with work in flight.",
@@ -117,6 +123,7 @@ const struct command traffic_command = {
     .options = (const struct command_option[]){{.name = "for"},
                                                {.name = "rate"},
                                                {"gap", COMPLETE_DISTRIBUTION, NULL},
+                                               {.name = "pace"},
                                                {"duration", COMPLETE_DISTRIBUTION, NULL},
                                                {.name = "objects"},
                                                {.name = "skew"},
@@ -148,7 +155,8 @@ static bool keep_arguments(struct held_trace *held, const struct call *call,
     bool quotable = script_write_quoted(
         &text, text_of(realpath(path->text, full.text) ? full.text : path->text));
     for (uint32_t i = 0; i < call->option_count; i++) {
-        if (strcmp(call->options[i].option->name, "checksum") == 0)
+        if (strcmp(call->options[i].option->name, "checksum") == 0 ||
+            strcmp(call->options[i].option->name, "faster") == 0)
             continue;
         buffer_format(&text, " %s=", call->options[i].option->name);
         quotable = script_write_quoted(&text, call->options[i].value) && quotable;

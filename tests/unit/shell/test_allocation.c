@@ -68,7 +68,13 @@ static const char *const studies[] = {
     "PLAY",
     "SIZE drop_rate=30%",
     "EXPECT drop_rate <= 100%",
+    "CONNECT a x",
+    "RERUN policy=first servers=2",
     "STATS clear",
+    "SERVERS 2",
+    "CONNECT a x",
+    "CONNECT b y",
+    "COMPARE policy=first,least-conn seed=1,2",
     NULL,
 };
 

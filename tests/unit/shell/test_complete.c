@@ -79,7 +79,7 @@ TEST(complete, settings_and_their_values)
         {"COMPARE wa", ""},
         {"COMPARE seed=1 show=p50,p9", "p99 "},
         {"RULES d", "dispatch "},
-        {"RULES dispatch d", ""},
+        {"RULES dispatch d", "dialect= duplicate-id= "},
         {"SIZE p9", "p99= "},
     };
     check_offers("", offers, COUNT_OF(offers));

@@ -1,3 +1,4 @@
+#include "study/scenario.h"
 #include "study/sweep.h"
 #include "unit/check.h"
 
@@ -46,4 +47,35 @@ TEST(sweep, a_rate_may_name_its_period)
     CHECK(rate_parse(TEXT("5400/m"), &rate, &error));
     CHECK_NEAR(rate, 90, 0);
     CHECK(!rate_parse(TEXT("0"), &rate, &error));
+}
+
+/* What a variant makes of a change that starts from the defaults. */
+static struct setting_change defaults_under(const char *key, const char *value)
+{
+    struct sweep sweep = {0};
+    struct buffer entries = {0};
+    struct error error;
+    struct setting_change rewritten = {0};
+    const struct setting_change defaults = {.from_defaults = true};
+    scenario_add(&entries, &(struct entry){.kind = ENTRY_SET, .set = &defaults});
+    if (sweep_add(&sweep, text_of(key), text_of(value), &error)) {
+        const struct variant variant = sweep_variant(&sweep, 0);
+        struct variant_reader reader = variant_reader_of(&variant, buffer_text(&entries));
+        const struct entry *entry = variant_read(&reader);
+        rewritten = entry ? *entry->set : rewritten;
+    }
+    buffer_free(&entries);
+    sweep_free(&sweep);
+    return rewritten;
+}
+
+TEST(sweep, a_held_setting_outlasts_the_defaults)
+{
+    const struct setting_change workers = defaults_under("workers", "3");
+    CHECK(workers.from_defaults && workers.given.has[SETTING_WORKERS]);
+    CHECK_INT(workers.values.workers, 3);
+    const struct setting_change rules = defaults_under("rules", "dispatch");
+    CHECK(rules.from_defaults && !settings_any(rules.given));
+    CHECK(!defaults_under("seed", "1").given.has[SETTING_SEED]);
+    CHECK(defaults_under("seed", "2").given.has[SETTING_SEED]);
 }

@@ -1,0 +1,35 @@
+#include "shell/commands/provisos.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+void proviso(struct shell *shell, const char *at, const char *format, ...)
+{
+    char text[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    if (shell->source->kind != SOURCE_LESSON)
+        shell_warn(shell, at, "%s", text);
+}
+
+void proviso_of_schedule(struct shell *shell, const char *command, uint32_t pending_in_replay)
+{
+    const uint32_t live = core_census(shell_core(shell)).scheduled;
+    const uint32_t pending = live > 0 ? live : pending_in_replay;
+    if (pending > 0)
+        proviso(shell, NULL, "%" PRIu32 " scheduled change%s not fired%s, and %s leaves %s out; %s",
+                pending, pending == 1 ? " has" : "s have",
+                live > 0 ? "" : " by the end of a replay", command, pending == 1 ? "it" : "them",
+                live > 0 ? "bare AT lists what is pending, and WAIT moves the clock past it"
+                         : "WAIT longer first");
+}
+
+void proviso_of_bare_one(struct shell *shell, enum cell_kind kind, struct text word, double value)
+{
+    if (kind == CELL_SHARE && value == 1 && !text_ends_with(word, "%"))
+        proviso(shell, word.bytes,
+                "a share of %s means 100%%; write 1%% for one in a hundred, or 100%% for all",
+                show(word).text);
+}

@@ -1,0 +1,17 @@
+/* Warnings that leave a result as it is, but say what it rests on. A lesson gets none: it tells its
+ * own story. */
+#ifndef LBSH_SHELL_COMMANDS_PROVISOS_H
+#define LBSH_SHELL_COMMANDS_PROVISOS_H
+
+#include "shell/shell.h"
+
+RARE void proviso(struct shell *shell, const char *at, const char *format, ...) PRINTF_LIKE(3);
+
+/* If scheduled changes have not fired, says that `command` leaves them out. A replay may end with
+ * some where the live scenario has none: a larger pool takes longer to roll out. */
+void proviso_of_schedule(struct shell *shell, const char *command, uint32_t pending_in_replay);
+
+/* If `word`, which was read as `value`, is a share of 1: that is all, where 1% was likely meant. */
+void proviso_of_bare_one(struct shell *shell, enum cell_kind kind, struct text word, double value);
+
+#endif

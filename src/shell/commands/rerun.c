@@ -1,0 +1,151 @@
+/* RERUN. */
+#include "shell/apply.h"
+#include "shell/commands/compare.h"
+#include "shell/commands/provisos.h"
+#include "study/placements.h"
+
+#include <inttypes.h>
+
+/* Passes each decision on to the log, and holds it against the old scenario's. */
+struct marker {
+    struct sink sink;
+    struct shell *shell;
+    struct placements old;
+    struct digest digest;
+    uint32_t old_first_server;
+};
+
+static bool marks_changes(const struct shell *shell)
+{
+    return shell->console.style.terminal && shell->console.format == FORMAT_TEXT &&
+           !shell->log.quiet;
+}
+
+static void mark(struct marker *marker, const struct decision *decision,
+                 const struct placement *old)
+{
+    struct log *log = &marker->shell->log;
+    const struct style *style = &log->console->style;
+    const bool arrives = decision->from == NO_SERVER;
+    struct buffer line = {0};
+    struct error unprinted;
+    buffer_format(&line, "  %s^ changed: ", style_code(style, COLOUR_YELLOW));
+    if (!old)
+        buffer_add_string(&line, arrives ? "did not arrive before" : "was not evicted before");
+    else if (old->server == NO_SERVER)
+        buffer_add_string(&line, arrives ? "was rejected" : "was lost");
+    else
+        buffer_format(&line, "was server %" PRIu32, old->server + marker->old_first_server);
+    buffer_format(&line, "%s\n", style_code(style, COLOUR_NONE));
+    log->failed = !console_print(log->console, &line, &unprinted) || log->failed;
+}
+
+static void on_decided(struct sink *sink, const struct core *core, const struct decision *decision)
+{
+    struct marker *marker = CONTAINER_OF(sink, struct marker, sink);
+    struct sink *log = &marker->shell->log.sink;
+    log->decided(log, core, decision);
+    marker->digest.sink.decided(&marker->digest.sink, core, decision);
+    if (decision->who.generated || !marks_changes(marker->shell))
+        return;
+    const struct placement *old = placements_take(&marker->old, core, decision);
+    if (!old || old->server != decision->server)
+        mark(marker, decision, old);
+}
+
+/* Generated requests have no lines in the log. */
+static void sum_up(struct shell *shell)
+{
+    const struct tally *tally = core_tally(shell_core(shell));
+    const uint64_t requests = tally->placed + tally->rejected;
+    shell->log.generated_rerouted = shell->log.generated_lost = 0;
+    shell_aside(shell,
+                "%" PRIu64 " request%s%s: %" PRIu64 " placed, %" PRIu64 " rejected, %" PRIu64
+                " rerouted, %" PRIu64 " lost; %" PRIu32 " active",
+                requests, PLURAL(requests), tally->first_serial > 0 ? " since STATS clear" : "",
+                tally->placed, tally->rejected, tally->rerouted, tally->lost,
+                core_census(shell_core(shell)).active);
+}
+
+static void tell(struct shell *shell, const struct marker *marker,
+                 const struct rewriting *rewriting)
+{
+    const uint64_t skipped = simulation_skipped(&shell->simulation);
+    if (shell->simulation.has_generated)
+        sum_up(shell);
+    if (marker->digest.sum == marker->old.digest.sum)
+        shell_aside(shell, "every request went to the same server as before");
+    if (rewriting->left_out > 0)
+        proviso(shell, NULL, "left out %" PRIu64 " command%s that cannot be applied now%s %s",
+                rewriting->left_out, PLURAL(rewriting->left_out),
+                rewriting->left_out > 1 ? ", the first being" : ":",
+                show(buffer_text(&rewriting->first_left_out)).text);
+    if (skipped > 0)
+        proviso(shell, NULL, "skipped %" PRIu64 " scheduled change%s that the pool could not take",
+                skipped, PLURAL(skipped));
+}
+
+static bool rerun(struct shell *shell, const struct call *call, const struct replay *scenario,
+                  const struct variant *variant, struct error *error)
+{
+    const uint64_t old_position = shell->journal.scenario;
+    struct rewriting rewriting = {0};
+    struct marker marker = {.sink = {.decided = on_decided},
+                            .shell = shell,
+                            .digest = digest_start(),
+                            .old_first_server = core_settings(shell_core(shell))->first_server};
+    struct replay trial = *scenario;
+    trial.variant = variant;
+    trial.rewriting = &rewriting;
+    const bool ran =
+        replay_listen(&trial, error) && (!rewriting.first_left_out.failed || FAIL_MEMORY(error)) &&
+        placements_record(&marker.old, scenario, error) &&
+        apply_scenario(shell, text_trim(call->line), &rewriting.entries, &marker.sink, error);
+    if (ran)
+        tell(shell, &marker, &rewriting);
+    if (ran && shell->journal.first > old_position)
+        proviso(shell, NULL,
+                "the journal has no room for both scenarios, so UNDO cannot come back");
+    placements_free(&marker.old);
+    buffer_free(&rewriting.entries);
+    buffer_free(&rewriting.first_left_out);
+    return ran;
+}
+
+static bool run_rerun(struct shell *shell, const struct call *call, struct error *error)
+{
+    struct comparison comparison = {0};
+    struct replay scenario;
+    bool ran =
+        compare_read_keys(shell, call, true, &comparison.sweep, error) &&
+        (comparison.sweep.key_count > 0 || call_fail_missing(call, "what to change", error)) &&
+        (core_census(shell_core(shell)).requests > 0 ||
+         FAIL(error,
+              "there are no requests to run again; give some first, by hand or with TRAFFIC")) &&
+        shell_scenario(shell, &scenario, error) &&
+        comparison_prepare(&comparison, &scenario, error);
+    if (ran) {
+        const struct variant variant = comparison_variant(&comparison, 0);
+        shell->console.log_has_heading =
+            shell->console.log_has_heading && !variant.held.given.has[SETTING_DIALECT];
+        ran = rerun(shell, call, &scenario, &variant, error);
+    }
+    comparison_free(&comparison);
+    return ran;
+}
+
+const struct command rerun_command = {
+    .name = NAME("RERUN"),
+    .group = GROUP_LOAD,
+    .usage = "key=value...",
+    .summary = "go on with the scenario under other settings",
+    .help = "Runs the scenario again under any of COMPARE's keys, one value each, and prints its "
+            "log; a "
+            "terminal marks the placements that changed. That becomes the live scenario, for WHY, "
+            "STATUS, "
+            "SAVE and all that follows. What it cannot apply is left out. One UNDO comes back.",
+    .example = "SET policy=round-robin\nREQUEST 0 5\nREQUEST 0 1\nRERUN policy=first\nWHY",
+    .remainder = REMAINDER_WORDS,
+    .completes = {COMPLETE_SWEEP},
+    .run = run_rerun,
+};

@@ -1,0 +1,42 @@
+/* A scenario with something changed. A variant does nothing but rewrite entries, into ones that
+ * commands could have given: so what COMPARE measures is what RERUN keeps and SAVE then writes. */
+#ifndef LBSH_STUDY_VARIANT_H
+#define LBSH_STUDY_VARIANT_H
+
+#include "study/encoding.h"
+
+/* What each server of a pool of like servers is like. */
+struct like_servers {
+    struct pool_change description;
+    size_t opening; /* the entries' bytes before the first request; they shape the pool */
+};
+
+/* What holds for a whole replay, over anything in the scenario. Zeroed, it changes nothing. */
+struct variant {
+    struct setting_change held;
+    uint32_t servers; /* or 0; needs `like` */
+    struct like_servers like;
+    double rate;     /* or 0 */
+    uint32_t run;    /* picks the random streams; no entry says this */
+    bool fixed_pool; /* leaves out every change to the pool after the opening */
+};
+
+struct variant_reader {
+    const struct variant *variant; /* or NULL, for the entries as they are */
+    struct entry_reader source;
+    size_t length; /* of all the entries */
+    bool owes_description;
+    bool is_added; /* the entry read last is the variant's own, and not the scenario's */
+};
+
+static inline struct variant_reader variant_reader_of(const struct variant *variant,
+                                                      struct text entries)
+{
+    return (struct variant_reader){
+        .variant = variant, .source.bytes = entries, .length = entries.length};
+}
+
+/* As entry_read. An entry may point into the variant. */
+struct entry *variant_read(struct variant_reader *reader);
+
+#endif
