@@ -78,21 +78,24 @@ product_sources = \
 	src/shell/command.h src/shell/complete.c src/shell/complete.h src/shell/console.c \
 	src/shell/console.h src/shell/editing.c src/shell/editing.h src/shell/files.c \
 	src/shell/files.h src/shell/history.c src/shell/history.h src/shell/log.c src/shell/log.h \
-	src/shell/loop.c src/shell/loop.h src/shell/options.c src/shell/options.h \
-	src/shell/pause.c src/shell/pause.h src/shell/problems.c src/shell/problems.h \
-	src/shell/prompt.c src/shell/prompt.h src/shell/shell.c src/shell/shell.h \
-	src/shell/source.c src/shell/source.h src/shell/stepping.c src/shell/stepping.h \
-	src/shell/strays.c src/shell/strays.h \
-	src/shell/commands/check.c src/shell/commands/check.h src/shell/commands/compare.c \
-	src/shell/commands/compare.h src/shell/commands/expect.c src/shell/commands/expect.h \
+	src/shell/loop.c src/shell/loop.h src/shell/narration.c src/shell/narration.h \
+	src/shell/options.c src/shell/options.h src/shell/pause.c src/shell/pause.h \
+	src/shell/problems.c src/shell/problems.h src/shell/prompt.c src/shell/prompt.h \
+	src/shell/shell.c src/shell/shell.h src/shell/source.c src/shell/source.h \
+	src/shell/stepping.c src/shell/stepping.h src/shell/strays.c src/shell/strays.h \
+	src/shell/commands/check.c src/shell/commands/check.h src/shell/commands/clock.c \
+	src/shell/commands/compare.c src/shell/commands/compare.h src/shell/commands/expect.c \
+	src/shell/commands/expect.h src/shell/commands/fault.c src/shell/commands/fault.h \
 	src/shell/commands/help.c src/shell/commands/help.h src/shell/commands/lesson.c \
 	src/shell/commands/levels.c src/shell/commands/plot.c src/shell/commands/pool.c \
 	src/shell/commands/pool.h src/shell/commands/provisos.c src/shell/commands/provisos.h \
-	src/shell/commands/requests.c src/shell/commands/rerun.c src/shell/commands/scenario.c \
-	src/shell/commands/schedule.c src/shell/commands/scripts.c src/shell/commands/settings.c \
-	src/shell/commands/settings.h src/shell/commands/size.c src/shell/commands/stats.c \
-	src/shell/commands/status.c src/shell/commands/status.h src/shell/commands/traffic.c \
-	src/shell/commands/undo.c src/shell/commands/why.c src/shell/commands/why.h \
+	src/shell/commands/replay.c src/shell/commands/requests.c src/shell/commands/rerun.c \
+	src/shell/commands/scenario.c src/shell/commands/schedule.c src/shell/commands/scripts.c \
+	src/shell/commands/settings.c src/shell/commands/settings.h src/shell/commands/size.c \
+	src/shell/commands/stats.c src/shell/commands/status.c src/shell/commands/status.h \
+	src/shell/commands/status_notes.c src/shell/commands/status_notes.h \
+	src/shell/commands/traffic.c src/shell/commands/traffic.h src/shell/commands/undo.c \
+	src/shell/commands/why.c src/shell/commands/why.h \
 	src/study/compare.c src/study/compare.h src/study/credits.c src/study/credits.h \
 	src/study/encoding.c src/study/encoding.h src/study/entry.h src/study/figures.c \
 	src/study/figures.h src/study/formulas.c src/study/formulas.h src/study/journal.c \

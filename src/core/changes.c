@@ -44,6 +44,7 @@ void changes_set_capacity(struct core *core, server_id server, uint32_t capacity
         server_settle(core, server);
     core->pool.servers[server].capacity = capacity;
     core->pool.servers[server].own_capacity = own;
+    core->pool.had_capacities |= own && capacity != UNLIMITED;
 }
 
 void changes_outdate_indexes(struct core *core)
@@ -57,6 +58,7 @@ static void set_workers(struct core *core, server_id server, uint32_t workers)
     server_settle(core, server);
     checks_wake(core, server);
     core->pool.details[server].workers = workers;
+    core->pool.had_own_workers = true;
     server_resume(core, server);
 }
 

@@ -123,6 +123,8 @@ void checks_fire(struct core *core, uint32_t id)
     } else {
         set_state(core, balancer, server, CHECK_RUNS);
         ask(core, balancer, server, false);
+        if (balancer->health[server].check_state == CHECK_RUNS)
+            health_notice(core, NOTICE_CHECK_WAITS, balancer, server);
     }
 }
 

@@ -145,7 +145,7 @@ static void send_further_try(struct core *core, connection_id connection)
 {
     const struct request_record *request = tries_request(core, connection);
     /* One that was only turned away after an eviction keeps the work that it had left. */
-    if (!tries_is_eviction(core->connections.records[connection].cause))
+    if (!cause_is_eviction(core->connections.records[connection].cause))
         core->connections.timings[connection].work =
             core->settings.retry_resample && request->law != NO_LAW
                 ? sampler_draw(&core->streams.resamples, &core->path->laws[request->law], 1)

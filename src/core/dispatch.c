@@ -10,7 +10,7 @@
 static void count_placement(struct core *core, connection_id connection)
 {
     const struct connection *record = &core->connections.records[connection];
-    if (tries_is_eviction(record->cause)) {
+    if (cause_is_eviction(record->cause)) {
         core->tally.rerouted++;
     } else if (!core->path) {
         core->tally.placed++;
@@ -60,7 +60,7 @@ static void begin_decision(const struct core *core, connection_id connection,
     decision->who = tries_identity(core, connection);
     decision->cause = (enum cause)record->cause;
     decision->balancer = state_balancer_of(core, connection);
-    decision->from = tries_is_eviction(record->cause) ? record->server : NO_SERVER;
+    decision->from = cause_is_eviction(record->cause) ? record->server : NO_SERVER;
     decision->server = NO_SERVER;
 }
 

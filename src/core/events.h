@@ -29,6 +29,11 @@ enum cause {
     CAUSE_HEDGE,
 };
 
+static inline bool cause_is_eviction(enum cause cause)
+{
+    return cause == CAUSE_SHUTDOWN || cause == CAUSE_DOWN || cause == CAUSE_AGE;
+}
+
 /* The rule that decided. */
 enum rule {
     RULE_PIN,
@@ -107,11 +112,18 @@ static inline bool failure_is_final(const struct failure *failure)
     return failure->sequel != SEQUEL_RETRIES && failure->sequel != SEQUEL_WAITS_ON;
 }
 
+/* Whether it was evicted, and has found no server since. */
+static inline bool failure_is_stranded(const struct failure *failure)
+{
+    return failure->server == NO_SERVER && cause_is_eviction(failure->cause);
+}
+
 /* The lesser things that happen. */
 enum notice_kind {
     NOTICE_FAULT_OVER, /* of `server` */
 
-    NOTICE_CHECK_PASSED, /* of `balancer` and `server` */
+    NOTICE_CHECK_WAITS, /* of `balancer` and `server`; it has had no answer at once */
+    NOTICE_CHECK_PASSED,
     NOTICE_CHECK_FAILED,
     NOTICE_BELIEVED_DOWN,
     NOTICE_BELIEVED_UP,

@@ -58,7 +58,8 @@ static size_t empty_server(struct core *core, server_id server, enum cause cause
     size_t count = 0;
     pins_lapse_on(core, server);
     for (connection_id connection;
-         (connection = core->pool.servers[server].first) != NO_CONNECTION;) {
+         (connection = core->pool.servers[server].first) != NO_CONNECTION &&
+         effort_spend(&core->effort, 1);) {
         if (state_role(core, connection) == ROLE_ABANDONED) {
             outcome_drop_abandoned(core, connection);
         } else {
@@ -69,7 +70,10 @@ static size_t empty_server(struct core *core, server_id server, enum cause cause
     for (size_t i = 0; i < count; i++) {
         struct balancer *balancer =
             &core->balancers[state_balancer_of(core, evictees[i].connection)];
-        if (balancer->view.of[server].count > 0)
+        if (core->pool.servers[server].load > 0)
+            balancer_vacated(core, balancer, server, 1);
+        else if (balancer->view.of[server].count >
+                 0) /* once for all, as its policy has to hear of it */
             balancer_vacated(core, balancer, server, balancer->view.of[server].count);
     }
     server_resume(core, server);

@@ -13,15 +13,6 @@ struct traffic_streams traffic_streams_start(uint64_t seed, uint32_t run)
     };
 }
 
-/* The ramp keeps its shape. */
-static void impose_on_ramp(struct traffic *ramp)
-{
-    if (ramp->imposed_rate == 0)
-        return;
-    ramp->final_rate = ramp->imposed_rate * (ramp->rate > 0 ? ramp->final_rate / ramp->rate : 1);
-    ramp->rate = ramp->rate > 0 ? ramp->imposed_rate : 0;
-}
-
 bool generator_start(struct generator *generator, const struct traffic *traffic,
                      const struct traffic_streams *streams)
 {
@@ -30,9 +21,7 @@ bool generator_start(struct generator *generator, const struct traffic *traffic,
                                     .gap = traffic->gap,
                                     .gap_scale = 1,
                                     .object = "o"};
-    if (traffic->ramps) {
-        impose_on_ramp(&generator->traffic);
-    } else if (traffic->rate > 0) {
+    if (traffic->rate > 0 && !traffic->ramps) {
         generator->gap = (struct distribution){.law = LAW_EXP, .time = SECOND};
         generator->gap_scale = 1 / traffic_rate(traffic);
     } else if (traffic->imposed_rate > 0 && isfinite(traffic_rate(traffic))) {

@@ -2,7 +2,7 @@
 
 #include "core/beliefs.h"
 
-static void notice(const struct core *core, enum notice_kind kind, const struct balancer *balancer,
+void health_notice(const struct core *core, enum notice_kind kind, const struct balancer *balancer,
                    server_id server)
 {
     state_notice(core, (struct notice){.kind = kind,
@@ -32,7 +32,7 @@ static void review_panic(struct core *core, struct balancer *balancer)
         if (balancer->health[server].down || balancer->health[server].ejected)
             beliefs_follow(core, balancer, server);
     core->effort.steps += core->pool.count / SERVERS_SCANNED_IN_A_STEP;
-    notice(core, panics ? NOTICE_PANIC : NOTICE_CALM, balancer, NO_SERVER);
+    health_notice(core, panics ? NOTICE_PANIC : NOTICE_CALM, balancer, NO_SERVER);
 }
 
 void health_review_panic(struct core *core)
@@ -71,7 +71,7 @@ void health_warm(struct core *core, uint32_t id)
     const server_id server = health_timer_server(core, id);
     set_warmth(core, balancer, server, balancer->health[server].warming_since);
     follow(core, balancer, server);
-    notice(core, NOTICE_WARMER, balancer, server);
+    health_notice(core, NOTICE_WARMER, balancer, server);
 }
 
 /* The server is now believed down or ejected, or is so no longer. */
@@ -81,7 +81,7 @@ static void change_mind(struct core *core, struct balancer *balancer, server_id 
     if (!balancer->health[server].down && !balancer->health[server].ejected)
         set_warmth(core, balancer, server, core->now);
     follow(core, balancer, server);
-    notice(core, kind, balancer, server);
+    health_notice(core, kind, balancer, server);
     review_panic(core, balancer);
 }
 
@@ -91,7 +91,7 @@ void health_hear_check(struct core *core, struct balancer *balancer, server_id s
     health->against = passed == health->down ? (uint16_t)(health->against + 1) : 0;
     if (health->against <
         (health->down ? core->settings.health_rise : core->settings.health_fall)) {
-        notice(core, passed ? NOTICE_CHECK_PASSED : NOTICE_CHECK_FAILED, balancer, server);
+        health_notice(core, passed ? NOTICE_CHECK_PASSED : NOTICE_CHECK_FAILED, balancer, server);
         return;
     }
     health->down = !passed;

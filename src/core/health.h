@@ -23,6 +23,9 @@ static inline server_id health_timer_server(const struct core *core, uint32_t id
     return id / core->balancer_count;
 }
 
+void health_notice(const struct core *core, enum notice_kind kind, const struct balancer *balancer,
+                   server_id server);
+
 void health_hear_check(struct core *core, struct balancer *balancer, server_id server, bool passed);
 
 /* A try has ended there, and ejection is on. */

@@ -48,6 +48,8 @@ struct census core_census(const struct core *core)
         .servers = core->pool.count,
         .named = core->pool.by_name.count,
         .total_weight = core->pool.total_weight,
+        .had_capacities = core->pool.had_capacities,
+        .had_own_workers = core->pool.had_own_workers,
         .active = core->active,
         .away = core->agenda.of[DUE_RETURN].count,
         .queued = core->path ? core->path->queued : 0,
@@ -204,6 +206,8 @@ struct connection_facts core_connection(const struct core *core, connection_id c
         .abandoned = state_role(core, connection) == ROLE_ABANDONED,
         .endless = !timed || core->connections.timings[connection].work == FOREVER,
         .arrived = timed ? core->connections.timings[connection].arrived : 0,
+        .ticket =
+            record->state == CONNECTION_QUEUED ? (uint64_t)core->path->nodes[connection].key : 0,
         .end = timed ? server_end_of(core, connection) : FOREVER,
     };
 }

@@ -29,6 +29,8 @@ struct census {
     uint32_t servers;
     uint32_t named; /* servers that were given a name */
     uint64_t total_weight;
+    bool had_capacities; /* some server has been given a limit of its own, or of workers */
+    bool had_own_workers;
     uint32_t active;      /* connections that are on a server */
     uint32_t away;        /* those that wait to reconnect */
     uint32_t queued;      /* at the balancers */
@@ -151,7 +153,8 @@ struct connection_facts {
     bool abandoned; /* then it has no names any more */
     bool endless;   /* it has no duration */
     micros arrived;
-    micros end; /* of its work; FOREVER if that never ends or has not started */
+    uint64_t ticket; /* while it is queued: the lower, the longer */
+    micros end;      /* of its work; FOREVER if that never ends or has not started */
 };
 
 struct connection_facts core_connection(const struct core *core, connection_id connection);

@@ -117,7 +117,7 @@ struct traffic {
     struct distribution duration;
     uint32_t objects; /* 0 for requests without one */
     double skew;
-    double imposed_rate; /* replaces the rate or scales the gaps, unless it is 0 */
+    double imposed_rate; /* scales the gaps, unless it is 0 */
     bool ramps;          /* the rate moves evenly to `final_rate` over `span`; either may be 0 */
     double final_rate;
     uint32_t clients; /* if not 0, a closed loop, in which `gap` is the time that they think */

@@ -144,12 +144,6 @@ static void announce_failure(struct core *core, struct failure *failure)
     core->sink->failed(core->sink, core, failure);
 }
 
-/* Whether it was evicted, and has found no server since. */
-static bool is_stranded(const struct failure *failure)
-{
-    return failure->server == NO_SERVER && tries_is_eviction(failure->cause);
-}
-
 static void give_up(struct core *core, const struct failure *failure, bool stays)
 {
     const connection_id connection = failure->connection;
@@ -158,7 +152,7 @@ static void give_up(struct core *core, const struct failure *failure, bool stays
     const bool never_placed = core->path && !core->path->attempts[connection].request.placed;
     core->tally.failed++;
     if (failure->sequel != SEQUEL_LEFT) {
-        core->tally.lost += is_stranded(failure);
+        core->tally.lost += failure_is_stranded(failure);
         core->tally.rejected += failure->outcome == OUTCOME_REJECTION && never_placed && is_counted;
     }
     let_go(core, connection, stays, DEPARTURE_FAILED);
@@ -266,7 +260,7 @@ static void back_off(struct core *core, const struct failure *failure, bool stay
     }
     struct connection *record = &core->connections.records[connection];
     record->state = CONNECTION_BACKING_OFF;
-    record->cause = is_stranded(failure) ? record->cause : CAUSE_RETRY;
+    record->cause = failure_is_stranded(failure) ? record->cause : CAUSE_RETRY;
     core->path->attempts[connection].role = ROLE_REQUEST;
     agenda_set(&core->agenda, DUE_RETRY, connection, core->now + failure->backoff);
 }

@@ -42,6 +42,8 @@ bool pool_copy(struct pool *copy, const struct pool *pool)
         .allocated = pool->allocated,
         .total_weight = pool->total_weight,
         .up = pool->up,
+        .had_capacities = pool->had_capacities,
+        .had_own_workers = pool->had_own_workers,
         .hash_seed = pool->hash_seed,
     };
     return CLONE(copy->servers, pool->servers, pool->count, pool->allocated) &&
@@ -76,5 +78,6 @@ server_id pool_add(struct pool *pool, uint32_t capacity, bool own_capacity)
         pool->details[server] = plain_detail;
     pool->total_weight++;
     pool->up++;
+    pool->had_capacities |= own_capacity && capacity != UNLIMITED;
     return server;
 }

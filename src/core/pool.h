@@ -44,6 +44,8 @@ struct pool {
     uint64_t total_weight;
     uint32_t up; /* neither down nor draining */
     struct rank_set backups;
+    bool had_capacities; /* as in struct census */
+    bool had_own_workers;
     struct name_store names;
     struct hash_index by_name;
     uint64_t hash_seed;

@@ -3,6 +3,8 @@
 
 #define FIELD(member, type) .offset = offsetof(struct settings, member), .size = sizeof(type)
 
+const char *const setting_group_names[] = {"rule-set",  "choice",    "time",    "service",
+                                           "balancing", "detection", "clients", NULL};
 const char *const switch_keywords[] = {"off", "on", NULL};
 static const char *const unlimited[] = {"unlimited", NULL};
 const char *const failure_names[] = {"rejection", "refusal", "error", "timeout", NULL};

@@ -136,6 +136,9 @@ enum setting_group {
     SETTINGS_OF_CLIENTS,
 };
 
+/* By enum setting_group, as HELP knows them; ends with NULL. */
+extern const char *const setting_group_names[];
+
 /* Some of the settings. A zeroed set is empty. */
 struct setting_set {
     bool has[SETTING_COUNT];

@@ -10,11 +10,6 @@ struct identity tries_identity(const struct core *core, connection_id connection
 void tries_set_age(struct core *core, connection_id connection);
 void tries_cancel_age(struct core *core, connection_id connection);
 
-static inline bool tries_is_eviction(enum cause cause)
-{
-    return cause == CAUSE_SHUTDOWN || cause == CAUSE_DOWN || cause == CAUSE_AGE;
-}
-
 /* The rest need the path. */
 
 /* The record that holds a try's request. */

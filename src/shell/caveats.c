@@ -20,9 +20,17 @@ static void notice_requests(struct shell *shell)
             caveats->idle[id].state = IDLE_IN_USE;
 }
 
-static void follow_need(struct shell *shell, needy_id id, bool is_set)
+/* Whatever would count under these settings is no longer worth a warning. */
+static void excuse(struct shell *shell, const struct settings *settings)
 {
-    const struct settings *settings = core_settings(shell_core(shell));
+    for (needy_id id = 0; id < NEEDY_COUNT; id++)
+        if (shell->caveats.idle[id].state != IDLE_NOT && need_is_met(id, settings))
+            shell->caveats.idle[id].state = IDLE_TOLD;
+}
+
+static void follow_need(struct shell *shell, needy_id id, bool is_set,
+                        const struct settings *settings)
+{
     struct idle_setting *idle = &shell->caveats.idle[id];
     if (idle->state == IDLE_IN_USE)
         return;
@@ -48,9 +56,15 @@ void caveats_follow(struct shell *shell, const struct entry *entry)
     caveats->requests = census.requests;
     if (!entry || entry->kind == ENTRY_AT)
         caveats->weight_given = entry && (caveats->weight_given || entry->pool.change.weight > 1);
+    struct settings seen = needs_settings_of(shell_core(shell));
     for (enum setting_id id = 0; id < SETTING_COUNT; id++)
-        follow_need(shell, id, unusual.has[id]);
-    follow_need(shell, NEEDY_WEIGHT, caveats->weight_given || census.total_weight > census.servers);
+        follow_need(shell, id, unusual.has[id], &seen);
+    follow_need(shell, NEEDY_WEIGHT, caveats->weight_given || census.total_weight > census.servers,
+                &seen);
+    if (entry && entry->kind == ENTRY_AT_SET) {
+        settings_apply(&seen, entry->later.set);
+        excuse(shell, &seen);
+    }
 
     if (caveats->carried_in_use || !settings_any(caveats->carried))
         return;
@@ -85,15 +99,12 @@ void caveats_follow_sweep(struct shell *shell, const struct call *call)
         enum setting_id swept = SETTING_POLICY;
         if (!text_cut(word, '=', &key, &values) || !setting_find(key, &swept))
             continue;
-        struct setting_change change = {.values = *core_settings(shell_core(shell))};
+        struct setting_change change = {.values = needs_settings_of(shell_core(shell))};
         struct error unread; /* a range, say: the values beside it still count */
         for (struct text value; values.length > 0;) {
             text_cut(values, ',', &value, &values);
-            if (!setting_parse(swept, value, &change, &unread))
-                continue;
-            for (needy_id id = 0; id < NEEDY_COUNT; id++)
-                if (shell->caveats.idle[id].state != IDLE_NOT && need_is_met(id, &change.values))
-                    shell->caveats.idle[id].state = IDLE_TOLD;
+            if (setting_parse(swept, value, &change, &unread))
+                excuse(shell, &change.values);
         }
     }
 }

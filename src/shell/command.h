@@ -9,6 +9,7 @@
 
 struct shell;
 struct call;
+struct moment;
 
 enum group {
     GROUP_REQUESTS,
@@ -35,7 +36,7 @@ enum completion {
     COMPLETE_FIGURE,    /* and the keywords */
     COMPLETE_SUBJECT,   /* what follows EXPECT server or EXPECT load */
     COMPLETE_TOPIC,     /* of HELP */
-    COMPLETE_SCHEDULED, /* a change to the pool */
+    COMPLETE_SCHEDULED, /* a command that AT takes */
     COMPLETE_DISTRIBUTION,
 };
 
@@ -76,6 +77,10 @@ struct command {
     const char *const *keywords;
 
     bool (*run)(struct shell *shell, const struct call *call, struct error *error);
+
+    /* Where AT can schedule it. */
+    bool (*schedule)(struct shell *shell, const struct call *call, const struct moment *at,
+                     struct error *error);
 };
 
 /* For a record's name: TEXT() is not a constant. */

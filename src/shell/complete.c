@@ -110,6 +110,7 @@ static void offer_kind(struct completions *completions, const struct core *core,
         for (connection_id connection = core_live_from(core, 0); connection != NO_CONNECTION;
              connection = core_live_from(core, connection + 1))
             offer_exact(completions, core_connection(core, connection).who.id);
+        offer_all(completions, core_uses_path(core) ? keywords : NULL, "");
         break;
     case COMPLETE_OBJECT:
         for (struct text name; core_next_object(core, &object, &name);)
@@ -136,7 +137,7 @@ static void offer_kind(struct completions *completions, const struct core *core,
     case COMPLETE_TOPIC:
     case COMPLETE_SCHEDULED:
         for (const struct command *const *command = commands; *command; command++)
-            if (kind == COMPLETE_TOPIC || command_changes_pool(*command))
+            if (kind == COMPLETE_TOPIC || (*command)->schedule)
                 offer(completions, (*command)->name.bytes, "");
         if (kind == COMPLETE_TOPIC) {
             offer_settings(completions, true, "");
@@ -163,7 +164,7 @@ static bool offer_setting_values(struct completions *completions, const struct c
     const struct setting *setting = setting_named(key);
     if (setting && setting->type == SETTING_IS_POLICY)
         offer_policies(completions);
-    else if (setting && setting->type == SETTING_IS_DELAY)
+    else if (setting && (setting->type == SETTING_IS_DELAY || setting->type == SETTING_IS_LIFETIME))
         offer_kind(completions, core, COMPLETE_DISTRIBUTION, NULL);
     offer_all(completions,
               setting                 ? setting->keywords
@@ -204,7 +205,7 @@ static void pass(struct slot *slot, struct text word)
                                       : NULL;
     struct text key;
     struct text value;
-    if (inner && command_changes_pool(inner))
+    if (inner && inner->schedule)
         *slot = (struct slot){.command = inner};
     else if (slot->position < command->required || !text_cut(word, '=', &key, &value) ||
              !command_option(command, key))

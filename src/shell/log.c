@@ -1,6 +1,7 @@
 #include "shell/log.h"
 
 #include "study/reason.h"
+#include "study/story.h"
 
 #include <inttypes.h>
 
@@ -41,9 +42,30 @@ static void write_line(struct output *output, const struct core *core,
     output_commit(output, out);
 }
 
+static void write_full_answer(struct log *log, const struct core *core,
+                              const struct decision *decision)
+{
+    const struct server_facts facts = core_server(core, decision->server);
+    const bool waits = facts.load - facts.waiting >= facts.workers &&
+                       core_settings(core)->discipline != DISCIPLINE_SHARING;
+    struct buffer words = {0};
+    buffer_format(&words, "  %s goes to server %" PRIu32 "%s", identity_shown(&decision->who).text,
+                  core_number(core, decision->server), waits ? ", where it has to wait" : "");
+    struct buffer line = {.failed = words.failed};
+    buffer_format(&line, "%" PRIu32, core_number(core, decision->server));
+    style_paint(&log->console->style, &line, COLOUR_DIM, buffer_text(&words));
+    buffer_add_char(&line, '\n');
+    print(log, &line);
+    buffer_free(&words);
+}
+
 RARE static void write_for_terminal(struct log *log, const struct core *core,
                                     const struct decision *decision, struct text id)
 {
+    if (log->is_chatty && is_answer(decision) && decision->server != NO_SERVER) {
+        write_full_answer(log, core, decision);
+        return;
+    }
     struct buffer shown = {0};
     escape_into(&shown, id);
     const size_t id_length = shown.length;
@@ -86,33 +108,96 @@ RARE static void write_record(struct log *log, const struct core *core,
     console->log_has_heading = console->format == FORMAT_CSV;
 }
 
-/* A refusal is explained to a person in any case; in a pipe it is part of the log only if asked
- * for. */
+/* What a person is told in any case is part of the log in a pipe only if it is asked for. Frees it.
+ */
+static void write_remark(struct log *log, enum colour colour, const char *label,
+                         struct buffer *remark)
+{
+    const struct style *style = &log->console->style;
+    struct buffer line = {.failed = remark->failed};
+    if (log->explain) {
+        style_paint(style, &line, colour, text_of(label));
+        struct style wrapped = *style;
+        wrapped.columns = style->terminal ? style->columns : UINT32_MAX;
+        style_wrap(&wrapped, &line, buffer_text(remark), (uint32_t)strlen(label));
+    } else {
+        console_message(log->console, "", COLOUR_YELLOW, label, buffer_string(remark));
+    }
+    print(log, &line);
+    buffer_free(remark);
+}
+
 RARE static void write_reason(struct log *log, const struct core *core,
                               const struct decision *decision, bool named)
 {
-    const struct style *style = &log->console->style;
     const bool refused = decision->server == NO_SERVER;
     const bool evicted = decision->from != NO_SERVER;
-    const char *label = !refused              ? "  "
-                        : evicted             ? "lost: "
-                        : is_answer(decision) ? "dropped: "
-                                              : "rejected: ";
+    const char *label = !refused                                       ? "  "
+                        : evicted && core_settings(core)->retries == 0 ? "lost: "
+                        : is_answer(decision)                          ? "dropped: "
+                                                                       : "rejected: ";
     struct buffer reason = {0};
-    if (named || (refused && evicted))
+    if (named || (refused && decision->cause != CAUSE_ARRIVAL))
         buffer_format(&reason, "%s: ", identity_shown(&decision->who).text);
     reason_write(&reason, core, decision);
-    struct buffer line = {.failed = reason.failed};
-    if (log->explain) {
-        style_paint(style, &line, refused ? COLOUR_YELLOW : COLOUR_NONE, text_of(label));
-        struct style wrapped = *style;
-        wrapped.columns = style->terminal ? style->columns : UINT32_MAX;
-        style_wrap(&wrapped, &line, buffer_text(&reason), (uint32_t)strlen(label));
-    } else {
-        console_message(log->console, "", COLOUR_YELLOW, label, buffer_string(&reason));
+    write_remark(log, refused ? COLOUR_YELLOW : COLOUR_NONE, label, &reason);
+}
+
+static bool takes_remarks(const struct log *log, const struct identity *who)
+{
+    return !who->generated && !log->quiet && log->console->format == FORMAT_TEXT &&
+           (log->explain || log->console->style.terminal);
+}
+
+static void on_queued(struct sink *sink, const struct core *core, const struct decision *decision)
+{
+    struct log *log = CONTAINER_OF(sink, struct log, sink);
+    if (!takes_remarks(log, &decision->who))
+        return;
+    struct buffer remark = {0};
+    buffer_format(&remark,
+                  "%s is number %" PRIu32 " in the queue: ", identity_shown(&decision->who).text,
+                  core_balancer(core, decision->balancer).queued + 1);
+    reason_write(&remark, core, decision);
+    write_remark(log, COLOUR_YELLOW, "waiting: ", &remark);
+}
+
+/* A timed request that gave up in the queue still owes its answer. */
+static void answer_unplaced(struct log *log, const struct core *core, const struct failure *failure)
+{
+    const struct decision none = {
+        .who = failure->who, .cause = failure->cause, .from = NO_SERVER, .server = NO_SERVER};
+    if (!is_answer(&none) || failure->state != CONNECTION_QUEUED || log->quiet)
+        return;
+    if (log->console->format == FORMAT_TEXT)
+        write_line(&log->console->out, core, &none, TEXT(""), TEXT(""));
+    else
+        write_record(
+            log, core,
+            &(struct decision){.who = none.who, .server = NO_SERVER, .reason.rule = RULE_NO_ROOM},
+            log->explain);
+}
+
+static void on_failed(struct sink *sink, const struct core *core, const struct failure *failure)
+{
+    struct log *log = CONTAINER_OF(sink, struct log, sink);
+    if (failure->who.generated) {
+        log->generated_lost += failure_is_final(failure) && failure_is_stranded(failure);
+        log->has_news = true;
+        return;
     }
-    print(log, &line);
-    buffer_free(&reason);
+    answer_unplaced(log, core, failure);
+    /* A rejection has had its line, and whoever disconnects knows it. */
+    const bool is_known = failure->outcome == OUTCOME_REJECTION &&
+                          failure->sequel != SEQUEL_NO_BUDGET && failure->backoff == 0;
+    if (is_known || log->is_narrated || !takes_remarks(log, &failure->who))
+        return;
+    struct buffer remark = {0};
+    buffer_format(&remark, "at %s, %s ", story_time(core_now(core)).text,
+                  identity_shown(&failure->who).text);
+    story_write_failure(&remark, core, failure);
+    write_remark(log, COLOUR_YELLOW,
+                 failure_is_final(failure) ? "failed: " : "try failed: ", &remark);
 }
 
 void log_explain(struct log *log, const struct core *core, const struct decision *decision)
@@ -135,9 +220,9 @@ HOT_PATH static void on_decided(struct sink *sink, const struct core *core,
     }
     if (decision->who.generated) {
         log->has_news = true;
-        if (decision->cause != CAUSE_ARRIVAL)
+        if (decision->from != NO_SERVER && (placed || !core_uses_path(core)))
             ++*(placed ? &log->generated_rerouted : &log->generated_lost);
-        else
+        else if (decision->cause == CAUSE_ARRIVAL)
             log->generated_pinned +=
                 decision->reason.rule == RULE_PIN || decision->reason.rule == RULE_PIN_FULL;
         return;
@@ -162,7 +247,8 @@ HOT_PATH static void on_decided(struct sink *sink, const struct core *core,
 
 void log_init(struct log *log, struct console *console)
 {
-    *log = (struct log){.sink = {.decided = on_decided}, .console = console};
+    *log = (struct log){.sink = {.decided = on_decided, .queued = on_queued, .failed = on_failed},
+                        .console = console};
 }
 
 void log_answers(struct log *log, const struct core *core, const server_id *answers,

@@ -10,8 +10,10 @@ struct log {
     struct console *console;
     bool quiet;
     bool explain;
-    bool has_news; /* one of the fields below has changed */
-    bool failed;   /* a line was lost for lack of memory */
+    bool is_chatty;   /* a person has typed a REQUEST, and gets more than its digit */
+    bool is_narrated; /* somebody else tells of the failure at hand */
+    bool has_news;    /* one of the fields below has changed */
+    bool failed;      /* a line was lost for lack of memory */
 
     /* Generated requests get no lines; these are summed up after the command. */
     uint64_t generated_rerouted;

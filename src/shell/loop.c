@@ -216,13 +216,20 @@ RARE static bool ask_reader(struct shell *shell, struct source *source, struct p
     return true;
 }
 
-/* "List of requests" and "list = [...]" belong to a problem; LIST and LIST to=file are commands. */
+/* "List of requests" and "list = [...]" belong to a problem; LIST to=file, next 3 and fault web
+ * crash are commands. */
 static bool is_command(const struct prepared *prepared)
 {
     const struct text next = prepared->words.first[1];
-    return prepared->command &&
-           (!prepared->command->common_word || prepared->words.count == 1 || next.bytes[0] == '#' ||
-            (is_letter(next.bytes[0]) && text_contains(next, '=')));
+    if (!prepared->command || !prepared->command->common_word || prepared->words.count == 1)
+        return prepared->command != NULL;
+    for (const char *const *keyword = prepared->command->keywords; keyword && *keyword; keyword++)
+        if (prepared->words.count > 2 && text_starts_with(prepared->words.first[2], *keyword))
+            return true;
+    return next.bytes[0] == '#' || (is_letter(next.bytes[0]) && text_contains(next, '=')) ||
+           (prepared->command->optional > 0 &&
+            (is_digit(next.bytes[0]) ||
+             text_equal(prepared->words.first[0], prepared->command->name)));
 }
 
 RARE static enum line_class classify(const struct prepared *prepared)

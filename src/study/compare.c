@@ -9,11 +9,12 @@
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 
-struct outcome {
+struct run_result {
     struct figures figures;
     uint64_t skipped;
     uint32_t pending;
     bool grows;
+    bool collapses;
     struct digest digest;
 };
 
@@ -21,7 +22,7 @@ struct trials {
     struct jobs jobs;
     const struct comparison *comparison;
     const struct replay *scenario;
-    struct outcome *outcomes; /* row by row, run by run */
+    struct run_result *outcomes; /* row by row, run by run */
 };
 
 void comparison_free(struct comparison *comparison)
@@ -51,20 +52,28 @@ struct variant comparison_variant(const struct comparison *comparison, size_t ro
     return variant;
 }
 
+struct replay comparison_replay(const struct comparison *comparison, size_t row,
+                                const struct replay *scenario, struct variant *variant)
+{
+    *variant = comparison_variant(comparison, row);
+    return (struct replay){.entries = scenario->entries,
+                           .variant = variant,
+                           .progress = scenario->progress,
+                           .hash_seed = scenario->hash_seed};
+}
+
 static bool run_trial(struct jobs *jobs, size_t index, struct progress *progress,
                       struct error *error)
 {
     const struct trials *trials = CONTAINER_OF(jobs, struct trials, jobs);
-    struct variant variant =
-        comparison_variant(trials->comparison, index / trials->comparison->runs);
+    struct variant variant;
+    struct replay replay = comparison_replay(trials->comparison, index / trials->comparison->runs,
+                                             trials->scenario, &variant);
     variant.run = (uint32_t)(index % trials->comparison->runs);
-    struct outcome *outcome = &trials->outcomes[index];
+    struct run_result *outcome = &trials->outcomes[index];
     struct digest digest = digest_start();
-    const struct replay replay = {.entries = trials->scenario->entries,
-                                  .variant = &variant,
-                                  .sink = &digest.sink,
-                                  .progress = progress,
-                                  .hash_seed = trials->scenario->hash_seed};
+    replay.sink = &digest.sink;
+    replay.progress = progress;
     struct simulation simulation;
     if (!replay_run(&replay, &simulation, error))
         return false;
@@ -72,6 +81,7 @@ static bool run_trial(struct jobs *jobs, size_t index, struct progress *progress
     outcome->skipped = simulation_skipped(&simulation);
     outcome->pending = core_census(simulation.core).scheduled;
     outcome->grows = steadiness_of(&simulation) == GROWING_WITHOUT_BOUND;
+    outcome->collapses = core_recovery(simulation.core).state == RECOVERY_COLLAPSED;
     const bool measured = figures_finish(simulation.core, &outcome->figures, progress, error);
     simulation_free(&simulation);
     return measured;
@@ -79,7 +89,7 @@ static bool run_trial(struct jobs *jobs, size_t index, struct progress *progress
 
 /* Welford's method, over the runs in which the figure is defined. Runs that agree give exactly
  * their value and a margin of exactly 0. */
-static void summarise_figure(const struct outcome *outcomes, uint32_t runs, enum figure_id id,
+static void summarise_figure(const struct run_result *outcomes, uint32_t runs, enum figure_id id,
                              struct compared *row)
 {
     double count = 0;
@@ -99,7 +109,7 @@ static void summarise_figure(const struct outcome *outcomes, uint32_t runs, enum
                   : NAN;
 }
 
-static void summarise(const struct outcome *outcomes, uint32_t runs, struct compared *row)
+static void summarise(const struct run_result *outcomes, uint32_t runs, struct compared *row)
 {
     for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
         summarise_figure(outcomes, runs, id, row);
@@ -110,10 +120,15 @@ static void summarise(const struct outcome *outcomes, uint32_t runs, struct comp
             margins[id] = fmax(margins[id], row->means.values[id] / (2 * HISTOGRAM_STEPS));
     for (uint32_t run = 0; run < runs; run++) {
         row->skipped += (double)outcomes[run].skipped;
+        row->collapses += outcomes[run].collapses;
         row->digest += outcomes[run].digest.sum;
         row->grows = row->grows || outcomes[run].grows;
     }
     row->skipped /= runs;
+    row->grows = row->grows && row->collapses == 0; /* which says more */
+    /* The mean of the runs that did recover would make light of those that did not. */
+    if (row->collapses > 0)
+        row->means.values[FIGURE_RECOVERY] = margins[FIGURE_RECOVERY] = NAN;
 }
 
 /* A compared capacity goes to every server, so their own may differ. */

@@ -12,8 +12,9 @@ struct compared {
     struct figures means;
     struct figures margins; /* half the width of the 95% interval; NAN with one run */
     double skipped;
-    bool grows;      /* its queues grow without bound */
-    uint64_t digest; /* of the decisions of all its runs */
+    bool grows;         /* its queues grow without bound */
+    uint32_t collapses; /* the runs in which it did not recover from its faults */
+    uint64_t digest;    /* of the decisions of all its runs */
 };
 
 /* Tells a scenario from another, and from itself once it has changed. */
@@ -48,6 +49,10 @@ bool comparison_run(struct comparison *comparison, const struct replay *scenario
                     struct error *error);
 
 struct variant comparison_variant(const struct comparison *comparison, size_t row);
+
+/* The replay that gives a row's first run. It points to `variant`, which this fills in. */
+struct replay comparison_replay(const struct comparison *comparison, size_t row,
+                                const struct replay *scenario, struct variant *variant);
 
 /* Whether a key has several values, and neither a decision nor a figure depends on which. */
 bool comparison_key_is_idle(const struct comparison *comparison, size_t key);

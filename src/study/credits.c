@@ -119,10 +119,11 @@ static bool changes_policy(struct text entries)
     struct entry_reader reader = {.bytes = entries};
     bool begun = false;
     for (const struct entry *entry; (entry = entry_read(&reader));) {
+        if (entry->kind == ENTRY_AT_SET && entry->later.set->given.has[SETTING_POLICY])
+            return true;
         if (begun && entry->kind == ENTRY_SET && entry->set->given.has[SETTING_POLICY])
             return true;
-        begun = begun || entry->kind == ENTRY_CONNECT || entry->kind == ENTRY_REQUEST ||
-                entry->kind == ENTRY_TRAFFIC || entry->kind == ENTRY_TRACE;
+        begun = begun || entry_brings_requests(entry);
     }
     return false;
 }

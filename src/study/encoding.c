@@ -109,6 +109,12 @@ char *encoding_write(char *out, const struct entry *entry)
     case ENTRY_POOL:
     case ENTRY_AT:
         return put_text(put_bytes(out, &entry->pool, sizeof entry->pool), entry->pool.change.name);
+    case ENTRY_AT_SET:
+        return write_set(put_bytes(out, &entry->later.at, sizeof entry->later.at),
+                         entry->later.set);
+    case ENTRY_AT_TRAFFIC:
+        return put_bytes(put_bytes(out, &entry->later.at, sizeof entry->later.at),
+                         entry->later.traffic, sizeof *entry->later.traffic);
     case ENTRY_WAIT:
         return put_number(out, (uint64_t)entry->wait);
     case ENTRY_ROLLOUT:
@@ -154,6 +160,16 @@ static void read_large(struct entry_reader *reader)
     } else if (entry->kind == ENTRY_TRAFFIC) {
         get_bytes(in, &reader->large.traffic, sizeof reader->large.traffic);
         entry->traffic = &reader->large.traffic;
+    } else if (entry->kind == ENTRY_AT_SET) {
+        get_bytes(in, &entry->later.at, sizeof entry->later.at);
+        read_set(in, &reader->large.set);
+        entry->later.set = &reader->large.set;
+        entry->later.traffic = NULL;
+    } else if (entry->kind == ENTRY_AT_TRAFFIC) {
+        get_bytes(in, &entry->later.at, sizeof entry->later.at);
+        get_bytes(in, &reader->large.traffic, sizeof reader->large.traffic);
+        entry->later.set = NULL;
+        entry->later.traffic = &reader->large.traffic;
     } else if (entry->kind == ENTRY_START) {
         get_bytes(in, &reader->large.start, sizeof reader->large.start);
         reader->large.start.plan.capacities = get_text(in);

@@ -13,6 +13,8 @@ enum entry_kind {
     ENTRY_POOL,
     ENTRY_WAIT,
     ENTRY_AT,
+    ENTRY_AT_SET,
+    ENTRY_AT_TRAFFIC,
     ENTRY_ROLLOUT,
     ENTRY_SET,
     ENTRY_PREFER, /* a SET of the user's own settings alone, which the next scenario starts with */
@@ -74,6 +76,11 @@ struct entry {
             struct pool_change change;
             struct moment at; /* for ENTRY_AT */
         } pool;
+        struct {
+            const struct setting_change *set; /* one of these two */
+            const struct traffic *traffic;
+            struct moment at;
+        } later;
         micros wait;
         const struct rollout *rollout;
         struct {
@@ -89,5 +96,12 @@ struct entry {
         const struct mark *mark;
     };
 };
+
+static inline bool entry_brings_requests(const struct entry *entry)
+{
+    return entry->kind == ENTRY_CONNECT || entry->kind == ENTRY_REQUEST ||
+           entry->kind == ENTRY_TRAFFIC || entry->kind == ENTRY_TRACE ||
+           entry->kind == ENTRY_AT_TRAFFIC;
+}
 
 #endif

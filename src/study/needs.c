@@ -3,8 +3,11 @@
 #include <stdio.h>
 
 struct need {
+    needy_id id;
     enum setting_id setting;
-    bool (*is_met)(needy_id id, const struct settings *settings);
+    bool (*is_met)(needy_id id,
+                   const struct settings *settings); /* NULL: that setting is not at its default */
+    const char *value; /* that would meet it; NULL for the setting's example */
 };
 
 static bool policy_reads_it(needy_id id, const struct settings *settings)
@@ -24,18 +27,105 @@ static bool policy_weighs(needy_id id, const struct settings *settings)
     return settings->policy->weighted;
 }
 
-/* The way out is found from the row: the policies that meet it, or the other setting's example. */
-static const struct need needs[NEEDY_COUNT] = {
-    [SETTING_CHOICES] = {SETTING_POLICY, policy_reads_it},
-    [SETTING_POINTS] = {SETTING_POLICY, policy_reads_it},
-    [SETTING_BOUND] = {SETTING_POLICY, policy_reads_it},
-    [SETTING_STALE] = {SETTING_POLICY, policy_reads_loads},
-    [NEEDY_WEIGHT] = {SETTING_POLICY, policy_weighs},
+static bool makes_further_tries(needy_id id, const struct settings *settings)
+{
+    (void)id;
+    return settings->retries > 0 || settings->hedge > 0;
+}
+
+static bool abandons_tries(needy_id id, const struct settings *settings)
+{
+    (void)id;
+    return settings->timeout > 0 || settings->hedge > 0;
+}
+
+static bool has_doubts(needy_id id, const struct settings *settings)
+{
+    (void)id;
+    return settings->health > 0 || settings->eject > 0;
+}
+
+static bool has_pins(needy_id id, const struct settings *settings)
+{
+    (void)id;
+    return settings->sticky;
+}
+
+static bool lets_tries_wait(needy_id id, const struct settings *settings)
+{
+    (void)id;
+    return settings->discipline != DISCIPLINE_SHARING;
+}
+
+static bool can_lack_room(needy_id id, const struct settings *settings)
+{
+    return settings->capacity != UNLIMITED || (settings->sticky && has_doubts(id, settings));
+}
+
+static bool can_warm_up(needy_id id, const struct settings *settings)
+{
+    (void)id;
+    return settings->capacity != UNLIMITED ||
+           (settings->policy->weighted && !settings->policy->has_ring);
+}
+
+/* The way out is found from the row: the policies that meet it, or a value of the other setting. */
+static const struct need needs[] = {
+    {SETTING_CHOICES, SETTING_POLICY, policy_reads_it, NULL},
+    {SETTING_POINTS, SETTING_POLICY, policy_reads_it, NULL},
+    {SETTING_BOUND, SETTING_POLICY, policy_reads_it, NULL},
+    {SETTING_TIES, SETTING_POLICY, policy_reads_it, NULL},
+    {SETTING_STALE, SETTING_POLICY, policy_reads_loads, NULL},
+    {NEEDY_WEIGHT, SETTING_POLICY, policy_weighs, NULL},
+    {SETTING_SLOW_START, SETTING_POLICY, can_warm_up, NULL},
+    {SETTING_DISCIPLINE, SETTING_WORKERS, NULL, NULL},
+    {SETTING_SERVER_QUEUE, SETTING_WORKERS, NULL, NULL},
+    {SETTING_SERVER_QUEUE, SETTING_DISCIPLINE, lets_tries_wait, "fifo"},
+    {SETTING_QUEUE, SETTING_CAPACITY, can_lack_room, NULL},
+    {SETTING_QUEUE_TIMEOUT, SETTING_QUEUE, NULL, NULL},
+    {SETTING_KEEPALIVE, SETTING_STICKY, has_pins, "on"},
+    {SETTING_HEALTH_FALL, SETTING_HEALTH, NULL, NULL},
+    {SETTING_HEALTH_RISE, SETTING_HEALTH, NULL, NULL},
+    {SETTING_HEALTH_TIMEOUT, SETTING_HEALTH, NULL, NULL},
+    {SETTING_HEALTH_USES_WORKER, SETTING_HEALTH, NULL, NULL},
+    {SETTING_HEALTH_USES_WORKER, SETTING_WORKERS, NULL, NULL},
+    {SETTING_HEALTH_USES_WORKER, SETTING_DISCIPLINE, lets_tries_wait, "fifo"},
+    {SETTING_PANIC, SETTING_HEALTH, has_doubts, NULL},
+    {SETTING_EJECT_TIME, SETTING_EJECT, NULL, NULL},
+    {SETTING_EJECT_ON, SETTING_EJECT, NULL, NULL},
+    {SETTING_ABANDONED, SETTING_TIMEOUT, abandons_tries, NULL},
+    {SETTING_RETRY_ON, SETTING_RETRIES, NULL, NULL},
+    {SETTING_RETRY_BACKOFF, SETTING_RETRIES, NULL, NULL},
+    {SETTING_RETRY_JITTER, SETTING_RETRY_BACKOFF, NULL, NULL},
+    {SETTING_RETRY_ELSEWHERE, SETTING_RETRIES, makes_further_tries, NULL},
+    {SETTING_RETRY_BUDGET, SETTING_RETRIES, makes_further_tries, NULL},
+    {SETTING_RETRY_RESAMPLE, SETTING_RETRIES, makes_further_tries, NULL},
 };
+
+static const struct need *first_unmet(needy_id id, const struct settings *settings)
+{
+    for (const struct need *need = needs; need < needs + COUNT_OF(needs); need++)
+        if (need->id == id && !(need->is_met ? need->is_met(id, settings)
+                                             : strcmp(setting_text(need->setting, settings).text,
+                                                      setting_table[need->setting].initial) != 0))
+            return need;
+    return NULL;
+}
 
 bool need_is_met(needy_id id, const struct settings *settings)
 {
-    return !needs[id].is_met || needs[id].is_met(id, settings);
+    return !first_unmet(id, settings);
+}
+
+struct settings needs_settings_of(const struct core *core)
+{
+    struct settings settings = *core_settings(core);
+    const struct census census = core_census(core);
+    settings.capacity =
+        settings.capacity == UNLIMITED && census.had_capacities ? MAX_CAPACITY : settings.capacity;
+    settings.workers =
+        settings.workers == UNLIMITED && census.had_own_workers ? MAX_CAPACITY : settings.workers;
+    return settings;
 }
 
 static void append(struct need_text *out, const char *first, const char *second)
@@ -70,16 +160,20 @@ static void append_policies(struct need_text *out, needy_id id, struct settings 
 
 struct need_text need_explain(needy_id id, const struct settings *settings)
 {
-    const struct setting *needed = &setting_table[needs[id].setting];
+    const struct need *need = first_unmet(id, settings);
+    const struct setting *needed = &setting_table[need->setting];
     struct need_text out = {""};
     if (id == NEEDY_WEIGHT)
         append(&out, "a server's weight", "");
     else
         append_setting(&out, (enum setting_id)id, settings);
     append(&out, " has no effect under ", "");
-    append_setting(&out, needs[id].setting, settings);
+    append_setting(&out, need->setting, settings);
     append(&out, "; it counts after SET ", needed->name);
-    append(&out, "=", needed->type == SETTING_IS_POLICY ? "" : needed->example);
+    append(&out, "=",
+           needed->type == SETTING_IS_POLICY ? ""
+           : need->value                     ? need->value
+                                             : needed->example);
     if (needed->type == SETTING_IS_POLICY)
         append_policies(&out, id, *settings);
     return out;

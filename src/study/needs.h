@@ -9,6 +9,9 @@
 typedef uint32_t needy_id;
 enum { NEEDY_WEIGHT = SETTING_COUNT, NEEDY_COUNT };
 
+/* The settings as the needs see them: a capacity or workers that some server has count as set. */
+struct settings needs_settings_of(const struct core *core);
+
 /* Whether it would have an effect under these settings. What needs nothing always has. */
 bool need_is_met(needy_id id, const struct settings *settings);
 

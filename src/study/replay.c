@@ -31,7 +31,8 @@ static bool says_nothing(const struct entry *entry)
     return entry->kind == ENTRY_MARK ||
            ((entry->kind == ENTRY_POOL || entry->kind == ENTRY_AT) &&
             change->action == POOL_SERVER && !change->has_capacity && change->weight == 0 &&
-            change->speed == 0 && change->name.length == 0);
+            change->speed == 0 && change->workers == 0 && !change->has_backup &&
+            change->name.length == 0);
 }
 
 static void keep(struct rewriting *rewriting, const struct core *core, const struct entry *entry,
@@ -122,12 +123,6 @@ bool replay_listen(const struct replay *replay, struct error *error)
     return true;
 }
 
-static bool brings_requests(const struct entry *entry)
-{
-    return entry->kind == ENTRY_CONNECT || entry->kind == ENTRY_REQUEST ||
-           entry->kind == ENTRY_TRAFFIC || entry->kind == ENTRY_TRACE;
-}
-
 struct setting_change replay_closing_settings(const struct replay *replay)
 {
     struct entry_reader reader = {.bytes = replay->entries};
@@ -135,7 +130,7 @@ struct setting_change replay_closing_settings(const struct replay *replay)
     struct settings settings = {0};
     for (const struct entry *entry; (entry = entry_read(&reader));
          script_follow(&settings, entry)) {
-        if (brings_requests(entry) && settings_any(closing.given))
+        if (entry_brings_requests(entry) && settings_any(closing.given))
             closing = (struct setting_change){0};
         if (entry->kind != ENTRY_SET)
             continue;
@@ -157,7 +152,7 @@ static size_t opening_length(struct text entries)
     size_t length = 0;
     for (const struct entry *entry; (entry = entry_read(&reader));
          length = entries.length - reader.bytes.length)
-        if (brings_requests(entry) || entry->kind == ENTRY_WAIT)
+        if (entry_brings_requests(entry) || entry->kind == ENTRY_WAIT)
             break;
     return length;
 }
@@ -173,7 +168,7 @@ enum pool_future replay_pool_future(const struct replay *replay)
         if (changes &&
             (entry->pool.change.action == POOL_ADD || entry->pool.change.action == POOL_SERVER))
             return POOL_IS_RESHAPED;
-        if (changes || entry->kind == ENTRY_ROLLOUT)
+        if (changes || entry->kind == ENTRY_ROLLOUT || entry->kind == ENTRY_AT_SET)
             future = POOL_IS_DISTURBED;
     }
     return future;
@@ -196,13 +191,17 @@ bool replay_find_like_servers(const struct replay *replay, struct like_servers *
         difference = other.capacity != first.capacity ? "capacity"
                      : other.weight != first.weight   ? "weight"
                      : other.speed != first.speed     ? "speed"
+                     : other.workers != first.workers ? "workers"
+                     : other.backup != first.backup   ? "being backups"
                                                       : NULL;
     }
+    like->is_final = replay_pool_future(replay) != POOL_IS_RESHAPED;
     like->opening = opening.entries.length;
     like->description = (struct pool_change){.action = POOL_SERVER,
                                              .has_capacity = first.own_capacity,
                                              .capacity = first.capacity,
                                              .weight = first.weight,
+                                             .workers = first.own_workers ? first.workers : 0,
                                              .speed = first.speed == 1 ? 0 : first.speed};
     simulation_free(&simulation);
     return !difference || FAIL(error,

@@ -18,12 +18,27 @@ bool script_write_quoted(struct buffer *out, struct text text)
            !text_contains(text, '\r');
 }
 
+const char *const fault_names[] = {"off", "crash", "hang", "slow", "errors", NULL};
+
+static void write_fault(struct buffer *out, const struct fault *fault)
+{
+    buffer_format(out, " %s", fault_names[fault->kind]);
+    if (fault->kind == FAULT_SLOW || fault->kind == FAULT_ERRORS)
+        buffer_format(out, "=%s",
+                      (fault->kind == FAULT_SLOW ? real_text : share_text)(fault->degree).text);
+    if (fault->after > 0)
+        buffer_format(out, " after=%s", micros_text(fault->after).text);
+    if (fault->kind != FAULT_OFF && fault->span != FOREVER)
+        buffer_format(out, " for=%s", micros_text(fault->span).text);
+}
+
 void script_write_change(struct buffer *out, const struct pool_change *change,
                          const struct settings *settings)
 {
     static const char *const verbs[] = {
         [POOL_SHUTDOWN] = "SHUTDOWN", [POOL_DOWN] = "DOWN", [POOL_UP] = "UP",
-        [POOL_DRAIN] = "DRAIN",       [POOL_ADD] = "ADD",   [POOL_SERVER] = "SERVER"};
+        [POOL_DRAIN] = "DRAIN",       [POOL_ADD] = "ADD",   [POOL_SERVER] = "SERVER",
+        [POOL_FAULT] = "FAULT"};
     const uint32_t first = change->first + settings->first_server;
     buffer_format(out, "%s %" PRIu32, verbs[change->action],
                   change->action == POOL_ADD ? change->count : first);
@@ -35,6 +50,12 @@ void script_write_change(struct buffer *out, const struct pool_change *change,
         buffer_format(out, " weight=%" PRIu32, change->weight);
     if (change->speed > 0)
         buffer_format(out, " speed=%s", real_text(change->speed).text);
+    if (change->workers > 0)
+        buffer_format(out, " workers=%s", capacity_text(change->workers).text);
+    if (change->has_backup)
+        buffer_format(out, " backup=%s", switch_keywords[change->backup]);
+    if (change->action == POOL_FAULT)
+        write_fault(out, &change->fault);
     if (change->name.length > 0) {
         buffer_add_string(out, " name=");
         script_write_quoted(out, change->name);
@@ -76,7 +97,13 @@ static void write_traffic(struct buffer *out, const struct traffic *traffic)
         buffer_format(out, "TRAFFIC %" PRIu64, traffic->count);
     else
         buffer_format(out, "TRAFFIC for=%s", micros_text(traffic->span).text);
-    if (traffic->rate > 0)
+    if (traffic->clients > 0)
+        buffer_format(out, " clients=%" PRIu32 " think=%s", traffic->clients,
+                      distribution_text(&traffic->gap).text);
+    else if (traffic->ramps)
+        buffer_format(out, " rate=%s final-rate=%s", real_text(traffic->rate).text,
+                      real_text(traffic->final_rate).text);
+    else if (traffic->rate > 0)
         buffer_format(out, " rate=%s", real_text(traffic->rate).text);
     else
         buffer_format(out, " gap=%s", distribution_text(&traffic->gap).text);
@@ -86,6 +113,19 @@ static void write_traffic(struct buffer *out, const struct traffic *traffic)
     if (traffic->objects > 0)
         buffer_format(out, " objects=%" PRIu32 " skew=%s", traffic->objects,
                       real_text(traffic->skew).text);
+}
+
+void script_write_scheduled(struct buffer *out, const struct scheduled *scheduled,
+                            const struct settings *settings)
+{
+    if (scheduled->settings) {
+        buffer_add_string(out, "SET");
+        settings_write(out, scheduled->settings->given, &scheduled->settings->values);
+    } else if (scheduled->traffic) {
+        write_traffic(out, scheduled->traffic);
+    } else {
+        script_write_change(out, &scheduled->change, settings);
+    }
 }
 
 static void write_moment(struct buffer *out, struct moment moment)
@@ -133,6 +173,15 @@ void script_write_entry(struct buffer *out, const struct entry *entry,
         write_moment(out, entry->pool.at);
         buffer_add_char(out, ' ');
         script_write_change(out, &entry->pool.change, settings);
+        break;
+    case ENTRY_AT_SET:
+    case ENTRY_AT_TRAFFIC:
+        buffer_add_string(out, "AT ");
+        write_moment(out, entry->later.at);
+        buffer_add_char(out, ' ');
+        script_write_scheduled(
+            out, &(struct scheduled){.settings = entry->later.set, .traffic = entry->later.traffic},
+            settings);
         break;
     case ENTRY_POOL:
         script_write_change(out, &entry->pool.change, settings);

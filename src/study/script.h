@@ -6,11 +6,17 @@
 #include "base/progress.h"
 #include "study/entry.h"
 
+/* By enum fault_kind; ends with NULL. */
+extern const char *const fault_names[];
+
 /* Ids are written byte for byte. `settings` are those under which the entry ran. */
 void script_write_entry(struct buffer *out, const struct entry *entry,
                         const struct settings *settings);
 void script_write_change(struct buffer *out, const struct pool_change *change,
                          const struct settings *settings);
+
+void script_write_scheduled(struct buffer *out, const struct scheduled *scheduled,
+                            const struct settings *settings);
 
 /* Follows an entry's effect on the settings. */
 void script_follow(struct settings *settings, const struct entry *entry);

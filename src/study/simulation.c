@@ -117,6 +117,20 @@ APART static bool run_set(struct simulation *simulation, const struct entry *ent
     return true;
 }
 
+static bool run_later(struct simulation *simulation, const struct entry *entry,
+                      struct progress *progress, struct error *error)
+{
+    const struct scheduled order = {.settings = entry->later.set, .traffic = entry->later.traffic};
+    core_set_origin(simulation->core, entry->origin);
+    if (!core_schedule(simulation->core, entry->later.at, &order, progress, error))
+        return false;
+    if (order.traffic) {
+        simulation->purity = PURITY_MIXED;
+        simulation->has_generated = simulation->has_scheduled_traffic = true;
+    }
+    return true;
+}
+
 APART static bool run_other(struct simulation *simulation, const struct entry *entry,
                             struct progress *progress, struct error *error)
 {
@@ -138,6 +152,9 @@ APART static bool run_other(struct simulation *simulation, const struct entry *e
         core_set_origin(core, entry->origin);
         return core_schedule(core, entry->pool.at,
                              &(struct scheduled){.change = entry->pool.change}, progress, error);
+    case ENTRY_AT_SET:
+    case ENTRY_AT_TRAFFIC:
+        return run_later(simulation, entry, progress, error);
     case ENTRY_ROLLOUT:
         core_set_origin(core, entry->origin);
         return core_schedule_rollout(core, entry->rollout, progress, error);
@@ -195,13 +212,14 @@ bool simulation_may_be_long(const struct simulation *simulation, const struct en
         return true;
     case ENTRY_REQUEST:
     case ENTRY_WAIT:
-        return (crowded || census.scheduled > 0 ||
+        return (crowded || census.scheduled > 0 || core_uses_path(core) ||
                 distribution_mean(&core_settings(core)->max_age) > 0) &&
                core_has_much_due(core, entry->kind == ENTRY_WAIT ? core_now(core) + entry->wait
                                                                  : entry->request.arrival);
     case ENTRY_POOL:
         return crowded && evicts_many(core, &entry->pool.change);
     case ENTRY_AT:
+    case ENTRY_AT_SET:
     case ENTRY_ROLLOUT:
     case ENTRY_SET:
         return crowded;

@@ -14,6 +14,7 @@ struct simulation {
     struct preferences own;
     uint64_t skipped_entries; /* in a replay: those that could not be applied */
     bool has_generated;
+    bool has_scheduled_traffic;
 
     enum purity purity;      /* changes to the pool aside; see simulation_is_one_stream */
     struct traffic stream;   /* the last */

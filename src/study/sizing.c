@@ -25,6 +25,8 @@ struct search {
     uint32_t spare;
     uint32_t most; /* working servers that are worth a try */
     enum pool_future future;
+    bool has_faults;
+    bool has_path; /* then nothing simple can be said of what a pool can do at best */
     struct obstacles obstacles;
 };
 
@@ -46,27 +48,37 @@ static void on_decided(struct sink *sink, const struct core *core, const struct 
         obstacles->pinned_object = show(decision->who.object);
     }
     if (decision->reason.rule == RULE_PIN &&
-        core_server(core, decision->server).load >= core_settings(core)->workers)
+        core_server(core, decision->server).load >= core_server(core, decision->server).workers)
         obstacles->pin_waited = true;
 }
 
-/* Whether the figure counts the requests that were dropped in one particular way. */
-static bool is_kind_of_drop(enum figure_id id)
+/* Work that can never end is as good as failed. */
+static double drops_of(const struct figures *figures)
 {
-    return figure_is(id, FIGURE_COUNTS_DROPS) && figure_table[id].kind == CELL_INT;
+    return figures->values[FIGURE_FAILED] + figures->values[FIGURE_STUCK];
 }
 
 double size_drop_share(const struct figures *figures)
 {
-    double drops = 0;
-    for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
-        drops += is_kind_of_drop(id) ? figures->values[id] : 0;
-    return figures->values[FIGURE_REQUESTS] > 0 ? drops / figures->values[FIGURE_REQUESTS] : NAN;
+    return figures->values[FIGURE_REQUESTS] > 0
+               ? drops_of(figures) / figures->values[FIGURE_REQUESTS]
+               : NAN;
 }
 
 static double judged(const struct figures *figures, enum figure_id id)
 {
-    return id == FIGURE_DROP_RATE ? size_drop_share(figures) : figures->values[id];
+    const double drops = drops_of(figures);
+    if (id == FIGURE_FAIL_RATE && drops > 0)
+        return drops / (drops + figures->values[FIGURE_SUCCEEDED]);
+    return id == FIGURE_DROP_RATE ? size_drop_share(figures)
+           : id == FIGURE_FAILED  ? drops
+                                  : figures->values[id];
+}
+
+static bool covers_all_drops(const struct figures *bounds)
+{
+    return !isnan(bounds->values[FIGURE_DROP_RATE]) || !isnan(bounds->values[FIGURE_FAIL_RATE]) ||
+           !isnan(bounds->values[FIGURE_FAILED]);
 }
 
 /* The first figure over its bound, or FIGURE_COUNT. An undefined one is over none. */
@@ -75,7 +87,9 @@ static enum figure_id first_miss(const struct figures *bounds, const struct figu
     enum figure_id id = 0;
     while (id < FIGURE_COUNT && !(judged(figures, id) > bounds->values[id]))
         id++;
-    return id;
+    const bool fails_otherwise =
+        drops_of(figures) > figures->values[FIGURE_REJECTED] + figures->values[FIGURE_LOST];
+    return id == FIGURE_COUNT && fails_otherwise && !covers_all_drops(bounds) ? FIGURE_FAILED : id;
 }
 
 /* A client that is away when the scenario ends may yet be lost. */
@@ -86,7 +100,7 @@ static bool measure(struct core *core, struct figures *figures, struct progress 
         return false;
     const struct figures at_last = figures_of_counts(core);
     for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
-        if (figure_is(id, FIGURE_COUNTS_DROPS))
+        if (figure_is(id, FIGURE_COUNTS_DROPS) || id == FIGURE_SUCCEEDED)
             figures->values[id] = at_last.values[id];
     return true;
 }
@@ -136,6 +150,10 @@ static void append_cause(const struct search *search, enum figure_id missed,
     else if (of_time && obstacles->pin_waited)
         error_append(error, ", because an object's requests are pinned to one server and wait "
                             "there; add workers or SET sticky=off");
+    else if (of_drops && search->has_faults)
+        error_append(
+            error,
+            "; more servers do not stop a faulty one from failing what it gets, but retries= can");
     else if (of_drops && obstacles->none_in_service)
         error_append(error, ", because at times no server is in service");
     else if ((of_time || of_drops) && obstacles->crowded)
@@ -153,7 +171,7 @@ static bool append_miss(const struct search *search, const struct size_trial *tr
     struct buffer text = {0};
     cell_write_text(figure_cell(id, value), &plain_style, &text);
     error_append(error, ", %s is %s%s", figure_table[id].name, buffer_string(&text),
-                 value == trial->figures.values[id] ? "" : " with the lost");
+                 value == trial->figures.values[id] ? "" : " with all that failed");
     buffer_free(&text);
     append_cause(search, id, trial, error);
     return false;
@@ -173,7 +191,7 @@ static bool ideal_is_best(const struct search *search)
     for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
         if (figure_is(id, FIGURE_COUNTS_DROPS) && search->bounds.values[id] > 0)
             return false;
-    return search->future != POOL_IS_RESHAPED;
+    return search->future != POOL_IS_RESHAPED && !search->has_path;
 }
 
 /* Hashing and chance need more servers than there are connections, but not without end. */
@@ -182,6 +200,7 @@ static uint32_t most_to_try(const struct search *search, uint64_t wanted)
     const uint64_t weight = search->variant.like.description.weight;
     uint64_t most = LESSER(wanted, (uint64_t)MAX_SERVERS - search->spare);
     struct error too_large;
+    most = LESSER(most, MAX_BELIEFS / search->settings->balancers);
     while (most > 1 && !policy_check(search->settings, most * weight, &too_large))
         most -= (most + 15) / 16;
     return (uint32_t)most;
@@ -191,6 +210,7 @@ static uint32_t most_to_try(const struct search *search, uint64_t wanted)
 static struct variant boundless_of(struct variant ideal)
 {
     ideal.servers = 1;
+    ideal.like.description.workers = 0;
     ideal.held.given.has[SETTING_CAPACITY] = ideal.held.given.has[SETTING_WORKERS] = true;
     ideal.held.resizes_pool = true;
     ideal.held.values.capacity = ideal.held.values.workers = UNLIMITED;
@@ -207,6 +227,8 @@ static bool check_possible(struct search *search, uint32_t live_servers, struct 
     ideal.held.given.has[SETTING_POLICY] = ideal.held.given.has[SETTING_STALE] = true;
     ideal.held.values.policy = policy_find(TEXT("least-conn"));
     ideal.held.values.stale = 0;
+    ideal.held.given.has[SETTING_BALANCERS] = true;
+    ideal.held.values.balancers = 1;
     const struct variant boundless = boundless_of(ideal);
     if (!try_variant(search, &boundless, &trial, error))
         return false;
@@ -214,7 +236,8 @@ static bool check_possible(struct search *search, uint32_t live_servers, struct 
     for (enum figure_id id = 0; id < FIGURE_COUNT; id++) {
         const bool of_time = figure_is(id, FIGURE_RUNS_OUT);
         if (!isnan(search->bounds.values[id]) && isnan(trial.figures.values[id]) &&
-            (of_time || figure_is(id, FIGURE_COUNTS_DROPS)))
+            (of_time || figure_is(id, FIGURE_COUNTS_DROPS)) &&
+            !(search->has_path && trial.figures.values[FIGURE_FAILED] > 0))
             return FAIL(error, "%s is undefined here: no request%s has been counted",
                         figure_table[id].name, of_time ? " with a duration" : "");
         if (!of_time)
@@ -244,7 +267,8 @@ static bool check_question(const struct core *live, struct search *search, struc
 {
     const uint32_t capacity = capacity_of(search);
     bool of_time = false;
-    bool needs_limit = search->future == POOL_STAYS; /* or no number of servers can miss */
+    bool needs_limit =
+        search->future == POOL_STAYS && !search->has_path; /* or no number of servers can miss */
     for (enum figure_id id = 0; id < FIGURE_COUNT; id++) {
         if (isnan(search->bounds.values[id]))
             continue;
@@ -258,7 +282,7 @@ static bool check_question(const struct core *live, struct search *search, struc
     if (capacity == 0 && search->future != POOL_IS_RESHAPED)
         return FAIL(error, "no number of servers will do: each has capacity 0");
     if (capacity == UNLIMITED && needs_limit &&
-        (!of_time || core_settings(live)->workers == UNLIMITED))
+        (!of_time || core_server(live, 0).workers == UNLIMITED))
         return FAIL(error,
                     "the servers have no capacity limit, so nothing is ever dropped%s; SET "
                     "capacity=%s first",
@@ -270,10 +294,10 @@ static bool check_question(const struct core *live, struct search *search, struc
 /* Or dropping everything would be fast, and light on the servers. */
 static struct figures without_unbounded_drops(struct figures bounds)
 {
-    for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
-        if (is_kind_of_drop(id) && isnan(bounds.values[id]) &&
-            isnan(bounds.values[FIGURE_DROP_RATE]))
-            bounds.values[id] = 0;
+    if (!covers_all_drops(&bounds)) {
+        bounds.values[FIGURE_REJECTED] = fmax(bounds.values[FIGURE_REJECTED], 0);
+        bounds.values[FIGURE_LOST] = fmax(bounds.values[FIGURE_LOST], 0);
+    }
     return bounds;
 }
 
@@ -316,7 +340,8 @@ static bool try_erlang(const struct simulation *live, struct search *search,
     const double share = search->bounds.values[FIGURE_DROP_RATE];
     const uint64_t capacity = capacity_of(search);
     answer->offered_load = offered_load(live) / core_server(live->core, 0).speed;
-    if (!(share > 0) || capacity == 0 || capacity == UNLIMITED || !(answer->offered_load < 1e8))
+    if (!(share > 0) || search->has_path || capacity == 0 || capacity == UNLIMITED ||
+        !(answer->offered_load < 1e8))
         return true;
     const uint64_t slots = erlang_b_slots(answer->offered_load, share);
     const uint64_t servers = GREATER((slots + capacity - 1) / capacity, 1);
@@ -334,6 +359,8 @@ bool size_search(const struct simulation *live, const struct replay *scenario,
                             .bounds = question->bounds,
                             .variant = {.held = replay_closing_settings(scenario)},
                             .spare = question->spare,
+                            .has_faults = core_recovery(live->core).state != RECOVERY_NO_FAULT,
+                            .has_path = core_uses_path(live->core),
                             .future = replay_pool_future(scenario)};
     *answer = (struct size_answer){0};
     struct replay opening = *scenario;

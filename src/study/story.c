@@ -116,6 +116,7 @@ void story_write_notice(struct buffer *out, const struct core *core, const struc
 {
     static const char *const of_server[] = {
         [NOTICE_FAULT_OVER] = "is well again",
+        [NOTICE_CHECK_WAITS] = "has yet to answer a check",
         [NOTICE_CHECK_PASSED] = "passed a check",
         [NOTICE_CHECK_FAILED] = "failed a check",
         [NOTICE_BELIEVED_DOWN] = "is believed down",

@@ -24,6 +24,7 @@ static void describe_pool(const struct variant *variant, struct entry *entry)
                             .pool.change = {.action = POOL_SERVER,
                                             .count = variant->servers,
                                             .weight = like->weight,
+                                            .workers = like->workers,
                                             .speed = like->speed}};
 }
 
@@ -68,6 +69,11 @@ static bool rewrite_change(const struct variant *variant, bool shapes_pool,
         return change->action == POOL_SERVER && change->name.length > 0 &&
                change->first < variant->servers;
     }
+    /* A smaller pool does not escape a fault: it strikes as many of the servers that there are. */
+    if (variant->servers > 0 && change->action == POOL_FAULT && variant->like.is_final) {
+        change->count = LESSER(change->count, variant->servers);
+        change->first = LESSER(change->first, variant->servers - change->count);
+    }
     change->has_capacity = change->has_capacity && !variant->held.resizes_pool;
     return !variant->fixed_pool;
 }
@@ -85,8 +91,12 @@ static void rewrite_user(const struct setting_change *held, struct text *user)
 
 static void rewrite_traffic(double rate, struct traffic *traffic)
 {
-    if (rate > 0 && isfinite(traffic_rate(traffic)))
+    if (rate > 0 && traffic->ramps) { /* it keeps its shape */
+        traffic->final_rate = traffic->rate > 0 ? traffic->final_rate * rate / traffic->rate : rate;
+        traffic->rate = traffic->rate > 0 ? rate : 0;
+    } else if (rate > 0 && isfinite(traffic_rate(traffic))) {
         *(traffic->rate > 0 ? &traffic->rate : &traffic->imposed_rate) = rate;
+    }
 }
 
 static void rewrite_trace(double rate, const struct trace *trace, double *faster)
@@ -107,7 +117,8 @@ static bool rewrite(struct variant_reader *reader)
     case ENTRY_START:
         rewrite_start(variant, &source->large.start);
         reader->owes_description = variant->servers > 0 && (variant->like.description.weight > 1 ||
-                                                            variant->like.description.speed > 0);
+                                                            variant->like.description.speed > 0 ||
+                                                            variant->like.description.workers > 0);
         return true;
     case ENTRY_SET:
         return rewrite_set(&variant->held, &source->large.set);
@@ -121,6 +132,7 @@ static bool rewrite(struct variant_reader *reader)
         rewrite_user(&variant->held, &entry->connect.user);
         return true;
     case ENTRY_TRAFFIC:
+    case ENTRY_AT_TRAFFIC:
         rewrite_traffic(variant->rate, &source->large.traffic);
         return true;
     case ENTRY_TRACE:

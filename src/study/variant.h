@@ -9,6 +9,7 @@
 struct like_servers {
     struct pool_change description;
     size_t opening; /* the entries' bytes before the first request; they shape the pool */
+    bool is_final;  /* no later command adds or alters a server */
 };
 
 /* What holds for a whole replay, over anything in the scenario. Zeroed, it changes nothing. */

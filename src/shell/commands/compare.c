@@ -47,6 +47,52 @@ static bool is_ever_above_zero(const struct comparison *comparison, enum figure_
     return false;
 }
 
+static bool fails_otherwise(const struct comparison *comparison)
+{
+    for (size_t row = 0; row < sweep_rows(&comparison->sweep); row++) {
+        const double *values = comparison->rows[row].means.values;
+        if (values[FIGURE_FAILED] > (values[FIGURE_REJECTED] + values[FIGURE_LOST]) * (1 + 1e-9))
+            return true;
+    }
+    return false;
+}
+
+static bool has_further_tries(const struct comparison *comparison)
+{
+    for (size_t row = 0; row < sweep_rows(&comparison->sweep); row++)
+        if (comparison->rows[row].means.values[FIGURE_AMPLIFICATION] > 1)
+            return true;
+    return false;
+}
+
+static bool has_slow_recovery(const struct comparison *comparison)
+{
+    for (size_t row = 0; row < sweep_rows(&comparison->sweep); row++)
+        if (comparison->rows[row].collapses > 0 ||
+            comparison->rows[row].means.values[FIGURE_RECOVERY] >= 1)
+            return true;
+    return false;
+}
+
+/* No row may look good for having failed. */
+static void select_trouble(struct selection *selection, const struct comparison *comparison)
+{
+    const struct {
+        enum figure_id figure;
+        bool matters;
+    } order[] = {
+        {FIGURE_FAIL_RATE, fails_otherwise(comparison)},
+        {FIGURE_STUCK, is_ever_above_zero(comparison, FIGURE_STUCK)},
+        {FIGURE_DROP_RATE, is_ever_above_zero(comparison, FIGURE_DROP_RATE)},
+        {FIGURE_LOST, is_ever_above_zero(comparison, FIGURE_LOST)},
+        {FIGURE_RECOVERY, has_slow_recovery(comparison)},
+        {FIGURE_AMPLIFICATION, has_further_tries(comparison)},
+    };
+    for (size_t i = 0; i < COUNT_OF(order); i++)
+        if (order[i].matters)
+            select_figure(selection, order[i].figure);
+}
+
 /* What people most likely came for, first: the figures of whatever is going on. */
 static struct selection select_by_interest(const struct comparison *comparison, bool typed)
 {
@@ -54,8 +100,8 @@ static struct selection select_by_interest(const struct comparison *comparison, 
         enum figure_id figure;
         enum figure_id if_above_zero;
     } order[] = {
-
         {FIGURE_MEAN_TIME, FIGURE_MEAN_WAIT}, {FIGURE_P99, FIGURE_MEAN_WAIT},
+        {FIGURE_WASTED, FIGURE_WASTED},       {FIGURE_PEAK_QUEUE, FIGURE_PEAK_QUEUE},
         {FIGURE_EVICTED, FIGURE_EVICTED},     {FIGURE_EVICTED_TWICE, FIGURE_EVICTED},
         {FIGURE_PEAK_RATE, FIGURE_EVICTED},   {FIGURE_MIN_LOAD, FIGURE_EVICTED},
         {FIGURE_PEAK_LOAD, FIGURE_SERVERS},   {FIGURE_MEAN_WAIT, FIGURE_MEAN_WAIT},
@@ -68,10 +114,7 @@ static struct selection select_by_interest(const struct comparison *comparison, 
     struct selection selection = {0};
     for (size_t i = 0; typed && i < COUNT_OF(of_typed); i++)
         select_figure(&selection, of_typed[i]);
-    for (enum figure_id id = 0; id < FIGURE_COUNT; id++) /* drop_rate speaks for the rejected */
-        if (figure_is(id, FIGURE_COUNTS_DROPS) && id != FIGURE_REJECTED &&
-            is_ever_above_zero(comparison, id))
-            select_figure(&selection, id);
+    select_trouble(&selection, comparison);
     for (size_t i = 0; i < COUNT_OF(order); i++)
         if (is_ever_above_zero(comparison, order[i].if_above_zero))
             select_figure(&selection, order[i].figure);
@@ -211,16 +254,41 @@ static bool read_sweep(struct shell *shell, const struct call *call, struct comp
                 "there are no requests to compare on; give some first, by hand or with TRAFFIC");
 }
 
+static bool row_grows(const struct compared *row)
+{
+    return row->grows;
+}
+
+static bool row_collapses(const struct compared *row)
+{
+    return row->collapses > 0;
+}
+
+static void name_rows(struct buffer *out, const struct comparison *comparison,
+                      bool (*is_named)(const struct compared *), const char *lead)
+{
+    size_t named = 0;
+    for (size_t row = 0; row < sweep_rows(&comparison->sweep); row++) {
+        const struct compared *compared = &comparison->rows[row];
+        if (!is_named(compared) || named++ >= 4)
+            continue;
+        buffer_format(out, "%s%s", named == 1 ? lead : ";",
+                      comparison->sweep.key_count == 0 ? ""
+                      : named == 1                     ? " with "
+                                                       : " ");
+        sweep_write_row(out, &comparison->sweep, row, SIZE_MAX);
+        if (is_named == row_collapses && comparison->runs > 1)
+            buffer_format(out, " (in %" PRIu32 " of %" PRIu32 " runs)", compared->collapses,
+                          comparison->runs);
+    }
+    buffer_add_string(out, named > 4 ? "; and more.\n" : named > 0 ? ".\n" : "");
+}
+
 static void write_remarks(struct buffer *out, const struct comparison *comparison, bool text)
 {
-    size_t growing = 0;
-    for (size_t row = 0; row < sweep_rows(&comparison->sweep); row++) {
-        if (comparison->rows[row].grows && growing++ < 4) {
-            buffer_add_string(out, growing == 1 ? "The queues grow without bound with " : "; ");
-            sweep_write_row(out, &comparison->sweep, row, SIZE_MAX);
-        }
-    }
-    buffer_add_string(out, growing > 4 ? "; and more.\n" : growing > 0 ? ".\n" : "");
+    name_rows(out, comparison, row_collapses, "The pool collapses");
+    name_rows(out, comparison, row_grows, "The queues grow without bound");
+
     if (text && comparison->runs > 1)
         buffer_format(out, "Means of %" PRIu32 " runs, with 95%% intervals.\n", comparison->runs);
 }

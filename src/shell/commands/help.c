@@ -5,6 +5,8 @@
 #include "shell/files.h"
 #include "study/journal.h"
 
+#include <stdio.h>
+
 enum { TOPIC_FIGURES, TOPIC_LIMITS, TOPIC_PROBLEMS };
 const char *const help_topics[] = {"figures", "limits", "problems", NULL};
 
@@ -123,6 +125,19 @@ static void write_setting(struct page *page, const struct setting *setting)
     buffer_format(&page->text, "Example:\n  SET %s=%s\n", setting->name, setting->example);
 }
 
+static void write_group(struct page *page, enum setting_group group)
+{
+    struct table table = {0};
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
+        char term[80];
+        snprintf(term, sizeof term, "%s=%s", setting_table[id].name, setting_table[id].example);
+        if (setting_table[id].group == group)
+            add_pair(&table, term, setting_table[id].summary);
+    }
+    buffer_add_string(&page->text, "These settings belong together; HELP explains each:\n");
+    end_pairs(page, &table);
+}
+
 static void write_topic(struct page *page, size_t topic)
 {
     struct table table = {0};
@@ -138,6 +153,10 @@ static void write_topic(struct page *page, size_t topic)
                       MAX_SERVERS, MAX_CAPACITY, MAX_ID_BYTES, LINE_MAX_BYTES >> 20,
                       SOURCE_MAX_DEPTH, micros_seconds_text(MICROS_MAX).text,
                       JOURNAL_MAX_BYTES >> 20);
+        buffer_format(&page->text,
+                      "  balancers  %d, and times servers %d\n  clients    %d\n  tries      %d at "
+                      "once, with queues, faults or retries\n",
+                      MAX_BALANCERS, MAX_BELIEFS, MAX_CLIENTS, MAX_LIVE_TRIES);
     } else {
         paragraph(page,
                   "A line that starts with a number begins a problem, in a file, on a pipe or "
@@ -187,6 +206,8 @@ static bool write_named(struct page *page, struct text word)
     if (!is_written(page) && (keyword_parse(word, "", help_topics, &topic, &unknown) ||
                               figure_parse(word, &figure, &unknown)))
         write_topic(page, topic);
+    if (!is_written(page) && keyword_parse(word, "", setting_group_names, &topic, &unknown))
+        write_group(page, (enum setting_group)topic);
     return is_written(page);
 }
 
@@ -202,11 +223,15 @@ static struct text in_own_words(struct text word)
          {"latency", "latencies", "percentile", "metric", "statistic", "throughput", "utilization",
           "utilisation"}},
         {"SET", {"setting", "default", "option"}},
-        {"SERVER", {"weight", "speed", "name"}},
+        {"SERVER", {"weight", "speed", "name", "backup"}},
         {"TRAFFIC", {"distribution", "workload"}},
         {"REPLAY", {"log", "trace"}},
         {"sticky", {"pin", "stickiness", "affinity", "session"}},
-        {"workers", {"queue", "queueing", "concurrency"}},
+        {"workers", {"concurrency"}},
+        {"queue", {"queueing", "queuing"}},
+        {"retries", {"retry"}},
+        {"health", {"check", "healthcheck"}},
+        {"FAULT", {"failure", "crash", "hang", "outage"}},
         {"ring", {"hash", "hashing", "consistent"}},
     };
     for (size_t i = 0; i < COUNT_OF(synonyms); i++)

@@ -3,9 +3,10 @@
 
 #include "core/rules.h"
 #include "shell/apply.h"
+#include "shell/commands/fault.h"
 
 extern const struct command shutdown_command, down_command, up_command, drain_command, add_command,
-    server_command;
+    server_command, fault_command;
 
 static const struct command *const command_for[] = {
     [POOL_SHUTDOWN] = &shutdown_command,
@@ -14,6 +15,7 @@ static const struct command *const command_for[] = {
     [POOL_DRAIN] = &drain_command,
     [POOL_ADD] = &add_command,
     [POOL_SERVER] = &server_command,
+    [POOL_FAULT] = &fault_command,
 };
 
 static size_t action_of(const struct command *command)
@@ -22,11 +24,6 @@ static size_t action_of(const struct command *command)
     while (action < COUNT_OF(command_for) && command_for[action] != command)
         action++;
     return action;
-}
-
-bool command_changes_pool(const struct command *command)
-{
-    return action_of(command) < COUNT_OF(command_for);
 }
 
 static bool is_number(struct text word)
@@ -106,11 +103,18 @@ static bool parse_description(const struct call *call, struct pool_change *chang
          !number_parse_real(value, "speed", 0.000001, 1000000, &change->speed, error)))
         return false;
     change->weight = (uint32_t)weight;
+    struct setting_change like_setting = {0};
+    change->has_backup = call_option(call, "backup", &value);
+    if (!call_option_switch(call, "backup", &change->backup, error) ||
+        (call_option(call, "workers", &value) &&
+         !setting_parse(SETTING_WORKERS, value, &like_setting, error)))
+        return false;
+    change->workers = like_setting.values.workers;
     return !call_option(call, "name", &change->name) || check_name(change, error);
 }
 
-bool pool_change_parse(const struct core *core, const struct call *call, uint64_t to_come,
-                       struct pool_change *change, struct error *error)
+static bool parse_change(const struct core *core, const struct call *call, uint64_t to_come,
+                         struct pool_change *change, struct error *error)
 {
     int64_t added = 1;
     *change = (struct pool_change){.action = (enum pool_action)action_of(call->command)};
@@ -121,22 +125,33 @@ bool pool_change_parse(const struct core *core, const struct call *call, uint64_
     } else if (!parse_range(core, call->operands[0], to_come, change, error)) {
         return false;
     }
+    if (change->action == POOL_FAULT)
+        return fault_parse(call, &change->fault, error);
     if (call->option_count > 0)
         return parse_description(call, change, error);
     return change->action != POOL_SERVER || call_fail_missing(call, "what to change", error);
 }
 
-static bool run_change(struct shell *shell, const struct call *call, struct error *error)
+bool pool_run_change(struct shell *shell, const struct call *call, struct error *error)
 {
     struct entry entry = {.kind = ENTRY_POOL};
-    return pool_change_parse(shell_core(shell), call, 0, &entry.pool.change, error) &&
+    return parse_change(shell_core(shell), call, 0, &entry.pool.change, error) &&
+           apply_entry(shell, &entry, error);
+}
+
+bool pool_schedule_change(struct shell *shell, const struct call *call, const struct moment *at,
+                          struct error *error)
+{
+    struct entry entry = {.kind = ENTRY_AT, .pool.at = *at};
+    return parse_change(shell_core(shell), call, core_census(shell_core(shell)).servers_to_come,
+                        &entry.pool.change, error) &&
            apply_entry(shell, &entry, error);
 }
 
 static bool run_shutdown(struct shell *shell, const struct call *call, struct error *error)
 {
     const struct settings *settings = core_settings(shell_core(shell));
-    if (!run_change(shell, call, error))
+    if (!pool_run_change(shell, call, error))
         return false;
     if (shell->console.style.terminal && !shell->told_of_rules &&
         shell->source->kind != SOURCE_LESSON) {
@@ -156,6 +171,8 @@ static const struct command_option description_options[] = {
     {"capacity", COMPLETE_KEYWORD, (const char *const[]){"unlimited", NULL}},
     {"weight", COMPLETE_NOTHING, NULL},
     {"speed", COMPLETE_NOTHING, NULL},
+    {"workers", COMPLETE_KEYWORD, (const char *const[]){"unlimited", NULL}},
+    {"backup", COMPLETE_KEYWORD, switch_keywords},
     {"name", COMPLETE_NOTHING, NULL},
     {0},
 };
@@ -174,6 +191,7 @@ const struct command shutdown_command = {
     .is_request = true,
     .completes = {COMPLETE_SERVER},
     .run = run_shutdown,
+    .schedule = pool_schedule_change,
 };
 
 const struct command down_command = {
@@ -186,7 +204,8 @@ const struct command down_command = {
     .example = "CONNECT c1 o1\nDOWN 0",
     .required = 1,
     .completes = {COMPLETE_SERVER},
-    .run = run_change,
+    .run = pool_run_change,
+    .schedule = pool_schedule_change,
 };
 
 const struct command up_command = {
@@ -199,7 +218,8 @@ const struct command up_command = {
     .example = "DOWN 0\nUP 0",
     .required = 1,
     .completes = {COMPLETE_SERVER},
-    .run = run_change,
+    .run = pool_run_change,
+    .schedule = pool_schedule_change,
 };
 
 const struct command drain_command = {
@@ -212,33 +232,38 @@ const struct command drain_command = {
     .example = "DRAIN 0\nCONNECT c1 o1",
     .required = 1,
     .completes = {COMPLETE_SERVER},
-    .run = run_change,
+    .run = pool_run_change,
+    .schedule = pool_schedule_change,
 };
 
 const struct command add_command = {
     .name = NAME("ADD"),
     .group = GROUP_POOL,
-    .usage = "[n] [capacity=] [weight=] [speed=] [name=]",
+    .usage = "[n] [capacity=] [weight=] [speed=] [workers=] [backup=] [name=]",
     .summary = "add servers",
     .help = "Adds one server, or n, with the next numbers. The options are those of SERVER.",
     .example = "ADD 2 capacity=10",
     .optional = 1,
     .options = description_options,
-    .run = run_change,
+    .run = pool_run_change,
+    .schedule = pool_schedule_change,
 };
 
 const struct command server_command = {
     .name = NAME("SERVER"),
     .group = GROUP_POOL,
-    .usage = "server [capacity=] [weight=] [speed=] [name=]",
+    .usage = "server [capacity=] [weight=] [speed=] [workers=] [backup=] [name=]",
     .summary = "change a server",
-    .help = "Changes one server or a range such as 0-3. A server above its new capacity keeps what "
-            "it has. Weights, from 1 to 256, count for the nginx, HAProxy and ring policies. "
-            "speed=0.5 doubles the work that the server starts from then on. A name works wherever "
-            "a number does, and places the server on the ring.",
+    .help =
+        "Changes one server or a range such as 0-3. A server above its new capacity keeps what "
+        "it has. Weights, from 1 to 256, count for the nginx, HAProxy and ring policies. "
+        "speed=0.5 doubles the work that the server starts from then on. workers= holds whatever "
+        "SET says. With backup=on it is used only when no other has room. A name works wherever "
+        "a number does, and places the server on the ring.",
     .example = "SERVER 0 name=big capacity=10 weight=3\nSERVER 1-2 speed=0.5",
     .required = 1,
     .options = description_options,
     .completes = {COMPLETE_SERVER},
-    .run = run_change,
+    .run = pool_run_change,
+    .schedule = pool_schedule_change,
 };

@@ -1,17 +1,17 @@
-/* What other commands need of those that change the pool. */
+/* What the commands that name servers share. */
 #ifndef LBSH_SHELL_COMMANDS_POOL_H
 #define LBSH_SHELL_COMMANDS_POOL_H
 
+#include "shell/call.h"
 #include "shell/shell.h"
 
-/* Reads a server's number or name. */
+/* A server's number or name. */
 bool server_parse(const struct core *core, struct text word, server_id *server,
                   struct error *error);
 
-bool command_changes_pool(const struct command *command);
-
-/* Reads the call of such a command. Numbers may reach `to_come` servers beyond the pool. */
-bool pool_change_parse(const struct core *core, const struct call *call, uint64_t to_come,
-                       struct pool_change *change, struct error *error);
+/* The handlers of every command that changes the pool. */
+bool pool_run_change(struct shell *shell, const struct call *call, struct error *error);
+bool pool_schedule_change(struct shell *shell, const struct call *call, const struct moment *at,
+                          struct error *error);
 
 #endif

@@ -1,5 +1,6 @@
-/* The requests that arrive and leave, and the clock. */
+/* The requests that arrive and leave. */
 #include "shell/apply.h"
+#include "shell/narration.h"
 
 static bool ends_in_separator(struct text id)
 {
@@ -172,7 +173,7 @@ static bool run_request(struct shell *shell, const struct call *call, struct err
         return false;
     if (call->operands[0].bytes[0] == '+' && is_news(shell, &shell->warned_of_plus))
         warn_of_plus(shell, call->operands[0], entry.request.arrival);
-    if (apply_entry(shell, &entry, error))
+    if (narration_apply_if_watched(shell, &entry, error))
         return true;
     error->at = call->operands[0].bytes;
     return false;
@@ -190,23 +191,4 @@ const struct command request_command = {
     .required = 2,
     .is_request = true,
     .run = run_request,
-};
-
-static bool run_wait(struct shell *shell, const struct call *call, struct error *error)
-{
-    struct entry entry = {.kind = ENTRY_WAIT};
-    return micros_parse(call->operands[0], "the wait", &entry.wait, error) &&
-           apply_entry(shell, &entry, error);
-}
-
-const struct command wait_command = {
-    .name = NAME("WAIT"),
-    .group = GROUP_LOAD,
-    .usage = "time",
-    .summary = "move the clock",
-    .help = "Moves the clock on. Work ends, scheduled changes fire and evicted connections come "
-            "back as their times pass.",
-    .example = "CONNECT c1 o1 for=30s\nWAIT 5m",
-    .required = 1,
-    .run = run_wait,
 };

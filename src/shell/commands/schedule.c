@@ -1,6 +1,5 @@
-/* The commands that schedule changes to the pool. */
+/* The commands that schedule things. */
 #include "shell/apply.h"
-#include "shell/commands/pool.h"
 #include "shell/files.h"
 #include "study/script.h"
 
@@ -31,7 +30,7 @@ static bool list_pending(struct shell *shell, const struct call *call, struct er
     for (uint32_t row = 0; pending && !report.table.failed && row < rows; row++) {
         const struct scheduled next = pending[row];
         command.length = 0;
-        script_write_change(&command, &next.change, core_settings(shell_core(shell)));
+        script_write_scheduled(&command, &next, core_settings(shell_core(shell)));
         table_add(&report.table, cell_time(next.due));
         table_add(&report.table, cell_text(buffer_text(&command)));
     }
@@ -48,38 +47,49 @@ static bool list_pending(struct shell *shell, const struct call *call, struct er
     return report_send(shell, &destination, &report, error);
 }
 
+static bool fail_unschedulable(struct text verb, struct error *error)
+{
+    const char *separator = "";
+    error_set(error, ERROR_INPUT, verb.bytes,
+              "only these can be scheduled, not '%s': ", show(verb).text);
+    for (const struct command *const *command = commands; *command; command++) {
+        if ((*command)->schedule) {
+            error_append(error, "%s%s", separator, (*command)->name.bytes);
+            separator = ", ";
+        }
+    }
+    return false;
+}
+
 static bool run_at(struct shell *shell, const struct call *call, struct error *error)
 {
-    struct entry entry = {.kind = ENTRY_AT};
+    struct moment at;
     struct text rest = call->remainder;
     struct text verb;
     struct call inner;
     if (call->count == 0)
         return list_pending(shell, call, error);
-    if (!moment_parse(call->operands[0], &entry.pool.at, error))
+    if (!moment_parse(call->operands[0], &at, error))
         return false;
     if (!word_take_argument(&rest, &verb))
         return call_fail_missing(call, "the command", error);
     const struct command *command = command_find(verb);
-    if (!command || !command_changes_pool(command))
-        return FAIL_AT(error, verb,
-                       "only DOWN, UP, DRAIN, SHUTDOWN, ADD and SERVER can be scheduled, not '%s'",
-                       show(verb).text);
+    if (!command || !command->schedule)
+        return fail_unschedulable(verb, error);
     return call_bind_text(&inner, command, verb, text_between(verb.bytes, text_end(rest)), error) &&
-           pool_change_parse(shell_core(shell), &inner,
-                             core_census(shell_core(shell)).servers_to_come, &entry.pool.change,
-                             error) &&
-           apply_entry(shell, &entry, error);
+           command->schedule(shell, &inner, &at, error);
 }
 
 const struct command at_command = {
     .name = NAME("AT"),
     .group = GROUP_POOL,
     .usage = "[time command]",
-    .summary = "schedule a change to the pool",
-    .help = "Schedules DOWN, UP, DRAIN, SHUTDOWN, ADD or SERVER for a time on the clock, or with "
+    .summary = "schedule a change, or traffic",
+    .help = "Schedules DOWN, UP, DRAIN, SHUTDOWN, ADD, SERVER, FAULT, SET or TRAFFIC for a time on "
+            "the clock, or with "
             "+10m for that long from now. It fires when anything moves the clock that far, also in "
-            "the middle of TRAFFIC or REPLAY. Bare AT lists what is pending.",
+            "the middle of TRAFFIC or REPLAY. Scheduled traffic runs beside any other, with random "
+            "numbers of its own. Bare AT lists what is pending.",
     .example = "AT 10m DOWN 1\nAT +15m UP 1\nAT",
     .optional = 1,
     .remainder = REMAINDER_WORDS,

@@ -81,10 +81,31 @@ static void add_setting_row(struct table *table, const struct setting *setting, 
     table_add(table, cell_coloured(cell_string(setting->summary), COLOUR_DIM));
 }
 
+static void add_group(struct table *table, enum setting_group group,
+                      const struct settings *settings)
+{
+    const struct setting_set unusual = settings_unusual(settings);
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++)
+        if (setting_table[id].group == group)
+            add_setting_row(table, &setting_table[id], setting_text(id, settings).text,
+                            unusual.has[id]);
+}
+
+/* For people, a group that has not come into play is only named. */
+static void add_or_fold(struct report *report, enum setting_group group,
+                        const struct settings *settings, bool for_people)
+{
+    if (!for_people || settings_any(settings_both(settings_unusual(settings), settings_of(group))))
+        add_group(&report->table, group, settings);
+    else
+        buffer_format(&report->after, "%s%s",
+                      report->after.length > 0 ? ", " : "All off; see HELP for each group: ",
+                      setting_group_names[group]);
+}
+
 static bool list_settings(struct shell *shell, const struct call *call, struct error *error)
 {
     const struct settings *settings = core_settings(shell_core(shell));
-    const struct setting_set unusual = settings_unusual(settings);
     struct destination destination;
     struct report report = {0};
     if (!destination_of(shell, call, false, &destination, error))
@@ -92,12 +113,16 @@ static bool list_settings(struct shell *shell, const struct call *call, struct e
     table_column(&report.table, "setting", COLUMN_PLAIN);
     table_column(&report.table, "value", COLUMN_PLAIN);
     table_column(&report.table, "meaning", COLUMN_ELASTIC);
-    for (enum setting_id id = 0; id < SETTING_COUNT; id++)
-        add_setting_row(&report.table, &setting_table[id], setting_text(id, settings).text,
-                        unusual.has[id]);
+    const bool for_people = destination_is_text(&destination);
+    add_group(&report.table, SETTINGS_OF_RULES, settings);
+    add_group(&report.table, SETTINGS_OF_CHOICE, settings);
+    add_or_fold(&report, SETTINGS_OF_TIME, settings, for_people);
     for (size_t id = 0; id < SHELL_SETTING_COUNT; id++)
         add_setting_row(&report.table, &shell_settings[id],
                         shell_settings[id].keywords[values_of(shell).of[id]], false);
+    for (enum setting_group group = SETTINGS_OF_SERVERS; setting_group_names[group]; group++)
+        add_or_fold(&report, group, settings, for_people);
+    buffer_add_string(&report.after, report.after.length > 0 ? ".\n" : "");
     return report_send(shell, &destination, &report, error);
 }
 
@@ -222,6 +247,36 @@ static bool run_set(struct shell *shell, const struct call *call, struct error *
     return true;
 }
 
+static bool schedule_set(struct shell *shell, const struct call *call, const struct moment *at,
+                         struct error *error)
+{
+    struct setting_change change = {0};
+    struct text rest = call->remainder;
+    if (call->option_count > 0)
+        return FAIL_AT(error, call->options[0].value,
+                       "a scheduled SET takes no %s=", call->options[0].option->name);
+    for (struct text word, key, value; call_take_word(call, &rest, &word);) {
+        enum setting_id id = SETTING_POLICY;
+        if (text_is(word, "defaults"))
+            return FAIL_AT(error, word, "SET defaults cannot be scheduled; name the settings");
+        if (!take_value(shell, word, &rest, &key, &value, error))
+            return false;
+        if (!setting_find(key, &id) || setting_table[id].shapes_scenario)
+            return FAIL_AT(error, key, "%s cannot be scheduled, as it %s; SET it beforehand",
+                           setting_named(key)->name,
+                           id < SETTING_COUNT ? "shapes the whole scenario"
+                                              : "belongs to the shell");
+        if (!setting_parse(id, value, &change, error))
+            return false;
+    }
+    return settings_any(change.given)
+               ? apply_entry(
+                     shell,
+                     &(struct entry){.kind = ENTRY_AT_SET, .later = {.set = &change, .at = *at}},
+                     error)
+               : call_fail_missing(call, "what to change", error);
+}
+
 const struct command set_command = {
     .name = NAME("SET"),
     .group = GROUP_SET_UP,
@@ -240,6 +295,7 @@ const struct command set_command = {
     .completes = {COMPLETE_SETTING},
     .keywords = (const char *const[]){"defaults", NULL},
     .run = run_set,
+    .schedule = schedule_set,
 };
 
 static bool list_rules(struct shell *shell, const struct call *call, struct error *error)

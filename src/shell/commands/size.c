@@ -39,14 +39,23 @@ static bool read_question(struct shell *shell, const struct call *call,
     return true;
 }
 
-/* A late kind of drop is shown only once it occurs. */
+static bool fails_otherwise(const struct size_trial *trial)
+{
+    const double *values = trial->figures.values;
+    return values[FIGURE_FAILED] > values[FIGURE_REJECTED] + values[FIGURE_LOST];
+}
+
+/* Failures are shown only once there are any beside the rejected and the lost. */
 static bool is_shown(const struct size_question *question, const struct size_answer *answer,
                      enum figure_id id)
 {
-    return id == FIGURE_SERVERS || !isnan(question->bounds.values[id]) ||
+    return id == FIGURE_SERVERS ||
+           (id == FIGURE_STUCK &&
+            answer->fewest.figures.values[id] + answer->one_fewer.figures.values[id] > 0) ||
+           !isnan(question->bounds.values[id]) ||
            (figure_is(id, FIGURE_COUNTS_DROPS) &&
-            (!figure_is(id, FIGURE_IS_LATE) || answer->fewest.figures.values[id] > 0 ||
-             answer->one_fewer.figures.values[id] > 0));
+            (!figure_is(id, FIGURE_IS_LATE) || fails_otherwise(&answer->fewest) ||
+             fails_otherwise(&answer->one_fewer)));
 }
 
 static void add_columns(struct table *table, const struct size_question *question,
@@ -93,7 +102,10 @@ static void write_drop_shares(struct buffer *out, const struct size_answer *answ
             !(share > trials[i]->figures.values[FIGURE_DROP_RATE]))
             continue;
         buffer_format(out, "%s%s%% with %" PRIu32 " server%s",
-                      any ? ", " : "The bound is on the rejected and the lost together: ",
+                      any ? ", "
+                      : fails_otherwise(trials[i]) || trials[i]->figures.values[FIGURE_STUCK] > 0
+                          ? "The bound is on all that fail or never end: "
+                          : "The bound is on the rejected and the lost together: ",
                       rounded_text(100 * share).text, trials[i]->servers,
                       PLURAL(trials[i]->servers));
         any = true;
@@ -163,7 +175,8 @@ const struct command size_command = {
     .summary = "find how many servers are needed",
     .help = "Finds the fewest like servers with which the scenario keeps each named figure at or "
             "under its bound, by replaying it. What was SET after the last request holds from the "
-            "start. drop_rate= bounds the rejected and the lost together, and drops that no bound "
+            "start. drop_rate= bounds the rejected, the lost and all else that fails together, and "
+            "drops that no bound "
             "covers are not allowed. spare=1 "
             "asks that it hold with one server down. The rows are the answer, one server fewer, "
             "and for a drop rate the pool that Erlang B prescribes.",

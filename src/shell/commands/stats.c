@@ -9,17 +9,6 @@
 #include <math.h>
 #include <stdio.h>
 
-/* In text, the figures of what has not come into play would only be clutter. */
-static bool is_worth_a_line(const struct core *core, const struct figures *figures,
-                            enum figure_id id)
-{
-    if (figure_is(id, FIGURE_IF_ANY))
-        return figures->values[id] > 0;
-    if (figure_is(id, FIGURE_IF_EVICTED))
-        return figures->values[FIGURE_EVICTED] > 0;
-    return !figure_is(id, FIGURE_IF_TIMED) || core_uses_time(core);
-}
-
 static void tabulate_for_people(struct table *table, const struct core *core,
                                 const struct figures *figures, const struct theory *theory)
 {
@@ -29,7 +18,7 @@ static void tabulate_for_people(struct table *table, const struct core *core,
     table_column(table, "meaning", COLUMN_ELASTIC);
     for (enum figure_id id = 0; id < FIGURE_COUNT; id++) {
         struct buffer aside = {0};
-        if (!is_worth_a_line(core, figures, id))
+        if (!figure_is_in_play(core, figures, id))
             continue;
         const bool solved = !isnan(theory->figures.values[id]);
         if (solved) {
@@ -69,6 +58,31 @@ static void tabulate_for_programs(struct table *table, const struct figures *fig
     add_fields(table, figures, theory, true);
 }
 
+/* What the figures alone would not tell. */
+static void note_trouble(struct shell *shell, const struct figures *figures)
+{
+    const struct core *core = shell_core(shell);
+    const struct settings *settings = core_settings(core);
+    const struct recovery_facts recovery = core_recovery(core);
+    const uint64_t stuck = (uint64_t)figures->values[FIGURE_STUCK];
+    if (recovery.state == RECOVERY_COLLAPSED)
+        console_note(&shell->console,
+                     "the pool has collapsed: the last fault ended %s ago, and in no second since "
+                     "has the share that succeeds been 90%% of what it was before",
+                     seconds_rounded_text(micros_to_seconds(recovery.time)).text);
+    if (stuck > 0)
+        console_note(&shell->console,
+                     "%" PRIu64 " request%s can never end, as on a hung server or behind work "
+                     "without end; the times leave %s out",
+                     stuck, PLURAL(stuck), stuck == 1 ? "it" : "them");
+    if (settings->balancers > 1 && settings->policy->reads.has[SETTING_TIES] &&
+        settings->ties == TIES_LOWEST)
+        console_note(&shell->console,
+                     "with ties=lowest, all %" PRIu32
+                     " balancers prefer the same servers; SET ties=random spreads them",
+                     settings->balancers);
+}
+
 static bool show_figures(struct shell *shell, const struct destination *destination,
                          struct error *error)
 {
@@ -85,6 +99,7 @@ static bool show_figures(struct shell *shell, const struct destination *destinat
         tabulate_for_programs(&report.table, &figures, &theory);
     if (!report_send(shell, destination, &report, error))
         return false;
+    note_trouble(shell, &figures);
     if (steadiness == GROWING_WITHOUT_BOUND)
         console_note(&shell->console, "the queues grow without bound: work arrives faster than it "
                                       "is done, so the times only grow with the run");
@@ -105,6 +120,8 @@ static bool show_servers(struct shell *shell, const struct destination *destinat
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         table_column(&report.table, columns[i],
                      i == 1 && core_census(core).named == 0 ? COLUMN_DATA_ONLY : COLUMN_PLAIN);
+    table_column(&report.table, "tries", core_uses_path(core) ? COLUMN_PLAIN : COLUMN_DATA_ONLY);
+    table_column(&report.table, "failed", core_uses_path(core) ? COLUMN_PLAIN : COLUMN_DATA_ONLY);
     for (server_id server = 0; server < core_servers(core) && !report.table.failed; server++) {
         const struct server_facts facts = core_server(core, server);
         struct default_name spare;
@@ -115,6 +132,8 @@ static bool show_servers(struct shell *shell, const struct destination *destinat
         table_add(&report.table, cell_count(facts.placed));
         table_add(&report.table, cell_int(facts.peak_load));
         table_add(&report.table, cell_number(CELL_SHARE, figures_busy(core, server)));
+        table_add(&report.table, cell_count(facts.tries));
+        table_add(&report.table, cell_count(facts.failed));
     }
     return report_send(shell, destination, &report, error);
 }

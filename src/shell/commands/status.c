@@ -2,8 +2,11 @@
 
 #include "base/memory.h"
 #include "shell/commands/pool.h"
+#include "shell/commands/status_notes.h"
 #include "shell/files.h"
 #include "study/reason.h"
+#include "study/script.h"
+#include "study/story.h"
 
 #include <inttypes.h>
 
@@ -36,7 +39,7 @@ static struct member *members_of(const struct core *core, server_id server, uint
     return members;
 }
 
-/* "o1: c1 c2; o2: c3" */
+/* "o1: c1 c2; o2: c3"; a try that nobody waits for is in brackets. */
 static void write_members(struct buffer *out, const struct core *core, server_id server,
                           bool shortened)
 {
@@ -54,7 +57,9 @@ static void write_members(struct buffer *out, const struct core *core, server_id
         buffer_add_string(out, i == 0 ? "" : opens_object ? "; " : " ");
         buffer_add(out, opens_object ? who->object : TEXT(""));
         buffer_add_string(out, opens_object ? ": " : "");
+        buffer_add_string(out, members[i].facts.abandoned ? "(" : "");
         buffer_add(out, identity_text(who, &spare));
+        buffer_add_string(out, members[i].facts.abandoned ? ")" : "");
     }
     if (i < core_server(core, server).load)
         buffer_format(out, " and %" PRIu32 " more", core_server(core, server).load - i);
@@ -71,6 +76,9 @@ struct survey {
     uint32_t down;
     bool weights;
     bool speeds;
+    bool queues; /* some server has a limit of workers */
+    bool own_workers;
+    bool of_note; /* some server is a backup, or has a fault */
 };
 
 static struct survey survey_pool(const struct core *core)
@@ -85,13 +93,16 @@ static struct survey survey_pool(const struct core *core)
         survey.draining += facts.state == SERVER_DRAINING;
         survey.down += facts.state == SERVER_DOWN;
         survey.speeds = survey.speeds || facts.speed != 1;
+        survey.queues = survey.queues || facts.workers != UNLIMITED;
+        survey.own_workers = survey.own_workers || facts.own_workers;
+        survey.of_note = survey.of_note || facts.backup || facts.fault.kind != FAULT_OFF;
     }
     survey.scale = GREATER(survey.highest, 10);
     return survey;
 }
 
 static void add_columns(struct table *table, const struct core *core, const struct survey *survey,
-                        bool with_members)
+                        bool with_members, bool with_text)
 {
     table_column(table, "server", COLUMN_PLAIN);
     table_column(table, "name", core_census(core).named > 0 ? COLUMN_PLAIN : COLUMN_DATA_ONLY);
@@ -100,17 +111,25 @@ static void add_columns(struct table *table, const struct core *core, const stru
     table_column(table, "", COLUMN_TEXT_ONLY);
     table_column(table, "weight", survey->weights ? COLUMN_PLAIN : COLUMN_DATA_ONLY);
     table_column(table, "speed", survey->speeds ? COLUMN_PLAIN : COLUMN_DATA_ONLY);
-    table_column(table, "waiting",
-                 core_settings(core)->workers != UNLIMITED ? COLUMN_PLAIN : COLUMN_DATA_ONLY);
+    if (with_text && survey->own_workers)
+        table_column(table, "workers", COLUMN_PLAIN);
+    table_column(table, "waiting", survey->queues ? COLUMN_PLAIN : COLUMN_DATA_ONLY);
     table_column(table, "state",
                  survey->draining + survey->down > 0 ? COLUMN_PLAIN : COLUMN_DATA_ONLY);
+    if (survey->of_note)
+        table_column(table, "", COLUMN_TEXT_ONLY);
     table_column(table, "connections",
                  with_members && core_census(core).active > 0 ? COLUMN_ELASTIC : COLUMN_DATA_ONLY);
+    for (const char *const *name =
+             (const char *const[]){"workers", "backup", "fault", "health", NULL};
+         !with_text && *name; name++)
+        table_column(table, *name, COLUMN_DATA_ONLY);
 }
 
-static void add_row(struct table *table, const struct core *core, const struct survey *survey,
+static void add_row(struct report *report, const struct core *core, const struct survey *survey,
                     server_id server, bool shortened)
 {
+    struct table *table = &report->table;
     const struct server_facts facts = core_server(core, server);
     const bool limited = facts.capacity != UNLIMITED;
     const bool in_service = facts.state == SERVER_UP;
@@ -131,12 +150,30 @@ static void add_row(struct table *table, const struct core *core, const struct s
                                                                  : COLOUR_RED));
     table_add(table, cell_int(facts.weight));
     table_add(table, cell_number(CELL_REAL, facts.speed));
+    if (shortened && survey->own_workers)
+        table_add(table, cell_capacity(facts.workers));
     table_add(table, cell_int(facts.waiting));
     table_add(table, in_service ? cell_string("up")
                                 : cell_coloured(
                                       cell_string(facts.state == SERVER_DOWN ? "down" : "draining"),
                                       COLOUR_YELLOW));
+    if (survey->of_note)
+        table_add(table,
+                  facts.fault.kind != FAULT_OFF
+                      ? cell_coloured(cell_string(story_fault_word(facts.fault.kind)), COLOUR_RED)
+                      : cell_string(facts.backup ? "backup" : ""));
     table_add(table, cell_text(buffer_text(&members)));
+    members.length = 0;
+    status_write_health(&members, core, server);
+    if (!shortened) {
+        table_add(table, cell_capacity(facts.workers));
+        table_add(table, cell_bool(facts.backup));
+        table_add(table, cell_string(fault_names[facts.fault.kind]));
+        table_add(table, cell_text(buffer_text(&members)));
+    } else if (members.length > 0) {
+        buffer_format(&report->after, "Server %" PRIu32 ": %s.\n", core_number(core, server),
+                      buffer_string(&members));
+    }
     table->failed = table->failed || members.failed;
     buffer_free(&members);
 }
@@ -149,6 +186,16 @@ static void write_heading(struct buffer *out, const struct simulation *simulatio
                   PLURAL(core_census(core).active));
     if (core_census(core).away > 0)
         buffer_format(out, " (and %" PRIu32 " away)", core_census(core).away);
+    if (core_census(core).abandoned > 0)
+        buffer_format(out, " (%" PRIu32 " abandoned)", core_census(core).abandoned);
+    if (core_census(core).queued > 0)
+        buffer_format(out, ", %" PRIu32 " queued", core_census(core).queued);
+    if (core_census(core).backing_off > 0)
+        buffer_format(out, ", %" PRIu32 " backing off", core_census(core).backing_off);
+    if (core_census(core).kept > 0)
+        buffer_format(out, ", %" PRIu32 " kept alive", core_census(core).kept);
+    if (core_census(core).balancers > 1)
+        buffer_format(out, ", %" PRIu32 " balancers", core_settings(core)->balancers);
     buffer_format(out, ", %s, clock %s", core_settings(core)->policy->name,
                   micros_text(core_now(core)).text);
     if (core_census(core).scheduled > 0)
@@ -156,38 +203,60 @@ static void write_heading(struct buffer *out, const struct simulation *simulatio
     buffer_add_char(out, '\n');
 }
 
-/* What makes a server worth a row when not all fit: being out of service, and then its load. */
+/* What makes a server worth a row when not all fit: trouble, being out of service, and then its
+ * load. */
+struct pick {
+    uint64_t interest;
+    server_id server;
+};
+
 static uint64_t interest_of(const struct core *core, server_id server)
 {
     const struct server_facts facts = core_server(core, server);
-    return facts.state != SERVER_UP ? (uint64_t)UINT32_MAX + 1 : facts.load;
+    return core_uses_path(core) && story_is_of_note(core, 0, server) ? (uint64_t)UINT32_MAX + 2
+           : facts.state != SERVER_UP                                ? (uint64_t)UINT32_MAX + 1
+                                                                     : facts.load;
 }
 
-static uint32_t count_from(const struct core *core, uint64_t interest)
+static int compare_picks(const void *left, const void *right)
 {
+    return ((const struct pick *)left)->server < ((const struct pick *)right)->server ? -1 : 1;
+}
+
+/* The `rows` most interesting, in order of number; or NULL. One in trouble takes a second line. */
+static struct pick *pick_servers(const struct core *core, uint32_t *rows)
+{
+    struct pick *picks = memory_new(*rows + 1, sizeof *picks);
     uint32_t count = 0;
-    for (server_id server = 0; server < core_servers(core); server++)
-        count += interest_of(core, server) >= interest;
-    return count;
+    for (server_id server = 0; picks && server < core_servers(core); server++) {
+        const struct pick pick = {interest_of(core, server), server};
+        uint32_t place = count;
+        for (; place > 0 && picks[place - 1].interest < pick.interest; place--)
+            picks[place] = picks[place - 1];
+        picks[place] = pick;
+        count += count < *rows;
+    }
+    uint32_t fitting = 0;
+    for (uint32_t lines = 0; fitting < count && lines < *rows; fitting++)
+        lines += picks[fitting].interest > (uint64_t)UINT32_MAX + 1 ? 2 : 1;
+    *rows = fitting;
+    if (picks)
+        qsort(picks, fitting, sizeof *picks, compare_picks);
+    return picks;
 }
 
 static void tabulate_pool(struct report *report, const struct core *core, uint32_t rows,
                           bool shortened)
 {
-
     const struct survey survey = survey_pool(core);
-    uint64_t threshold = 0; /* the highest interest that `rows` servers reach */
-    for (uint64_t bit = UINT64_C(1) << 32; core_servers(core) > rows && bit > 0; bit /= 2)
-        threshold += count_from(core, threshold + bit) >= rows ? bit : 0;
-    uint32_t at_threshold = rows - LESSER(rows, count_from(core, threshold + 1));
-    add_columns(&report->table, core, &survey, true);
-    for (server_id server = 0; server < core_servers(core) && !report->table.failed; server++) {
-        const uint64_t interest = interest_of(core, server);
-        if (interest > threshold || (interest == threshold && at_threshold > 0)) {
-            at_threshold -= interest == threshold;
-            add_row(&report->table, core, &survey, server, shortened);
-        }
-    }
+    struct pick *picks = shortened ? pick_servers(core, &rows) : NULL;
+    report->table.failed = shortened && !picks;
+    add_columns(&report->table, core, &survey, true, shortened);
+    for (uint32_t row = 0; row < LESSER(rows, core_servers(core)) && !report->table.failed; row++)
+        add_row(report, core, &survey, picks ? picks[row].server : row, shortened);
+    free(picks);
+    if (shortened)
+        status_write_queue(&report->after, core);
     if (core_servers(core) > rows)
         buffer_format(&report->after,
                       "%" PRIu32 " more, none busier; STATUS n shows one.\nOf all: load %" PRIu32
@@ -215,7 +284,10 @@ static void list_members(struct buffer *out, const struct core *core, server_id 
                   cell_text(members[i].facts.who.object.length > 0 ? members[i].facts.who.object
                                                                    : TEXT("-")));
         table_add(&table, cell_text(identity_text(&members[i].facts.who, &spare)));
-        table_add(&table, end == FOREVER ? cell_null(waits ? "waiting" : "-") : cell_time(end));
+        table_add(&table, end == FOREVER ? cell_null(waits                      ? "waiting"
+                                                     : members[i].facts.endless ? "-"
+                                                                                : "hung")
+                                         : cell_time(end));
     }
     table_write_text(&table, style, out);
     if (count < core_server(core, server).load)
@@ -243,8 +315,8 @@ static bool show_status(struct shell *shell, const struct call *call, struct err
     }
     const struct survey survey = survey_pool(core);
     struct buffer members = {0};
-    add_columns(&report.table, core, &survey, false);
-    add_row(&report.table, core, &survey, server, shortened);
+    add_columns(&report.table, core, &survey, false, shortened);
+    add_row(&report, core, &survey, server, shortened);
     if (!report_send(shell, &destination, &report, error))
         return false;
     if (shortened && core_server(core, server).load > 0)
@@ -262,7 +334,9 @@ const struct command status_command = {
     .group = GROUP_LOOK,
     .usage = "[server]",
     .summary = "show the servers and their connections",
-    .help = "Shows each server's load and capacity, its connections by object, and the clock. Of a "
+    .help = "Shows each server's load and capacity, its connections by object, the queue, and the "
+            "clock. Where a server has a fault or is doubted, it says what is true and what is "
+            "believed. Of a "
             "pool too large for the screen it shows the busiest; to=FILE.csv has all. With a "
             "server, it lists that one's connections.",
     .example = "CONNECT c1 o1\nSTATUS\nSTATUS 0",
