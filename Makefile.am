@@ -175,9 +175,10 @@ unit_sources = \
 python_tests = \
 	tests/checker/test_checker.py \
 	tests/scripts/test_caveats.py tests/scripts/test_compare.py tests/scripts/test_docs.py \
-	tests/scripts/test_errors.py tests/scripts/test_explore.py tests/scripts/test_forms.py \
-	tests/scripts/test_lessons.py tests/scripts/test_plot.py tests/scripts/test_policies.py \
-	tests/scripts/test_released.py tests/scripts/test_replay.py tests/scripts/test_rerun.py \
+	tests/scripts/test_errors.py tests/scripts/test_explore.py tests/scripts/test_faults.py \
+	tests/scripts/test_forms.py tests/scripts/test_known.py tests/scripts/test_lessons.py \
+	tests/scripts/test_plot.py tests/scripts/test_policies.py tests/scripts/test_released.py \
+	tests/scripts/test_replay.py tests/scripts/test_rerun.py tests/scripts/test_retries.py \
 	tests/scripts/test_rollout.py tests/scripts/test_rules.py tests/scripts/test_saved.py \
 	tests/scripts/test_scenario.py tests/scripts/test_theory.py tests/scripts/test_time.py \
 	tests/scripts/test_verdicts.py \
@@ -227,7 +228,7 @@ clean-local:
 
 EXTRA_DIST = README.md bootstrap src/README.md src/teach/embed.sh $(embedded_paths) \
 	tests/harness.py tests/limit.py tests/bench tests/checker tests/fuzz tests/logs \
-	tests/recorded tests/scripts tests/terminal
+	tests/recorded tests/scripts tests/terminal tests/timed
 
 # Folders are taken whole, and a build in the source tree leaves its logs in them.
 dist-hook:

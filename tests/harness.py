@@ -73,6 +73,15 @@ class Case(unittest.TestCase):
     def stats(self, script, *arguments):
         return self.report(script + "\nSTATS\n", *arguments)[0]
 
+    def log(self, script):
+        """The lines of a script that is written on one line, with semicolons."""
+        return self.ok(script.replace("; ", "\n")).lines
+
+    def figures(self, script, **expected):
+        """Such a script must end with these figures."""
+        figures = self.stats(script.replace("; ", "\n"))
+        self.assertEqual({name: figures[name] for name in expected}, expected, script)
+
     def fails(self, script, *parts, arguments=()):
         """The script must stop with status 2, and a message that has all these parts."""
         result = self.lbsh(*arguments, stdin=script)

@@ -123,7 +123,7 @@ class DocsCase(Case):
         return sorted(names)
 
     def settings(self):
-        return dict(line.split()[:2] for line in self.ok("SET").lines[1:])
+        return {row["setting"]: row["value"] for row in self.report("SET")} | {"format": "text"}
 
     def policies(self):
         names = re.findall(r"^([a-z-]+): ", self.help("policy"), re.M)

@@ -20,7 +20,7 @@ class Placing(Case):
 class Recorded(Case):
     def test_every_recording_line_for_line(self):
         scripts = sorted((TOP / "tests" / "recorded").glob("*.lb"))
-        self.assertEqual(len(scripts), 16)
+        self.assertEqual(len(scripts), 40)
         for script in scripts:
             with self.subTest(script.stem):
                 result = self.lbsh(script)

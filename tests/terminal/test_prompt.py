@@ -53,6 +53,20 @@ class Looks(TerminalCase):
         shell.run("REQUEST 0 5")
         self.assertRegex(shell.run("REQUEST 1 5"), r"\A-1\ndropped: all 2 servers are full.*\n\Z")
 
+    def test_time_is_seen_to_pass(self):
+        shell = self.shell("-i", "-c", "SERVERS 1", "-c", "SET workers=1", "-c", "REQUEST 0 5")
+        self.assertEqual(shell.run("REQUEST 0 1"), "0  request:1 goes to server 0, where it has to wait\n")
+        self.assertEqual(shell.run("REQUEST 5 9").splitlines()[:2],
+                         ["t=5s: request:0 ended on server 0", "t=5s: request:1 got a worker on server 0"])
+        shell.run("TRAFFIC 99 gap=0 duration=1")
+        told = shell.run("WAIT 1h").splitlines()
+        self.assertEqual((len(told), told[-1]), (6, "and 196 more up to t=3605s"))
+
+    def test_one_that_waits_or_fails_gets_a_line(self):
+        shell = self.shell("-i", "-c", "SERVERS 1 1", "-c", "SET queue=1", "-c", "CONNECT a x")
+        self.assertRegex(shell.run("CONNECT b y"), r"\Awaiting: b is number 1 in the queue: .*full\n\Z")
+        self.assertRegex(shell.run("FAULT 0 crash"), r"\Afailed: at 0s, a got an error.*\nb 0\nfailed: .*b was refused")
+
     def test_only_the_first_shutdown_notes_that_the_rules_differ(self):
         shell = self.shell()
         self.assertIn("RULES", shell.run("SHUTDOWN 0"))

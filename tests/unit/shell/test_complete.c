@@ -69,7 +69,7 @@ TEST(complete, settings_and_their_values)
         {"SET sticky ", "off on "},
         {"SET sticky = o", "off on "},
         {"SET sticky=off wa", "watch= "},
-        {"SET sticky=off t", ""},
+        {"SET sticky=off t", "ties= timeout= "},
         {"SET seed=", ""},
         {"SET format=J", "JSON "},
         {"SET reconnect=un", "uniform( "},
@@ -77,10 +77,10 @@ TEST(complete, settings_and_their_values)
         {"COMPARE reconnect=uniform(0,1),of", "off "},
         {"COMPARE rules=restart,f", "failover "},
         {"COMPARE wa", ""},
-        {"COMPARE seed=1 show=p50,p9", "p99 "},
+        {"COMPARE seed=1 show=p50,p9", "p90 p95 p99 p999 p99_wait "},
         {"RULES d", "dispatch "},
         {"RULES dispatch d", "dialect= duplicate-id= "},
-        {"SIZE p9", "p99= "},
+        {"SIZE p9", "p90= p95= p99= p999= p99_wait= "},
     };
     check_offers("", offers, COUNT_OF(offers));
 }
