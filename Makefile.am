@@ -89,13 +89,14 @@ product_sources = \
 	src/shell/commands/help.c src/shell/commands/help.h src/shell/commands/lesson.c \
 	src/shell/commands/levels.c src/shell/commands/plot.c src/shell/commands/pool.c \
 	src/shell/commands/pool.h src/shell/commands/provisos.c src/shell/commands/provisos.h \
-	src/shell/commands/replay.c src/shell/commands/requests.c src/shell/commands/rerun.c \
-	src/shell/commands/scenario.c src/shell/commands/schedule.c src/shell/commands/scripts.c \
-	src/shell/commands/settings.c src/shell/commands/settings.h src/shell/commands/size.c \
-	src/shell/commands/stats.c src/shell/commands/status.c src/shell/commands/status.h \
-	src/shell/commands/status_notes.c src/shell/commands/status_notes.h \
-	src/shell/commands/traffic.c src/shell/commands/traffic.h src/shell/commands/undo.c \
-	src/shell/commands/why.c src/shell/commands/why.h \
+	src/shell/commands/replay.c src/shell/commands/requests.c src/shell/commands/requests.h \
+	src/shell/commands/rerun.c src/shell/commands/scenario.c src/shell/commands/schedule.c \
+	src/shell/commands/scripts.c src/shell/commands/settings.c src/shell/commands/settings.h \
+	src/shell/commands/size.c src/shell/commands/stats.c src/shell/commands/status.c \
+	src/shell/commands/status.h src/shell/commands/status_notes.c \
+	src/shell/commands/status_notes.h src/shell/commands/traffic.c \
+	src/shell/commands/traffic.h src/shell/commands/undo.c src/shell/commands/why.c \
+	src/shell/commands/why.h \
 	src/study/compare.c src/study/compare.h src/study/credits.c src/study/credits.h \
 	src/study/encoding.c src/study/encoding.h src/study/entry.h src/study/figures.c \
 	src/study/figures.h src/study/formulas.c src/study/formulas.h src/study/journal.c \

@@ -46,6 +46,18 @@ AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#include <xxhash.h>
 LBSH_NEED([zlib.h], [crc32_z], [z], [zlib (zlib1g-dev)])
 LBSH_NEED([csv.h], [csv_parse], [csv], [libcsv (libcsv-dev)])
 LBSH_NEED([jansson.h], [json_loadb], [jansson], [Jansson (libjansson-dev)])
+# Debian keeps each Lua under its version; others have one, which may be another version.
+AC_CHECK_HEADERS([lua5.4/lua.h], [lbsh_lua_header=lua5.4/lua.h],
+                 [LBSH_NEED([lua.h], [], [], [Lua 5.4 (liblua5.4-dev)])
+                  lbsh_lua_header=lua.h])
+AC_MSG_CHECKING([whether Lua is 5.4])
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#include <$lbsh_lua_header>
+                                    int same[LUA_VERSION_NUM == 504 ? 1 : -1];]])],
+                  [AC_MSG_RESULT([yes])],
+                  [AC_MSG_RESULT([no])
+                   AC_MSG_ERROR([lua.h is of another version; install Lua 5.4 (liblua5.4-dev)])])
+AC_SEARCH_LIBS([lua_newuserdatauv], [lua5.4 lua-5.4 lua], [],
+               [AC_MSG_ERROR([the library of Lua 5.4 is missing; install it (liblua5.4-dev)])])
 AC_SEARCH_LIBS([cblas_dgemm], [gslcblas])
 LBSH_NEED([gsl/gsl_rng.h], [gsl_rng_set], [gsl], [GSL (libgsl-dev)])
 # libedit poses as readline, and lacks this function.

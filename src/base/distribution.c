@@ -144,25 +144,24 @@ struct sampler sampler_start(uint64_t seed, uint32_t run, enum random_purpose pu
 /* GSL's log-normal and Pareto laws do not take a mean, so their parameters are derived from it. */
 static double draw(struct random *random, const struct distribution *distribution)
 {
-    const gsl_rng generator = random_as_gsl(random);
     const double time = (double)distribution->time;
+    /* GSL's own goes through log1p, which took an eighth of TRAFFIC's time. The draw has 32 bits,
+     * so the subtraction is exact. */
+    if (distribution->law == LAW_EXP)
+        return -time * log(1 - random_unit(random));
+    const gsl_rng generator = random_as_gsl(random);
     const double shape = distribution->shape;
     switch (distribution->law) {
-    case LAW_EXP:
-        /* GSL's own goes through log1p, which took an eighth of TRAFFIC's time. The draw has 32
-         * bits, so the subtraction is exact. */
-        return -time * log(1 - gsl_rng_uniform(&generator));
+
     case LAW_UNIFORM:
         return gsl_ran_flat(&generator, time, (double)distribution->upper);
     case LAW_LOGNORMAL:
         return gsl_ran_lognormal(&generator, log(time) - shape * shape / 2, shape);
     case LAW_PARETO:
         return gsl_ran_pareto(&generator, shape, time * (shape - 1) / shape);
-    case LAW_CONST:
-    case LAW_FOREVER:
-        break;
+    default:
+        return time;
     }
-    return time;
 }
 
 micros sampler_draw(struct sampler *sampler, const struct distribution *distribution, double scale)

@@ -12,10 +12,11 @@ bool timers_reserve(struct timers *timers, uint32_t capacity)
     return true;
 }
 
-static void put(struct timers *timers, uint32_t position, struct timer timer)
+/* The queue goes by value here and below, or each store would make the compiler read it again. */
+static void put(struct timers timers, uint32_t position, struct timer timer)
 {
-    timers->heap[position] = timer;
-    timers->positions[timer.id] = position;
+    timers.heap[position] = timer;
+    timers.positions[timer.id] = position;
 }
 
 bool timers_copy(struct timers *copy, const struct timers *timers)
@@ -26,7 +27,7 @@ bool timers_copy(struct timers *copy, const struct timers *timers)
     if (!timers_reserve(copy, timers->capacity))
         return false;
     for (uint32_t position = 0; position < timers->count; position++)
-        put(copy, position, timers->heap[position]);
+        put(*copy, position, timers->heap[position]);
     return true;
 }
 
@@ -43,31 +44,35 @@ static bool is_before(const struct timer *a, const struct timer *b)
     return a->due - (micros)((a->order - b->order) >> 31) < b->due;
 }
 
-static void sift_up(struct timers *timers, uint32_t hole, struct timer timer)
+static void sift_up(struct timers timers, uint32_t hole, struct timer timer)
 {
-    for (; hole > 0 && is_before(&timer, &timers->heap[(hole - 1) / 2]); hole = (hole - 1) / 2)
-        put(timers, hole, timers->heap[(hole - 1) / 2]);
+    for (; hole > 0 && is_before(&timer, &timers.heap[(hole - 1) / 2]); hole = (hole - 1) / 2)
+        put(timers, hole, timers.heap[(hole - 1) / 2]);
     put(timers, hole, timer);
 }
 
 void timers_set(struct timers *timers, uint32_t id, micros due)
 {
-    sift_up(timers, timers->count++, (struct timer){due, timers->next_order++, id});
+    const struct timer timer = {due, timers->next_order++, id};
+    const uint32_t hole = timers->count++;
+    sift_up(*timers, hole, timer);
 }
 
-/* The hole sinks to a leaf, and the last timer rises from there: it nearly always belongs low. */
+/* The hole sinks to a leaf, and the last timer rises from there: it nearly always belongs low. The
+ * last may stand in for a second child that is missing, as it is still where it was. */
 void timers_cancel(struct timers *timers, uint32_t id)
 {
-    uint32_t hole = timers->positions[id];
-    const struct timer last = timers->heap[--timers->count];
-    if (hole == timers->count)
+    timers->count--;
+    const struct timers queue = *timers;
+    const struct timer last = queue.heap[queue.count];
+    size_t hole = queue.positions[id];
+    if (hole == queue.count)
         return;
-    for (uint32_t child; (child = 2 * hole + 1) < timers->count; hole = child) {
-        child +=
-            child + 1 < timers->count && is_before(&timers->heap[child + 1], &timers->heap[child]);
-        put(timers, hole, timers->heap[child]);
+    for (size_t child; (child = 2 * hole + 1) < queue.count; hole = child) {
+        child += is_before(&queue.heap[child + 1], &queue.heap[child]);
+        put(queue, (uint32_t)hole, queue.heap[child]);
     }
-    sift_up(timers, hole, last);
+    sift_up(queue, (uint32_t)(hole < queue.count ? hole : (hole - 1) / 2), last);
 }
 
 void timers_postpone_first(struct timers *timers, micros due)
@@ -86,7 +91,7 @@ void timers_widen(struct timers *timers, uint32_t columns, uint32_t wider)
     for (uint32_t position = 0; position < timers->count; position++) {
         struct timer timer = timers->heap[position];
         timer.id = timer.id / columns * wider + timer.id % columns;
-        put(timers, position, timer);
+        put(*timers, position, timer);
     }
 }
 

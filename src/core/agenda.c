@@ -17,14 +17,17 @@ void agenda_free(struct agenda *agenda)
 
 struct appointment agenda_next(const struct agenda *agenda)
 {
-    struct appointment first = {.time = FOREVER};
+    const struct timers *first = NULL;
+    micros time = FOREVER;
     for (uint32_t kinds = agenda->kinds_used; kinds != 0; kinds &= kinds - 1) {
-        const enum due kind = (enum due)__builtin_ctz(kinds);
-        const struct timers *timers = &agenda->of[kind];
-        if (timers->count > 0 && timers->heap[0].due < first.time)
-            first = (struct appointment){timers->heap[0].due, kind, timers->heap[0].id};
+        const struct timers *timers = &agenda->of[__builtin_ctz(kinds)];
+        if (timers->count > 0 && timers->heap[0].due < time) {
+            time = timers->heap[0].due;
+            first = timers;
+        }
     }
-    return first;
+    return first ? (struct appointment){time, (enum due)(first - agenda->of), first->heap[0].id}
+                 : (struct appointment){.time = FOREVER};
 }
 
 bool agenda_has_any(const struct agenda *agenda, uint32_t kinds)

@@ -56,8 +56,8 @@ bool connections_grow(struct connections *connections, uint32_t capacity)
     return true;
 }
 
-bool connections_reserve_names(struct connections *connections, struct text id, struct text user,
-                               struct text object)
+APART static bool reserve_names(struct connections *connections, struct text id, struct text user,
+                                struct text object)
 {
     if (user.length > 0 && !connections->users) {
         connections->users = memory_new(connections->capacity, sizeof *connections->users);
@@ -68,6 +68,16 @@ bool connections_reserve_names(struct connections *connections, struct text id, 
            hash_index_reserve(&connections->by_id) && hash_index_reserve(&connections->by_object) &&
            RESERVE(connections->objects, connections->object_capacity,
                    connections->objects_used + 1);
+}
+
+bool connections_reserve_names(struct connections *connections, struct text id, struct text user,
+                               struct text object)
+{
+    return ((id.length | object.length) <= NAME_INLINE_BYTES && user.length == 0 &&
+            connections->by_id.count < connections->by_id.room &&
+            connections->by_object.count < connections->by_object.room &&
+            connections->objects_used < connections->object_capacity) ||
+           reserve_names(connections, id, user, object);
 }
 
 static uint32_t hash_of(const struct connections *connections, struct text text,

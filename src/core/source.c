@@ -194,9 +194,10 @@ bool source_take(struct core *core, uint32_t id, struct arrival *arrival, struct
         !path_keep_law(core->path, &generator->traffic.duration, &source->law))
         return OP_FAIL_MEMORY(core);
     from->law = source->law;
-    *arrival = (struct arrival){.duration = source->feed ? source->next_recorded.duration
-                                                         : generator_duration(generator),
-                                .generated = true};
+    arrival->id.text = arrival->user = arrival->object.text = TEXT("");
+    arrival->duration =
+        source->feed ? source->next_recorded.duration : generator_duration(generator);
+    arrival->generated = true;
     const struct text object = source->feed ? source->next_recorded.object
                                : is_closed(source)
                                    ? generator_client(generator, source->branch, from->client)

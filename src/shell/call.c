@@ -133,7 +133,6 @@ RARE static bool bind(struct call *call, struct text rest, bool commas, struct e
 {
     const struct command *command = call->command;
     call->count = 0;
-    call->keys = NULL;
     call->remainder = rest;
     if (command->remainder == REMAINDER_TEXT)
         return true;
@@ -186,7 +185,6 @@ bool call_bind(struct call *call, const struct prepared *prepared, struct error 
     call->operands[0] = words->first[1];
     call->operands[1] = words->first[2];
     call->count = command->required;
-    call->keys = prepared->keys;
     return true;
 }
 

@@ -26,7 +26,6 @@ struct call {
     struct text line; /* from the verb on */
     struct text operands[MAX_OPERANDS];
     uint32_t count;
-    const struct key *keys; /* of the first two operands, or NULL */
     struct text remainder;
     uint32_t option_count;
     struct {

@@ -1,5 +1,7 @@
 #include "shell/loop.h"
 
+#include "shell/apply.h"
+#include "shell/commands/requests.h"
 #include "shell/commands/status.h"
 #include "shell/problems.h"
 #include "shell/strays.h"
@@ -302,6 +304,34 @@ RARE static bool meet_end(struct shell *shell, struct source *source, struct pla
     return true;
 }
 
+static void begin_line(struct source *source, const struct prepared *prepared)
+{
+    source->ahead_next++;
+    source->line_number++;
+    source->line = source->running = prepared->line;
+    source->running_place = (struct place){source->line_number, 1};
+}
+
+/* Runs the usual requests among the lines that have been read ahead. They change nothing that the
+ * loop looks at between two lines, and a problem has millions. */
+APART HOT_PATH static bool run_usual_requests(struct shell *shell, struct source *source,
+                                              struct error *error)
+{
+    const struct prepared *end = source->ahead + source->ahead_count;
+    struct entry entry;
+    for (const struct prepared *next = source->ahead + source->ahead_next;
+         next < end && request_read_usual(shell_core(shell), next, &entry); next++) {
+        begin_line(source, next);
+        source->opens = source->level;
+        source->requests.seen++;
+        if (!apply_entry(shell, &entry, error))
+            return tell_effect(shell, false, error);
+        if (!follow_up(shell, error))
+            return false;
+    }
+    return true;
+}
+
 static bool take_line(struct shell *shell, struct source *source, struct place *place,
                       struct error *error)
 {
@@ -327,12 +357,14 @@ static bool take_line(struct shell *shell, struct source *source, struct place *
         source->requests.has_q = false;
         return false;
     }
-    source->ahead_next++;
-    source->line_number++;
-    source->line = source->running = prepared->line;
-    source->running_place = (struct place){source->line_number, 1};
-    if (is_command(prepared) && source->reader.state == READER_IDLE)
-        return run_prepared(shell, source, prepared, error);
+    begin_line(source, prepared);
+    if (is_command(prepared) && source->reader.state == READER_IDLE) {
+        const bool may_be_many =
+            prepared->command->is_request && source->kind == SOURCE_SCRIPT && !shell->log.watching;
+        return run_prepared(shell, source, prepared, error) &&
+               (!may_be_many || shell->source != source ||
+                run_usual_requests(shell, source, error));
+    }
     problem_offer(&source->reader, prepared->line, source->line_number, classify(prepared));
     return true;
 }

@@ -1,15 +1,22 @@
-/* The requests that arrive and leave. */
+#include "shell/commands/requests.h"
+
 #include "shell/apply.h"
 #include "shell/narration.h"
 
-static bool ends_in_separator(struct text id)
+static bool is_separator(char byte)
 {
-    return id.length > 0 && (text_end(id)[-1] == ',' || text_end(id)[-1] == ';');
+    return byte == ',' || byte == ';';
 }
 
+static bool ends_in_separator(struct text id)
+{
+    return id.length > 0 && is_separator(text_end(id)[-1]);
+}
+
+/* It is not empty. */
 static bool is_plain_id(struct text id)
 {
-    return id.length <= MAX_ID_BYTES && !ends_in_separator(id);
+    return id.length <= MAX_ID_BYTES && !is_separator(text_end(id)[-1]);
 }
 
 static bool looks_like_option(struct text id)
@@ -26,8 +33,7 @@ static bool is_news(const struct shell *shell, bool *warned)
 }
 
 /* A problem's request with a field missing is a fault in the input, not a wish. */
-RARE static bool check_second_field(struct shell *shell, const struct call *call,
-                                    struct error *error)
+static bool check_second_field(struct shell *shell, const struct call *call, struct error *error)
 {
     const struct source *source = shell->source;
     const bool has_user = core_settings(shell_core(shell))->dialect == DIALECT_JUPYTER;
@@ -50,7 +56,7 @@ RARE static bool check_second_field(struct shell *shell, const struct call *call
 }
 
 /* Checks the ids, of which only the jupyter dialect has optional ones. */
-RARE static bool check_operands(struct shell *shell, const struct call *call, struct error *error)
+static bool check_operands(struct shell *shell, const struct call *call, struct error *error)
 {
     if (call->count > call->command->required &&
         core_settings(shell_core(shell))->dialect == DIALECT_PLAIN) {
@@ -76,35 +82,21 @@ RARE static bool check_operands(struct shell *shell, const struct call *call, st
     return true;
 }
 
-/* An operand's key: the one made ahead of time if there is one, or else a new one in `spare`. */
-static const struct key *key_of(struct shell *shell, const struct call *call, uint32_t operand,
-                                struct key *spare)
+static struct key key_of(const struct shell *shell, const struct call *call, uint32_t operand)
 {
-    if (call->keys && operand < call->count)
-        return &call->keys[operand];
-    *spare =
-        core_key(shell_core(shell), operand < call->count ? call->operands[operand] : TEXT(""));
-    return spare;
+    return core_key(shell_core(shell), operand < call->count ? call->operands[operand] : TEXT(""));
 }
 
-HOT_PATH static bool run_connect(struct shell *shell, const struct call *call, struct error *error)
+static bool run_connect(struct shell *shell, const struct call *call, struct error *error)
 {
     const bool has_user = core_settings(shell_core(shell))->dialect == DIALECT_JUPYTER;
-    const bool usual = call->count == 2 && is_plain_id(call->operands[0]) &&
-                       is_plain_id(call->operands[1]) && !looks_like_option(call->operands[1]);
-    micros duration = FOREVER;
-    if ((!usual &&
-         !(check_operands(shell, call, error) && check_second_field(shell, call, error))) ||
-        (call->option_count > 0 && !call_option_time(call, "for", &duration, error)))
+    struct entry entry = {.kind = ENTRY_CONNECT, .connect.duration = FOREVER};
+    if (!check_operands(shell, call, error) || !check_second_field(shell, call, error) ||
+        !call_option_time(call, "for", &entry.connect.duration, error))
         return false;
-    struct key spare[2];
-    struct entry entry;
-    entry.kind = ENTRY_CONNECT;
-    entry.connect.id = *key_of(shell, call, 0, &spare[0]);
+    entry.connect.id = key_of(shell, call, 0);
     entry.connect.user = has_user ? call->operands[1] : TEXT("");
-    entry.connect.object = *key_of(shell, call, has_user ? 2 : 1, &spare[1]);
-    entry.connect.duration = duration;
-    entry.connect.generated = false;
+    entry.connect.object = key_of(shell, call, has_user ? 2 : 1);
     return apply_entry(shell, &entry, error);
 }
 
@@ -128,17 +120,13 @@ const struct command connect_command = {
     .run = run_connect,
 };
 
-HOT_PATH static bool run_disconnect(struct shell *shell, const struct call *call,
-                                    struct error *error)
+static bool run_disconnect(struct shell *shell, const struct call *call, struct error *error)
 {
-    const bool usual = call->count == 1 && is_plain_id(call->operands[0]);
-    if (!usual && !check_operands(shell, call, error))
-        return false;
-    struct key spare;
-    struct entry entry;
-    entry.kind = ENTRY_DISCONNECT;
-    entry.disconnect = *key_of(shell, call, 0, &spare);
-    return apply_entry(shell, &entry, error);
+    return check_operands(shell, call, error) &&
+           apply_entry(
+               shell,
+               &(struct entry){.kind = ENTRY_DISCONNECT, .disconnect = key_of(shell, call, 0)},
+               error);
 }
 
 const struct command disconnect_command = {
@@ -155,6 +143,31 @@ const struct command disconnect_command = {
     .completes = {COMPLETE_CONNECTION},
     .run = run_disconnect,
 };
+
+bool request_read_usual(const struct core *core, const struct prepared *prepared,
+                        struct entry *entry)
+{
+    const struct words *words = &prepared->words;
+    const struct key *keys = prepared->keys;
+    if (words->more || prepared->commas)
+        return false;
+    if (prepared->command == &disconnect_command) {
+        entry->kind = ENTRY_DISCONNECT;
+        entry->disconnect = keys[0];
+        return words->count == 2 && is_plain_id(keys[0].text);
+    }
+    if (prepared->command != &connect_command || words->count != 3 || !is_plain_id(keys[0].text) ||
+        !is_plain_id(keys[1].text) || looks_like_option(keys[1].text) ||
+        core_settings(core)->dialect != DIALECT_PLAIN)
+        return false;
+    entry->kind = ENTRY_CONNECT;
+    entry->connect.id = keys[0];
+    entry->connect.user = TEXT("");
+    entry->connect.object = keys[1];
+    entry->connect.duration = FOREVER;
+    entry->connect.generated = false;
+    return true;
+}
 
 RARE static void warn_of_plus(struct shell *shell, struct text typed, micros arrival)
 {

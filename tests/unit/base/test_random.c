@@ -78,3 +78,14 @@ TEST(distribution, refuses_what_has_no_meaning)
         CHECK_CONTAINS(error.message, cases[i][1]);
     }
 }
+
+TEST(random, the_inlined_generator_is_gsls)
+{
+    struct random own = random_start(7, 0, RANDOM_POLICY);
+    struct random twin = own;
+    const gsl_rng generator = random_as_gsl(&twin);
+    for (uint32_t count = 1; count < UINT32_MAX / 2; count += count / 50 + 1) {
+        REQUIRE(random_below(&own, count) == gsl_rng_uniform_int(&generator, count));
+        REQUIRE(random_unit(&own) == gsl_rng_uniform(&generator));
+    }
+}
