@@ -35,14 +35,19 @@ product_sources = \
 	src/core/settings.c src/core/settings.h src/core/sharing.c src/core/sharing.h \
 	src/core/source.c src/core/source.h src/core/state.h src/core/tally.c src/core/tally.h \
 	src/core/tries.c src/core/tries.h src/core/view.c src/core/view.h \
+	src/core/lua/api.h src/core/lua/arena.c src/core/lua/arena.h src/core/lua/bindings.c \
+	src/core/lua/bindings.h src/core/lua/machine.c src/core/lua/machine.h \
+	src/core/lua/ordered.c src/core/lua/ordered.h src/core/lua/sandbox.c \
+	src/core/lua/sandbox.h src/core/lua/script.c src/core/lua/script.h \
 	src/core/policy/bounded_ring.c src/core/policy/choice.c src/core/policy/choice.h \
 	src/core/policy/first.c src/core/policy/haproxy_leastconn.c \
 	src/core/policy/haproxy_roundrobin.c src/core/policy/haproxy_static_rr.c \
-	src/core/policy/least_conn.c src/core/policy/modulo.c src/core/policy/nginx_least_conn.c \
-	src/core/policy/nginx_round_robin.c src/core/policy/policy.c src/core/policy/policy.h \
-	src/core/policy/random.c src/core/policy/ring.c src/core/policy/ring_points.c \
-	src/core/policy/ring_points.h src/core/policy/round_robin.c src/core/policy/smooth.c \
-	src/core/policy/smooth.h src/core/policy/two_choices.c \
+	src/core/policy/least_conn.c src/core/policy/maglev.c src/core/policy/maglev.h \
+	src/core/policy/modulo.c src/core/policy/nginx_least_conn.c \
+	src/core/policy/nginx_round_robin.c src/core/policy/peak_ewma.c src/core/policy/policy.c \
+	src/core/policy/policy.h src/core/policy/random.c src/core/policy/ring.c \
+	src/core/policy/ring_points.c src/core/policy/ring_points.h src/core/policy/round_robin.c \
+	src/core/policy/smooth.c src/core/policy/smooth.h src/core/policy/two_choices.c \
 	src/input/assign.c src/input/assign.h src/input/backlog.c src/input/backlog.h \
 	src/input/decoder.c src/input/decoder.h src/input/draft.c src/input/draft.h \
 	src/input/header.c src/input/header.h src/input/layout.c src/input/layout.h \
@@ -78,22 +83,23 @@ product_sources = \
 	src/shell/command.h src/shell/complete.c src/shell/complete.h src/shell/console.c \
 	src/shell/console.h src/shell/editing.c src/shell/editing.h src/shell/files.c \
 	src/shell/files.h src/shell/history.c src/shell/history.h src/shell/log.c src/shell/log.h \
-	src/shell/loop.c src/shell/loop.h src/shell/narration.c src/shell/narration.h \
-	src/shell/options.c src/shell/options.h src/shell/pause.c src/shell/pause.h \
-	src/shell/problems.c src/shell/problems.h src/shell/prompt.c src/shell/prompt.h \
-	src/shell/shell.c src/shell/shell.h src/shell/source.c src/shell/source.h \
-	src/shell/stepping.c src/shell/stepping.h src/shell/strays.c src/shell/strays.h \
+	src/shell/loop.c src/shell/loop.h src/shell/lua_files.c src/shell/lua_files.h \
+	src/shell/narration.c src/shell/narration.h src/shell/options.c src/shell/options.h \
+	src/shell/pause.c src/shell/pause.h src/shell/problems.c src/shell/problems.h \
+	src/shell/prompt.c src/shell/prompt.h src/shell/shell.c src/shell/shell.h \
+	src/shell/source.c src/shell/source.h src/shell/stepping.c src/shell/stepping.h \
+	src/shell/strays.c src/shell/strays.h \
 	src/shell/commands/check.c src/shell/commands/check.h src/shell/commands/clock.c \
 	src/shell/commands/compare.c src/shell/commands/compare.h src/shell/commands/expect.c \
 	src/shell/commands/expect.h src/shell/commands/fault.c src/shell/commands/fault.h \
 	src/shell/commands/help.c src/shell/commands/help.h src/shell/commands/lesson.c \
-	src/shell/commands/levels.c src/shell/commands/plot.c src/shell/commands/pool.c \
-	src/shell/commands/pool.h src/shell/commands/provisos.c src/shell/commands/provisos.h \
-	src/shell/commands/replay.c src/shell/commands/requests.c src/shell/commands/requests.h \
-	src/shell/commands/rerun.c src/shell/commands/scenario.c src/shell/commands/schedule.c \
-	src/shell/commands/scripts.c src/shell/commands/settings.c src/shell/commands/settings.h \
-	src/shell/commands/size.c src/shell/commands/stats.c src/shell/commands/status.c \
-	src/shell/commands/status.h src/shell/commands/status_notes.c \
+	src/shell/commands/levels.c src/shell/commands/lua.c src/shell/commands/plot.c \
+	src/shell/commands/pool.c src/shell/commands/pool.h src/shell/commands/provisos.c \
+	src/shell/commands/provisos.h src/shell/commands/replay.c src/shell/commands/requests.c \
+	src/shell/commands/requests.h src/shell/commands/rerun.c src/shell/commands/scenario.c \
+	src/shell/commands/schedule.c src/shell/commands/scripts.c src/shell/commands/settings.c \
+	src/shell/commands/settings.h src/shell/commands/size.c src/shell/commands/stats.c \
+	src/shell/commands/status.c src/shell/commands/status.h src/shell/commands/status_notes.c \
 	src/shell/commands/status_notes.h src/shell/commands/traffic.c \
 	src/shell/commands/traffic.h src/shell/commands/undo.c src/shell/commands/why.c \
 	src/shell/commands/why.h \
@@ -130,7 +136,8 @@ embedded = \
 	starters/connections.c.in starters/connections.cpp.in starters/connections.java.in \
 	starters/connections.py.in starters/dispatch.c.in starters/dispatch.cpp.in \
 	starters/dispatch.java.in starters/dispatch.py.in starters/jupyter.c.in \
-	starters/jupyter.cpp.in starters/jupyter.java.in starters/jupyter.py.in
+	starters/jupyter.cpp.in starters/jupyter.java.in starters/jupyter.py.in \
+	starters/policy.lua.in
 embedded_paths = $(embedded:%=src/teach/%)
 
 embedded.c: src/teach/embed.sh $(embedded_paths) Makefile

@@ -14,6 +14,11 @@ APART uint64_t hash_text(struct text text, uint64_t seed)
     return XXH3_64bits_withSeed(text.bytes, text.length, seed);
 }
 
+uint64_t hash_xxh64(struct text text, uint64_t seed)
+{
+    return XXH64(text.bytes, text.length, seed);
+}
+
 struct hash_key hash_key_of(uint64_t seed)
 {
     return (struct hash_key){{hash_text(TEXT("first"), seed), hash_text(TEXT("second"), seed)}};

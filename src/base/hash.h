@@ -9,6 +9,9 @@
 /* XXH3: the same on every machine for the same seed. */
 uint64_t hash_text(struct text text, uint64_t seed);
 
+/* The older XXH64, which Envoy uses. */
+uint64_t hash_xxh64(struct text text, uint64_t seed);
+
 /* For tables only: a hash of exactly 16 bytes under a secret key. It takes half of the
  * instructions that XXH3 does, and a request needs two. */
 struct hash_key {

@@ -53,7 +53,7 @@ void balancer_announce(struct core *core, const struct decision *decision)
 APART static bool announce_no_server(struct core *core, const struct balancer *balancer,
                                      const struct decision *decision)
 {
-    const bool lacks_room = decision->reason.rule != RULE_POLICY || core->settings.policy->owner;
+    const bool lacks_room = decision->reason.rule != RULE_POLICY || core->settings.policy->insists;
     const bool waits = balancer->queued < core->settings.queue &&
                        balancer->view.in_service.count > 0 && lacks_room;
     if (core->effort.failed)
@@ -108,9 +108,7 @@ server_id balancer_wanted(const struct core *core, const struct balancer *balanc
 {
     const struct policy *policy = core->settings.policy;
     struct numeral spare;
-    return policy->declines && policy->owner
-               ? policy->owner(&balancer->choice, choice_key(who, &spare))
-               : NO_SERVER;
+    return policy->insists ? policy->owner(&balancer->choice, choice_key(who, &spare)) : NO_SERVER;
 }
 
 bool balancer_send(struct core *core, struct balancer *balancer, connection_id connection,

@@ -75,7 +75,7 @@ void beliefs_follow(struct core *core, struct balancer *balancer, server_id serv
     const struct health *health = balancer->health ? &balancer->health[server] : &unknown;
     const uint32_t warmth = WHOLE_WEIGHT - health->cold;
     const uint32_t weight =
-        truth->weight * (core->settings.policy->has_ring ? WHOLE_WEIGHT : warmth);
+        truth->weight * (core->settings.policy->has_table ? WHOLE_WEIGHT : warmth);
     const bool is_new = server == balancer->view.count;
     if (is_new)
         view_add(&balancer->view);

@@ -67,7 +67,7 @@ static void describe_servers(struct core *core, server_id first, const struct po
     struct pool *pool = &core->pool;
     const bool reshaped =
         change->action == POOL_ADD || change->weight > 0 || change->name.length > 0;
-    if (reshaped && !core->settings.policy->server_changed)
+    if (reshaped && core->settings.policy->has_table)
         changes_outdate_indexes(core);
     for (server_id server = first; server < first + change->count; server++) {
         if (change->has_capacity)

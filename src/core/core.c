@@ -2,6 +2,7 @@
 #include "core/core.h"
 
 #include "base/memory.h"
+#include "core/lua/machine.h"
 #include "core/resetting.h"
 #include "core/room.h"
 #include "core/source.h"
@@ -69,6 +70,7 @@ static void disown(struct core *core)
     core->balancers = NULL;
     core->balancers_allocated = 0;
     core->path = NULL;
+    core->commons.machine = NULL;
     core->agenda = (struct agenda){0};
     core->schedule = (struct schedule){0};
     core->sources = NULL;
@@ -106,7 +108,7 @@ static bool copy_balancers(struct core *copy, const struct core *core)
         if (!copy_balancer(&copy->balancers[id], &core->balancers[id]))
             return false;
     room_link_balancers(copy);
-    return true;
+    return !core->commons.machine || (copy->commons.machine = machine_copy(core->commons.machine));
 }
 
 static bool copy_path(struct core *copy, const struct core *core)
@@ -151,6 +153,7 @@ void core_free(struct core *core)
     agenda_free(&core->agenda);
     schedule_free(&core->schedule);
     path_free(core->path);
+    machine_free(core->commons.machine);
     sources_free(core);
     free(core->evictees);
     free(core);

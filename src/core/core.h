@@ -63,6 +63,10 @@ bool core_schedule_rollout(struct core *core, const struct rollout *rollout,
 
 void core_clear_tally(struct core *core);
 
+/* For a policy that has `owner`. One in Lua takes it for a request, so ask a copy. */
+bool core_key_owner(struct core *core, struct text key, server_id *owner, struct progress *progress,
+                    struct error *error);
+
 /* Builds the policy's index if it is not up to date. Ops do so themselves. */
 bool core_prepare_policy(struct core *core, struct progress *progress, struct error *error);
 

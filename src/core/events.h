@@ -161,6 +161,8 @@ struct sink {
     void (*failed)(struct sink *sink, const struct core *core, const struct failure *failure);
     void (*noticed)(struct sink *sink, const struct core *core, const struct notice *notice);
     void (*firing)(struct sink *sink, const struct core *core, const struct scheduled *scheduled);
+    /* A policy in Lua has called `print`. */
+    void (*printed)(struct sink *sink, struct text line);
     void (*joined)(struct sink *sink, const struct core *core, connection_id connection);
     void (*leaving)(struct sink *sink, const struct core *core, connection_id connection,
                     enum departure departure);

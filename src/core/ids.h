@@ -27,6 +27,7 @@ enum {
     MAX_BALANCERS = 10000,
     MAX_BELIEFS = 10000000,   /* balancers times servers */
     MAX_LIVE_TRIES = 4000000, /* where there are queues, faults or retries */
+    MAX_CHOICES = 1000,
     MAX_RETRIES = 1000,
     MAX_CLIENTS = 1000000,
 };

@@ -61,6 +61,7 @@ struct census core_census(const struct core *core)
         .backups = core->pool.backups.count,
         .sources = core->agenda.of[DUE_ARRIVAL].count - core->sources[OWN_SOURCE].on_agenda,
         .stalls = core->stalls,
+        .probes = core->commons.probes,
         .pinned = core->pinned,
         .requests = core->next_serial,
         .last_decided = core->last_decided,
@@ -167,11 +168,6 @@ struct balancer_facts core_balancer(const struct core *core, balancer_id balance
 const struct levels *core_levels(const struct core *core, balancer_id balancer)
 {
     return &core->balancers[balancer].policy.levels;
-}
-
-server_id core_key_owner(const struct core *core, struct text key)
-{
-    return core->settings.policy->owner(&core->balancers->choice, key);
 }
 
 void core_describe_choice(const struct core *core, const struct decision *decision,

@@ -42,6 +42,7 @@ struct census {
     uint32_t backups;
     uint32_t sources;      /* scheduled traffic that is under way */
     uint64_t stalls;       /* closed loops that ended early, as all their clients waited in vain */
+    uint64_t probes;       /* by the policy; the only one that STATS clear does reset */
     uint32_t pinned;       /* those that hold a pin */
     uint64_t requests;     /* the next serial number */
     uint64_t last_decided; /* the serial number of the last decision, if there are requests */
@@ -130,9 +131,8 @@ struct balancer_facts {
 
 struct balancer_facts core_balancer(const struct core *core, balancer_id balancer);
 
-/* These two need core_prepare_policy, and a policy that keeps the levels, or one that hashes. */
+/* Needs core_prepare_policy, and a policy that keeps the levels. */
 const struct levels *core_levels(const struct core *core, balancer_id balancer);
-server_id core_key_owner(const struct core *core, struct text key);
 
 /* For a sink that is told of a decision by the policy: its reason as a clause, and the policy's
  * own figure for a server, where it has one. */

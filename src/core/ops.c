@@ -176,8 +176,19 @@ bool core_prepare_policy(struct core *core, struct progress *progress, struct er
     return balancers_prepare(core);
 }
 
+bool core_key_owner(struct core *core, struct text key, server_id *owner, struct progress *progress,
+                    struct error *error)
+{
+    effort_begin(&core->effort, progress, error);
+    *owner = balancer_prepare(core, core->balancers)
+                 ? core->settings.policy->owner(&core->balancers->choice, key)
+                 : NO_SERVER;
+    return !core->effort.failed;
+}
+
 void core_clear_tally(struct core *core)
 {
+    core->commons.probes = 0;
     tally_clear(&core->tally, core->now, core->next_serial, core->active,
                 core->path ? core->path->queued : 0);
     for (server_id server = 0; server < core->pool.count; server++) {

@@ -5,6 +5,7 @@
 #include "core/checks.h"
 #include "core/client.h"
 #include "core/health.h"
+#include "core/lua/machine.h"
 #include "core/pins.h"
 #include "core/room.h"
 #include "core/server.h"
@@ -45,6 +46,14 @@ static void restart_streams(struct core *core)
         .backoffs = random_start(seed, run, RANDOM_BACKOFF),
     };
     core->branches = 0;
+}
+
+static void restart_policy(struct core *core)
+{
+    for (balancer_id id = 0; id < core->balancer_count; id++)
+        policy_state_restart(&core->balancers[id].policy);
+    machine_free(core->commons.machine);
+    core->commons.machine = NULL;
 }
 
 static void add_balancers(struct core *core)
@@ -136,8 +145,8 @@ bool resetting_apply(struct core *core, const struct setting_change *change)
     if (reworks)
         each_server(core, reshares ? server_halt : server_settle);
     core->settings = after;
-    for (balancer_id id = 0; after.policy != before.policy && id < core->balancer_count; id++)
-        policy_state_restart(&core->balancers[id].policy);
+    if (after.policy != before.policy)
+        restart_policy(core);
     if (reseeds)
         restart_streams(core);
     if (multiplies)

@@ -71,10 +71,12 @@ bool room_for_objects(struct core *core)
 
 void room_link_balancers(struct core *core)
 {
+    core->commons.sink = &core->sink;
     for (balancer_id id = 0; id < core->balancers_allocated; id++) {
         struct balancer *balancer = &core->balancers[id];
-        balancer->choice = (struct choice){&core->settings,   &balancer->view, &core->pool,
-                                           &balancer->policy, &core->effort,   &core->now};
+        balancer->choice =
+            (struct choice){&core->settings, &balancer->view, &core->pool, &balancer->policy,
+                            &core->effort,   &core->now,      id,          &core->commons};
     }
 }
 

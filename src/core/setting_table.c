@@ -17,7 +17,8 @@ const struct setting setting_table[SETTING_COUNT] = {
             .name = "policy",
             .summary = "how a server is chosen",
             .help = "How a server is chosen for a connection that no pin decides. It can be "
-                    "changed with connections in place.",
+                    "changed with connections in place. A name that ends in .lua is a file with a "
+                    "policy of your own: see HELP LUA.",
             .initial = "least-conn",
             .example = "round-robin",
             .group = SETTINGS_OF_RULES,
@@ -155,7 +156,7 @@ const struct setting setting_table[SETTING_COUNT] = {
             .group = SETTINGS_OF_CHOICE,
             .type = SETTING_IS_COUNT,
             .least = 1,
-            .most = 1000,
+            .most = MAX_CHOICES,
             FIELD(choices, uint32_t),
         },
     [SETTING_POINTS] =
@@ -328,6 +329,32 @@ const struct setting setting_table[SETTING_COUNT] = {
             .type = SETTING_IS_KEYWORD,
             .keywords = (const char *const[]){"lowest", "random", NULL},
             FIELD(ties, enum ties),
+        },
+    [SETTING_CHOICES_DISTINCT] =
+        {
+            .name = "choices-distinct",
+            .summary = "whether two-choices draws different servers",
+            .help = "While on, two-choices draws without replacement, so it never compares a "
+                    "server with itself.",
+            .initial = "off",
+            .example = "on",
+            .group = SETTINGS_OF_BALANCERS,
+            .type = SETTING_IS_KEYWORD,
+            .keywords = switch_keywords,
+            FIELD(choices_distinct, bool),
+        },
+    [SETTING_EWMA_DECAY] =
+        {
+            .name = "ewma-decay",
+            .summary = "how long peak-ewma remembers a slow answer",
+            .help = "In this time, peak-ewma's estimate of a server's response time falls to 1/e "
+                    "of what it was, unless new answers hold it up.",
+            .initial = "10s",
+            .example = "1s",
+            .group = SETTINGS_OF_BALANCERS,
+            .type = SETTING_IS_PERIOD,
+            .least = 1,
+            FIELD(ewma_decay, micros),
         },
     [SETTING_KEEPALIVE] =
         {

@@ -161,6 +161,15 @@ bool setting_parse(enum setting_id id, struct text value, struct setting_change 
     return true;
 }
 
+bool setting_parse_or_load(enum setting_id id, struct text value, struct policy_loader *loader,
+                           struct setting_change *change, struct error *error)
+{
+    if (id != SETTING_POLICY || !policy_is_file(value))
+        return setting_parse(id, value, change, error);
+    change->given.has[id] = loader->load(loader, value, &change->values.policy, error);
+    return change->given.has[id];
+}
+
 static struct setting_text spelled(const char *string)
 {
     struct setting_text written;
@@ -221,9 +230,13 @@ struct setting_text setting_text(enum setting_id id, const struct settings *sett
 
 void settings_write(struct buffer *out, struct setting_set set, const struct settings *settings)
 {
-    for (enum setting_id id = 0; id < SETTING_COUNT; id++)
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
+        const struct setting_text value =
+            set.has[id] ? setting_text(id, settings) : (struct setting_text){""};
+        const char *quote = id == SETTING_POLICY && strpbrk(value.text, " ()") ? "\"" : "";
         if (set.has[id])
-            buffer_format(out, " %s=%s", setting_table[id].name, setting_text(id, settings).text);
+            buffer_format(out, " %s=%s%s%s", setting_table[id].name, quote, value.text, quote);
+    }
 }
 
 struct settings settings_initial(void)
@@ -240,6 +253,8 @@ struct setting_set settings_differences(const struct settings *a, const struct s
     struct setting_set set;
     for (enum setting_id id = 0; id < SETTING_COUNT; id++)
         set.has[id] = strcmp(setting_text(id, a).text, setting_text(id, b).text) != 0;
+    set.has[SETTING_POLICY] =
+        a->policy != b->policy; /* a file may have changed and kept its name */
     return set;
 }
 

@@ -53,6 +53,8 @@ struct settings {
     micros queue_timeout;
     uint32_t balancers;
     enum ties ties;
+    bool choices_distinct;
+    micros ewma_decay;
     micros keepalive;
 
     micros health;
@@ -102,6 +104,8 @@ enum setting_id {
     SETTING_QUEUE_TIMEOUT,
     SETTING_BALANCERS,
     SETTING_TIES,
+    SETTING_CHOICES_DISTINCT,
+    SETTING_EWMA_DECAY,
     SETTING_KEEPALIVE,
     SETTING_HEALTH,
     SETTING_HEALTH_FALL,
@@ -197,13 +201,18 @@ bool setting_find(struct text name, enum setting_id *id);
 bool setting_parse(enum setting_id id, struct text value, struct setting_change *change,
                    struct error *error);
 
+/* The same, where a policy may also be a Lua file. */
+struct policy_loader;
+bool setting_parse_or_load(enum setting_id id, struct text value, struct policy_loader *loader,
+                           struct setting_change *change, struct error *error);
+
 /* A number, or "unlimited". */
 bool capacity_parse(struct text text, uint32_t *capacity, struct error *error);
 struct numeral capacity_text(uint32_t capacity);
 
 /* The value as setting_parse reads it. */
 struct setting_text {
-    char text[100];
+    char text[256];
 };
 struct setting_text setting_text(enum setting_id id, const struct settings *settings);
 

@@ -95,6 +95,7 @@ struct core {
     uint32_t
         balancer_count; /* the most there have been: one that is taken away keeps what it has */
     uint32_t balancers_allocated;
+    struct policy_commons commons;
     struct agenda agenda;
     struct schedule schedule;
     struct arrival_source *sources;

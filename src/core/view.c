@@ -75,8 +75,12 @@ void view_postpone_refresh(struct view *view, server_id server)
     view->unrefreshed[view->unrefreshed_count++] = server;
 }
 
+server_id view_open_at(const struct view *view, uint32_t rank)
+{
+    return view->open.count == view->count ? rank : rank_set_select(&view->open, rank);
+}
+
 server_id view_draw_open(const struct view *view, struct random *random)
 {
-    const uint32_t rank = random_below(random, view->open.count);
-    return view->open.count == view->count ? rank : rank_set_select(&view->open, rank);
+    return view_open_at(view, random_below(random, view->open.count));
 }

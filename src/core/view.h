@@ -92,6 +92,9 @@ static inline server_id view_next_open(const struct view *view, server_id from)
     return bitset_next(&view->open.bits, from);
 }
 
+/* The server with room that has `rank` such below it. */
+server_id view_open_at(const struct view *view, uint32_t rank);
+
 /* One of the servers with room, each as likely; there is at least one. */
 server_id view_draw_open(const struct view *view, struct random *random);
 

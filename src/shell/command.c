@@ -11,7 +11,7 @@
     X(wait) X(next) X(traffic) X(replay) X(compare) X(rerun) X(size) \
     X(undo) X(redo) X(source) X(open) X(step) X(run) X(save) X(list) X(edit) \
     X(expect) X(echo) \
-    X(lesson) X(quiz) X(ask) X(check) X(starter) X(help) X(quit)
+    X(lesson) X(quiz) X(ask) X(check) X(starter) X(lua) X(help) X(quit)
 /* clang-format on */
 
 #define DECLARE(name) extern const struct command name##_command;

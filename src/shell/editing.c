@@ -69,7 +69,7 @@ static bool has_news(const struct editing *editing, struct text script)
 {
     struct buffer saved = {0};
     struct error unread;
-    if (!source_read_whole(editing->path, &saved, &unread))
+    if (!source_read_whole(editing->path, SIZE_MAX, &saved, &unread))
         return access(editing->path, F_OK) == 0;
     bool blank = true;
     for (struct text rest = buffer_text(&saved), line; blank && text_cut(rest, '\n', &line, &rest);)

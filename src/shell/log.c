@@ -245,9 +245,28 @@ HOT_PATH static void on_decided(struct sink *sink, const struct core *core,
         write_reason(log, core, decision, false);
 }
 
+static void on_printed(struct sink *sink, struct text line)
+{
+    struct log *log = CONTAINER_OF(sink, struct log, sink);
+    struct buffer shown = {0};
+    for (bool more = true; more;) {
+        struct text part;
+        more = text_cut(line, '\t', &part, &line);
+        escape_into(&shown, part);
+        buffer_add_string(&shown, more ? "  " : "");
+    }
+    console_message(log->console, "", COLOUR_NONE, "", buffer_string(&shown));
+    log->failed = log->failed || shown.failed;
+    log->has_news = true;
+    buffer_free(&shown);
+}
+
 void log_init(struct log *log, struct console *console)
 {
-    *log = (struct log){.sink = {.decided = on_decided, .queued = on_queued, .failed = on_failed},
+    *log = (struct log){.sink = {.decided = on_decided,
+                                 .queued = on_queued,
+                                 .failed = on_failed,
+                                 .printed = on_printed},
                         .console = console};
 }
 

@@ -149,6 +149,11 @@ static void on_firing(struct sink *sink, const struct core *core, const struct s
     say(narrator);
 }
 
+static void on_printed(struct sink *sink, struct text line)
+{
+    log_of(sink)->printed(log_of(sink), line);
+}
+
 static bool narrate(struct shell *shell, struct entry *entry, struct narrator *narrator,
                     struct error *error)
 {
@@ -158,6 +163,7 @@ static bool narrate(struct shell *shell, struct entry *entry, struct narrator *n
                                    .failed = on_failed,
                                    .noticed = on_noticed,
                                    .firing = on_firing,
+                                   .printed = on_printed,
                                    .leaving = on_leaving};
     narrator->log = &shell->log;
     core_listen(shell_core(shell), &narrator->sink);

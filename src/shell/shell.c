@@ -24,6 +24,7 @@ struct shell *shell_new(int output, int messages, enum rules_id rules, bool rule
     shell->key_count = KEYS_DEFAULT;
     console_init(&shell->console, output, messages);
     log_init(&shell->log, &shell->console);
+    lua_files_init(&shell->lua_files);
 
     const struct preferences own = {.settings = rules_settings(rules), .rules_named = rules_named};
     struct buffer entries = {0};
@@ -50,6 +51,7 @@ void shell_free(struct shell *shell)
         free(shell->files.names[i]);
     free(shell->files.names);
     comparison_free(&shell->comparison);
+    lua_files_free(&shell->lua_files);
     stepping_close(&shell->opened);
     free(shell);
 }

@@ -7,6 +7,7 @@
 #include "shell/console.h"
 #include "shell/editing.h"
 #include "shell/log.h"
+#include "shell/lua_files.h"
 #include "shell/pause.h"
 #include "shell/source.h"
 #include "shell/stepping.h"
@@ -31,6 +32,7 @@ struct shell {
     struct log log;
     struct file_names files;
     struct held_trace *traces;
+    struct lua_files lua_files;
     struct comparison comparison; /* the last, for PLOT */
     uint32_t key_count;           /* of the last KEYS, for EXPECT moved */
     uint64_t expected_early_in;   /* 1 + the scenario in which EXPECT warned of the schedule */

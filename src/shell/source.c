@@ -169,14 +169,14 @@ const struct prepared *source_peek(struct shell *shell, struct source *source,
                                                     : read_ahead(shell, source, status, error);
 }
 
-bool source_read_whole(const char *path, struct buffer *text, struct error *error)
+bool source_read_whole(const char *path, size_t most, struct buffer *text, struct error *error)
 {
     struct lines lines;
     if (!lines_open(&lines, path, error))
         return false;
     enum line_status status = LINE_READ;
-    for (struct text line;
-         !text->failed && (status = lines_next(&lines, &line, error)) == LINE_READ;)
+    for (struct text line; !text->failed && text->length <= most &&
+                           (status = lines_next(&lines, &line, error)) == LINE_READ;)
         buffer_add(text, (struct text){line.bytes, line.length + 1});
     if (status == LINE_FAILED && error->kind == ERROR_INPUT) {
         const struct error cause = *error;
@@ -184,6 +184,9 @@ bool source_read_whole(const char *path, struct buffer *text, struct error *erro
                   lines.number, cause.message);
     }
     lines_close(&lines);
+    if (text->length > most)
+        error_set(error, ERROR_INPUT, NULL, "%s is longer than the limit of %zu bytes",
+                  show(text_of(path)).text, most);
     const bool whole = status == LINE_END || (text->failed && FAIL_MEMORY(error));
     if (!whole)
         buffer_free(text);

@@ -93,7 +93,8 @@ static inline bool prepared_is_blank(const struct prepared *prepared)
     return prepared->words.count == 0 || prepared->words.first[0].bytes[0] == '#';
 }
 
-/* Reads a whole file as lines that each end in LF. An error names the file and the line. */
-bool source_read_whole(const char *path, struct buffer *text, struct error *error);
+/* Reads a whole file, of at most `most` bytes, as lines that each end in LF. An error names the
+ * file and the line. */
+bool source_read_whole(const char *path, size_t most, struct buffer *text, struct error *error);
 
 #endif

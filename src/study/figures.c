@@ -37,6 +37,8 @@ const struct figure figure_table[FIGURE_COUNT] = {
     [FIGURE_IN_QUEUE] = {"in_queue", "waiting there now", CELL_INT, FIGURE_IS_LATE | FIGURE_IF_ANY},
     [FIGURE_PEAK_QUEUE] = {"peak_queue", "the most that waited there at once", CELL_INT,
                            FIGURE_IS_LATE | FIGURE_IF_ANY},
+    [FIGURE_PROBES] = {"probes", "true loads that the policy asked for", CELL_INT,
+                       FIGURE_IS_LATE | FIGURE_NOT_FOR_SIZE | FIGURE_IF_ANY},
     [FIGURE_ACTIVE] = {"active", "on a server now", CELL_INT, FIGURE_NOT_FOR_SIZE},
     [FIGURE_PEAK_ACTIVE] = {"peak_active", "the most at once", CELL_INT, FIGURE_NOT_FOR_SIZE},
     [FIGURE_PEAK_LOAD] = {"peak_load", "the highest load that any server reached", CELL_INT,
@@ -215,6 +217,7 @@ struct figures figures_of_counts(const struct core *core)
     values[FIGURE_EVICTED] = (double)tally->evicted;
     values[FIGURE_EVICTED_TWICE] = (double)tally->evicted_twice;
     values[FIGURE_MOST_EVICTIONS] = tally->most_evictions;
+    values[FIGURE_PROBES] = (double)census.probes;
     values[FIGURE_AWAY] = census.away;
     values[FIGURE_STUCK] = core_uses_time(core) ? NAN : 0;
     measure_servers(core, values);

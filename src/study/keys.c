@@ -34,8 +34,7 @@ static bool recall_pool(const struct simulation *simulation, const struct replay
     struct replay watched = *replay;
     watched.sink = &watcher->sink;
     return replay_listen(&watched, error) && (watcher->before || FAIL_MEMORY(error)) &&
-           core_change_settings(watcher->before, &hashing, replay->progress, error) &&
-           core_prepare_policy(watcher->before, replay->progress, error);
+           core_change_settings(watcher->before, &hashing, replay->progress, error);
 }
 
 /* Keys that count up would fall on a ring in a pattern, as CRC-32 is linear. */
@@ -45,17 +44,21 @@ static struct text sample_key(uint32_t index, struct numeral *spare)
     return text_between(spare->text, number_write(spare->text, hash_text(number, 0)));
 }
 
-static bool count_keys(const struct core *now, const struct core *before, uint32_t count,
+static bool count_keys(struct core *now, struct core *before, uint32_t count,
                        struct progress *progress, struct key_shares *shares, struct error *error)
 {
     uint32_t moved = 0;
     for (uint32_t index = 0; index < count; index++) {
         struct numeral spare;
         const struct text key = sample_key(index, &spare);
-        const server_id owner = core_key_owner(now, key);
+        server_id owner = NO_SERVER;
+        server_id earlier = NO_SERVER;
+        if (!core_key_owner(now, key, &owner, progress, error) ||
+            (before && !core_key_owner(before, key, &earlier, progress, error)))
+            return false;
         if (owner != NO_SERVER)
             shares->counts[owner]++;
-        moved += before && core_key_owner(before, key) != owner;
+        moved += earlier != owner;
         if (index % KEYS_PER_REPORT == 0 &&
             !progress_report(progress, (double)index / count, error))
             return false;
@@ -69,10 +72,10 @@ bool keys_sample(struct simulation *simulation, const struct replay *replay, uin
 {
     struct core *core = simulation->core;
     *shares = (struct key_shares){0};
-    if (core_settings(core)->policy->spread != SPREAD_BY_KEY)
+    if (!core_settings(core)->policy->owner)
         return FAIL(error,
                     "%s does not hash, so no key belongs to a server; SET policy=ring, "
-                    "bounded-ring or modulo",
+                    "bounded-ring, modulo or maglev",
                     core_settings(core)->policy->name);
     shares->counts = memory_new(core_servers(core), sizeof *shares->counts);
     if (!shares->counts)
@@ -81,9 +84,11 @@ bool keys_sample(struct simulation *simulation, const struct replay *replay, uin
                               .last_change = core_census(core).lasting_changes};
     struct progress *progress = replay ? replay->progress : NULL;
     const bool changed = replay && watcher.last_change > 0;
-    const bool counted = core_prepare_policy(core, progress, error) &&
-                         (!changed || recall_pool(simulation, replay, &watcher, error)) &&
-                         count_keys(core, watcher.before, count, progress, shares, error);
+    const bool needs_copy = core_settings(core)->policy->script.length > 0;
+    struct core *asked = needs_copy ? core_copy(core, error) : core;
+    const bool counted = asked && (!changed || recall_pool(simulation, replay, &watcher, error)) &&
+                         count_keys(asked, watcher.before, count, progress, shares, error);
+    core_free(needs_copy ? asked : NULL);
     core_free(watcher.before);
     return counted;
 }

@@ -66,7 +66,7 @@ static bool can_warm_up(needy_id id, const struct settings *settings)
 {
     (void)id;
     return settings->capacity != UNLIMITED ||
-           (settings->policy->weighted && !settings->policy->has_ring);
+           (settings->policy->weighted && !settings->policy->has_table);
 }
 
 /* The way out is found from the row: the policies that meet it, or a value of the other setting. */
@@ -74,6 +74,8 @@ static const struct need needs[] = {
     {SETTING_CHOICES, SETTING_POLICY, policy_reads_it, NULL},
     {SETTING_POINTS, SETTING_POLICY, policy_reads_it, NULL},
     {SETTING_BOUND, SETTING_POLICY, policy_reads_it, NULL},
+    {SETTING_CHOICES_DISTINCT, SETTING_POLICY, policy_reads_it, NULL},
+    {SETTING_EWMA_DECAY, SETTING_POLICY, policy_reads_it, NULL},
     {SETTING_TIES, SETTING_POLICY, policy_reads_it, NULL},
     {SETTING_STALE, SETTING_POLICY, policy_reads_loads, NULL},
     {NEEDY_WEIGHT, SETTING_POLICY, policy_weighs, NULL},

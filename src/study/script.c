@@ -226,6 +226,19 @@ void script_follow(struct settings *settings, const struct entry *entry)
 }
 
 /* The lines, of ENTRY_SET or ENTRY_PREFER, that lead from the settings `from` to those `wanted`. */
+/* So that the script does not need the file of a policy in Lua that the change names. */
+static void carry_policy(struct buffer *out, const struct setting_change *change)
+{
+    const struct text script =
+        change->given.has[SETTING_POLICY] ? change->values.policy->script : TEXT("");
+    for (struct text rest = script, line; rest.length > 0;) {
+        text_cut(rest, '\n', &line, &rest);
+        buffer_add_string(out, "LUA |");
+        buffer_add(out, line);
+        buffer_add_char(out, '\n');
+    }
+}
+
 static void write_way(struct buffer *out, enum entry_kind kind, struct settings from,
                       const struct settings *wanted, bool rules_named)
 {
@@ -236,6 +249,7 @@ static void write_way(struct buffer *out, enum entry_kind kind, struct settings 
     write_set(out, &(struct entry){.kind = kind, .set = &rules, .auto_rules = !rules_named});
     buffer_add_char(out, '\n');
     if (settings_any(rest.given)) {
+        carry_policy(out, &rest);
         write_set(out, &(struct entry){.kind = kind, .set = &rest});
         buffer_add_char(out, '\n');
     }
@@ -245,7 +259,7 @@ static void write_way(struct buffer *out, enum entry_kind kind, struct settings 
  */
 static void write_opening(struct buffer *out, const struct settings *settings, bool rules_named)
 {
-    buffer_format(out, "SET defaults\n%s", settings->policy->has_ring ? "SERVERS 1\n" : "");
+    buffer_format(out, "SET defaults\n%s", settings->policy->has_table ? "SERVERS 1\n" : "");
     write_way(out, ENTRY_SET, rules_settings(settings->rules), settings, rules_named);
 }
 
@@ -308,6 +322,9 @@ bool script_write_scenario(struct buffer *out, struct text entries, struct progr
         if (entry->kind == ENTRY_START) {
             reader.bytes = write_start(out, entry->start, reader.bytes);
         } else if (entry->kind != ENTRY_MARK) {
+            if (entry->kind == ENTRY_SET || entry->kind == ENTRY_PREFER ||
+                entry->kind == ENTRY_AT_SET)
+                carry_policy(out, entry->kind == ENTRY_AT_SET ? entry->later.set : entry->set);
             script_write_entry(out, entry, &settings);
             buffer_add_char(out, '\n');
         }

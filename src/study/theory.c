@@ -67,21 +67,37 @@ static struct pool_outline outline_pool(const struct core *core)
 static bool knows_settings(const struct settings *settings)
 {
     const struct setting_set known = {{
-        [SETTING_POLICY] = true,          [SETTING_REROUTE_ORDER] = true,
-        [SETTING_REROUTE_TO_SELF] = true, [SETTING_FIRST_SERVER] = true,
-        [SETTING_CAPACITY] = true,        [SETTING_STICKY] = true,
-        [SETTING_DIALECT] = true,         [SETTING_DUPLICATE_ID] = true,
-        [SETTING_SHUTDOWN] = true,        [SETTING_SEED] = true,
-        [SETTING_CHOICES] = true,         [SETTING_POINTS] = true,
-        [SETTING_BOUND] = true,           [SETTING_WORKERS] = true,
-        [SETTING_STALE] = true,           [SETTING_RECONNECT] = true,
-        [SETTING_DISCIPLINE] = true,      [SETTING_QUEUE] = true,
-        [SETTING_QUEUE_TIMEOUT] = true,   [SETTING_TIES] = true,
-        [SETTING_RETRIES] = true,         [SETTING_RETRY_ELSEWHERE] = true,
-        [SETTING_RETRY_BACKOFF] = true,   [SETTING_RETRY_JITTER] = true,
-        [SETTING_HEDGE] = true,           [SETTING_RETRY_RESAMPLE] = true,
+        [SETTING_POLICY] = true,
+        [SETTING_REROUTE_ORDER] = true,
+        [SETTING_REROUTE_TO_SELF] = true,
+        [SETTING_FIRST_SERVER] = true,
+        [SETTING_CAPACITY] = true,
+        [SETTING_STICKY] = true,
+        [SETTING_DIALECT] = true,
+        [SETTING_DUPLICATE_ID] = true,
+        [SETTING_SHUTDOWN] = true,
+        [SETTING_SEED] = true,
+        [SETTING_CHOICES] = true,
+        [SETTING_POINTS] = true,
+        [SETTING_BOUND] = true,
+        [SETTING_WORKERS] = true,
+        [SETTING_STALE] = true,
+        [SETTING_RECONNECT] = true,
+        [SETTING_DISCIPLINE] = true,
+        [SETTING_QUEUE] = true,
+        [SETTING_QUEUE_TIMEOUT] = true,
+        [SETTING_TIES] = true,
+        [SETTING_CHOICES_DISTINCT] = true,
+        [SETTING_EWMA_DECAY] = true,
+        [SETTING_RETRIES] = true,
+        [SETTING_RETRY_ELSEWHERE] = true,
+        [SETTING_RETRY_BACKOFF] = true,
+        [SETTING_RETRY_JITTER] = true,
+        [SETTING_HEDGE] = true,
+        [SETTING_RETRY_RESAMPLE] = true,
     }};
-    return !settings_any(settings_without(settings_unusual(settings), known));
+    return settings->policy->script.length == 0 &&
+           !settings_any(settings_without(settings_unusual(settings), known));
 }
 
 /* A scenario that is one stream on an unchanging pool. */

@@ -7,18 +7,20 @@
 #include <assert.h>
 #include <stdio.h>
 
-const char *const language_names[] = {"python", "java", "cpp", "c", NULL};
+const char *const language_names[] = {"python", "java", "cpp", "c", "lua", NULL};
 
 static struct text template_of(enum language language, enum form form)
 {
     static const char *const extensions[] = {[LANGUAGE_PYTHON] = "py",
                                              [LANGUAGE_JAVA] = "java",
                                              [LANGUAGE_CPP] = "cpp",
-                                             [LANGUAGE_C] = "c"};
+                                             [LANGUAGE_C] = "c",
+                                             [LANGUAGE_LUA] = "lua"};
     static const char *const stems[] = {
         [FORM_PLAIN] = "connections", [FORM_JUPYTER] = "jupyter", [FORM_DISPATCH] = "dispatch"};
     char path[64];
-    snprintf(path, sizeof path, "starters/%s.%s.in", stems[form], extensions[language]);
+    snprintf(path, sizeof path, "starters/%s.%s.in",
+             language == LANGUAGE_LUA ? "policy" : stems[form], extensions[language]);
     const struct embedded_file *file = embedded_files;
     while (file->path && strcmp(file->path, path) != 0)
         file++;

@@ -6,12 +6,13 @@
 #include "base/buffer.h"
 #include "core/settings.h"
 
-enum language { LANGUAGE_PYTHON, LANGUAGE_JAVA, LANGUAGE_CPP, LANGUAGE_C };
+enum language { LANGUAGE_PYTHON, LANGUAGE_JAVA, LANGUAGE_CPP, LANGUAGE_C, LANGUAGE_LUA };
 
 /* By enum language; ends with NULL. */
 extern const char *const language_names[];
 
-/* Appends the driver for the kind of problem that CHECK gives under these settings. */
+/* Appends the driver for the kind of problem that CHECK gives under these settings; in Lua, a
+ * policy. */
 void starter_write(enum language language, const struct settings *settings, struct buffer *out);
 
 #endif

@@ -58,7 +58,7 @@ const struct policy bounded_ring_policy = {
     .weighted = true,
     .spread = SPREAD_BY_KEY,
     .reads_loads = true,
-    .has_ring = true,
+    .has_table = true,
     .reads.has = {[SETTING_POINTS] = true, [SETTING_BOUND] = true},
     .pick = pick,
     .describe = describe,

@@ -67,6 +67,18 @@ server_id choice_fail(const struct choice *choice, const char *message)
     return NO_SERVER;
 }
 
+/* The ranks are kept in order, so that a draw among the rest can step over them. */
+server_id choice_draw_another(const struct choice *choice, uint32_t *ranks, uint32_t count)
+{
+    uint32_t rank = random_below(&choice->state->random, choice->view->open.count - count);
+    uint32_t place = 0;
+    for (; place < count && ranks[place] <= rank; place++)
+        rank++;
+    memmove(&ranks[place + 1], &ranks[place], (count - place) * sizeof *ranks);
+    ranks[place] = rank;
+    return view_open_at(choice->view, rank);
+}
+
 struct text choice_key(const struct identity *who, struct numeral *spare)
 {
     return who->object.length > 0

@@ -31,6 +31,14 @@ void policy_state_free(struct policy_state *state);
 
 enum { SERVERS_SCANNED_IN_A_STEP = 16 };
 
+/* What the policies of all balancers share. */
+struct policy_commons {
+    struct machine *machine;  /* for a policy in Lua; NULL until it runs */
+    uint64_t probes;          /* since the counts were cleared */
+    struct text said;         /* the reason that it gave last */
+    struct sink *const *sink; /* the core's, for its `print` */
+};
+
 struct choice {
     const struct settings *settings;
     const struct view *view;
@@ -38,6 +46,8 @@ struct choice {
     struct policy_state *state;
     struct effort *effort;
     const micros *now;
+    balancer_id balancer;
+    struct policy_commons *commons;
 };
 
 /* Stops the command with this message. Returns NO_SERVER. */
@@ -47,6 +57,10 @@ static inline uint32_t choice_number(const struct choice *choice, server_id serv
 {
     return server + choice->settings->first_server;
 }
+
+/* Draws a server with room that is none of the `count` drawn before, of which there is one. `ranks`
+ * holds those, and has room for one more. */
+server_id choice_draw_another(const struct choice *choice, uint32_t *ranks, uint32_t count);
 
 /* What a connection hashes by: its object, or else its serial number, written to `spare`. */
 struct text choice_key(const struct identity *who, struct numeral *spare);

@@ -51,6 +51,7 @@ const struct policy modulo_policy = {
     .fails = "one server more or fewer moves nearly every key, and a full server rejects",
     .spread = SPREAD_BY_KEY,
     .declines = true,
+    .insists = true,
     .pick = pick,
     .describe = describe,
     .owner = owner,

@@ -15,7 +15,9 @@
     X(nginx_least_conn)                                                                            \
     X(haproxy_leastconn)                                                                           \
     X(haproxy_roundrobin)                                                                          \
-    X(haproxy_static_rr)
+    X(haproxy_static_rr)                                                                           \
+    X(peak_ewma)                                                                                   \
+    X(maglev)
 
 #define DECLARE(name) extern const struct policy name##_policy;
 #define ADDRESS(name) &name##_policy,
@@ -38,8 +40,13 @@ bool policy_parse(struct text name, const struct policy **policy, struct error *
     for (size_t i = 0; policies[i]; i++)
         names[i] = policies[i]->name;
     size_t index = 0;
-    if (!keyword_parse(name, "policy", names, &index, error))
+    if (!keyword_parse(name, "policy", names, &index, error)) {
+        error_append(error, "%s",
+                     text_contains(name, '.') || text_contains(name, '/')
+                         ? "; the name of a Lua file ends in .lua"
+                         : "");
         return false;
+    }
     *policy = policies[index];
     return true;
 }

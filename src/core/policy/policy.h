@@ -39,12 +39,16 @@ struct policy {
     bool weighted;
     bool reads_loads;
     bool keeps_levels;
-    bool scans;    /* a choice looks at every server */
-    bool declines; /* it may reject while another server has room */
-    bool has_ring; /* a ring or a table: it is slow to build, limits the pool, and keeps full
+    bool scans;     /* a choice looks at every server */
+    bool declines;  /* it may reject while another server has room */
+    bool insists;   /* on `owner`'s server: with a queue, a try waits for that one */
+    bool has_table; /* a ring or a table: it is slow to build, limits the pool, and keeps full
                       weights */
     struct setting_set
         reads; /* of those that only a policy reads; with seed, it draws random numbers */
+
+    /* Of one written in Lua, of which nothing is known but what its traits allow; else empty. */
+    struct text script;
 
     /* Memory of its own, at first zeroed, which the core grows and copies; so no pointers. */
     size_t own_bytes;
@@ -74,22 +78,33 @@ struct policy {
     bool (*rebuild)(const struct choice *choice, uint32_t highest);
     bool (*reserve)(const struct choice *choice, uint32_t highest);
 
-    /* Also called while the index is not ready. Without this hook, a new server, name or weight
-     * causes a rebuild. */
+    /* Also called while the index is not ready. A table is built again after a new server, name or
+     * weight in any case. */
     void (*server_changed)(const struct choice *choice, server_id server, enum news news);
 
-    /* A try that went to `server` has ended there, `time` after it was sent. */
+    /* A try that went to `server` has ended there or been taken off, `time` after it was sent. */
     void (*finished)(const struct choice *choice, server_id server, micros time, bool succeeded);
 
     /* Refuses a pool that is too large for the policy, before there is one. */
     bool (*check)(const struct settings *settings, uint64_t total_weight, struct error *error);
 
-    /* With SPREAD_BY_KEY: where a key belongs, loads and capacities aside; or NO_SERVER. */
+    /* For KEYS: where a key belongs, loads and capacities aside; or NO_SERVER. It may fail. */
     server_id (*owner)(const struct choice *choice, struct text key);
 };
 
 /* Ends with NULL. */
 extern const struct policy *const policies[];
+
+/* Whoever may read files lends this to the parsers of settings. */
+struct policy_loader {
+    bool (*load)(struct policy_loader *loader, struct text file, const struct policy **policy,
+                 struct error *error);
+};
+
+static inline bool policy_is_file(struct text name)
+{
+    return text_ends_with(name, ".lua");
+}
 
 const struct policy *policy_find(struct text name);
 bool policy_parse(struct text name, const struct policy **policy, struct error *error);

@@ -1,5 +1,5 @@
-/* Two choices: draw `choices` servers with room, with replacement, and take the least loaded.
- * The first drawn wins a tie. */
+/* Two choices: draw `choices` servers with room, with replacement unless choices-distinct is on,
+ * and take the least loaded. The first drawn wins a tie. */
 #include "core/policy/choice.h"
 
 #include <inttypes.h>
@@ -11,11 +11,17 @@ HOT_PATH static server_id pick(const struct choice *choice, const struct identit
 {
     (void)who;
     const struct belief *servers = choice->view->of;
-    server_id best = view_draw_open(choice->view, &choice->state->random);
+    const bool distinct = choice->settings->choices_distinct;
+    const uint32_t draws = distinct ? LESSER(choice->settings->choices, choice->view->open.count)
+                                    : choice->settings->choices;
+    uint32_t ranks[MAX_CHOICES];
+    server_id best = distinct ? choice_draw_another(choice, ranks, 0)
+                              : view_draw_open(choice->view, &choice->state->random);
     bool tied = false;
     reason_note(reason, best);
-    for (uint32_t draw = 1; draw < choice->settings->choices; draw++) {
-        const server_id other = view_draw_open(choice->view, &choice->state->random);
+    for (uint32_t draw = 1; draw < draws; draw++) {
+        const server_id other = distinct ? choice_draw_another(choice, ranks, draw)
+                                         : view_draw_open(choice->view, &choice->state->random);
         const bool better = servers[other].load < servers[best].load;
         reason_note(reason, other);
         tied = !better && (tied || (other != best && servers[other].load == servers[best].load));
@@ -51,7 +57,8 @@ const struct policy two_choices_policy = {
     .fails = "with fresh loads it is a little behind least-conn, and slow to fill an empty server",
     .spread = SPREAD_BY_DRAWS,
     .reads_loads = true,
-    .reads.has = {[SETTING_SEED] = true, [SETTING_CHOICES] = true},
+    .reads
+        .has = {[SETTING_SEED] = true, [SETTING_CHOICES] = true, [SETTING_CHOICES_DISTINCT] = true},
     .pick = pick,
     .describe = describe,
 };

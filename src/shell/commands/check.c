@@ -157,10 +157,11 @@ static bool run_starter(struct shell *shell, const struct call *call, struct err
 const struct command starter_command = {
     .name = NAME("STARTER"),
     .group = GROUP_LEARN,
-    .usage = "python|java|cpp|c [to=file]",
+    .usage = "python|java|cpp|c|lua [to=file]",
     .summary = "print a program to fill in",
     .help = "Prints a driver that reads the present rules' problem as CHECK gives it and prints "
-            "the answer, with the function that solves it left empty.",
+            "the answer, with the function that solves it left empty. STARTER lua prints the "
+            "beginning of a policy of your own.",
     .example = "RULES dispatch\nSTARTER java to=Main.java",
     .required = 1,
     .writes = true,

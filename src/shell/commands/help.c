@@ -85,7 +85,11 @@ static void write_heading(struct page *page, struct text name, const char *rest)
 static void write_command(struct page *page, const struct command *command)
 {
     write_heading(page, command->name, command->usage);
-    paragraph(page, command->help, 2);
+    for (struct text rest = text_of(command->help), part; rest.length > 0;) {
+        text_cut(rest, '\n', &part, &rest);
+        buffer_add_string(&page->text, "  ");
+        style_wrap(&page->style, &page->text, part, 2);
+    }
     if (command->writes && !strstr(command->usage, "to="))
         paragraph(page,
                   "to=FILE.csv or .json writes the report to a file; overwrite=on replaces one.",

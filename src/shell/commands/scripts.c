@@ -33,7 +33,7 @@ static bool run_open(struct shell *shell, const struct call *call, struct error 
     struct path path;
     struct buffer text = {0};
     if (!files_find(shell, call->operands[0], &path, error) ||
-        !source_read_whole(path.text, &text, error) ||
+        !source_read_whole(path.text, SIZE_MAX, &text, error) ||
         !stepping_open(shell, path.text, &text, error)) {
         error->at = call->operands[0].bytes;
         return false;

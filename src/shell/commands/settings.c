@@ -229,9 +229,10 @@ static bool run_set(struct shell *shell, const struct call *call, struct error *
             return FAIL_AT(error, key,
                            "%s belongs to the shell, not to a scenario; leave out scope=",
                            setting_named(key)->name);
-        if (!(setting_find(key, &id) ? setting_parse(id, value, &change, error)
-                                     : keyword_parse(value, "value", setting_named(key)->keywords,
-                                                     &values.of[shell_setting_index(key)], error)))
+        if (!(setting_find(key, &id)
+                  ? setting_parse_or_load(id, value, &shell->lua_files.loader, &change, error)
+                  : keyword_parse(value, "value", setting_named(key)->keywords,
+                                  &values.of[shell_setting_index(key)], error)))
             return false;
     } while (call_take_word(call, &rest, &word));
 
@@ -266,7 +267,7 @@ static bool schedule_set(struct shell *shell, const struct call *call, const str
                            setting_named(key)->name,
                            id < SETTING_COUNT ? "shapes the whole scenario"
                                               : "belongs to the shell");
-        if (!setting_parse(id, value, &change, error))
+        if (!setting_parse_or_load(id, value, &shell->lua_files.loader, &change, error))
             return false;
     }
     return settings_any(change.given)
@@ -342,7 +343,7 @@ static bool run_rules(struct shell *shell, const struct call *call, struct error
         if (!change.given.has[id])
             return FAIL_AT(error, key, "%s is no part of a rule set; give it with SET",
                            setting_table[id].name);
-        if (!setting_parse(id, value, &change, error))
+        if (!setting_parse_or_load(id, value, &shell->lua_files.loader, &change, error))
             return false;
     }
     struct entry entry = {.set = &change};

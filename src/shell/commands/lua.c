@@ -1,0 +1,41 @@
+/* LUA: the text of a policy, within a script. */
+#include "core/lua/script.h"
+#include "shell/shell.h"
+
+static bool run_lua(struct shell *shell, const struct call *call, struct error *error)
+{
+    struct buffer *given = &shell->lua_files.given;
+    struct text line = text_trim_start(call->remainder);
+    if (line.length == 0)
+        return call_fail_missing(call, "the line of Lua", error);
+    line = text_after(line, text_starts_with(line, "|"));
+    if (given->length + line.length >= SCRIPT_MAX_BYTES)
+        return FAIL(error, "a policy can have at most %d bytes", SCRIPT_MAX_BYTES);
+    if (!buffer_reserve(given, line.length + 1)) {
+        given->failed = false;
+        return FAIL_MEMORY(error);
+    }
+    buffer_add(given, line);
+    buffer_add_char(given, '\n');
+    return true;
+}
+
+const struct command lua_command = {
+    .name = NAME("LUA"),
+    .group = GROUP_LEARN,
+    .usage = "[|]line",
+    .summary = "give a policy's text, line by line",
+    .help =
+        "SET policy=mine.lua loads a policy of your own, and STARTER lua prints a beginning. It "
+        "defines pick(self, pool, request), which returns a server with room, or nil to reject, "
+        "and perhaps a reason for WHY; and may define start(self, pool) and finished(self, server, "
+        "time, ok). self is a table for its state. pool has size, open(), draw(), has_room(s), "
+        "load(s), weight(s), name(s) and probe(s). request has id, object, key, serial and try. "
+        "There are also now(), hash(text, seed), print, math, table, and string without patterns.\n"
+        "Lines given with LUA stand for the next file that policy= names, which is then not read; "
+        "this is how SAVE carries a policy along. A | keeps the spaces after it.",
+    .example = "LUA function pick(self, pool) return pool:draw(), 'by luck' end\nSET "
+               "policy=luck.lua\nCONNECT c1 o1\nWHY",
+    .remainder = REMAINDER_TEXT,
+    .run = run_lua,
+};

@@ -1,0 +1,62 @@
+#include "shell/lua_files.h"
+
+#include "base/memory.h"
+#include "core/lua/script.h"
+#include "shell/files.h"
+
+static bool read_text(struct shell *shell, struct text file, struct buffer *text,
+                      struct error *error)
+{
+    struct path path;
+    *text = shell->lua_files.given;
+    shell->lua_files.given = (struct buffer){0};
+    if (text->length > 0 || text->failed)
+        return !text->failed || FAIL_MEMORY(error);
+    return files_find(shell, file, &path, error) &&
+           source_read_whole(path.text, SCRIPT_MAX_BYTES, text, error);
+}
+
+static const struct policy *keep(struct lua_files *files, const struct policy *policy)
+{
+    for (size_t i = 0; i < files->count; i++) {
+        if (strcmp(files->policies[i]->name, policy->name) == 0 &&
+            text_equal(files->policies[i]->script, policy->script)) {
+            script_policy_free(policy);
+            return files->policies[i];
+        }
+    }
+    return files->policies[files->count++] = policy;
+}
+
+static bool load(struct policy_loader *loader, struct text file, const struct policy **policy,
+                 struct error *error)
+{
+    struct shell *shell = CONTAINER_OF(loader, struct shell, lua_files.loader);
+    struct lua_files *files = &shell->lua_files;
+    struct buffer text = {0};
+    const bool read =
+        read_text(shell, file, &text, error) &&
+        (RESERVE(files->policies, files->capacity, files->count + 1) || FAIL_MEMORY(error));
+    const struct policy *fresh =
+        read ? script_policy_new(file, buffer_text(&text), &shell->console.progress, error) : NULL;
+    buffer_free(&text);
+    if (!fresh) {
+        error->at = file.bytes;
+        return false;
+    }
+    *policy = keep(files, fresh);
+    return true;
+}
+
+void lua_files_init(struct lua_files *files)
+{
+    *files = (struct lua_files){.loader = {load}};
+}
+
+void lua_files_free(struct lua_files *files)
+{
+    for (size_t i = 0; i < files->count; i++)
+        script_policy_free(files->policies[i]);
+    free(files->policies);
+    buffer_free(&files->given);
+}

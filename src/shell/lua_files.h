@@ -1,0 +1,19 @@
+/* The policies in Lua that a shell has loaded. They are kept until it ends, as the journal points
+ * to them; the same name and text are kept once. */
+#ifndef LBSH_SHELL_LUA_FILES_H
+#define LBSH_SHELL_LUA_FILES_H
+
+#include "core/policy/policy.h"
+
+struct lua_files {
+    struct policy_loader loader;
+    const struct policy **policies;
+    size_t count;
+    size_t capacity;
+    struct buffer given; /* by LUA, to stand for the next file that is named */
+};
+
+void lua_files_init(struct lua_files *files);
+void lua_files_free(struct lua_files *files);
+
+#endif
