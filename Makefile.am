@@ -82,34 +82,41 @@ product_sources = \
 	src/shell/caveats.h src/shell/checkpoint.c src/shell/checkpoint.h src/shell/command.c \
 	src/shell/command.h src/shell/complete.c src/shell/complete.h src/shell/console.c \
 	src/shell/console.h src/shell/editing.c src/shell/editing.h src/shell/files.c \
-	src/shell/files.h src/shell/history.c src/shell/history.h src/shell/log.c src/shell/log.h \
-	src/shell/loop.c src/shell/loop.h src/shell/lua_files.c src/shell/lua_files.h \
-	src/shell/narration.c src/shell/narration.h src/shell/options.c src/shell/options.h \
-	src/shell/pause.c src/shell/pause.h src/shell/problems.c src/shell/problems.h \
-	src/shell/prompt.c src/shell/prompt.h src/shell/shell.c src/shell/shell.h \
-	src/shell/source.c src/shell/source.h src/shell/stepping.c src/shell/stepping.h \
-	src/shell/strays.c src/shell/strays.h \
+	src/shell/files.h src/shell/history.c src/shell/history.h src/shell/loading.c \
+	src/shell/loading.h src/shell/log.c src/shell/log.h src/shell/loop.c src/shell/loop.h \
+	src/shell/lua_files.c src/shell/lua_files.h src/shell/narration.c src/shell/narration.h \
+	src/shell/options.c src/shell/options.h src/shell/pause.c src/shell/pause.h \
+	src/shell/problems.c src/shell/problems.h src/shell/prompt.c src/shell/prompt.h \
+	src/shell/shell.c src/shell/shell.h src/shell/source.c src/shell/source.h \
+	src/shell/stepping.c src/shell/stepping.h src/shell/strays.c src/shell/strays.h \
 	src/shell/commands/check.c src/shell/commands/check.h src/shell/commands/clock.c \
-	src/shell/commands/compare.c src/shell/commands/compare.h src/shell/commands/expect.c \
-	src/shell/commands/expect.h src/shell/commands/fault.c src/shell/commands/fault.h \
-	src/shell/commands/help.c src/shell/commands/help.h src/shell/commands/lesson.c \
-	src/shell/commands/levels.c src/shell/commands/lua.c src/shell/commands/plot.c \
-	src/shell/commands/pool.c src/shell/commands/pool.h src/shell/commands/provisos.c \
-	src/shell/commands/provisos.h src/shell/commands/replay.c src/shell/commands/requests.c \
-	src/shell/commands/requests.h src/shell/commands/rerun.c src/shell/commands/scenario.c \
-	src/shell/commands/schedule.c src/shell/commands/scripts.c src/shell/commands/settings.c \
+	src/shell/commands/compare.c src/shell/commands/compare.h \
+	src/shell/commands/compare_table.c src/shell/commands/compare_table.h \
+	src/shell/commands/expect.c src/shell/commands/expect.h src/shell/commands/fault.c \
+	src/shell/commands/fault.h src/shell/commands/help.c src/shell/commands/help.h \
+	src/shell/commands/lesson.c src/shell/commands/levels.c src/shell/commands/lua.c \
+	src/shell/commands/max.c src/shell/commands/orders.c src/shell/commands/orders.h \
+	src/shell/commands/plot.c src/shell/commands/pool.c src/shell/commands/pool.h \
+	src/shell/commands/provisos.c src/shell/commands/provisos.h src/shell/commands/replay.c \
+	src/shell/commands/requests.c src/shell/commands/requests.h src/shell/commands/rerun.c \
+	src/shell/commands/scenario.c src/shell/commands/schedule.c src/shell/commands/scripts.c \
+	src/shell/commands/searches.c src/shell/commands/searches.h src/shell/commands/settings.c \
 	src/shell/commands/settings.h src/shell/commands/size.c src/shell/commands/stats.c \
 	src/shell/commands/status.c src/shell/commands/status.h src/shell/commands/status_notes.c \
 	src/shell/commands/status_notes.h src/shell/commands/traffic.c \
 	src/shell/commands/traffic.h src/shell/commands/undo.c src/shell/commands/why.c \
 	src/shell/commands/why.h \
+	src/study/bisection.c src/study/bisection.h src/study/bounds.c src/study/bounds.h \
 	src/study/compare.c src/study/compare.h src/study/credits.c src/study/credits.h \
 	src/study/encoding.c src/study/encoding.h src/study/entry.h src/study/figures.c \
 	src/study/figures.h src/study/formulas.c src/study/formulas.h src/study/journal.c \
-	src/study/journal.h src/study/keys.c src/study/keys.h src/study/needs.c src/study/needs.h \
-	src/study/notable.c src/study/notable.h src/study/parallel.c src/study/parallel.h \
+	src/study/journal.h src/study/keys.c src/study/keys.h src/study/limit.c src/study/limit.h \
+	src/study/lineup.c src/study/lineup.h src/study/means.c src/study/means.h \
+	src/study/needs.c src/study/needs.h src/study/notable.c src/study/notable.h \
+	src/study/options.c src/study/options.h src/study/parallel.c src/study/parallel.h \
 	src/study/parting.c src/study/placements.c src/study/placements.h src/study/plot.c \
-	src/study/plot.h src/study/reason.c src/study/reason.h src/study/replay.c \
+	src/study/plot.h src/study/ranges.c src/study/ranges.h src/study/ranking.c \
+	src/study/ranking.h src/study/reason.c src/study/reason.h src/study/replay.c \
 	src/study/replay.h src/study/scenario.c src/study/scenario.h src/study/scene.c \
 	src/study/scene.h src/study/script.c src/study/script.h src/study/side_by_side.c \
 	src/study/simulation.c src/study/simulation.h src/study/sizing.c src/study/sizing.h \
@@ -152,7 +159,16 @@ dist_man_MANS = man/lbsh.1 man/lbsh.7
 examplesdir = $(docdir)/examples
 dist_examples_DATA = \
 	man/examples/access.log man/examples/picture.lb man/examples/picture.svg \
-	man/examples/rollout.lb man/examples/size.lb man/examples/tour.lb
+	man/examples/race.lb man/examples/rollout.lb man/examples/size.lb man/examples/tour.lb
+coursedir = $(examplesdir)/course
+dist_course_DATA = \
+	man/examples/course/1-mixed-speeds.lb man/examples/course/2-slow-spell.lb \
+	man/examples/course/3-fast-failure.lb man/examples/course/4-many-balancers.lb \
+	man/examples/course/5-hot-keys.lb man/examples/course/6-rollout.lb
+policiesdir = $(examplesdir)/policies
+dist_policies_DATA = \
+	man/examples/policies/idle-first.lua man/examples/policies/jump.lua \
+	man/examples/policies/probing.lua man/examples/policies/rendezvous.lua
 
 # Tests
 
@@ -165,7 +181,7 @@ unit_sources = \
 	tests/unit/core/model.c tests/unit/core/model.h tests/unit/core/model_figures.c \
 	tests/unit/core/model_figures.h tests/unit/core/product.c tests/unit/core/product.h \
 	tests/unit/core/step.c tests/unit/core/step.h tests/unit/core/test_levels.c \
-	tests/unit/core/test_model.c tests/unit/core/test_schedule.c \
+	tests/unit/core/test_maglev.c tests/unit/core/test_model.c tests/unit/core/test_schedule.c \
 	tests/unit/core/test_settings.c tests/unit/core/test_traffic.c \
 	tests/unit/input/test_lines.c tests/unit/input/test_problem.c \
 	tests/unit/input/test_tokens.c tests/unit/input/test_trace.c tests/unit/input/test_trace.h \
@@ -176,19 +192,21 @@ unit_sources = \
 	tests/unit/report/test_table.c \
 	tests/unit/shell/test_allocation.c tests/unit/shell/test_checkpoint.c \
 	tests/unit/shell/test_complete.c \
-	tests/unit/study/test_journal.c tests/unit/study/test_parallel.c \
-	tests/unit/study/test_sweep.c tests/unit/study/test_theory.c \
+	tests/unit/study/test_journal.c tests/unit/study/test_options.c \
+	tests/unit/study/test_parallel.c tests/unit/study/test_sweep.c \
+	tests/unit/study/test_theory.c \
 	tests/unit/teach/test_check_cases.c tests/unit/teach/test_check_program.c
 
 python_tests = \
 	tests/checker/test_checker.py \
 	tests/scripts/test_caveats.py tests/scripts/test_compare.py tests/scripts/test_docs.py \
 	tests/scripts/test_errors.py tests/scripts/test_explore.py tests/scripts/test_faults.py \
-	tests/scripts/test_forms.py tests/scripts/test_known.py tests/scripts/test_lessons.py \
-	tests/scripts/test_plot.py tests/scripts/test_policies.py tests/scripts/test_released.py \
-	tests/scripts/test_replay.py tests/scripts/test_rerun.py tests/scripts/test_retries.py \
-	tests/scripts/test_rollout.py tests/scripts/test_rules.py tests/scripts/test_saved.py \
-	tests/scripts/test_scenario.py tests/scripts/test_theory.py tests/scripts/test_time.py \
+	tests/scripts/test_forms.py tests/scripts/test_keys.py tests/scripts/test_known.py \
+	tests/scripts/test_lessons.py tests/scripts/test_lua.py tests/scripts/test_plot.py \
+	tests/scripts/test_policies.py tests/scripts/test_released.py tests/scripts/test_replay.py \
+	tests/scripts/test_rerun.py tests/scripts/test_retries.py tests/scripts/test_rollout.py \
+	tests/scripts/test_rules.py tests/scripts/test_saved.py tests/scripts/test_scenario.py \
+	tests/scripts/test_searches.py tests/scripts/test_theory.py tests/scripts/test_time.py \
 	tests/scripts/test_verdicts.py \
 	tests/terminal/test_editing.py tests/terminal/test_marks.py tests/terminal/test_prompt.py \
 	tests/terminal/test_teaching.py

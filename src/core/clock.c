@@ -37,7 +37,7 @@ RARE static void fire_scheduled(struct core *core, uint32_t id)
 {
     (void)id;
     const struct origin origin = core->origin;
-    const struct scheduled next = schedule_take(&core->schedule, &core->agenda);
+    const struct scheduled next = schedule_take(&core->schedule, &core->agenda, core->pool.count);
     core->origin = next.origin;
     core->on_schedule = true;
     if (core->sink->firing)

@@ -163,10 +163,18 @@ bool core_schedule_rollout(struct core *core, const struct rollout *rollout,
                            struct progress *progress, struct error *error)
 {
     const micros start = time_of(core, rollout->at);
+    const struct server_facts last = core_server(core, core->pool.count - 1);
+    const struct pool_change spare = {.action = POOL_ADD,
+                                      .count = rollout->surge,
+                                      .has_capacity = last.own_capacity,
+                                      .capacity = last.capacity,
+                                      .weight = last.weight == 1 ? 0 : last.weight,
+                                      .workers = last.own_workers ? last.workers : 0,
+                                      .speed = last.speed == 1 ? 0 : last.speed};
     effort_begin(&core->effort, progress, error);
     return source_check_time(core, start, 0) &&
            schedule_add_rollout(&core->schedule, &core->agenda, rollout, start, core->pool.count,
-                                core->origin, error) &&
+                                &spare, core->origin, error) &&
            catch_up(core, start);
 }
 

@@ -40,6 +40,11 @@ static inline uint32_t pool_plan_capacity(const struct pool_plan *plan, server_i
     return capacity;
 }
 
+struct server_range {
+    server_id first;
+    uint32_t count;
+};
+
 struct arrival {
     struct key id; /* empty for a timed request */
     struct text user;
@@ -103,7 +108,9 @@ struct rollout {
     micros down;
     micros every;
     micros drain;
+    micros boot; /* for which a server refuses once it is up again */
     uint32_t batch;
+    uint32_t surge; /* spare servers, for as long as it takes */
 };
 
 enum { TRAFFIC_MAX_OBJECTS = 10000000 };

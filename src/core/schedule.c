@@ -10,9 +10,13 @@ bool schedule_copy(struct schedule *copy, const struct schedule *schedule)
                               .capacity = schedule->capacity,
                               .large_count = schedule->large_count,
                               .large_capacity = schedule->large_capacity,
-                              .servers_to_come = schedule->servers_to_come};
+                              .servers_to_come = schedule->servers_to_come,
+                              .spare_count = schedule->spare_count,
+                              .spare_capacity = schedule->spare_capacity,
+                              .surges = schedule->surges};
     buffer_add(&copy->names, buffer_text(&schedule->names));
     return !copy->names.failed &&
+           CLONE(copy->spares, schedule->spares, schedule->spare_count, schedule->spare_capacity) &&
            CLONE(copy->large, schedule->large, schedule->large_count, schedule->large_capacity) &&
            CLONE(copy->changes, schedule->changes, schedule->count, schedule->capacity);
 }
@@ -21,6 +25,7 @@ void schedule_free(struct schedule *schedule)
 {
     free(schedule->changes);
     free(schedule->large);
+    free(schedule->spares);
     buffer_free(&schedule->names);
     *schedule = (struct schedule){0};
 }
@@ -70,33 +75,94 @@ bool schedule_add(struct schedule *schedule, struct agenda *agenda,
     return true;
 }
 
+/* `step` says when the turn begins, and of which servers. */
+static void add_turn(struct schedule *schedule, struct agenda *agenda,
+                     const struct rollout *rollout, struct scheduled step)
+{
+    step.change.action = POOL_DRAIN;
+    if (rollout->drain > 0)
+        add(schedule, agenda, &step);
+    step.due += rollout->drain;
+    step.change.action = POOL_DOWN;
+    add(schedule, agenda, &step);
+    step.due += rollout->down;
+    if (rollout->boot > 0) { /* before UP, which hands it what waits */
+        struct scheduled boot = step;
+        boot.change.action = POOL_FAULT;
+        boot.change.fault = (struct fault){.kind = FAULT_CRASH, .span = rollout->boot};
+        add(schedule, agenda, &boot);
+    }
+    step.change.action = POOL_UP;
+    add(schedule, agenda, &step);
+}
+
+/* A batch with old spares in its middle takes its turn in several pieces. */
+static void add_turns(struct schedule *schedule, struct agenda *agenda,
+                      const struct rollout *rollout, struct scheduled step, uint32_t servers)
+{
+    const micros start = step.due;
+    uint32_t restarted = 0;
+    size_t spare = 0;
+    for (server_id server = 0; server < servers;) {
+        const server_id end =
+            spare < schedule->spare_count ? schedule->spares[spare].first : servers;
+        if (server >= end) {
+            server = GREATER(server, end + schedule->spares[spare].count);
+            spare++;
+            continue;
+        }
+        step.due = start + restarted / rollout->batch * rollout->every;
+        step.change.first = server;
+        step.change.count = LESSER(rollout->batch - restarted % rollout->batch, end - server);
+        add_turn(schedule, agenda, rollout, step);
+        restarted += step.change.count;
+        server += step.change.count;
+    }
+}
+
 bool schedule_add_rollout(struct schedule *schedule, struct agenda *agenda,
                           const struct rollout *rollout, micros start, uint32_t servers,
-                          struct origin origin, struct error *error)
+                          const struct pool_change *spare, struct origin origin,
+                          struct error *error)
 {
-    const uint32_t batches = (servers - 1) / rollout->batch + 1;
+    const uint64_t first_spare = servers + schedule->servers_to_come;
+    uint32_t regulars = servers;
+    for (size_t i = 0; i < schedule->spare_count; i++)
+        regulars -= LESSER(schedule->spares[i].count, regulars - 1);
+    const uint32_t batches = (regulars - 1) / rollout->batch + 1;
     if ((double)start + (double)(batches - 1) * (double)rollout->every + (double)rollout->drain +
-            (double)rollout->down >
+            (double)rollout->down + (double)rollout->boot >
         (double)MICROS_MAX)
         return FAIL(error, "the rollout would end after the clock's limit of %" PRId64 " seconds",
                     MICROS_MAX / SECOND);
-    if (!reserve(schedule, agenda, (size_t)batches * 3, 0, error))
+    if (rollout->surge > 0 && first_spare + rollout->surge > MAX_SERVERS)
+        return FAIL(error, "the pool would have more than the limit of %d servers", MAX_SERVERS);
+    if (!reserve(schedule, agenda,
+                 (batches + schedule->spare_count) * (rollout->boot > 0 ? 4 : 3) +
+                     (rollout->surge > 0 ? 2 : 0),
+                 0, error))
         return false;
-    for (uint32_t batch = 0; batch < batches; batch++) {
-        const micros turn = start + batch * rollout->every;
-        struct scheduled step = {.due = turn,
-                                 .origin = origin,
-                                 .change = {.action = POOL_DRAIN, .first = batch * rollout->batch}};
-        step.change.count = LESSER(rollout->batch, servers - step.change.first);
-        if (rollout->drain > 0)
-            add(schedule, agenda, &step);
-        step.due += rollout->drain;
-        step.change.action = POOL_DOWN;
-        add(schedule, agenda, &step);
-        step.due += rollout->down;
-        step.change.action = POOL_UP;
-        add(schedule, agenda, &step);
-    }
+    if (rollout->surge > 0 &&
+        !RESERVE(schedule->spares, schedule->spare_capacity, schedule->surges + 1))
+        return FAIL_MEMORY(error);
+    const size_t surge = schedule->count;
+    if (rollout->surge > 0)
+        add(schedule, agenda,
+            &(struct scheduled){.due = start, .origin = origin, .change = *spare});
+    add_turns(schedule, agenda, rollout, (struct scheduled){.due = start, .origin = origin},
+              servers);
+    if (rollout->surge == 0)
+        return true;
+    schedule->surges++;
+    schedule->changes[surge].kind = PENDING_SURGE;
+    schedule->changes[surge].place = (uint32_t)schedule->count;
+    add(schedule, agenda,
+        &(struct scheduled){.due = start + (batches - 1) * rollout->every + rollout->drain +
+                                   rollout->down + rollout->boot,
+                            .origin = origin,
+                            .change = {.action = POOL_DRAIN,
+                                       .first = (server_id)first_spare,
+                                       .count = rollout->surge}});
     return true;
 }
 
@@ -109,15 +175,21 @@ struct scheduled schedule_read(const struct schedule *schedule, struct timer tim
         scheduled.settings = &schedule->large[pending->place].settings;
     else if (pending->kind == PENDING_TRAFFIC)
         scheduled.traffic = &schedule->large[pending->place].traffic;
-    else
+    else if (pending->kind == PENDING_CHANGE)
         scheduled.change.name.bytes = buffer_text(&schedule->names).bytes + pending->place;
     return scheduled;
 }
 
-struct scheduled schedule_take(struct schedule *schedule, struct agenda *agenda)
+struct scheduled schedule_take(struct schedule *schedule, struct agenda *agenda, uint32_t servers)
 {
     const struct timer timer = agenda->of[DUE_CHANGE].heap[0];
     const struct scheduled first = schedule_read(schedule, timer);
+    const struct pending_change *pending = &schedule->changes[timer.id];
+    if (pending->kind == PENDING_SURGE) { /* only now are the spares' numbers certain */
+        schedule->changes[pending->place].change.first = servers;
+        schedule->spares[schedule->spare_count++] =
+            (struct server_range){servers, first.change.count};
+    }
     agenda_cancel(agenda, DUE_CHANGE, timer.id);
     schedule->servers_to_come -= first.change.action == POOL_ADD ? first.change.count : 0;
     return first;

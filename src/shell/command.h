@@ -32,6 +32,7 @@ enum completion {
     COMPLETE_FILE,
     COMPLETE_SETTING,   /* key=value */
     COMPLETE_SWEEP,     /* key=value,value */
+    COMPLETE_QUANTITY,  /* a key that has a highest value */
     COMPLETE_BOUND,     /* figure= */
     COMPLETE_FIGURE,    /* and the keywords */
     COMPLETE_SUBJECT,   /* what follows EXPECT server or EXPECT load */

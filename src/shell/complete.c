@@ -81,6 +81,22 @@ static void offer_settings(struct completions *completions, bool of_shell, const
         offer(completions, shell_settings[id].name, suffix);
 }
 
+static void offer_keys(struct completions *completions, bool only_quantities)
+{
+    for (size_t id = 0; only_quantities && id < SETTING_COUNT; id++) {
+        const enum setting_type type = setting_table[id].type;
+        if (type != SETTING_IS_POLICY && type != SETTING_IS_KEYWORD && type != SETTING_IS_SEED &&
+            type != SETTING_IS_OUTCOMES)
+            offer(completions, setting_table[id].name, "");
+    }
+    offer_all(completions,
+              only_quantities ? (const char *const[]){"servers", "rate", NULL} : sweep_other_keys,
+              only_quantities ? "" : "=");
+    for (size_t i = 0; i < ORDER_OPTION_COUNT; i++)
+        if (!only_quantities || order_options[i].type != OPTION_IS_SWITCH)
+            offer(completions, order_options[i].key, only_quantities ? "" : "=");
+}
+
 static void offer_policies(struct completions *completions)
 {
     for (const struct policy *const *policy = policies; *policy; policy++)
@@ -103,7 +119,6 @@ static void offer_kind(struct completions *completions, const struct core *core,
 {
     static const char *const laws[] = {"const(",  "exp(",    "uniform(", "lognormal(",
                                        "pareto(", "forever", NULL};
-    static const char *const sweep_keys[] = {"rules", "servers", "rate", NULL};
     object_id object = 0;
     switch (kind) {
     case COMPLETE_CONNECTION:
@@ -125,8 +140,12 @@ static void offer_kind(struct completions *completions, const struct core *core,
     case COMPLETE_SETTING:
     case COMPLETE_SWEEP:
         offer_settings(completions, kind == COMPLETE_SETTING, "=");
-        offer_all(completions, kind == COMPLETE_SWEEP ? sweep_keys : NULL, "=");
+        if (kind == COMPLETE_SWEEP)
+            offer_keys(completions, false);
         offer_all(completions, kind == COMPLETE_SETTING ? keywords : NULL, "");
+        break;
+    case COMPLETE_QUANTITY:
+        offer_keys(completions, true);
         break;
     case COMPLETE_BOUND:
     case COMPLETE_FIGURE:
@@ -178,6 +197,30 @@ static void keep_after_last(struct text *word, char separator)
 {
     for (struct text before, after; text_cut(*word, separator, &before, &after);)
         *word = after;
+}
+
+/* The values of COMPARE's keys that are no settings. */
+static void offer_key_values(struct completions *completions, const struct core *core,
+                             struct text name)
+{
+    struct sweep_key key;
+    struct error unknown;
+    if (!sweep_find_key(name, &key, &unknown))
+        return;
+    if (key.kind == SWEEP_SCENARIO) {
+        completions->files = true;
+    } else if (key.kind == SWEEP_WITHOUT) {
+        const size_t length = completions->word.length;
+        keep_after_last(&completions->word, '+');
+        if (completions->word.length == length)
+            offer(completions, "none", "");
+        offer_servers(completions, core);
+    } else if (key.kind == SWEEP_OPTION) {
+        const struct command_option *option = command_option(
+            command_find(text_of(order_verbs[key.option->kind])), text_of(option_name(key.option)));
+        if (option)
+            offer_kind(completions, core, option->value, option->keywords);
+    }
 }
 
 /* The place in a command's arguments that the word stands at. */
@@ -235,6 +278,8 @@ static enum completion kind_at(const struct core *core, struct slot slot)
     const struct command *command = slot.command;
     if (command->remainder == REMAINDER_WORDS && command->completes[1] == COMPLETE_NOTHING)
         return command->completes[0];
+    if (command->completes[0] == COMPLETE_QUANTITY && slot.position > 0)
+        return command->completes[1];
     if (slot.position >= MAX_OPERANDS || (command->remainder == REMAINDER_NONE &&
                                           slot.position >= command->required + command->optional))
         return COMPLETE_NOTHING;
@@ -269,8 +314,8 @@ static bool complete_value(const struct core *core, const struct command *comman
     }
     if (option)
         offer_kind(completions, core, option->value, option->keywords);
-    else
-        offer_setting_values(completions, core, key);
+    else if (!offer_setting_values(completions, core, key) && kind == COMPLETE_SWEEP)
+        offer_key_values(completions, core, key);
     return true;
 }
 

@@ -50,7 +50,9 @@ bool files_find(struct shell *shell, struct text word, struct path *path, struct
         if (access(beside.text, F_OK) == 0 || access(path->text, F_OK) != 0)
             *path = beside;
     }
-    return !shell->safe || is_named(shell, path->text) ||
+    /* A policy can reach nothing, so it is enough that a -c names it. */
+    const bool is_own_policy = shell->source->kind == SOURCE_ARGUMENT && policy_is_file(name);
+    return !shell->safe || is_own_policy || is_named(shell, path->text) ||
            FAIL_AT(error, word, "--safe refuses to read %s, as the command line does not name it",
                    show(name).text);
 }

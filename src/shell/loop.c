@@ -3,6 +3,7 @@
 #include "shell/apply.h"
 #include "shell/commands/requests.h"
 #include "shell/commands/status.h"
+#include "shell/loading.h"
 #include "shell/problems.h"
 #include "shell/strays.h"
 
@@ -151,7 +152,8 @@ static bool run_prepared(struct shell *shell, struct source *source,
     if (source->kind == SOURCE_LESSON && !command->narrates &&
         !shell_show_line(shell, shell_prompt(shell).text, prepared->line, error))
         return false;
-    if (!call_bind(&call, prepared, error) || !command->run(shell, &call, error))
+    if (!call_bind(&call, prepared, error) ||
+        !((shell->loading && loading_skips(&call)) || command->run(shell, &call, error)))
         return tell_effect(shell, false, error);
     if (command->completes[0] == COMPLETE_SWEEP)
         caveats_follow_sweep(shell, &call);
@@ -225,6 +227,10 @@ static bool is_command(const struct prepared *prepared)
     const struct text next = prepared->words.first[1];
     if (!prepared->command || !prepared->command->common_word || prepared->words.count == 1)
         return prepared->command != NULL;
+    if (prepared->command->completes[1] == COMPLETE_BOUND) /* "Max load = 3" is no MAX */
+        return text_equal(prepared->words.first[0], prepared->command->name) ||
+               (prepared->words.count > 2 && is_letter(prepared->words.first[2].bytes[0]) &&
+                text_contains(prepared->words.first[2], '='));
     for (const char *const *keyword = prepared->command->keywords; keyword && *keyword; keyword++)
         if (prepared->words.count > 2 && text_starts_with(prepared->words.first[2], *keyword))
             return true;

@@ -77,6 +77,14 @@ static void run_prompt(struct shell *shell, bool greet)
     loop_run(shell);
 }
 
+static void set_policy(struct shell *shell, const char *path)
+{
+    const char quote = strchr(path, '"') ? '\'' : '"';
+    char command[PATH_MAX + 16];
+    snprintf(command, sizeof command, "SET policy=%c%s%c", quote, path, quote);
+    loop_run_text(shell, text_of(command), false);
+}
+
 static void run(struct shell *shell, const struct options *options)
 {
     const bool nothing_given = options->input_count == 0 && options->program_count == 0;
@@ -87,6 +95,8 @@ static void run(struct shell *shell, const struct options *options)
         const bool is_last_input = i + 1 == options->input_count && !prompts;
         if (input->kind == INPUT_COMMAND)
             loop_run_text(shell, text_of(input->text), is_last_input);
+        else if (policy_is_file(text_of(input->text)))
+            set_policy(shell, input->text);
         else
             run_file(shell, input->text, is_last_input);
     }

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "core/rules.h"
 #include "shell/apply.h"
+#include "shell/loading.h"
 #include "study/keys.h"
 #include "study/scenario.h"
 
@@ -142,7 +143,10 @@ void shell_message(struct shell *shell, const char *at, struct place place, enum
                  "%s:%" PRIu64 ":%zu: ", show(text_of(shell->files.names[source->file])).text,
                  GREATER(place.line, 1), GREATER(place.column, 1));
     }
-    console_message(&shell->console, where, colour, label, text);
+    if (shell->loading)
+        loading_hear(shell->loading, where, colour, label, text);
+    else
+        console_message(&shell->console, where, colour, label, text);
 }
 
 void shell_warn(struct shell *shell, const char *at, const char *format, ...)

@@ -41,6 +41,7 @@ struct shell {
     struct editing editing;
     struct caveats caveats;
     struct person *person;
+    struct loading *loading; /* if this shell only runs a file for another's scenario= */
 
     bool keep_going;
     bool safe;

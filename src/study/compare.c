@@ -2,11 +2,11 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
+#include "study/means.h"
 #include "study/parallel.h"
 #include "study/placements.h"
 #include "study/steadiness.h"
 
-#include <gsl/gsl_cdf.h>
 #include <math.h>
 
 struct run_result {
@@ -15,7 +15,10 @@ struct run_result {
     uint32_t pending;
     bool grows;
     bool collapses;
+    bool has_generated;
     struct digest digest;
+    bool met[NEEDY_COUNT];
+    char *error;
 };
 
 struct trials {
@@ -23,11 +26,19 @@ struct trials {
     const struct comparison *comparison;
     const struct replay *scenario;
     struct run_result *outcomes; /* row by row, run by run */
+    struct settings *settings;   /* by row, of its first run */
 };
 
 void comparison_free(struct comparison *comparison)
 {
+    for (size_t row = 0; row < sweep_rows(&comparison->sweep); row++) {
+        if (comparison->rows)
+            free(comparison->rows[row].error);
+        if (comparison->pools)
+            lineup_free(&comparison->pools[row].lineup);
+    }
     sweep_free(&comparison->sweep);
+    free(comparison->pools);
     free(comparison->rows);
     *comparison = (struct comparison){0};
 }
@@ -48,24 +59,28 @@ struct scenario_print scenario_print_of(struct text entries, uint64_t position)
 struct variant comparison_variant(const struct comparison *comparison, size_t row)
 {
     struct variant variant = sweep_variant(&comparison->sweep, row);
-    variant.like = comparison->like;
+    const struct row_pool *pool = comparison->pools ? &comparison->pools[row] : NULL;
+    if (pool) {
+        variant.like = pool->like;
+        variant.lineup = pool->lineup.absence_count > 0 ? &pool->lineup : NULL;
+    }
     return variant;
 }
 
 struct replay comparison_replay(const struct comparison *comparison, size_t row,
                                 const struct replay *scenario, struct variant *variant)
 {
+    const struct sweep_value *own = sweep_value_of(&comparison->sweep, row, SWEEP_SCENARIO);
     *variant = comparison_variant(comparison, row);
-    return (struct replay){.entries = scenario->entries,
+    return (struct replay){.entries = own ? buffer_text(&own->entries) : scenario->entries,
                            .variant = variant,
                            .progress = scenario->progress,
                            .hash_seed = scenario->hash_seed};
 }
 
-static bool run_trial(struct jobs *jobs, size_t index, struct progress *progress,
-                      struct error *error)
+static bool measure_trial(const struct trials *trials, size_t index, struct progress *progress,
+                          struct error *error)
 {
-    const struct trials *trials = CONTAINER_OF(jobs, struct trials, jobs);
     struct variant variant;
     struct replay replay = comparison_replay(trials->comparison, index / trials->comparison->runs,
                                              trials->scenario, &variant);
@@ -77,6 +92,12 @@ static bool run_trial(struct jobs *jobs, size_t index, struct progress *progress
     struct simulation simulation;
     if (!replay_run(&replay, &simulation, error))
         return false;
+    const struct settings settings = needs_settings_of(simulation.core);
+    for (needy_id id = 0; id < NEEDY_COUNT; id++)
+        outcome->met[id] = need_is_met(id, &settings);
+    if (variant.run == 0)
+        trials->settings[index / trials->comparison->runs] = settings;
+    outcome->has_generated = simulation.has_generated;
     outcome->digest = digest;
     outcome->skipped = simulation_skipped(&simulation);
     outcome->pending = core_census(simulation.core).scheduled;
@@ -87,37 +108,33 @@ static bool run_trial(struct jobs *jobs, size_t index, struct progress *progress
     return measured;
 }
 
-/* Welford's method, over the runs in which the figure is defined. Runs that agree give exactly
- * their value and a margin of exactly 0. */
-static void summarise_figure(const struct run_result *outcomes, uint32_t runs, enum figure_id id,
-                             struct compared *row)
+static bool run_trial(struct jobs *jobs, size_t index, struct progress *progress,
+                      struct error *error)
 {
-    double count = 0;
-    double mean = 0;
-    double squares = 0;
-    for (uint32_t run = 0; run < runs; run++) {
-        const double value = outcomes[run].figures.values[id];
-        if (isnan(value))
-            continue;
-        const double deviation = value - mean;
-        mean += deviation / ++count;
-        squares += deviation * (value - mean);
-    }
-    row->means.values[id] = count > 0 ? mean : NAN;
-    row->margins.values[id] =
-        count > 1 ? gsl_cdf_tdist_Pinv(0.975, count - 1) * sqrt(squares / (count - 1) / count)
-                  : NAN;
+    const struct trials *trials = CONTAINER_OF(jobs, struct trials, jobs);
+    if (measure_trial(trials, index, progress, error))
+        return true;
+    if (error->kind != ERROR_HALTED)
+        return false;
+    trials->outcomes[index].error = memory_string(text_of(error->message));
+    return trials->outcomes[index].error || FAIL_MEMORY(error);
 }
 
-static void summarise(const struct run_result *outcomes, uint32_t runs, struct compared *row)
+static void summarise(struct run_result *outcomes, uint32_t runs, struct compared *row)
 {
-    for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
-        summarise_figure(outcomes, runs, id, row);
-    /* Runs that differ can share a quantile's bucket, which does not make it exact. */
-    double *margins = row->margins.values;
-    for (enum figure_id id = 0; margins[FIGURE_MEAN_TIME] > 0 && id < FIGURE_COUNT; id++)
-        if (figure_is(id, FIGURE_IS_QUANTILE))
-            margins[id] = fmax(margins[id], row->means.values[id] / (2 * HISTOGRAM_STEPS));
+    struct means means = {0};
+    for (uint32_t run = 0; run < runs; run++) {
+        if (outcomes[run].error) {
+            *row = (struct compared){.means = figures_undefined(),
+                                     .margins = figures_undefined(),
+                                     .skipped = NAN,
+                                     .error = outcomes[run].error};
+            outcomes[run].error = NULL;
+            return;
+        }
+        means_add(&means, &outcomes[run].figures);
+    }
+    means_finish(&means, &row->means, &row->margins);
     for (uint32_t run = 0; run < runs; run++) {
         row->skipped += (double)outcomes[run].skipped;
         row->collapses += outcomes[run].collapses;
@@ -128,20 +145,102 @@ static void summarise(const struct run_result *outcomes, uint32_t runs, struct c
     row->grows = row->grows && row->collapses == 0; /* which says more */
     /* The mean of the runs that did recover would make light of those that did not. */
     if (row->collapses > 0)
-        row->means.values[FIGURE_RECOVERY] = margins[FIGURE_RECOVERY] = NAN;
+        row->means.values[FIGURE_RECOVERY] = row->margins.values[FIGURE_RECOVERY] = NAN;
 }
 
 /* A compared capacity goes to every server, so their own may differ. */
+static bool find_pool(struct row_pool *pool, const struct sweep_value *without,
+                      struct replay replay, struct error *error)
+{
+    struct variant plain = *replay.variant;
+    struct simulation opened;
+    plain.servers = 0;
+    plain.failure = NULL;
+    plain.held = plain.held.resizes_pool && !without ? plain.held : (struct setting_change){0};
+    replay.variant = &plain;
+    if (!without)
+        return replay_find_like_servers(&replay, &pool->like, error) &&
+               like_servers_check(&pool->like, error);
+    replay.variant = NULL;
+    if (!replay_open(&replay, &opened, error))
+        return false;
+    const bool found =
+        lineup_without(&pool->lineup, replay.entries, opened.core, text_of(without->names), error);
+    simulation_free(&opened);
+    return found;
+}
+
+static bool check_rate(struct text entries, struct error *error)
+{
+    struct entry_reader reader = {.bytes = entries};
+    for (const struct entry *entry; (entry = entry_read(&reader));)
+        if (entry->kind == ENTRY_TRAFFIC || entry->kind == ENTRY_AT_TRAFFIC ||
+            entry->kind == ENTRY_TRACE)
+            return true;
+    return FAIL(error, "rate= needs TRAFFIC or REPLAY in the scenario");
+}
+
+/* Puts the key and value at fault before an error. Returns false. */
+static bool blame(const struct sweep *sweep, size_t row, enum sweep_kind kind, struct error *error)
+{
+    const struct sweep_value *value = sweep_value_of(sweep, row, kind);
+    const struct error cause = *error;
+    if (value && error->kind == ERROR_INPUT)
+        error_set(error, ERROR_INPUT, NULL, "with %s=%s: %s", sweep_other_keys[kind - SWEEP_RULES],
+                  value->text.text, cause.message);
+    return false;
+}
+
+/* An earlier row that differs only in keys that have no say in the pool, or else the row itself. */
+static size_t first_of_pool(const struct sweep *sweep, size_t row)
+{
+    size_t first = row;
+    for (size_t key = 0; key < sweep->key_count; key++)
+        if (sweep->keys[key].kind < SWEEP_WITHOUT)
+            first -= sweep_value_index(sweep, row, key) * sweep_stride(sweep, key);
+    return first;
+}
+
+static bool prepare_row(struct comparison *comparison, size_t row, const struct replay *scenario,
+                        struct error *error)
+{
+    const struct sweep *sweep = &comparison->sweep;
+    const struct sweep_value *without = sweep_value_of(sweep, row, SWEEP_WITHOUT);
+    const size_t first = first_of_pool(sweep, row);
+    struct variant variant;
+    const struct replay replay = comparison_replay(comparison, row, scenario, &variant);
+    if (first < row && !without) {
+        if (comparison->pools)
+            comparison->pools[row].like = comparison->pools[first].like;
+        return true;
+    }
+    return progress_report(scenario->progress, -1, error) &&
+           variant_check(&variant, replay.entries, error) &&
+           (variant.rate == 0 || check_rate(replay.entries, error)) &&
+           (!comparison->pools || find_pool(&comparison->pools[row], without, replay, error) ||
+            blame(sweep, row, SWEEP_WITHOUT, error));
+}
+
 bool comparison_prepare(struct comparison *comparison, const struct replay *scenario,
                         struct error *error)
 {
-    if (!sweep_has(&comparison->sweep, SWEEP_SERVERS))
-        return true;
-    const struct variant first = sweep_variant(&comparison->sweep, 0);
-    const struct variant held = {.held = first.held};
-    struct replay opening = *scenario;
-    opening.variant = held.held.resizes_pool ? &held : NULL;
-    return replay_find_like_servers(&opening, &comparison->like, error);
+    const struct sweep *sweep = &comparison->sweep;
+    if ((sweep_has(sweep, SWEEP_SERVERS) || sweep_has(sweep, SWEEP_WITHOUT)) &&
+        !(comparison->pools = memory_new(sweep_rows(sweep), sizeof *comparison->pools)))
+        return FAIL_MEMORY(error);
+    for (size_t row = 0; row < sweep_rows(sweep); row++)
+        if (!prepare_row(comparison, row, scenario, error))
+            return blame(sweep, row, SWEEP_SCENARIO, error);
+    return true;
+}
+
+static void note_outcome(struct comparison *comparison, const struct run_result *outcome)
+{
+    comparison->read = settings_either(comparison->read, outcome->digest.read);
+    comparison->most_pending = GREATER(comparison->most_pending, outcome->pending);
+    comparison->has_generated = comparison->has_generated || outcome->has_generated;
+    for (needy_id id = 0; id < NEEDY_COUNT; id++)
+        comparison->met[id] = comparison->met[id] || outcome->met[id];
 }
 
 bool comparison_run(struct comparison *comparison, const struct replay *scenario,
@@ -153,21 +252,33 @@ bool comparison_run(struct comparison *comparison, const struct replay *scenario
                     COMPARE_MAX_REPLAYS);
     if (!comparison_prepare(comparison, scenario, error))
         return false;
-    struct trials trials = {{rows * comparison->runs, run_trial}, comparison, scenario, NULL};
+    struct trials trials = {{rows * comparison->runs, run_trial}, comparison, scenario, NULL, NULL};
+    trials.settings = memory_new(rows, sizeof *trials.settings);
     trials.outcomes = memory_new(trials.jobs.count, sizeof *trials.outcomes);
     comparison->rows = memory_new(rows, sizeof *comparison->rows);
-    const bool ran = trials.outcomes && comparison->rows
+    const bool ran = trials.outcomes && trials.settings && comparison->rows
                          ? parallel_run(&trials.jobs, scenario->progress, error)
                          : FAIL_MEMORY(error);
     for (size_t row = 0; ran && row < rows; row++)
         summarise(&trials.outcomes[row * comparison->runs], comparison->runs,
                   &comparison->rows[row]);
-    for (size_t job = 0; ran && job < trials.jobs.count; job++) {
-        comparison->read = settings_either(comparison->read, trials.outcomes[job].digest.read);
-        comparison->most_pending = GREATER(comparison->most_pending, trials.outcomes[job].pending);
+    for (size_t job = 0; trials.outcomes && job < trials.jobs.count; job++) {
+        note_outcome(comparison, &trials.outcomes[job]);
+        free(trials.outcomes[job].error);
     }
+    if (ran)
+        comparison->settings = trials.settings[0];
+    free(trials.settings);
     free(trials.outcomes);
     return ran;
+}
+
+bool comparison_has_errors(const struct comparison *comparison)
+{
+    for (size_t row = 0; row < sweep_rows(&comparison->sweep); row++)
+        if (comparison->rows[row].error)
+            return true;
+    return false;
 }
 
 static bool rows_agree(const struct compared *a, const struct compared *b)
@@ -176,7 +287,7 @@ static bool rows_agree(const struct compared *a, const struct compared *b)
         if (a->means.values[id] != b->means.values[id] &&
             !(isnan(a->means.values[id]) && isnan(b->means.values[id])))
             return false;
-    return a->digest == b->digest && a->skipped == b->skipped;
+    return !a->error && !b->error && a->digest == b->digest && a->skipped == b->skipped;
 }
 
 bool comparison_key_is_idle(const struct comparison *comparison, size_t key)

@@ -3,6 +3,7 @@
 #define LBSH_STUDY_COMPARE_H
 
 #include "study/figures.h"
+#include "study/needs.h"
 #include "study/sweep.h"
 #include "study/why.h"
 
@@ -15,6 +16,13 @@ struct compared {
     bool grows;         /* its queues grow without bound */
     uint32_t collapses; /* the runs in which it did not recover from its faults */
     uint64_t digest;    /* of the decisions of all its runs */
+    char *error;        /* why a run of it halted, and then it has no figures; or NULL */
+};
+
+/* What a row's variant has to know of its pool. */
+struct row_pool {
+    struct like_servers like;
+    struct lineup lineup;
 };
 
 /* Tells a scenario from another, and from itself once it has changed. */
@@ -28,10 +36,13 @@ struct scenario_print {
 struct comparison {
     struct sweep sweep;
     uint32_t runs;
-    struct like_servers like;
+    struct row_pool *pools; /* by row; NULL if no key changes who is in the pool */
     struct compared *rows;
     uint32_t most_pending;       /* scheduled changes that had not fired at the end of a replay */
     struct setting_set read;     /* by any policy that was in force at a decision */
+    bool met[NEEDY_COUNT];       /* what had all that it needs at the end of some replay */
+    struct settings settings;    /* as the needs see them, at the end of one */
+    bool has_generated;          /* some replay had TRAFFIC or REPLAY */
     struct scenario_print print; /* of what was compared */
 };
 
@@ -39,20 +50,23 @@ void comparison_free(struct comparison *comparison);
 
 struct scenario_print scenario_print_of(struct text entries, uint64_t position);
 
-/* Finds what the variants need to know of the scenario. */
+/* Checks the keys against each row's scenario, and finds what the variants need to know of it. */
 bool comparison_prepare(struct comparison *comparison, const struct replay *scenario,
                         struct error *error);
 
 /* Prepares, and fills in the rows for the sweep and the runs. Run 0 has the scenario's own random
- * numbers. */
+ * numbers. A replay that halts fails only its row. */
 bool comparison_run(struct comparison *comparison, const struct replay *scenario,
                     struct error *error);
 
 struct variant comparison_variant(const struct comparison *comparison, size_t row);
 
-/* The replay that gives a row's first run. It points to `variant`, which this fills in. */
+/* The replay that gives a row's first run. It points to `variant`, which this fills in, and into
+ * the comparison. A row with a scenario of its own does not read the entries of `scenario`. */
 struct replay comparison_replay(const struct comparison *comparison, size_t row,
                                 const struct replay *scenario, struct variant *variant);
+
+bool comparison_has_errors(const struct comparison *comparison);
 
 /* Whether a key has several values, and neither a decision nor a figure depends on which. */
 bool comparison_key_is_idle(const struct comparison *comparison, size_t key);

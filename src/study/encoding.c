@@ -220,3 +220,23 @@ struct entry *entry_read(struct entry_reader *reader)
     }
     return entry;
 }
+
+size_t entries_opening(struct text entries)
+{
+    struct entry_reader reader = {.bytes = entries};
+    size_t length = 0;
+    for (const struct entry *entry; (entry = entry_read(&reader));
+         length = entries.length - reader.bytes.length)
+        if (entry_brings_requests(entry) || entry->kind == ENTRY_WAIT)
+            break;
+    return length;
+}
+
+bool entries_bring_requests(struct text entries)
+{
+    struct entry_reader reader = {.bytes = entries};
+    for (const struct entry *entry; (entry = entry_read(&reader));)
+        if (entry_brings_requests(entry))
+            return true;
+    return false;
+}

@@ -28,4 +28,9 @@ struct entry_reader {
 /* NULL at the end. */
 struct entry *entry_read(struct entry_reader *reader);
 
+/* The bytes before the first request or WAIT. They shape the pool. */
+size_t entries_opening(struct text entries);
+
+bool entries_bring_requests(struct text entries);
+
 #endif

@@ -32,7 +32,7 @@ struct worker {
     pthread_t thread;
 };
 
-static size_t core_count(void)
+size_t parallel_cores(void)
 {
 #ifdef __linux__
     cpu_set_t allowed;
@@ -96,7 +96,7 @@ bool parallel_run(struct jobs *jobs, struct progress *progress, struct error *er
     for (size_t i = 0; i < MOST_THREADS; i++)
         workers[i] = (struct worker){
             .progress = {keep_going}, .crew = &crew, .reports = i == 0, .failed_job = SIZE_MAX};
-    const size_t cores = core_count();
+    const size_t cores = parallel_cores();
     const size_t count =
         start_helpers(workers, LESSER(LESSER(cores, jobs->count), (size_t)MOST_THREADS));
     work(&workers[0]);

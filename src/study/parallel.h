@@ -11,6 +11,8 @@ struct jobs {
     bool (*run)(struct jobs *jobs, size_t index, struct progress *progress, struct error *error);
 };
 
+size_t parallel_cores(void);
+
 /* Stops at a failure, and gives that of the first job that failed. `progress`, which may be NULL,
  * is called only on the calling thread. */
 bool parallel_run(struct jobs *jobs, struct progress *progress, struct error *error);

@@ -70,9 +70,8 @@ static void describe(struct sink *sink, const struct core *core, const struct de
 static bool listen(const struct comparison *comparison, const struct replay *scenario, size_t row,
                    struct follower *follower, struct error *error)
 {
-    const struct variant variant = comparison_variant(comparison, row);
-    struct replay replay = *scenario;
-    replay.variant = &variant;
+    struct variant variant;
+    struct replay replay = comparison_replay(comparison, row, scenario, &variant);
     replay.sink = &follower->sink;
     follower->seen = 0;
     return replay_listen(&replay, error) && (!follower->failed || FAIL_MEMORY(error));

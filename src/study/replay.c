@@ -98,6 +98,10 @@ static bool run_listening(const struct replay *replay, struct variant_reader *re
 
 bool replay_run(const struct replay *replay, struct simulation *simulation, struct error *error)
 {
+    if (replay->variant && replay->variant->failure) {
+        error_set(error, ERROR_HALTED, NULL, "%s", replay->variant->failure);
+        return false;
+    }
     struct variant_reader reader = variant_reader_of(replay->variant, replay->entries);
     const struct entry *first = variant_read(&reader);
     if (replay->rewriting)
@@ -146,20 +150,9 @@ struct setting_change replay_closing_settings(const struct replay *replay)
     return closing;
 }
 
-static size_t opening_length(struct text entries)
-{
-    struct entry_reader reader = {.bytes = entries};
-    size_t length = 0;
-    for (const struct entry *entry; (entry = entry_read(&reader));
-         length = entries.length - reader.bytes.length)
-        if (entry_brings_requests(entry) || entry->kind == ENTRY_WAIT)
-            break;
-    return length;
-}
-
 enum pool_future replay_pool_future(const struct replay *replay)
 {
-    const size_t after_opening = replay->entries.length - opening_length(replay->entries);
+    const size_t after_opening = replay->entries.length - entries_opening(replay->entries);
     struct entry_reader reader = {.bytes = replay->entries};
     enum pool_future future = POOL_STAYS;
     for (const struct entry *entry; (entry = entry_read(&reader));) {
@@ -174,15 +167,21 @@ enum pool_future replay_pool_future(const struct replay *replay)
     return future;
 }
 
+bool replay_open(const struct replay *replay, struct simulation *simulation, struct error *error)
+{
+    const struct replay opening = {
+        .entries = {replay->entries.bytes, entries_opening(replay->entries)},
+        .variant = replay->variant,
+        .progress = replay->progress,
+        .hash_seed = replay->hash_seed};
+    return replay_run(&opening, simulation, error);
+}
+
 bool replay_find_like_servers(const struct replay *replay, struct like_servers *like,
                               struct error *error)
 {
-    const struct replay opening = {
-        .entries = {replay->entries.bytes, opening_length(replay->entries)},
-        .variant = replay->variant,
-        .hash_seed = replay->hash_seed};
     struct simulation simulation;
-    if (!replay_run(&opening, &simulation, error))
+    if (!replay_open(replay, &simulation, error))
         return false;
     const struct server_facts first = core_server(simulation.core, 0);
     const char *difference = NULL;
@@ -196,7 +195,8 @@ bool replay_find_like_servers(const struct replay *replay, struct like_servers *
                                                       : NULL;
     }
     like->is_final = replay_pool_future(replay) != POOL_IS_RESHAPED;
-    like->opening = opening.entries.length;
+    like->opening = entries_opening(replay->entries);
+    like->difference = difference;
     like->description = (struct pool_change){.action = POOL_SERVER,
                                              .has_capacity = first.own_capacity,
                                              .capacity = first.capacity,
@@ -204,8 +204,14 @@ bool replay_find_like_servers(const struct replay *replay, struct like_servers *
                                              .workers = first.own_workers ? first.workers : 0,
                                              .speed = first.speed == 1 ? 0 : first.speed};
     simulation_free(&simulation);
-    return !difference || FAIL(error,
-                               "changing the number of servers needs a pool of like servers, but "
-                               "these differ in %s",
-                               difference);
+    return true;
+}
+
+bool like_servers_check(const struct like_servers *like, struct error *error)
+{
+    return !like->difference ||
+           FAIL(error,
+                "changing the number of servers needs a pool of like servers, but "
+                "these differ in %s; COMPARE's without= leaves some out",
+                like->difference);
 }

@@ -45,8 +45,14 @@ struct setting_change replay_closing_settings(const struct replay *replay);
 enum pool_future { POOL_STAYS, POOL_IS_DISTURBED, POOL_IS_RESHAPED /* by SERVER or ADD */ };
 enum pool_future replay_pool_future(const struct replay *replay);
 
-/* Fails unless the servers are alike when the first request comes. A variant may hold settings. */
+/* As replay_run, but only up to the first request or WAIT. */
+bool replay_open(const struct replay *replay, struct simulation *simulation, struct error *error);
+
+/* What the servers are like by then. A variant may hold settings and options. */
 bool replay_find_like_servers(const struct replay *replay, struct like_servers *like,
                               struct error *error);
+
+/* Fails unless they are alike. */
+bool like_servers_check(const struct like_servers *like, struct error *error);
 
 #endif

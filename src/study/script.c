@@ -141,6 +141,10 @@ static void write_rollout(struct buffer *out, const struct rollout *rollout)
         buffer_format(out, " batch=%" PRIu32, rollout->batch);
     if (rollout->drain > 0)
         buffer_format(out, " drain=%s", micros_text(rollout->drain).text);
+    if (rollout->surge > 0)
+        buffer_format(out, " surge=%" PRIu32, rollout->surge);
+    if (rollout->boot > 0)
+        buffer_format(out, " boot=%s", micros_text(rollout->boot).text);
     if (rollout->at.time > 0 || !rollout->at.from_now) {
         buffer_add_string(out, " at=");
         write_moment(out, rollout->at);

@@ -132,9 +132,8 @@ bool comparison_write_placements(const struct comparison *comparison, const stru
     grid->most = LESSER(2 * (size_t)style->rows, (size_t)MOST_LINES); /* evictions add lines */
     bool going = true;
     for (; going && !grid->overflows && grid->row < rows; grid->row++) {
-        const struct variant variant = comparison_variant(comparison, grid->row);
-        struct replay replay = *scenario;
-        replay.variant = &variant;
+        struct variant variant;
+        struct replay replay = comparison_replay(comparison, grid->row, scenario, &variant);
         replay.sink = &grid->sink;
         grid->next = 0;
         going = replay_listen(&replay, error);

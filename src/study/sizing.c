@@ -1,7 +1,8 @@
 #include "study/sizing.h"
 
+#include "study/bisection.h"
+#include "study/ranking.h"
 #include "study/reason.h"
-#include "study/steadiness.h"
 #include "study/theory.h"
 
 #include <inttypes.h>
@@ -9,6 +10,7 @@
 
 /* What a trial ran into that more servers would not mend. */
 struct obstacles {
+    struct sink sink;
     struct shown pinned_object;
     bool pin_rejected;
     bool pin_waited;
@@ -17,7 +19,7 @@ struct obstacles {
 };
 
 struct search {
-    struct sink sink; /* notes the obstacles */
+    struct bisection bisection; /* of the numbers of working servers */
     const struct replay *scenario;
     const struct settings *settings;
     struct figures bounds;
@@ -27,12 +29,13 @@ struct search {
     enum pool_future future;
     bool has_faults;
     bool has_path; /* then nothing simple can be said of what a pool can do at best */
-    struct obstacles obstacles;
+    bool must_keep_up;
+    struct ranking ranking; /* of a mixed pool */
 };
 
 static void on_decided(struct sink *sink, const struct core *core, const struct decision *decision)
 {
-    struct obstacles *obstacles = &CONTAINER_OF(sink, struct search, sink)->obstacles;
+    struct obstacles *obstacles = CONTAINER_OF(sink, struct obstacles, sink);
     if (decision->cause == CAUSE_REPEAT)
         return;
     if (decision->reason.rule != RULE_PIN && decision->reason.rule != RULE_PIN_FULL &&
@@ -52,104 +55,70 @@ static void on_decided(struct sink *sink, const struct core *core, const struct 
         obstacles->pin_waited = true;
 }
 
-/* Work that can never end is as good as failed. */
-static double drops_of(const struct figures *figures)
+static bool is_mixed(const struct search *search)
 {
-    return figures->values[FIGURE_FAILED] + figures->values[FIGURE_STUCK];
+    return search->variant.like.difference != NULL;
 }
 
-double size_drop_share(const struct figures *figures)
-{
-    return figures->values[FIGURE_REQUESTS] > 0
-               ? drops_of(figures) / figures->values[FIGURE_REQUESTS]
-               : NAN;
-}
-
-static double judged(const struct figures *figures, enum figure_id id)
-{
-    const double drops = drops_of(figures);
-    if (id == FIGURE_FAIL_RATE && drops > 0)
-        return drops / (drops + figures->values[FIGURE_SUCCEEDED]);
-    return id == FIGURE_DROP_RATE ? size_drop_share(figures)
-           : id == FIGURE_FAILED  ? drops
-                                  : figures->values[id];
-}
-
-static bool covers_all_drops(const struct figures *bounds)
-{
-    return !isnan(bounds->values[FIGURE_DROP_RATE]) || !isnan(bounds->values[FIGURE_FAIL_RATE]) ||
-           !isnan(bounds->values[FIGURE_FAILED]);
-}
-
-/* The first figure over its bound, or FIGURE_COUNT. An undefined one is over none. */
-static enum figure_id first_miss(const struct figures *bounds, const struct figures *figures)
-{
-    enum figure_id id = 0;
-    while (id < FIGURE_COUNT && !(judged(figures, id) > bounds->values[id]))
-        id++;
-    const bool fails_otherwise =
-        drops_of(figures) > figures->values[FIGURE_REJECTED] + figures->values[FIGURE_LOST];
-    return id == FIGURE_COUNT && fails_otherwise && !covers_all_drops(bounds) ? FIGURE_FAILED : id;
-}
-
-/* A client that is away when the scenario ends may yet be lost. */
-static bool measure(struct core *core, struct figures *figures, struct progress *progress,
-                    struct error *error)
-{
-    if (!figures_finish(core, figures, progress, error))
-        return false;
-    const struct figures at_last = figures_of_counts(core);
-    for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
-        if (figure_is(id, FIGURE_COUNTS_DROPS) || id == FIGURE_SUCCEEDED)
-            figures->values[id] = at_last.values[id];
-    return true;
-}
-
-static bool try_variant(struct search *search, const struct variant *variant,
-                        struct size_trial *trial, struct error *error)
+/* `obstacles` may be NULL. */
+static bool try_variant(const struct search *search, const struct variant *variant,
+                        struct progress *progress, struct obstacles *obstacles,
+                        struct attempt *attempt, struct error *error)
 {
     struct replay replay = *search->scenario;
-    struct simulation simulation;
     replay.variant = variant;
-    replay.sink = &search->sink;
-    search->obstacles = (struct obstacles){0};
-    if (!progress_report(replay.progress, -1, error) || !replay_run(&replay, &simulation, error))
-        return false;
-    trial->skipped = simulation_skipped(&simulation);
-    trial->pending = core_census(simulation.core).scheduled;
-    trial->grows = steadiness_of(&simulation) == GROWING_WITHOUT_BOUND;
-    const bool measured = measure(simulation.core, &trial->figures, replay.progress, error);
-    simulation_free(&simulation);
-    trial->servers = variant->servers + search->spare;
-    trial->meets = measured && first_miss(&search->bounds, &trial->figures) == FIGURE_COUNT;
-    return measured;
+    replay.progress = progress;
+    if (obstacles) {
+        *obstacles = (struct obstacles){.sink = {.decided = on_decided}};
+        replay.sink = &obstacles->sink;
+    }
+    return attempt_run(&replay, 1, attempt, error);
 }
 
-static bool try_servers(struct search *search, uint32_t working, struct size_trial *trial,
-                        struct error *error)
+static bool try_servers(const struct search *search, uint32_t working, struct progress *progress,
+                        struct obstacles *obstacles, struct attempt *attempt, struct error *error)
 {
     struct variant variant = search->variant;
-    variant.servers = working;
-    return try_variant(search, &variant, trial, error);
+    struct lineup lineup = {0};
+    variant.servers = is_mixed(search) ? 0 : working;
+    variant.lineup = is_mixed(search) ? &lineup : NULL;
+    const bool tried =
+        (!is_mixed(search) || ranking_lineup(&search->ranking, search->scenario->entries, working,
+                                             search->spare, &lineup, error)) &&
+        try_variant(search, &variant, progress, obstacles, attempt, error);
+    lineup_free(&lineup);
+    return tried;
+}
+
+static struct size_trial trial_of(const struct search *search, int64_t working,
+                                  const struct attempt *attempt)
+{
+    return (struct size_trial){working > 0 ? (uint32_t)working + search->spare : 0, *attempt,
+                               bounds_are_met(&search->bounds, attempt)};
 }
 
 static void append_cause(const struct search *search, enum figure_id missed,
-                         const struct size_trial *trial, struct error *error)
+                         const struct obstacles *obstacles, const struct attempt *attempt,
+                         struct error *error)
 {
     const bool of_time =
         figure_is(missed, FIGURE_RUNS_OUT) && !figure_is(missed, FIGURE_COUNTS_DROPS);
     const bool of_drops = figure_is(missed, FIGURE_COUNTS_DROPS);
-    const struct obstacles *obstacles = &search->obstacles;
     if (of_drops && obstacles->pin_rejected)
         error_append(error,
                      ", because %s is pinned to a server that has reached its capacity; raise "
                      "the capacity or SET sticky=off",
                      obstacles->pinned_object.text);
-    else if (of_time && trial->figures.values[FIGURE_MEAN_WAIT] == 0)
+    else if (of_time && attempt->figures.values[FIGURE_MEAN_WAIT] == 0 && !search->has_path)
         error_append(error, ", because the durations themselves are that long");
     else if (of_time && obstacles->pin_waited)
         error_append(error, ", because an object's requests are pinned to one server and wait "
                             "there; add workers or SET sticky=off");
+    else if (of_drops && attempt->figures.values[FIGURE_STUCK] > 0)
+        error_append(error, "; requests on a hung server never end, unless timeout= ends them");
+    else if (of_drops && attempt->figures.values[FIGURE_TIMEOUTS] > 0 && !search->has_faults &&
+             !obstacles->crowded)
+        error_append(error, ", because some take longer than timeout= allows");
     else if (of_drops && search->has_faults)
         error_append(
             error,
@@ -163,26 +132,22 @@ static void append_cause(const struct search *search, enum figure_id missed,
 }
 
 /* Ends an error that has named a pool with what that pool missed, and why. Returns false. */
-static bool append_miss(const struct search *search, const struct size_trial *trial,
-                        struct error *error)
+static bool append_miss(const struct search *search, const struct obstacles *obstacles,
+                        const struct attempt *attempt, struct error *error)
 {
-    const enum figure_id id = first_miss(&search->bounds, &trial->figures);
-    const double value = judged(&trial->figures, id);
-    struct buffer text = {0};
-    cell_write_text(figure_cell(id, value), &plain_style, &text);
-    error_append(error, ", %s is %s%s", figure_table[id].name, buffer_string(&text),
-                 value == trial->figures.values[id] ? "" : " with all that failed");
-    buffer_free(&text);
-    append_cause(search, id, trial, error);
+    error_append(error, ", %s", bounds_describe_miss(&search->bounds, attempt).text);
+    if (!attempt->halted)
+        append_cause(search, bounds_first_miss(&search->bounds, attempt), obstacles, attempt,
+                     error);
     return false;
 }
 
-static bool fail_proved(const struct search *search, const struct size_trial *trial,
-                        struct error *error)
+static bool fail_proved(const struct search *search, const struct obstacles *obstacles,
+                        const struct attempt *attempt, struct error *error)
 {
     error_set(error, ERROR_INPUT, NULL,
               "no number of servers will do: even with a server for each connection");
-    return append_miss(search, trial, error);
+    return append_miss(search, obstacles, attempt, error);
 }
 
 /* A better server may come later, and a pool that may drop requests may drop the hard ones. */
@@ -191,7 +156,7 @@ static bool ideal_is_best(const struct search *search)
     for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
         if (figure_is(id, FIGURE_COUNTS_DROPS) && search->bounds.values[id] > 0)
             return false;
-    return search->future != POOL_IS_RESHAPED && !search->has_path;
+    return search->future != POOL_IS_RESHAPED && !search->has_path && !is_mixed(search);
 }
 
 /* Hashing and chance need more servers than there are connections, but not without end. */
@@ -222,7 +187,9 @@ static struct variant boundless_of(struct variant ideal)
 static bool check_possible(struct search *search, uint32_t live_servers, struct error *error)
 {
     struct variant ideal = search->variant;
-    struct size_trial trial;
+    struct progress *progress = search->scenario->progress;
+    struct obstacles obstacles;
+    struct attempt trial;
     ideal.fixed_pool = true;
     ideal.held.given.has[SETTING_POLICY] = ideal.held.given.has[SETTING_STALE] = true;
     ideal.held.values.policy = policy_find(TEXT("least-conn"));
@@ -230,30 +197,28 @@ static bool check_possible(struct search *search, uint32_t live_servers, struct 
     ideal.held.given.has[SETTING_BALANCERS] = true;
     ideal.held.values.balancers = 1;
     const struct variant boundless = boundless_of(ideal);
-    if (!try_variant(search, &boundless, &trial, error))
+    if (!try_variant(search, &boundless, progress, &obstacles, &trial, error) ||
+        !bounds_check_defined(&search->bounds, &trial, search->has_path, error))
         return false;
-    ideal.servers = (uint32_t)LESSER(trial.figures.values[FIGURE_PEAK_ACTIVE] + 1, MAX_SERVERS);
-    for (enum figure_id id = 0; id < FIGURE_COUNT; id++) {
-        const bool of_time = figure_is(id, FIGURE_RUNS_OUT);
-        if (!isnan(search->bounds.values[id]) && isnan(trial.figures.values[id]) &&
-            (of_time || figure_is(id, FIGURE_COUNTS_DROPS)) &&
-            !(search->has_path && trial.figures.values[FIGURE_FAILED] > 0))
-            return FAIL(error, "%s is undefined here: no request%s has been counted",
-                        figure_table[id].name, of_time ? " with a duration" : "");
-        if (!of_time)
-            trial.figures.values[id] = NAN; /* only its times say anything of a real pool */
+    if (trial.halted) {
+        *error = trial.halt;
+        return false;
     }
-    if (first_miss(&search->bounds, &trial.figures) < FIGURE_COUNT && ideal_is_best(search))
-        return fail_proved(search, &trial, error);
-    if (!try_variant(search, &ideal, &trial, error))
+    ideal.servers = (uint32_t)LESSER(trial.figures.values[FIGURE_PEAK_ACTIVE] + 1, MAX_SERVERS);
+    for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
+        if (!figure_is(id, FIGURE_RUNS_OUT))
+            trial.figures.values[id] = NAN; /* only its times say anything of a real pool */
+    if (!bounds_are_met(&search->bounds, &trial) && ideal_is_best(search))
+        return fail_proved(search, &obstacles, &trial, error);
+    if (!try_variant(search, &ideal, progress, &obstacles, &trial, error))
         return false;
-    const enum figure_id miss = first_miss(&search->bounds, &trial.figures);
+    const enum figure_id miss = bounds_first_miss(&search->bounds, &trial);
     const bool hopeless =
-        !trial.meets && !search->obstacles.crowded &&
+        miss < FIGURE_COUNT && !obstacles.crowded && !is_mixed(search) &&
         (figure_is(miss, FIGURE_COUNTS_DROPS) || figure_is(miss, FIGURE_RUNS_OUT));
     search->most = most_to_try(search, GREATER((uint64_t)ideal.servers * (hopeless ? 2 : 1024),
                                                (uint64_t)live_servers * 2));
-    return !hopeless || !ideal_is_best(search) || fail_proved(search, &trial, error);
+    return !hopeless || !ideal_is_best(search) || fail_proved(search, &obstacles, &trial, error);
 }
 
 /* As the first request finds it; without one then, as SET has given it since. */
@@ -279,6 +244,10 @@ static bool check_question(const struct core *live, struct search *search, struc
     if (core_census(live).requests == 0)
         return FAIL(error,
                     "there are no requests to size for; give some first, with TRAFFIC or REPLAY");
+    if (!isnan(search->bounds.values[FIGURE_RECOVERY]) && !search->has_faults)
+        return FAIL(error, "recovery is undefined here: there has been no FAULT to recover from");
+    if (is_mixed(search))
+        return true;
     if (capacity == 0 && search->future != POOL_IS_RESHAPED)
         return FAIL(error, "no number of servers will do: each has capacity 0");
     if (capacity == UNLIMITED && needs_limit &&
@@ -291,47 +260,71 @@ static bool check_question(const struct core *live, struct search *search, struc
     return true;
 }
 
-/* Or dropping everything would be fast, and light on the servers. */
-static struct figures without_unbounded_drops(struct figures bounds)
+/* A slower server can do harm, so the first of a mixed pool are added one by one. */
+static int64_t next_size(const struct bisection *bisection, struct bracket bracket)
 {
-    if (!covers_all_drops(&bounds)) {
-        bounds.values[FIGURE_REJECTED] = fmax(bounds.values[FIGURE_REJECTED], 0);
-        bounds.values[FIGURE_LOST] = fmax(bounds.values[FIGURE_LOST], 0);
-    }
-    return bounds;
+    enum { MOST_ONE_BY_ONE = 32 };
+    const struct search *search = CONTAINER_OF(bisection, struct search, bisection);
+    const int64_t too_few = bracket.below;
+    if (bracket.above != NO_POINT)
+        return bracket.above - too_few > 1 ? (too_few + bracket.above) / 2 : NO_POINT;
+    if (too_few >= search->most)
+        return NO_POINT;
+    if (too_few < LESSER(search->ranking.all.founders, (uint32_t)MOST_ONE_BY_ONE))
+        return too_few + 1;
+    return LESSER(GREATER(2 * too_few, 1), (int64_t)search->most);
 }
 
-/* Searches above `too_few` working servers. `good` is left alone if none will do, and then `bad`
- * is the largest pool. */
-static bool bisect(struct search *search, uint32_t too_few, bool must_keep_up,
-                   struct size_trial *good, struct size_trial *bad, struct error *error)
+static bool attempt_size(const struct bisection *bisection, int64_t working,
+                         struct progress *progress, struct attempt *attempt, struct error *error)
 {
-    for (uint32_t enough = 0; enough == 0 ? too_few < search->most : enough - too_few > 1;) {
-        const uint32_t next =
-            enough == 0 ? LESSER(GREATER(2 * too_few, 1U), search->most) : (too_few + enough) / 2;
-        struct size_trial trial;
-        if (!try_servers(search, next, &trial, error))
-            return false;
-        const bool will_do = trial.meets && !(must_keep_up && trial.grows);
-        *(will_do ? good : bad) = trial;
-        *(will_do ? &enough : &too_few) = next;
-    }
-    return true;
+    return try_servers(CONTAINER_OF(bisection, struct search, bisection), (uint32_t)working,
+                       progress, NULL, attempt, error);
+}
+
+static enum side side_of_size(const struct bisection *bisection, struct bracket bracket,
+                              const struct attempt *attempt)
+{
+    (void)bracket;
+    const struct search *search = CONTAINER_OF(bisection, struct search, bisection);
+    return bounds_are_met(&search->bounds, attempt) &&
+                   (!search->must_keep_up || bounds_would_last(&search->bounds, attempt))
+               ? SIDE_ABOVE
+               : SIDE_BELOW;
+}
+
+static bool fail_unfound(const struct search *search, struct error *error)
+{
+    struct obstacles obstacles;
+    struct attempt again;
+    if (!try_servers(search, search->most, search->scenario->progress, &obstacles, &again, error))
+        return false;
+    error_set(error, ERROR_INPUT, NULL, "none up to %" PRIu32 " servers will do: with that many",
+              search->most + search->spare);
+    return append_miss(search, &obstacles, &search->bisection.below, error);
 }
 
 static bool find_fewest(struct search *search, struct size_answer *answer, struct error *error)
 {
-    struct size_trial behind;
+    struct bisection *found = &search->bisection;
+    *found = (struct bisection){next_size, attempt_size, side_of_size, 1, .bracket = {0, NO_POINT}};
     answer->most_tried = search->most + search->spare;
-    if (!bisect(search, 0, false, &answer->fewest, &answer->one_fewer, error))
+    if (!bisection_run(found, search->scenario->progress, error))
         return false;
-    if (answer->fewest.servers == 0) {
-        error_set(error, ERROR_INPUT, NULL,
-                  "none up to %" PRIu32 " servers will do: with that many", answer->most_tried);
-        return append_miss(search, &answer->one_fewer, error);
-    }
-    return !answer->fewest.grows || bisect(search, answer->fewest.servers - search->spare, true,
-                                           &answer->keeps_up, &behind, error);
+    if (found->bracket.above == NO_POINT)
+        return fail_unfound(search, error);
+    answer->fewest = trial_of(search, found->bracket.above, &found->above);
+    answer->one_fewer = trial_of(search, found->bracket.below, &found->below);
+    if (is_mixed(search))
+        ranking_describe(&search->ranking, answer->fewest.servers, &answer->which);
+    if (bounds_would_last(&search->bounds, &found->above))
+        return true;
+    search->must_keep_up = true;
+    found->bracket = (struct bracket){found->bracket.above, NO_POINT};
+    if (!bisection_run(found, search->scenario->progress, error))
+        return false;
+    answer->keeps_up = trial_of(search, found->bracket.above, &found->above);
+    return true;
 }
 
 static bool try_erlang(const struct simulation *live, struct search *search,
@@ -340,21 +333,26 @@ static bool try_erlang(const struct simulation *live, struct search *search,
     const double share = search->bounds.values[FIGURE_DROP_RATE];
     const uint64_t capacity = capacity_of(search);
     answer->offered_load = offered_load(live) / core_server(live->core, 0).speed;
-    if (!(share > 0) || search->has_path || capacity == 0 || capacity == UNLIMITED ||
-        !(answer->offered_load < 1e8))
+    if (!(share > 0) || search->has_path || is_mixed(search) || capacity == 0 ||
+        capacity == UNLIMITED || !(answer->offered_load < 1e8))
         return true;
     const uint64_t slots = erlang_b_slots(answer->offered_load, share);
     const uint64_t servers = GREATER((slots + capacity - 1) / capacity, 1);
     answer->erlang_drop_rate = erlang_b(servers * capacity, answer->offered_load);
-    return servers > MAX_SERVERS || try_servers(search, (uint32_t)servers, &answer->erlang, error);
+    struct attempt attempt;
+    if (servers > MAX_SERVERS)
+        return true;
+    if (!try_servers(search, (uint32_t)servers, search->scenario->progress, NULL, &attempt, error))
+        return false;
+    answer->erlang = trial_of(search, (int64_t)servers, &attempt);
+    return true;
 }
 
 bool size_search(const struct simulation *live, const struct replay *scenario,
                  const struct size_question *question, struct size_answer *answer,
                  struct error *error)
 {
-    struct search search = {.sink = {.decided = on_decided},
-                            .scenario = scenario,
+    struct search search = {.scenario = scenario,
                             .settings = core_settings(live->core),
                             .bounds = question->bounds,
                             .variant = {.held = replay_closing_settings(scenario)},
@@ -365,10 +363,12 @@ bool size_search(const struct simulation *live, const struct replay *scenario,
     *answer = (struct size_answer){0};
     struct replay opening = *scenario;
     opening.variant = &search.variant;
-    if (!replay_find_like_servers(&opening, &search.variant.like, error) ||
-        !check_question(live->core, &search, error))
-        return false;
-    search.bounds = without_unbounded_drops(search.bounds);
-    return check_possible(&search, core_servers(live->core), error) &&
-           find_fewest(&search, answer, error) && try_erlang(live, &search, answer, error);
+    const bool found = replay_find_like_servers(&opening, &search.variant.like, error) &&
+                       check_question(live->core, &search, error) &&
+                       (!is_mixed(&search) || ranking_make(&search.ranking, &opening, error)) &&
+                       check_possible(&search, core_servers(live->core), error) &&
+                       find_fewest(&search, answer, error) &&
+                       try_erlang(live, &search, answer, error);
+    ranking_free(&search.ranking);
+    return found;
 }

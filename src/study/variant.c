@@ -2,30 +2,134 @@
 
 #include "core/rules.h"
 
-static void rewrite_start(const struct variant *variant, struct start *start)
+void variant_amend(struct variant *variant, struct amendment amendment)
 {
+    size_t place = variant->amendment_count++;
+    for (; place > 0 && variant->amendments[place - 1].option > amendment.option; place--)
+        variant->amendments[place] = variant->amendments[place - 1];
+    variant->amendments[place] = amendment;
+}
+
+/* Copies out what the entry that was read last has of options; false if it has none. */
+static bool order_of(const struct entry_reader *source, enum order_kind *kind, union order *order)
+{
+    const struct entry *entry = &source->entry;
+    const bool of_pool = entry->kind == ENTRY_POOL || entry->kind == ENTRY_AT;
+    const enum pool_action action = of_pool ? entry->pool.change.action : POOL_UP;
+    if (entry->kind == ENTRY_TRAFFIC || entry->kind == ENTRY_AT_TRAFFIC) {
+        *kind = ORDER_TRAFFIC;
+        order->traffic = source->large.traffic;
+    } else if (entry->kind == ENTRY_TRACE) {
+        *kind = ORDER_REPLAY;
+        order->faster = entry->trace.faster;
+    } else if (entry->kind == ENTRY_ROLLOUT) {
+        *kind = ORDER_ROLLOUT;
+        order->rollout = source->large.rollout;
+    } else if (action == POOL_ADD || action == POOL_SERVER || action == POOL_FAULT) {
+        *kind = action == POOL_ADD ? ORDER_ADD : action == POOL_SERVER ? ORDER_SERVER : ORDER_FAULT;
+        order->change = entry->pool.change;
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static void amend_order(const struct variant *variant, enum order_kind kind, union order *order)
+{
+    for (size_t i = 0; i < variant->amendment_count; i++) {
+        const struct amendment *amendment = &variant->amendments[i];
+        if (amendment->option->kind == kind && option_fits(amendment->option, order))
+            option_put(amendment->option, &amendment->value, order);
+    }
+}
+
+static void amend_entry(const struct variant *variant, struct entry_reader *source)
+{
+    enum order_kind kind = ORDER_TRAFFIC;
+    union order order;
+    if (variant->amendment_count == 0 || !order_of(source, &kind, &order))
+        return;
+    amend_order(variant, kind, &order);
+    if (kind == ORDER_TRAFFIC)
+        source->large.traffic = order.traffic;
+    else if (kind == ORDER_REPLAY)
+        source->entry.trace.faster = order.faster;
+    else if (kind == ORDER_ROLLOUT)
+        source->large.rollout = order.rollout;
+    else
+        source->entry.pool.change = order.change;
+}
+
+static bool read_order(const struct variant *variant, struct entry_reader *source,
+                       enum order_kind wanted, union order *order)
+{
+    for (enum order_kind kind = wanted; entry_read(source);) {
+        if (order_of(source, &kind, order) && kind == wanted) {
+            amend_order(variant, kind, order);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool variant_first_order(const struct variant *variant, struct text entries,
+                         const struct order_option *option, union order *order, struct error *error)
+{
+    struct entry_reader source = {.bytes = entries};
+    while (read_order(variant, &source, option->kind, order))
+        if (option_fits(option, order))
+            return true;
+    return FAIL(error, "%s matches no command: the scenario has no %s%s%s", option->key,
+                order_verbs[option->kind], option->scope ? " " : "",
+                option->scope ? option->scope->words : "");
+}
+
+/* Whether a later amendment takes the place of this one, as gap= does that of rate=. */
+static bool is_undone(const struct amendment *amendment, const union order *order)
+{
+    const union option_value left = option_get(amendment->option, order);
+    return strcmp(option_text(amendment->option, &left).text,
+                  option_text(amendment->option, &amendment->value).text) != 0;
+}
+
+bool variant_check(const struct variant *variant, struct text entries, struct error *error)
+{
+    struct entry_reader source = {.bytes = entries};
+    union order order;
+    for (size_t i = 0; i < variant->amendment_count; i++) {
+        const struct amendment *amendment = &variant->amendments[i];
+        if (!variant_first_order(variant, entries, amendment->option, &order, error))
+            return false;
+        if (is_undone(amendment, &order))
+            return FAIL(error, "%s does not go with the other keys: one of them takes its place",
+                        amendment->option->key);
+    }
+    while (variant->amendment_count > 0 && read_order(variant, &source, ORDER_TRAFFIC, &order))
+        if (!traffic_check(&order.traffic, error))
+            return false;
+    return true;
+}
+
+static void rewrite_start(struct variant_reader *reader, struct start *start)
+{
+    const struct variant *variant = reader->variant;
     const struct pool_change *like = &variant->like.description;
     settings_apply(&start->settings, &variant->held);
     settings_apply(&start->own.settings, &variant->held);
     start->own.rules_named = start->own.rules_named || variant->held.picks_rules;
     if (variant->servers > 0)
         start->plan = pool_plan_of(variant->servers, &like->capacity, like->has_capacity ? 1 : 0);
+    if (variant->lineup)
+        lineup_rewrite_start(variant->lineup, &reader->cursor, &start->plan);
     if (variant->held.resizes_pool)
         start->plan = pool_plan_of(start->plan.count, &variant->held.values.capacity, 1);
-}
-
-/* A start gives the servers their capacity, and this the rest of what they are like. */
-static void describe_pool(const struct variant *variant, struct entry *entry)
-{
-    const struct pool_change *like = &variant->like.description;
-    *entry = (struct entry){.kind = ENTRY_POOL,
-                            .opens = ENTRY_CONTINUES,
-                            .origin = entry->origin,
-                            .pool.change = {.action = POOL_SERVER,
+    /* A start gives the servers their capacity, and this the rest of what they are like. */
+    if (like->weight > 1 || like->speed > 0 || like->workers > 0)
+        reader->owed = (struct pool_change){.action = POOL_SERVER,
                                             .count = variant->servers,
                                             .weight = like->weight,
                                             .workers = like->workers,
-                                            .speed = like->speed}};
+                                            .speed = like->speed};
 }
 
 /* The held settings that going back to the defaults would undo. */
@@ -112,20 +216,21 @@ static bool rewrite(struct variant_reader *reader)
     const struct variant *variant = reader->variant;
     struct entry_reader *source = &reader->source;
     struct entry *entry = &source->entry;
-    const bool in_opening = reader->length - source->bytes.length <= variant->like.opening;
+    const size_t opening = variant->lineup ? variant->lineup->opening : variant->like.opening;
+    const bool shapes =
+        reader->length - source->bytes.length <= opening && entry->kind == ENTRY_POOL;
+    amend_entry(variant, source);
     switch (entry->kind) {
     case ENTRY_START:
-        rewrite_start(variant, &source->large.start);
-        reader->owes_description = variant->servers > 0 && (variant->like.description.weight > 1 ||
-                                                            variant->like.description.speed > 0 ||
-                                                            variant->like.description.workers > 0);
+        rewrite_start(reader, &source->large.start);
         return true;
     case ENTRY_SET:
         return rewrite_set(&variant->held, &source->large.set);
     case ENTRY_POOL:
     case ENTRY_AT:
-        return rewrite_change(variant, in_opening && entry->kind == ENTRY_POOL,
-                              &entry->pool.change);
+        return rewrite_change(variant, shapes, &entry->pool.change) &&
+               (!variant->lineup || lineup_rewrite_change(variant->lineup, &reader->cursor, shapes,
+                                                          &entry->pool.change, &reader->owed));
     case ENTRY_ROLLOUT:
         return !variant->fixed_pool;
     case ENTRY_CONNECT:
@@ -145,10 +250,13 @@ static bool rewrite(struct variant_reader *reader)
 
 struct entry *variant_read(struct variant_reader *reader)
 {
-    reader->is_added = reader->owes_description;
-    reader->owes_description = false;
+    reader->is_added = reader->owed.count > 0;
     if (reader->is_added) {
-        describe_pool(reader->variant, &reader->source.entry);
+        reader->source.entry = (struct entry){.kind = ENTRY_POOL,
+                                              .opens = ENTRY_CONTINUES,
+                                              .origin = reader->source.entry.origin,
+                                              .pool.change = reader->owed};
+        reader->owed.count = 0;
         return &reader->source.entry;
     }
     struct entry *entry = entry_read(&reader->source);

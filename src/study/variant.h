@@ -4,12 +4,23 @@
 #define LBSH_STUDY_VARIANT_H
 
 #include "study/encoding.h"
+#include "study/lineup.h"
+#include "study/options.h"
+
+enum { VARIANT_MAX_AMENDMENTS = 6 };
 
 /* What each server of a pool of like servers is like. */
 struct like_servers {
     struct pool_change description;
-    size_t opening; /* the entries' bytes before the first request; they shape the pool */
-    bool is_final;  /* no later command adds or alters a server */
+    size_t opening;         /* the entries' bytes before the first request; they shape the pool */
+    bool is_final;          /* no later command adds or alters a server */
+    const char *difference; /* in what they are not alike after all; or NULL */
+};
+
+/* A value for an option, in every command that it goes with. */
+struct amendment {
+    const struct order_option *option;
+    union option_value value;
 };
 
 /* What holds for a whole replay, over anything in the scenario. Zeroed, it changes nothing. */
@@ -17,17 +28,22 @@ struct variant {
     struct setting_change held;
     uint32_t servers; /* or 0; needs `like` */
     struct like_servers like;
-    double rate;     /* or 0 */
-    uint32_t run;    /* picks the random streams; no entry says this */
-    bool fixed_pool; /* leaves out every change to the pool after the opening */
+    const struct lineup *lineup; /* or NULL; not together with `servers` */
+    struct amendment amendments[VARIANT_MAX_AMENDMENTS];
+    size_t amendment_count;
+    const char *failure; /* if not NULL, why it cannot be run */
+    double rate;         /* or 0 */
+    uint32_t run;        /* picks the random streams; no entry says this */
+    bool fixed_pool;     /* leaves out every change to the pool after the opening */
 };
 
 struct variant_reader {
     const struct variant *variant; /* or NULL, for the entries as they are */
     struct entry_reader source;
     size_t length; /* of all the entries */
-    bool owes_description;
-    bool is_added; /* the entry read last is the variant's own, and not the scenario's */
+    struct lineup_cursor cursor;
+    struct pool_change owed; /* comes next, unless its count is 0 */
+    bool is_added;           /* the entry read last is the variant's own, and not the scenario's */
 };
 
 static inline struct variant_reader variant_reader_of(const struct variant *variant,
@@ -39,5 +55,15 @@ static inline struct variant_reader variant_reader_of(const struct variant *vari
 
 /* As entry_read. An entry may point into the variant. */
 struct entry *variant_read(struct variant_reader *reader);
+
+void variant_amend(struct variant *variant, struct amendment amendment);
+
+/* The first command that the option goes with, as amended; fails if there is none. */
+bool variant_first_order(const struct variant *variant, struct text entries,
+                         const struct order_option *option, union order *order,
+                         struct error *error);
+
+/* Fails if an amendment matches no command, or makes one that could not have been typed. */
+bool variant_check(const struct variant *variant, struct text entries, struct error *error);
 
 #endif

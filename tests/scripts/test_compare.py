@@ -12,8 +12,9 @@ TYPED = "SERVERS 3\nCONNECT a x\nCONNECT b y\nCONNECT c z\nCONNECT d w\nSHUTDOWN
 
 
 class Replays(Case):
-    def same_figures(self, row, script):
+    def same_figures(self, row, script, at_last=()):
         stats = {name: value for name, value in self.stats(script).items() if name in row}
+        stats.update({name: self.stats(script + "WAIT 1h")[name] for name in at_last})
         self.assertGreater(len(stats), 20)
         self.assertEqual({name: row[name] for name in stats}, stats)
 
@@ -137,7 +138,7 @@ class Size(Replays):
         self.assertGreater(rows[1]["drop_rate"], 0.01)
         self.assertEqual(rows[2]["servers"], math.ceil(18 / 2))  # 18 slots for 10 erlangs
         for row in rows:
-            self.same_figures(row, scenario.format(row["servers"]))
+            self.same_figures(row, scenario.format(row["servers"]), ("succeeded", "fail_rate"))
 
     def test_a_bound_may_be_met_exactly(self):
         script = "SET capacity=1\nTRAFFIC 100 duration=forever\nSIZE drop_rate=7%"
@@ -182,7 +183,7 @@ class Size(Replays):
                 (f"SET workers=1 sticky=off policy=ring points=4\n{hot}SIZE p99=20", "ring sends"),
                 ("SET capacity=2\nCONNECT a x\nSIZE p99=1", "undefined"),
                 (f"SET capacity=2\n{TRAFFIC}STATS clear\nSIZE drop_rate=1%", "undefined"),
-                (f"SERVERS 2 1 2\n{TRAFFIC}SIZE drop_rate=1%", "like servers"),
+                (f"SET capacity=2\n{TRAFFIC}SIZE recovery=1m", "no FAULT"),
                 (TRAFFIC + "SIZE p99=1 p99=2", "twice"),
                 ("SIZE drop_rate=1%", "no requests"), (TRAFFIC + "SIZE placed=5", "do not lower")):
             with self.subTest(script):

@@ -58,8 +58,9 @@ class DocsCase(Case):
     def start_afresh(self):
         """A new folder with the examples in it, and lbsh on the PATH."""
         self.setUp()
-        for path in EXAMPLES.iterdir():
-            shutil.copyfile(path, self.folder / path.name)
+        shutil.copytree(EXAMPLES, self.folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
+        for folder, _, _ in os.walk(self.folder):
+            os.chmod(folder, 0o700)  # distcheck's sources are read-only
         (self.folder / "bin").mkdir()
         (self.folder / "bin" / "lbsh").symlink_to(LBSH)
         self.env["PATH"] = f"{self.folder / 'bin'}{os.pathsep}{self.env['PATH']}"

@@ -115,5 +115,41 @@ class Reconnect(Pool):
         self.assertEqual([row["min_load"] for row in rows], [0, 300])
 
 
+class Surge(Pool):
+    def test_spares_come_first_and_are_drained_last(self):
+        self.assertEqual(self.pending("SERVERS 2 5\nROLLOUT down=3 every=10 at=1 surge=2 boot=4"), [
+            (1, "ADD 2 capacity=5"), (1, "DOWN 0"), (4, "FAULT 0 crash for=4s"), (4, "UP 0"),
+            (11, "DOWN 1"), (14, "FAULT 1 crash for=4s"), (14, "UP 1"), (18, "DRAIN 2-3")])
+
+    def test_the_pool_is_never_short(self):
+        full = "SERVERS 4 10\nTRAFFIC 40 duration=forever\nROLLOUT down=1 every=2 batch=2 {}\nWAIT 9"
+        self.assertEqual([self.stats(full.format(f"surge={n}"))["lost"] for n in (0, 1, 2)],
+                         [20, 10, 0])
+
+    def test_a_server_added_meanwhile_is_no_spare(self):
+        self.assertEqual(self.loads("SERVERS 1\nROLLOUT down=1 every=1 at=5 surge=1\nADD\nWAIT 9\n"
+                                    "TRAFFIC 6 duration=forever"), [3, 3, 0])
+
+    def test_a_later_rollout_leaves_old_spares_drained(self):
+        self.assertEqual(self.loads("SERVERS 1\nROLLOUT down=1 every=1 surge=1\nWAIT 5\nADD\n"
+                                    "ROLLOUT down=1 every=1 batch=2 surge=1\nWAIT 5\n"
+                                    "TRAFFIC 6 duration=forever"), [3, 0, 3, 0])
+
+    def test_a_booting_server_refuses(self):
+        stats = self.stats("SERVERS 1\nROLLOUT down=0.5 every=9 boot=3\nTRAFFIC 9 gap=1 duration=0.1")
+        self.assertEqual((stats["failed"], stats["rejected"]), (3, 0))
+
+    def test_the_warning_counts_spares_and_booting(self):
+        for options, warned in (("batch=3", True), ("batch=3 surge=1", False), ("", False),
+                                ("boot=4", True)):
+            with self.subTest(options):
+                said = self.ok(f"ROLLOUT down=1 every=2 {options}\nWAIT 1m").err
+                self.assertEqual("at once" in said, warned)
+
+    def test_save_keeps_both(self):
+        self.ok("ROLLOUT down=1 every=2 surge=2 boot=500ms\nSAVE s.lb")
+        self.assertIn("every=2s surge=2 boot=500ms\n", (self.folder / "s.lb").read_text())
+
+
 if __name__ == "__main__":
     unittest.main()

@@ -114,6 +114,8 @@ class Warnings(Verdicts):
         self.warning(TRAFFIC + "COMPARE servers=3,4 bound=1.1,2 runs=2", "bound has no effect",
                      "policy=bounded-ring")
         self.warning(TRAFFIC + "COMPARE reconnect=1,2", "HELP reconnect")
+        self.warning(TRAFFIC + "COMPARE timeout=1h,2h", "values of timeout tie")
+        self.warning(TRAFFIC + "COMPARE health-fall=1,2", "no effect under health=off", "health=2s")
         for script in (late + "COMPARE choices=1,2 policy=two-choices,first",
                        f"SET policy=two-choices\n{TRAFFIC}COMPARE choices=1,2",
                        TRAFFIC + "COMPARE workers=1,2", TRAFFIC + "COMPARE choices=2",

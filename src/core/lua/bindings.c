@@ -18,12 +18,12 @@ server_id bindings_server(lua_State *state, int index, const char *what)
 {
     const struct choice *choice = bindings_call(state)->choice;
     const lua_Integer first = choice->settings->first_server;
+    const char *kind = lua_type(state, index) == LUA_TSTRING ? "the string " : "";
     int is_whole = 0;
     const lua_Integer number =
         lua_type(state, index) == LUA_TNUMBER ? lua_tointegerx(state, index, &is_whole) : 0;
     if (!is_whole || number < first || number - first >= choice->view->count)
-        luaL_error(state, "%s %s%s, which is no server; they are numbered %I to %I", what,
-                   lua_type(state, index) == LUA_TSTRING ? "the string " : "",
+        luaL_error(state, "%s %s%s, which is no server; they are numbered %I to %I", what, kind,
                    lua_isnone(state, index) ? "nothing" : sandbox_to_text(state, index, NULL),
                    first, first + choice->view->count - 1);
     return (server_id)(number - first);
@@ -123,12 +123,14 @@ static int pool_name(lua_State *state)
 static int pool_field(lua_State *state)
 {
     const char *name = luaL_checkstring(state, 2);
-    if (strcmp(name, "size") != 0)
-        return luaL_error(
-            state,
-            "the pool has no '%s'; it has size, open, draw, has_room, load, weight, name and probe",
-            name);
-    lua_pushinteger(state, bindings_call(state)->choice->view->count);
+    const struct choice *choice = bindings_call(state)->choice;
+    if (strcmp(name, "size") != 0 && strcmp(name, "first") != 0)
+        return luaL_error(state,
+                          "the pool has no '%s'; it has size, first, open, draw, has_room, load, "
+                          "weight, name and probe",
+                          name);
+    lua_pushinteger(state, name[0] == 's' ? choice->view->count : choice->settings->first_server);
+
     return 1;
 }
 

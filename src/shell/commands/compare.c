@@ -1,195 +1,12 @@
 /* COMPARE. */
 #include "shell/commands/compare.h"
 
+#include "shell/commands/compare_table.h"
 #include "shell/commands/provisos.h"
 #include "shell/files.h"
+#include "shell/loading.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-
-enum { MOST_COLUMNS = 80 };
-
-_Static_assert(SWEEP_MAX_KEYS + 2 * FIGURE_COUNT + 1 <= TABLE_MAX_COLUMNS,
-               "a row has every figure and its margin");
-
-struct selection {
-    enum figure_id figures[FIGURE_COUNT];
-    size_t count;
-};
-
-static void select_figure(struct selection *selection, enum figure_id id)
-{
-    for (size_t i = 0; i < selection->count; i++)
-        if (selection->figures[i] == id)
-            return;
-    selection->figures[selection->count++] = id;
-}
-
-static bool read_selection(struct text names, struct selection *selection, struct error *error)
-{
-    for (struct text name; names.length > 0;) {
-        enum figure_id id = FIGURE_SERVERS;
-        text_cut(names, ',', &name, &names);
-        if (text_is(name, "skipped"))
-            continue; /* it is there whenever it is not 0 */
-        if (!figure_parse(name, &id, error))
-            return false;
-        select_figure(selection, id);
-    }
-    return true;
-}
-
-static bool is_ever_above_zero(const struct comparison *comparison, enum figure_id id)
-{
-    for (size_t row = 0; row < sweep_rows(&comparison->sweep); row++)
-        if (comparison->rows[row].means.values[id] > 0)
-            return true;
-    return false;
-}
-
-static bool fails_otherwise(const struct comparison *comparison)
-{
-    for (size_t row = 0; row < sweep_rows(&comparison->sweep); row++) {
-        const double *values = comparison->rows[row].means.values;
-        if (values[FIGURE_FAILED] > (values[FIGURE_REJECTED] + values[FIGURE_LOST]) * (1 + 1e-9))
-            return true;
-    }
-    return false;
-}
-
-static bool has_further_tries(const struct comparison *comparison)
-{
-    for (size_t row = 0; row < sweep_rows(&comparison->sweep); row++)
-        if (comparison->rows[row].means.values[FIGURE_AMPLIFICATION] > 1)
-            return true;
-    return false;
-}
-
-static bool has_slow_recovery(const struct comparison *comparison)
-{
-    for (size_t row = 0; row < sweep_rows(&comparison->sweep); row++)
-        if (comparison->rows[row].collapses > 0 ||
-            comparison->rows[row].means.values[FIGURE_RECOVERY] >= 1)
-            return true;
-    return false;
-}
-
-/* No row may look good for having failed. */
-static void select_trouble(struct selection *selection, const struct comparison *comparison)
-{
-    const struct {
-        enum figure_id figure;
-        bool matters;
-    } order[] = {
-        {FIGURE_FAIL_RATE, fails_otherwise(comparison)},
-        {FIGURE_STUCK, is_ever_above_zero(comparison, FIGURE_STUCK)},
-        {FIGURE_DROP_RATE, is_ever_above_zero(comparison, FIGURE_DROP_RATE)},
-        {FIGURE_LOST, is_ever_above_zero(comparison, FIGURE_LOST)},
-        {FIGURE_RECOVERY, has_slow_recovery(comparison)},
-        {FIGURE_AMPLIFICATION, has_further_tries(comparison)},
-    };
-    for (size_t i = 0; i < COUNT_OF(order); i++)
-        if (order[i].matters)
-            select_figure(selection, order[i].figure);
-}
-
-/* What people most likely came for, first: the figures of whatever is going on. */
-static struct selection select_by_interest(const struct comparison *comparison, bool typed)
-{
-    static const struct {
-        enum figure_id figure;
-        enum figure_id if_above_zero;
-    } order[] = {
-        {FIGURE_MEAN_TIME, FIGURE_MEAN_WAIT}, {FIGURE_P99, FIGURE_MEAN_WAIT},
-        {FIGURE_WASTED, FIGURE_WASTED},       {FIGURE_PEAK_QUEUE, FIGURE_PEAK_QUEUE},
-        {FIGURE_EVICTED, FIGURE_EVICTED},     {FIGURE_EVICTED_TWICE, FIGURE_EVICTED},
-        {FIGURE_PEAK_RATE, FIGURE_EVICTED},   {FIGURE_MIN_LOAD, FIGURE_EVICTED},
-        {FIGURE_PEAK_LOAD, FIGURE_SERVERS},   {FIGURE_MEAN_WAIT, FIGURE_MEAN_WAIT},
-        {FIGURE_DROP_RATE, FIGURE_SERVERS},   {FIGURE_MEAN_TIME, FIGURE_MEAN_TIME},
-        {FIGURE_P99, FIGURE_MEAN_TIME},       {FIGURE_BUSY, FIGURE_BUSY},
-        {FIGURE_PEAK_ACTIVE, FIGURE_SERVERS},
-    };
-    static const enum figure_id of_typed[] = {FIGURE_PLACED, FIGURE_REJECTED, FIGURE_REROUTED,
-                                              FIGURE_LOST, FIGURE_PEAK_LOAD};
-    struct selection selection = {0};
-    for (size_t i = 0; typed && i < COUNT_OF(of_typed); i++)
-        select_figure(&selection, of_typed[i]);
-    select_trouble(&selection, comparison);
-    for (size_t i = 0; i < COUNT_OF(order); i++)
-        if (is_ever_above_zero(comparison, order[i].if_above_zero))
-            select_figure(&selection, order[i].figure);
-    return selection;
-}
-
-/* Those that go before the column skipped, or after it. Programs get the late ones last. */
-static struct selection part_of(const struct selection *selection, const struct sweep *sweep,
-                                bool for_people, bool after)
-{
-    struct selection part = {0};
-    for (size_t i = 0; i < selection->count; i++) {
-        const enum figure_id id = selection->figures[i];
-        const bool is_key = id == FIGURE_SERVERS && sweep_has(sweep, SWEEP_SERVERS);
-        if (!is_key && (!for_people && figure_is(id, FIGURE_IS_LATE)) == after)
-            select_figure(&part, id);
-    }
-    return part;
-}
-
-static void add_columns(struct table *table, const struct selection *selection)
-{
-    for (size_t i = 0; i < selection->count; i++) {
-        char margin[sizeof table->columns[0].name];
-        snprintf(margin, sizeof margin, "%s_ci", figure_table[selection->figures[i]].name);
-        table_column(table, figure_table[selection->figures[i]].name, COLUMN_PLAIN);
-        table_column(table, margin, COLUMN_MARGIN);
-    }
-}
-
-static void add_figures(struct table *table, const struct selection *selection,
-                        const struct compared *row)
-{
-    for (size_t i = 0; i < selection->count; i++) {
-        const enum figure_id id = selection->figures[i];
-        table_add(table, figure_cell(id, row->means.values[id]));
-        table_add(table, figure_cell(id, row->margins.values[id]));
-    }
-}
-
-static void tabulate(struct table *table, const struct comparison *comparison,
-                     const struct selection *selection, bool for_people)
-{
-    const struct sweep *sweep = &comparison->sweep;
-    const struct selection before = part_of(selection, sweep, for_people, false);
-    const struct selection after = part_of(selection, sweep, for_people, true);
-    bool skips = false;
-    for (size_t row = 0; row < sweep_rows(sweep); row++)
-        skips = skips || comparison->rows[row].skipped > 0;
-    for (size_t key = 0; key < sweep->key_count; key++)
-        table_column(table, sweep->keys[key].name, COLUMN_PLAIN);
-    add_columns(table, &before);
-    table_column(table, "skipped", skips ? COLUMN_PLAIN : COLUMN_DATA_ONLY);
-    add_columns(table, &after);
-
-    for (size_t row = 0; row < sweep_rows(sweep); row++) {
-        for (size_t key = 0; key < sweep->key_count; key++)
-            table_add(table, sweep_cell(sweep, row, key, for_people));
-        add_figures(table, &before, &comparison->rows[row]);
-        table_add(table, cell_number(CELL_INT, comparison->rows[row].skipped));
-        add_figures(table, &after, &comparison->rows[row]);
-    }
-}
-
-static void tabulate_to_fit(struct table *table, const struct comparison *comparison,
-                            struct selection selection, const struct style *style)
-{
-    for (;; selection.count--) {
-        tabulate(table, comparison, &selection, true);
-        if (selection.count == 1 || table->failed ||
-            table_text_width(table, style) < LESSER(style->columns, (uint32_t)MOST_COLUMNS))
-            return;
-        table_free(table);
-    }
-}
 
 /* Nobody writes 0 as 000, so in 1,000 the comma was meant to group digits. */
 static void mind_thousands(struct shell *shell, struct text values)
@@ -207,36 +24,62 @@ static void mind_thousands(struct shell *shell, struct text values)
     }
 }
 
-static bool check_not_an_option(const struct call *call, struct text key, struct error *error)
+bool compare_find_key(const struct call *call, struct text name, struct sweep_key *key,
+                      struct error *error)
 {
-    for (const struct command *const *command = commands; *command && !sweep_is_key(key); command++)
-        if (command_option(*command, key))
-            return FAIL_AT(error, key,
-                           "%s= is an option of %s, and no key of %s; the keys are the settings, "
-                           "rules, servers and rate",
-                           command_option(*command, key)->name, (*command)->name.bytes,
-                           call->command->name.bytes);
-    return true;
+    const char *separator = NULL;
+    if (sweep_find_key(name, key, error))
+        return true;
+    for (const struct command *const *command = commands; *command; command++) {
+        if (command_option(*command, name)) {
+            error_set(error, ERROR_INPUT, name.bytes, "%s= is an option of %s, and no key of %s",
+                      command_option(*command, name)->name, (*command)->name.bytes,
+                      call->command->name.bytes);
+            separator = "; write ";
+            break;
+        }
+    }
+    for (size_t i = 0; separator && i < ORDER_OPTION_COUNT; i++) {
+        if (text_is(name, option_name(&order_options[i]))) {
+            error_append(error, "%s%s", separator, order_options[i].key);
+            separator = " or ";
+        }
+    }
+    if (separator && *separator == ';')
+        error_append(error, "; HELP COMPARE says what the keys are");
+    return false;
 }
 
 bool compare_read_keys(struct shell *shell, const struct call *call, bool single,
                        struct sweep *sweep, struct error *error)
 {
     struct text rest = call->remainder;
+    struct loading loading = loading_for(shell);
+    struct sweep_key known;
     for (struct text word, key, values; call_take_word(call, &rest, &word);) {
         if (!text_cut(word, '=', &key, &values))
             return FAIL_AT(error, word, "expected key=value%s with no spaces, not '%s'",
                            single ? "" : ",value", show(word).text);
         mind_thousands(shell, values);
-        if (!check_not_an_option(call, key, error) || !sweep_add(sweep, key, values, error))
+        if (!compare_find_key(call, key, &known, error) ||
+            !sweep_add(sweep, key, values, &loading.files, error))
             return false;
         if (single && sweep_rows(sweep) > 1)
             return FAIL_AT(error, values, "%s takes one value for each key; COMPARE takes several",
                            call->command->name.bytes);
-        if (text_is(key, "rate") && !shell->simulation.has_generated)
-            return FAIL_AT(error, key, "rate= needs TRAFFIC or REPLAY in the scenario");
     }
     return true;
+}
+
+bool compare_scenario(struct shell *shell, const struct sweep *sweep, const char *purpose,
+                      struct replay *scenario, struct error *error)
+{
+    const bool recorded = shell_scenario(shell, scenario, error);
+    return sweep_has(sweep, SWEEP_SCENARIO) ||
+           (recorded &&
+            (core_census(shell_core(shell)).requests > 0 ||
+             FAIL(error, "there are no requests to %s; give some first, by hand or with TRAFFIC",
+                  purpose)));
 }
 
 static bool read_sweep(struct shell *shell, const struct call *call, struct comparison *comparison,
@@ -247,11 +90,8 @@ static bool read_sweep(struct shell *shell, const struct call *call, struct comp
         !call_option_number(call, "runs", 1, COMPARE_MAX_RUNS, &runs, error))
         return false;
     comparison->runs = (uint32_t)runs;
-    if (comparison->sweep.key_count == 0 && runs == 1)
-        return call_fail_missing(call, "what to compare", error);
-    return core_census(shell->simulation.core).requests > 0 ||
-           FAIL(error,
-                "there are no requests to compare on; give some first, by hand or with TRAFFIC");
+    return comparison->sweep.key_count > 0 || runs > 1 ||
+           call_fail_missing(call, "what to compare", error);
 }
 
 static bool row_grows(const struct compared *row)
@@ -308,48 +148,103 @@ static const struct policy *missing_reader(const struct comparison *comparison,
     return *policy;
 }
 
+static needy_id needy_of(const struct sweep_key *key)
+{
+    if (key->option && key->option->offset == offsetof(union order, change.weight) &&
+        key->option->kind >= ORDER_SERVER)
+        return NEEDY_WEIGHT;
+    return key->kind == SWEEP_SETTING ? key->setting : SETTING_POLICY; /* which needs nothing */
+}
+
 static bool warn_of_idle_key(struct shell *shell, const struct comparison *comparison,
                              const struct replay *scenario, const struct sweep_key *key,
                              struct error *error)
 {
-    const struct policy *reader =
-        missing_reader(comparison, key, core_settings(shell_core(shell))->policy);
-    const struct setting_change closing = replay_closing_settings(scenario);
-    const struct setting_set late =
-        settings_without(closing.given, comparison_variant(comparison, 0).held.given);
-    struct buffer way_out = {0};
+    struct variant first;
+    const struct replay replay = comparison_replay(comparison, 0, scenario, &first);
+    const struct setting_change closing = replay_closing_settings(&replay);
+    const struct setting_set late = settings_without(closing.given, first.held.given);
+    const struct policy *reader = missing_reader(comparison, key, comparison->settings.policy);
+    struct buffer text = {0};
     if (reader && late.has[SETTING_POLICY] && closing.values.policy == reader) {
         buffer_format(
-            &way_out,
-            "SET policy=%s came after the requests; give it before them, or compare with policy=%s",
-            reader->name, reader->name);
+            &text,
+            "%s has no effect here: SET policy=%s came after the requests; give it before "
+            "them, or compare with policy=%s",
+            key->name, reader->name, reader->name);
     } else if (reader) {
-        buffer_format(&way_out, "no policy in force reads it; compare with policy=%s, which does",
-                      reader->name);
-    } else if (settings_any(late) && !closing.picks_rules) {
-        buffer_add_string(&way_out, "SET");
-        settings_write(&way_out, late, &closing.values);
-        buffer_add_string(&way_out,
-                          " came after the requests; give it before them, or compare with it");
+        buffer_format(&text,
+                      "%s has no effect here: no policy in force reads it; compare with policy=%s, "
+                      "which does",
+                      key->name, reader->name);
+    } else if (!comparison->met[needy_of(key)]) {
+        buffer_format(&text, "%s, before the requests; or compare with that key too",
+                      need_explain(needy_of(key), &comparison->settings).text);
     } else {
-        buffer_format(
-            &way_out,
-            "nothing in the scenario tells these values apart; try others, and see HELP %s",
-            key->kind == SWEEP_SETTING ? key->name : "COMPARE");
+        buffer_format(&text,
+                      "the values of %s tie: changing it among them has no effect on any decision "
+                      "or figure here; ",
+                      key->name);
+        if (settings_any(late) && !closing.picks_rules) {
+            buffer_add_string(&text, "SET");
+            settings_write(&text, late, &closing.values);
+            buffer_add_string(&text,
+                              " came after the requests; give it before them, or compare with it");
+        } else {
+            buffer_format(&text, "try others, and see HELP %s",
+                          key->kind == SWEEP_SETTING ? key->name
+                          : key->option              ? order_verbs[key->option->kind]
+                                                     : "COMPARE");
+        }
     }
-    const bool written = !way_out.failed;
+    const bool written = !text.failed;
     if (written)
-        proviso(shell, NULL, "%s has no effect here, on any decision or figure: %s", key->name,
-                buffer_string(&way_out));
-    buffer_free(&way_out);
+        proviso(shell, NULL, "%s", buffer_string(&text));
+    buffer_free(&text);
     return written || FAIL_MEMORY(error);
+}
+
+/* The table may have cut their messages short, or gone to a file. */
+static bool warn_of_errors(struct shell *shell, const struct comparison *comparison,
+                           struct error *error)
+{
+    enum { MOST_TOLD = 20 };
+    struct buffer keys = {0};
+    size_t failed = 0;
+    for (size_t row = 0; row < sweep_rows(&comparison->sweep); row++) {
+        if (!comparison->rows[row].error || failed++ >= MOST_TOLD)
+            continue;
+        keys.length = 0;
+        sweep_write_row(&keys, &comparison->sweep, row, SIZE_MAX);
+        if (!keys.failed)
+            proviso(shell, NULL, "no figures%s%s: %s", keys.length > 0 ? " for " : "",
+                    buffer_string(&keys), comparison->rows[row].error);
+    }
+    if (failed > MOST_TOLD)
+        proviso(shell, NULL, "%zu more rows have an error", failed - MOST_TOLD);
+    const bool written = !keys.failed;
+    buffer_free(&keys);
+    return written || FAIL_MEMORY(error);
+}
+
+/* Whether the rows have the same typed requests, and number their servers alike. */
+static bool decisions_compare(const struct comparison *comparison)
+{
+    const struct sweep *sweep = &comparison->sweep;
+    for (size_t key = 0; key < sweep->key_count; key++)
+        if ((sweep->keys[key].kind == SWEEP_SCENARIO || sweep->keys[key].kind == SWEEP_WITHOUT) &&
+            sweep->keys[key].count > 1)
+            return false;
+    return !comparison->has_generated && sweep_rows(sweep) > 1 &&
+           !comparison_has_errors(comparison);
 }
 
 static bool show_placements(struct shell *shell, const struct comparison *comparison,
                             const struct replay *scenario, struct error *error)
 {
     struct buffer text = {0};
-    if (core_census(shell_core(shell)).requests > shell->console.style.rows)
+    if (!sweep_has(&comparison->sweep, SWEEP_SCENARIO) &&
+        core_census(shell_core(shell)).requests > shell->console.style.rows)
         return true;
     if (comparison_write_placements(comparison, scenario, &shell->console.style, &text, error))
         return console_print(&shell->console, &text, error);
@@ -360,27 +255,21 @@ static bool show_placements(struct shell *shell, const struct comparison *compar
 static bool compare(struct shell *shell, const struct call *call, struct comparison *comparison,
                     struct error *error)
 {
-    const bool typed = !shell->simulation.has_generated;
     struct selection selection = {0};
     struct destination destination;
     struct replay scenario;
     struct report report = {0};
     struct text shown;
     if (!read_sweep(shell, call, comparison, error) ||
-        (call_option(call, "show", &shown) && !read_selection(shown, &selection, error)) ||
-        !shell_scenario(shell, &scenario, error) ||
+        (call_option(call, "show", &shown) && !selection_read(shown, &selection, error)) ||
+        !compare_scenario(shell, &comparison->sweep, "compare on", &scenario, error) ||
         !destination_of(shell, call, false, &destination, error) ||
         !comparison_run(comparison, &scenario, error))
         return false;
-    for (enum figure_id id = 0; shown.length == 0 && id < FIGURE_COUNT; id++)
-        select_figure(&selection, id);
-    if (shown.length == 0 && destination_is_text(&destination))
-        tabulate_to_fit(&report.table, comparison, select_by_interest(comparison, typed),
-                        &shell->console.style);
-    else
-        tabulate(&report.table, comparison, &selection, destination_is_text(&destination));
+    compare_tabulate(&report.table, comparison, shown.length > 0 ? &selection : NULL,
+                     destination_is_text(&destination), &shell->console.style);
     write_remarks(&report.after, comparison, destination_is_text(&destination));
-    const bool shows_decisions = typed && sweep_rows(&comparison->sweep) > 1;
+    const bool shows_decisions = decisions_compare(comparison);
     if (shows_decisions &&
         !comparison_write_parting(comparison, &scenario, &shell->files, &report.after, error)) {
         report_free(&report);
@@ -394,7 +283,12 @@ static bool compare(struct shell *shell, const struct call *call, struct compari
         if (comparison_key_is_idle(comparison, key) &&
             !warn_of_idle_key(shell, comparison, &scenario, &comparison->sweep.keys[key], error))
             return false;
-    proviso_of_schedule(shell, "COMPARE", comparison->most_pending);
+    if (!warn_of_errors(shell, comparison, error))
+        return false;
+    const bool moves_schedule = sweep_has(&comparison->sweep, SWEEP_SCENARIO) ||
+                                sweep_has(&comparison->sweep, SWEEP_OPTION);
+    (moves_schedule ? proviso_of_replay : proviso_of_schedule)(shell, "COMPARE",
+                                                               comparison->most_pending);
     comparison->print = scenario_print_of(scenario.entries, shell->journal.scenario);
     return true;
 }
@@ -403,7 +297,7 @@ bool compare_check_current(struct shell *shell, struct error *error)
 {
     const struct scenario_print *then = &shell->comparison.print;
     struct replay scenario;
-    if (!shell->comparison.rows)
+    if (!shell->comparison.rows || sweep_has(&shell->comparison.sweep, SWEEP_SCENARIO))
         return true;
     if (!shell_scenario(shell, &scenario, error))
         return false;
@@ -435,7 +329,10 @@ const struct command compare_command = {
     .summary = "replay the scenario under other settings",
     .help =
         "Replays the scenario once for each combination, and leaves the state alone. A key is any "
-        "setting, rules, servers or rate, and holds for the whole replay; 8..16 and 10..90..20 are "
+        "setting, rules, servers or rate, and holds for the whole replay. So does command.option, "
+        "such as rollout.batch or fault.for, in every TRAFFIC, REPLAY, FAULT, ROLLOUT, SERVER or "
+        "ADD that can take it. without=none,4-5,a+b leaves servers out, and "
+        "scenario=a.lb,more/*.lb runs files in place of the scenario. 8..16 and 10..90..20 are "
         "ranges. runs= repeats each with other seeds, for 95% intervals. What a variant cannot "
         "apply is counted as skipped. A short typed scenario also gets its placements side by "
         "side. PLOT p99, or any figure, then draws the result, and RERUN makes one row the live "

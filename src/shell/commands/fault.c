@@ -1,16 +1,8 @@
 #include "shell/commands/fault.h"
 
+#include "shell/commands/orders.h"
 #include "shell/commands/pool.h"
 #include "study/script.h"
-
-static bool parse_slowness(struct text value, double *factor, struct error *error)
-{
-    if (number_parse_real(value, "slow", 1, 1000000, factor, error))
-        return true;
-    error_append(error,
-                 "; slow=3 takes three times as long, and SERVER's speed= makes a server faster");
-    return false;
-}
 
 static bool parse_kind(const struct call *call, struct fault *fault, struct error *error)
 {
@@ -26,8 +18,7 @@ static bool parse_kind(const struct call *call, struct fault *fault, struct erro
                        "a server has one fault at a time, and a new one replaces the last");
     if (call->count == 1) {
         fault->kind = call_option(call, "slow", &slow) ? FAULT_SLOW : FAULT_ERRORS;
-        return fault->kind == FAULT_SLOW ? parse_slowness(slow, &fault->degree, error)
-                                         : share_parse(errors, &fault->degree, error);
+        return true;
     }
     if (!keyword_parse(call->operands[1], "fault", fault_names, &kind, error))
         return false;
@@ -48,8 +39,11 @@ bool fault_parse(const struct call *call, struct fault *fault, struct error *err
             "after= is the time that an error takes, so it needs errors=; AT starts a fault later");
     if (fault->kind == FAULT_OFF && call_option(call, "for", &value))
         return FAIL_AT(error, value, "off takes no for=; schedule the next fault with AT");
-    return call_option_time(call, "after", &fault->after, error) &&
-           call_option_time(call, "for", &fault->span, error);
+    union order order = {.change.fault = *fault};
+    if (!order_read(call, ORDER_FAULT, &order, error))
+        return false;
+    *fault = order.change.fault;
+    return true;
 }
 
 const struct command fault_command = {

@@ -22,14 +22,15 @@ static bool run_lua(struct shell *shell, const struct call *call, struct error *
 
 const struct command lua_command = {
     .name = NAME("LUA"),
-    .group = GROUP_LEARN,
+    .group = GROUP_SCRIPTS,
     .usage = "[|]line",
     .summary = "give a policy's text, line by line",
     .help =
         "SET policy=mine.lua loads a policy of your own, and STARTER lua prints a beginning. It "
         "defines pick(self, pool, request), which returns a server with room, or nil to reject, "
         "and perhaps a reason for WHY; and may define start(self, pool) and finished(self, server, "
-        "time, ok). self is a table for its state. pool has size, open(), draw(), has_room(s), "
+        "time, ok). self is a table for its state. pool has size, first, open(), draw(), "
+        "has_room(s), "
         "load(s), weight(s), name(s) and probe(s). request has id, object, key, serial and try. "
         "There are also now(), hash(text, seed), print, math, table, and string without patterns.\n"
         "Lines given with LUA stand for the next file that policy= names, which is then not read; "

@@ -4,6 +4,8 @@
 #include "core/rules.h"
 #include "shell/apply.h"
 #include "shell/commands/fault.h"
+#include "shell/commands/orders.h"
+#include "study/ranges.h"
 
 extern const struct command shutdown_command, down_command, up_command, drain_command, add_command,
     server_command, fault_command;
@@ -26,52 +28,9 @@ static size_t action_of(const struct command *command)
     return action;
 }
 
-static bool is_number(struct text word)
-{
-    int64_t ignored = 0;
-    return number_scan(word, 1, &ignored) != NUMBER_MALFORMED;
-}
-
-static bool is_range(struct text word, struct text *from, struct text *to)
-{
-    return text_cut(word, '-', from, to) && is_number(*from) && is_number(*to);
-}
-
-static bool find_server(const struct core *core, struct text word, uint64_t to_come,
-                        server_id *server, struct error *error)
-{
-    int64_t number = 0;
-    const enum number_status status = number_scan(word, 1, &number);
-    const uint64_t index = (uint64_t)number - core_settings(core)->first_server;
-    if (status == NUMBER_MALFORMED)
-        *server = core_server_named(core, word);
-    else
-        *server =
-            status == NUMBER_EXACT && index < core_servers(core) + to_come && index < MAX_SERVERS
-                ? (server_id)index
-                : NO_SERVER;
-    return *server != NO_SERVER || core_no_such_server(core, word, error);
-}
-
 bool server_parse(const struct core *core, struct text word, server_id *server, struct error *error)
 {
-    return find_server(core, word, 0, server, error);
-}
-
-static bool parse_range(const struct core *core, struct text word, uint64_t to_come,
-                        struct pool_change *change, struct error *error)
-{
-    struct text from;
-    struct text to;
-    server_id last = 0;
-    change->count = 1;
-    if (!is_range(word, &from, &to))
-        return find_server(core, word, to_come, &change->first, error);
-    if (!find_server(core, from, to_come, &change->first, error) ||
-        !find_server(core, to, to_come, &last, error))
-        return false;
-    change->count = last - change->first + 1;
-    return last >= change->first || FAIL_AT(error, word, "a range goes upwards, as in 0-3");
+    return range_parse_server(core, word, 0, server, error);
 }
 
 static bool check_name(const struct pool_change *change, struct error *error)
@@ -79,10 +38,9 @@ static bool check_name(const struct pool_change *change, struct error *error)
     const struct text name = change->name;
     struct text rest = name;
     struct text word;
-    if (is_number(name) || is_range(name, &rest, &word))
+    if (range_is_numeric(name))
         return FAIL_AT(error, name, "a name cannot look like a number or a range, as '%s' does",
                        show(name).text);
-    rest = name;
     word_take(&rest, &word);
     if (word.length != name.length || text_contains(name, '"') || text_contains(name, '\''))
         return FAIL_AT(error, name, "a name cannot hold white space or quotes");
@@ -94,22 +52,10 @@ static bool check_name(const struct pool_change *change, struct error *error)
 static bool parse_description(const struct call *call, struct pool_change *change,
                               struct error *error)
 {
-    struct text value;
-    int64_t weight = 0;
-    change->has_capacity = call_option(call, "capacity", &value);
-    if ((change->has_capacity && !capacity_parse(value, &change->capacity, error)) ||
-        !call_option_number(call, "weight", 1, MAX_WEIGHT, &weight, error) ||
-        (call_option(call, "speed", &value) &&
-         !number_parse_real(value, "speed", 0.000001, 1000000, &change->speed, error)))
+    union order order = {.change = *change};
+    if (!order_read(call, change->action == POOL_ADD ? ORDER_ADD : ORDER_SERVER, &order, error))
         return false;
-    change->weight = (uint32_t)weight;
-    struct setting_change like_setting = {0};
-    change->has_backup = call_option(call, "backup", &value);
-    if (!call_option_switch(call, "backup", &change->backup, error) ||
-        (call_option(call, "workers", &value) &&
-         !setting_parse(SETTING_WORKERS, value, &like_setting, error)))
-        return false;
-    change->workers = like_setting.values.workers;
+    *change = order.change;
     return !call_option(call, "name", &change->name) || check_name(change, error);
 }
 
@@ -117,14 +63,14 @@ static bool parse_change(const struct core *core, const struct call *call, uint6
                          struct pool_change *change, struct error *error)
 {
     int64_t added = 1;
+    struct server_range range = {0};
     *change = (struct pool_change){.action = (enum pool_action)action_of(call->command)};
-    if (change->action == POOL_ADD) {
-        if (!call_count(call, "the number of servers", MAX_SERVERS, &added, error))
-            return false;
-        change->count = (uint32_t)added;
-    } else if (!parse_range(core, call->operands[0], to_come, change, error)) {
+    if (change->action == POOL_ADD
+            ? !call_count(call, "the number of servers", MAX_SERVERS, &added, error)
+            : !range_parse(core, call->operands[0], to_come, &range, error))
         return false;
-    }
+    change->first = range.first;
+    change->count = change->action == POOL_ADD ? (uint32_t)added : range.count;
     if (change->action == POOL_FAULT)
         return fault_parse(call, &change->fault, error);
     if (call->option_count > 0)

@@ -14,9 +14,9 @@ void proviso(struct shell *shell, const char *at, const char *format, ...)
         shell_warn(shell, at, "%s", text);
 }
 
-void proviso_of_schedule(struct shell *shell, const char *command, uint32_t pending_in_replay)
+static void warn_of_schedule(struct shell *shell, const char *command, uint32_t live,
+                             uint32_t pending_in_replay)
 {
-    const uint32_t live = core_census(shell_core(shell)).scheduled;
     const uint32_t pending = live > 0 ? live : pending_in_replay;
     if (pending > 0)
         proviso(shell, NULL, "%" PRIu32 " scheduled change%s not fired%s, and %s leaves %s out; %s",
@@ -24,6 +24,16 @@ void proviso_of_schedule(struct shell *shell, const char *command, uint32_t pend
                 live > 0 ? "" : " by the end of a replay", command, pending == 1 ? "it" : "them",
                 live > 0 ? "bare AT lists what is pending, and WAIT moves the clock past it"
                          : "WAIT longer first");
+}
+
+void proviso_of_schedule(struct shell *shell, const char *command, uint32_t pending_in_replay)
+{
+    warn_of_schedule(shell, command, core_census(shell_core(shell)).scheduled, pending_in_replay);
+}
+
+void proviso_of_replay(struct shell *shell, const char *command, uint32_t pending)
+{
+    warn_of_schedule(shell, command, 0, pending);
 }
 
 void proviso_of_bare_one(struct shell *shell, enum cell_kind kind, struct text word, double value)

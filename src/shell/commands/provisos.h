@@ -11,6 +11,9 @@ RARE void proviso(struct shell *shell, const char *at, const char *format, ...) 
  * some where the live scenario has none: a larger pool takes longer to roll out. */
 void proviso_of_schedule(struct shell *shell, const char *command, uint32_t pending_in_replay);
 
+/* The same where the live scenario's schedule says nothing of the replays'. */
+void proviso_of_replay(struct shell *shell, const char *command, uint32_t pending);
+
 /* If `word`, which was read as `value`, is a share of 1: that is all, where 1% was likely meant. */
 void proviso_of_bare_one(struct shell *shell, enum cell_kind kind, struct text word, double value);
 

@@ -1,6 +1,7 @@
 /* REPLAY. */
 #include "base/memory.h"
 #include "shell/apply.h"
+#include "shell/commands/orders.h"
 #include "shell/commands/traffic.h"
 #include "shell/files.h"
 #include "study/script.h"
@@ -84,13 +85,12 @@ static bool read_trace(struct shell *shell, const struct call *call, const struc
 
 static bool run_replay(struct shell *shell, const struct call *call, struct error *error)
 {
-    struct entry entry = {.kind = ENTRY_TRACE, .trace.faster = 1};
+    union order order = {.faster = 1};
     struct path path;
-    struct text value;
     if (!files_find(shell, call->operands[0], &path, error) ||
-        (call_option(call, "faster", &value) &&
-         !number_parse_real(value, "faster", 0.000001, 1000000, &entry.trace.faster, error)))
+        !order_read(call, ORDER_REPLAY, &order, error))
         return false;
+    struct entry entry = {.kind = ENTRY_TRACE, .trace.faster = order.faster};
     struct held_trace *held = memory_new(1, sizeof *held);
     if (!held)
         return FAIL_MEMORY(error);

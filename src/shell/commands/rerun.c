@@ -13,6 +13,7 @@ struct marker {
     struct placements old;
     struct digest digest;
     uint32_t old_first_server;
+    bool compares; /* the requests and the servers' numbers are those of the old scenario */
 };
 
 static bool marks_changes(const struct shell *shell)
@@ -46,7 +47,7 @@ static void on_decided(struct sink *sink, const struct core *core, const struct 
     struct sink *log = &marker->shell->log.sink;
     log->decided(log, core, decision);
     marker->digest.sink.decided(&marker->digest.sink, core, decision);
-    if (decision->who.generated || !marks_changes(marker->shell))
+    if (decision->who.generated || !marker->compares || !marks_changes(marker->shell))
         return;
     const struct placement *old = placements_take(&marker->old, core, decision);
     if (!old || old->server != decision->server)
@@ -73,7 +74,7 @@ static void tell(struct shell *shell, const struct marker *marker,
     const uint64_t skipped = simulation_skipped(&shell->simulation);
     if (shell->simulation.has_generated)
         sum_up(shell);
-    if (marker->digest.sum == marker->old.digest.sum)
+    if (marker->compares && marker->digest.sum == marker->old.digest.sum)
         shell_aside(shell, "every request went to the same server as before");
     if (rewriting->left_out > 0)
         proviso(shell, NULL, "left out %" PRIu64 " command%s that cannot be applied now%s %s",
@@ -85,24 +86,46 @@ static void tell(struct shell *shell, const struct marker *marker,
                 skipped, PLURAL(skipped));
 }
 
-static bool rerun(struct shell *shell, const struct call *call, const struct replay *scenario,
-                  const struct variant *variant, struct error *error)
+/* The journal points to them now. */
+static void adopt_traces(struct shell *shell, struct sweep *sweep)
 {
+    for (size_t key = 0; key < sweep->key_count; key++) {
+        struct sweep_value *value = &sweep->keys[key].values[0];
+        for (struct held_trace *held; (held = value->traces); shell->traces = held) {
+            value->traces = held->next;
+            held->next = shell->traces;
+        }
+    }
+}
+
+static bool rerun(struct shell *shell, const struct call *call, const struct replay *scenario,
+                  struct comparison *comparison, struct error *error)
+{
+    struct variant variant;
+    struct replay trial = comparison_replay(comparison, 0, scenario, &variant);
     const uint64_t old_position = shell->journal.scenario;
     struct rewriting rewriting = {0};
     struct marker marker = {.sink = {.decided = on_decided},
                             .shell = shell,
                             .digest = digest_start(),
+                            .compares =
+                                !variant.lineup && !sweep_has(&comparison->sweep, SWEEP_SCENARIO),
                             .old_first_server = core_settings(shell_core(shell))->first_server};
-    struct replay trial = *scenario;
-    trial.variant = variant;
+    shell->console.log_has_heading = shell->console.log_has_heading &&
+                                     !variant.held.given.has[SETTING_DIALECT] &&
+                                     !sweep_has(&comparison->sweep, SWEEP_SCENARIO);
     trial.rewriting = &rewriting;
     const bool ran =
         replay_listen(&trial, error) && (!rewriting.first_left_out.failed || FAIL_MEMORY(error)) &&
-        placements_record(&marker.old, scenario, error) &&
+        (!marker.compares || placements_record(&marker.old, scenario, error)) &&
         apply_scenario(shell, text_trim(call->line), &rewriting.entries, &marker.sink, error);
-    if (ran)
+    if (ran) {
+        adopt_traces(shell, &comparison->sweep);
         tell(shell, &marker, &rewriting);
+    }
+    if (ran && variant.lineup &&
+        variant.lineup->absences[0].range.first < core_servers(shell_core(shell)))
+        shell_aside(shell, "the servers that remain have closed ranks, so some have new numbers");
     if (ran && shell->journal.first > old_position)
         proviso(shell, NULL,
                 "the journal has no room for both scenarios, so UNDO cannot come back");
@@ -116,20 +139,12 @@ static bool run_rerun(struct shell *shell, const struct call *call, struct error
 {
     struct comparison comparison = {0};
     struct replay scenario;
-    bool ran =
+    const bool ran =
         compare_read_keys(shell, call, true, &comparison.sweep, error) &&
         (comparison.sweep.key_count > 0 || call_fail_missing(call, "what to change", error)) &&
-        (core_census(shell_core(shell)).requests > 0 ||
-         FAIL(error,
-              "there are no requests to run again; give some first, by hand or with TRAFFIC")) &&
-        shell_scenario(shell, &scenario, error) &&
-        comparison_prepare(&comparison, &scenario, error);
-    if (ran) {
-        const struct variant variant = comparison_variant(&comparison, 0);
-        shell->console.log_has_heading =
-            shell->console.log_has_heading && !variant.held.given.has[SETTING_DIALECT];
-        ran = rerun(shell, call, &scenario, &variant, error);
-    }
+        compare_scenario(shell, &comparison.sweep, "run again", &scenario, error) &&
+        comparison_prepare(&comparison, &scenario, error) &&
+        rerun(shell, call, &scenario, &comparison, error);
     comparison_free(&comparison);
     return ran;
 }

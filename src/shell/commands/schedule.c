@@ -1,16 +1,11 @@
 /* The commands that schedule things. */
 #include "shell/apply.h"
+#include "shell/commands/orders.h"
 #include "shell/files.h"
 #include "study/script.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-
-static bool moment_parse(struct text text, struct moment *moment, struct error *error)
-{
-    moment->from_now = text_starts_with(text, "+");
-    return micros_parse(text, "the time", &moment->time, error);
-}
 
 static bool list_pending(struct shell *shell, const struct call *call, struct error *error)
 {
@@ -111,9 +106,11 @@ static uint32_t last_turn(const struct core *core, const struct rollout *rollout
 
 static void warn_of_outage(struct shell *shell, const struct rollout *rollout, uint32_t turn)
 {
-    const char *const fault = "this rollout has all servers down or draining at once";
+    const char *const fault = rollout->boot > 0
+                                  ? "this rollout has all servers down, draining or booting at once"
+                                  : "this rollout has all servers down or draining at once";
     const uint32_t servers = core_servers(shell_core(shell));
-    const micros out = rollout->drain + rollout->down;
+    const micros out = rollout->drain + rollout->down + rollout->boot;
     if (turn > 0 && turn * rollout->every < out)
         shell_warn(shell, NULL, "%s, for %s; with every=%s each batch is back before the next goes",
                    fault, micros_text(out - turn * rollout->every).text, micros_text(out).text);
@@ -126,23 +123,18 @@ static void warn_of_outage(struct shell *shell, const struct rollout *rollout, u
 
 static bool run_rollout(struct shell *shell, const struct call *call, struct error *error)
 {
-    struct rollout rollout = {.at.from_now = true};
+    union order order = {.rollout = {.at.from_now = true, .batch = 1}};
     struct text value;
-    int64_t batch = 1;
     if (!call_option(call, "down", &value) || !call_option(call, "every", &value))
         return call_fail_missing(call,
                                  call_option(call, "down", &value) ? "every=" : "down=", error);
-    if (!call_option_time(call, "down", &rollout.down, error) ||
-        !call_option_time(call, "every", &rollout.every, error) ||
-        !call_option_time(call, "drain", &rollout.drain, error) ||
-        !call_option_number(call, "batch", 1, MAX_SERVERS, &batch, error) ||
-        (call_option(call, "at", &value) && !moment_parse(value, &rollout.at, error)))
+    if (!order_read(call, ORDER_ROLLOUT, &order, error))
         return false;
-    rollout.batch = (uint32_t)batch;
+    const struct rollout rollout = order.rollout;
     const uint32_t turn = last_turn(shell_core(shell), &rollout);
     if (!apply_entry(shell, &(struct entry){.kind = ENTRY_ROLLOUT, .rollout = &rollout}, error))
         return false;
-    if (!shell_in_lesson(shell))
+    if (rollout.surge == 0 && !shell_in_lesson(shell))
         warn_of_outage(shell, &rollout, turn);
     return true;
 }
@@ -150,17 +142,22 @@ static bool run_rollout(struct shell *shell, const struct call *call, struct err
 const struct command rollout_command = {
     .name = NAME("ROLLOUT"),
     .group = GROUP_POOL,
-    .usage = "down=time every=time [batch=n] [drain=time] [at=time]",
+    .usage = "down=time every=time [batch=n] [drain=time] [at=time] [surge=n] [boot=time]",
     .summary = "restart every server in turn",
-    .help = "Schedules a restart of every server, in order of number. A batch begins its turn each "
-            "'every', the first at once or 'at' that time. It is drained for 'drain', then down "
-            "for 'down'. The clock must move for the rest to happen: follow with TRAFFIC or WAIT.",
+    .help =
+        "Schedules a restart of every server, in order of number. A batch begins its turn each "
+        "'every', the first at once or 'at' that time. It is drained for 'drain', then down "
+        "for 'down'. surge= adds that many spare servers, like the last, before the first turn, "
+        "and drains them after the last. With boot= a server refuses for that long after it is "
+        "said to be back. The clock must move for the rest to happen: follow with TRAFFIC or WAIT.",
     .example = "ROLLOUT down=1m every=5m\nWAIT 15m",
     .options = (const struct command_option[]){{.name = "down"},
                                                {.name = "every"},
                                                {.name = "batch"},
                                                {.name = "drain"},
                                                {.name = "at"},
+                                               {.name = "surge"},
+                                               {.name = "boot"},
                                                {0}},
     .run = run_rollout,
 };

@@ -1,6 +1,7 @@
 #include "shell/commands/traffic.h"
 
 #include "shell/apply.h"
+#include "shell/commands/orders.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -78,105 +79,87 @@ static bool check_none_of(const struct call *call, const char *const *options, c
     return true;
 }
 
-static bool read_loop(const struct call *call, struct traffic *traffic, struct error *error)
+static bool is_given(const struct call *call, const char *option)
 {
-    struct text think;
-    int64_t clients = 0;
-    if (!call_option_number(call, "clients", 1, MAX_CLIENTS, &clients, error) ||
-        !check_none_of(call,
-                       (const char *const[]){"rate", "final-rate", "gap", "pace", "objects", NULL},
-                       "does not go with clients=: each sends when it has thought, and is an "
-                       "object of its own",
-                       error))
-        return false;
-    traffic->clients = (uint32_t)clients;
-    if (!call_option(call, "think", &think))
-        return call_fail_missing(call, "think=", error);
-    if (!distribution_parse(think, &traffic->gap, error))
-        return false;
-    return traffic->gap.law != LAW_FOREVER ||
-           FAIL_AT(error, think, "a client cannot think forever");
+    struct text value;
+    return call_option(call, option, &value);
 }
 
-static bool read_ramp_rate(struct text text, double *rate, struct error *error)
+static bool check_loop(const struct call *call, struct error *error)
 {
-    return text_is(text, "0") || rate_parse(text, rate, error);
+    return check_none_of(
+               call, (const char *const[]){"rate", "final-rate", "gap", "pace", "objects", NULL},
+               "does not go with clients=: each sends when it has thought, and is an "
+               "object of its own",
+               error) &&
+           (is_given(call, "think") || call_fail_missing(call, "think=", error));
 }
 
-static bool read_ramp(const struct call *call, struct text final_rate, struct traffic *traffic,
-                      struct error *error)
+static bool check_ramp(const struct call *call, struct text final_rate, struct error *error)
 {
-    struct text rate;
-    traffic->ramps = true;
-    if (traffic->count > 0)
+    if (call->count > 0)
         return FAIL_AT(
             error, final_rate,
             "final-rate= needs for=, the time in which the rate gets there, in place of a count");
-    if (!check_none_of(call, (const char *const[]){"gap", "pace", NULL},
-                       "does not go with final-rate=; give rate=", error))
-        return false;
-    return (call_option(call, "rate", &rate) || call_fail_missing(call, "rate=", error)) &&
-           read_ramp_rate(rate, &traffic->rate, error) &&
-           read_ramp_rate(final_rate, &traffic->final_rate, error);
+    return check_none_of(call, (const char *const[]){"gap", "pace", NULL},
+                         "does not go with final-rate=; give rate=", error) &&
+           (is_given(call, "rate") || call_fail_missing(call, "rate=", error));
 }
 
-static bool read_arrivals(const struct call *call, struct traffic *traffic, struct error *error)
+/* Whether the options that are given go together. */
+static bool check_options(const struct call *call, struct error *error)
 {
-    struct text rate;
-    struct text gap;
-    if (call_option(call, "clients", &rate))
-        return read_loop(call, traffic, error);
-    if (call_option(call, "think", &gap))
-        return FAIL_AT(error, gap, "think= needs clients=");
-    if (call_option(call, "final-rate", &rate))
-        return read_ramp(call, rate, traffic, error);
-    const bool has_rate = call_option(call, "rate", &rate);
-    const bool has_gap = call_option(call, "gap", &gap);
-    if (has_rate && has_gap)
-        return FAIL_AT(error, gap, "give rate= or gap=, not both");
-    struct text pace;
-    if (call_option(call, "pace", &pace) &&
-        !(has_gap ? rate_parse(pace, &traffic->imposed_rate, error)
-                  : FAIL_AT(error, pace, "pace= needs gap=")))
-        return false;
-    if (has_rate)
-        return rate_parse(rate, &traffic->rate, error);
-    if (!has_gap) {
-        traffic->rate = 1; /* of requests that never end, only the order matters */
-        return (traffic->duration.law == LAW_FOREVER && traffic->count > 0) ||
-               call_fail_missing(call, "rate=", error);
-    }
-    if (!distribution_parse(gap, &traffic->gap, error))
-        return false;
-    if (traffic->gap.law == LAW_FOREVER)
-        return FAIL_AT(error, gap, "a gap cannot be forever");
-    return traffic->count > 0 || distribution_mean(&traffic->gap) > 0 ||
-           FAIL_AT(error, gap,
-                   "with gaps of 0 the time never passes; give a count in place of for=");
+    struct text value;
+    if (call_option(call, "for", &value) == (call->count > 0))
+        return call->count > 0 ? FAIL_AT(error, value, "give a count or for=, not both")
+                               : call_fail_missing(call, "the count, or for=,", error);
+    if (call_option(call, "skew", &value) && !is_given(call, "objects"))
+        return FAIL_AT(error, value, "skew= needs objects=");
+    if (!is_given(call, "duration"))
+        return call_fail_missing(call, "duration=", error);
+    if (is_given(call, "clients"))
+        return check_loop(call, error);
+    if (call_option(call, "think", &value))
+        return FAIL_AT(error, value, "think= needs clients=");
+    if (call_option(call, "final-rate", &value))
+        return check_ramp(call, value, error);
+    if (call_option(call, "gap", &value))
+        return !is_given(call, "rate") || FAIL_AT(error, value, "give rate= or gap=, not both");
+    return !call_option(call, "pace", &value) || FAIL_AT(error, value, "pace= needs gap=");
+}
+
+/* Only a ramp may start from nothing, which is the same as giving it no rate. */
+static struct call without_zero_rate(const struct call *call)
+{
+    struct call rest = *call;
+    for (uint32_t i = 0; is_given(call, "final-rate") && i < rest.option_count; i++)
+        if (strcmp(rest.options[i].option->name, "rate") == 0 &&
+            text_is(rest.options[i].value, "0"))
+            rest.options[i].value.length = 0;
+    return rest;
 }
 
 static bool read_traffic(const struct call *call, struct traffic *traffic, struct error *error)
 {
-    struct text value;
+    const struct call rest = without_zero_rate(call);
+    union order order = {.traffic = {0}};
+    struct text gap;
     int64_t count = 0;
-    int64_t objects = 0;
-    if (call_option(call, "for", &value) == (call->count > 0))
-        return call->count > 0 ? FAIL_AT(error, value, "give a count or for=, not both")
-                               : call_fail_missing(call, "the count, or for=,", error);
     if (!call_count(call, "the count", INT64_C(1000000000000), &count, error) ||
-        !call_option_time(call, "for", &traffic->span, error) ||
-        !call_option_number(call, "objects", 1, TRAFFIC_MAX_OBJECTS, &objects, error))
+        !check_options(call, error) || !order_read(&rest, ORDER_TRAFFIC, &order, error))
         return false;
+    *traffic = order.traffic;
     traffic->count = (uint64_t)count;
-    traffic->objects = (uint32_t)objects;
-    if (call_option(call, "skew", &value) &&
-        !(objects > 0 ? number_parse_real(value, "skew", 0, 100, &traffic->skew, error)
-                      : FAIL_AT(error, value, "skew= needs objects=")))
-        return false;
-    if (!call_option(call, "duration", &value))
-        return call_fail_missing(call, "duration=", error);
-    return distribution_parse(value, &traffic->duration, error) &&
-           read_arrivals(call, traffic, error);
+    if (call_option(call, "gap", &gap) || call_option(call, "think", &gap)) {
+        const bool good = traffic_check(traffic, error);
+        error->at = gap.bytes;
+        return good;
+    }
+    if (is_given(call, "rate"))
+        return true;
+    traffic->rate = 1; /* of requests that never end, only the order matters */
+    return (traffic->duration.law == LAW_FOREVER && traffic->count > 0) ||
+           call_fail_missing(call, "rate=", error);
 }
 
 static bool run_traffic(struct shell *shell, const struct call *call, struct error *error)

@@ -126,3 +126,18 @@ TEST(complete, file_names_and_lessons)
     };
     check_offers("", offers, COUNT_OF(offers));
 }
+
+TEST(complete, keys_of_options_servers_and_files)
+{
+    static const struct offer offers[] = {
+        {"COMPARE rollout.b", "rollout.batch= rollout.boot= "},
+        {"RERUN traffic.duration=1,pa", "pareto( "},
+        {"COMPARE without=", "none 0 1 big "},
+        {"COMPARE without=none,0+b", "big "},
+        {"COMPARE scenario=a.lb,", "<files>"},
+        {"MAX fault.f", "fault.for "},
+        {"MAX rate p99", "p99= p999= p99_wait= "},
+        {"MAX rate p99=1 fail_r", "fail_rate= "},
+    };
+    check_offers("SERVERS 2\nSERVER 1 name=big", offers, COUNT_OF(offers));
+}

@@ -6,8 +6,8 @@ TEST(sweep, the_last_key_changes_fastest)
 {
     struct sweep sweep = {0};
     struct error error;
-    REQUIRE(sweep_add(&sweep, TEXT("servers"), TEXT("8..12..2,20"), &error));
-    REQUIRE(sweep_add(&sweep, TEXT("RECONNECT"), TEXT("off,uniform(0,30s)"), &error));
+    REQUIRE(sweep_add(&sweep, TEXT("servers"), TEXT("8..12..2,20"), NULL, &error));
+    REQUIRE(sweep_add(&sweep, TEXT("RECONNECT"), TEXT("off,uniform(0,30s)"), NULL, &error));
     CHECK_INT(sweep_rows(&sweep), 8);
     const struct variant variant = sweep_variant(&sweep, 5);
     CHECK_INT(variant.servers, 12);
@@ -21,7 +21,7 @@ TEST(sweep, a_decimal_range_reaches_its_end)
 {
     struct sweep sweep = {0};
     struct error error;
-    REQUIRE(sweep_add(&sweep, TEXT("rate"), TEXT("0.1..0.3..0.1"), &error));
+    REQUIRE(sweep_add(&sweep, TEXT("rate"), TEXT("0.1..0.3..0.1"), NULL, &error));
     CHECK_INT(sweep_rows(&sweep), 3);
     CHECK_STRING(sweep_value(&sweep, 2, 0)->text.text, "0.3");
     sweep_free(&sweep);
@@ -34,7 +34,7 @@ TEST(sweep, bad_values_add_no_key)
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
         struct sweep sweep = {0};
         struct error error;
-        CHECK(!sweep_add(&sweep, TEXT("servers"), text_of(bad[i]), &error));
+        CHECK(!sweep_add(&sweep, TEXT("servers"), text_of(bad[i]), NULL, &error));
         CHECK_INT(sweep.key_count, 0);
         sweep_free(&sweep);
     }
@@ -58,7 +58,7 @@ static struct setting_change defaults_under(const char *key, const char *value)
     struct setting_change rewritten = {0};
     const struct setting_change defaults = {.from_defaults = true};
     scenario_add(&entries, &(struct entry){.kind = ENTRY_SET, .set = &defaults});
-    if (sweep_add(&sweep, text_of(key), text_of(value), &error)) {
+    if (sweep_add(&sweep, text_of(key), text_of(value), NULL, &error)) {
         const struct variant variant = sweep_variant(&sweep, 0);
         struct variant_reader reader = variant_reader_of(&variant, buffer_text(&entries));
         const struct entry *entry = variant_read(&reader);

@@ -1,0 +1,20 @@
+/* COMPARE's table, and which figures it has. */
+#ifndef LBSH_SHELL_COMMANDS_COMPARE_TABLE_H
+#define LBSH_SHELL_COMMANDS_COMPARE_TABLE_H
+
+#include "study/compare.h"
+
+struct selection {
+    enum figure_id figures[FIGURE_COUNT];
+    size_t count;
+};
+
+/* Adds the figures of a list with commas. */
+bool selection_read(struct text names, struct selection *selection, struct error *error);
+
+/* With no selection, programs get every figure, and people those of interest that fit. */
+void compare_tabulate(struct table *table, const struct comparison *comparison,
+                      const struct selection *selection, bool for_people,
+                      const struct style *style);
+
+#endif

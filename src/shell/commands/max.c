@@ -1,0 +1,173 @@
+/* MAX. */
+#include "shell/commands/compare.h"
+#include "shell/commands/provisos.h"
+#include "shell/commands/searches.h"
+#include "shell/files.h"
+#include "study/limit.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+static bool read_question(struct shell *shell, const struct call *call,
+                          struct limit_question *question, struct error *error)
+{
+    int64_t runs = 1;
+    if (text_contains(call->operands[0], '='))
+        return FAIL_AT(error, call->operands[0],
+                       "the key comes first, with no value, as in MAX rate p99=500ms");
+    if (!compare_find_key(call, call->operands[0], &question->key, error) ||
+        !search_read_bounds(shell, call, false, &question->bounds, error) ||
+        !call_option_number(call, "runs", 1, COMPARE_MAX_RUNS, &runs, error))
+        return false;
+    question->runs = (uint32_t)runs;
+    return core_census(shell_core(shell)).requests > 0 ||
+           FAIL(error, "there are no requests to try; give some first, with TRAFFIC or REPLAY");
+}
+
+static bool has_column(const struct limit_question *question, enum figure_id id)
+{
+    return id != FIGURE_SERVERS || question->key.kind != SWEEP_SERVERS;
+}
+
+/* Of the drops that are not bounded, text has only those that there are. */
+static bool is_shown(const struct limit_question *question, const struct limit_answer *answer,
+                     enum figure_id id)
+{
+    const struct figures *highest = &answer->highest.attempt.figures;
+    const struct figures *failing =
+        answer->failing.exists ? &answer->failing.attempt.figures : highest;
+    return !isnan(question->bounds.values[id]) ||
+           (search_shows(&question->bounds, highest, failing, id) &&
+            (highest->values[id] > 0 || failing->values[id] > 0) &&
+            (question->runs == 1 || figure_table[id].kind == CELL_SHARE));
+}
+
+static void add_columns(struct table *table, const struct limit_question *question,
+                        const struct limit_answer *answer, bool for_people)
+{
+    table_column(table, question->key.name, COLUMN_PLAIN);
+    for (enum figure_id id = 0; id < FIGURE_COUNT; id++) {
+        const bool shown = !for_people || is_shown(question, answer, id);
+        char margin[sizeof table->columns[0].name];
+        if (!has_column(question, id))
+            continue;
+        snprintf(margin, sizeof margin, "%s_ci", figure_table[id].name);
+        table_column(table, figure_table[id].name, shown ? COLUMN_PLAIN : COLUMN_DATA_ONLY);
+        table_column(table, margin, shown ? COLUMN_MARGIN : COLUMN_DATA_ONLY);
+    }
+    table_column(table, "meets", COLUMN_DATA_ONLY);
+    table_column(table, "", COLUMN_TEXT_ONLY);
+}
+
+static void add_trial(struct table *table, const struct limit_question *question,
+                      const struct limit_trial *trial, bool for_people, const char *remark)
+{
+    if (!trial->exists)
+        return;
+    const bool meets = bounds_are_met(&question->bounds, &trial->attempt);
+    table_add(table, sweep_value_cell(&question->key, &trial->value, for_people));
+    for (enum figure_id id = 0; id < FIGURE_COUNT; id++) {
+        if (!has_column(question, id))
+            continue;
+        table_add(table, figure_cell(id, trial->attempt.figures.values[id]));
+        table_add(table, figure_cell(id, trial->attempt.margins.values[id]));
+    }
+    table_add(table, cell_bool(meets));
+    table_add(table, cell_coloured(cell_string(remark), meets ? COLOUR_GREEN : COLOUR_YELLOW));
+}
+
+static void write_remarks(struct buffer *out, const struct limit_question *question,
+                          const struct limit_answer *answer, bool uses_chance)
+{
+    const char *key = question->key.name;
+    const char *present = answer->present.value.text.text;
+    if (!bounds_are_met(&question->bounds, &answer->present.attempt))
+        buffer_format(out, "The present value%s%s%s already fails: %s.\n", *present ? ", " : "",
+                      present, *present ? "," : "",
+                      bounds_describe_miss(&question->bounds, &answer->present.attempt).text);
+    if (answer->failing.exists)
+        buffer_format(out, "At %s=%s, %s. Higher values are taken to fail too.\n", key,
+                      answer->failing.value.text.text,
+                      bounds_describe_miss(&question->bounds, &answer->failing.attempt).text);
+    else
+        buffer_format(out, "Nothing fails up to %s=%s, %s.\n", key, answer->highest.value.text.text,
+                      answer->is_top ? "the highest that there is"
+                                     : "where the search stopped; that is no limit of the pool");
+    if (question->runs > 1)
+        buffer_format(out, "Means of %" PRIu32 " runs, with 95%% intervals.\n", question->runs);
+    else if (uses_chance && answer->failing.exists)
+        buffer_add_string(out, "This is one run; runs=10 judges the mean of ten.\n");
+}
+
+static void warn(struct shell *shell, const struct limit_question *question,
+                 const struct limit_answer *answer)
+{
+    enum { FEW_REQUESTS = 1000 };
+    const struct limit_trial *highest = &answer->highest;
+    const double requests = highest->attempt.figures.values[FIGURE_REQUESTS];
+    if (!bounds_would_last(&question->bounds, &highest->attempt))
+        proviso(shell, NULL, "at %s=%s %s; %s%s", question->key.name, highest->value.text.text,
+                search_proviso(&question->bounds, &highest->attempt),
+                answer->keeps_up.exists ? "the highest that keeps up is "
+                                        : "no lower value was found to keep up",
+                answer->keeps_up.value.text.text);
+    if (requests < FEW_REQUESTS &&
+        10 * requests < answer->present.attempt.figures.values[FIGURE_REQUESTS])
+        proviso(shell, NULL,
+                "at %s=%s there are so few requests, %.0f, that luck may keep the bounds; give "
+                "TRAFFIC a count in place of for=",
+                question->key.name, highest->value.text.text, requests);
+    const struct settings settings = needs_settings_of(shell_core(shell));
+    if (!answer->failing.exists && question->key.kind == SWEEP_SETTING &&
+        !need_is_met(question->key.setting, &settings))
+        proviso(shell, NULL, "%s", need_explain(question->key.setting, &settings).text);
+    proviso_of_replay(shell, "MAX", highest->attempt.pending);
+}
+
+static bool run_max(struct shell *shell, const struct call *call, struct error *error)
+{
+    struct limit_question question = {0};
+    struct limit_answer answer;
+    struct destination destination;
+    struct replay scenario;
+    struct report report = {0};
+    if (!read_question(shell, call, &question, error) || !shell_scenario(shell, &scenario, error) ||
+        !destination_of(shell, call, false, &destination, error) ||
+        !limit_search(&shell->simulation, &scenario, &question, &answer, error))
+        return false;
+    const bool for_people = destination_is_text(&destination);
+    add_columns(&report.table, &question, &answer, for_people);
+    add_trial(&report.table, &question, &answer.highest, for_people,
+              answer.failing.exists ? "the highest" : "the highest tried");
+    add_trial(&report.table, &question, &answer.failing, for_people, "too high");
+    write_remarks(&report.after, &question, &answer, shell->simulation.has_generated);
+    if (!report_send(shell, &destination, &report, error))
+        return false;
+    if (destination.to_file && !answer.failing.exists)
+        proviso(shell, NULL, "nothing fails up to %s=%s, where the search stopped",
+                question.key.name, answer.highest.value.text.text);
+    warn(shell, &question, &answer);
+    return true;
+}
+
+const struct command max_command = {
+    .name = NAME("MAX"),
+    .group = GROUP_LOAD,
+    .usage = "key figure=bound... [runs=n]",
+    .summary = "find how much the pool can take",
+    .help =
+        "Finds the highest value of any numeric key of COMPARE, such as rate or fault.for, at "
+        "which the scenario keeps each figure at or under its bound: a whole number exactly, "
+        "and any other to 1%. A distribution keeps its shape. The bounds are judged as by SIZE, "
+        "so drops that none covers are not allowed; runs= judges the means of that many runs. "
+        "The rows are the answer and the first value found to fail.",
+    .example = "SERVERS 10 1\nTRAFFIC 10000 rate=3 duration=exp(1)\nMAX rate drop_rate=1%",
+    .required = 1,
+    .remainder = REMAINDER_WORDS,
+    .options = (const struct command_option[]){{.name = "runs"}, {0}},
+    .writes = true,
+    .common_word = true,
+    .completes = {COMPLETE_QUANTITY, COMPLETE_BOUND},
+    .run = run_max,
+};

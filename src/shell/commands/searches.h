@@ -1,0 +1,19 @@
+/* What SIZE and MAX share. */
+#ifndef LBSH_SHELL_COMMANDS_SEARCHES_H
+#define LBSH_SHELL_COMMANDS_SEARCHES_H
+
+#include "shell/shell.h"
+#include "study/bounds.h"
+
+/* Reads the call's figure=bound words, of which there must be one. Those not given are NAN. */
+bool search_read_bounds(struct shell *shell, const struct call *call, bool of_size,
+                        struct figures *bounds, struct error *error);
+
+/* Whether a figure is worth a column of text, for an answer and the attempt beside it. */
+bool search_shows(const struct figures *bounds, const struct figures *answer,
+                  const struct figures *beside, enum figure_id id);
+
+/* For an answer that would not last: why, as a clause. */
+const char *search_proviso(const struct figures *bounds, const struct attempt *attempt);
+
+#endif

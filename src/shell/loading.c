@@ -1,0 +1,203 @@
+#include "shell/loading.h"
+
+#include "base/memory.h"
+#include "shell/files.h"
+#include "shell/loop.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <unistd.h>
+
+bool loading_skips(const struct call *call)
+{
+    static const char *const reporters[] = {"COMPARE", "SIZE", "MAX",    "SAVE",
+                                            "LIST",    "EDIT", "EXPECT", "ECHO"};
+    const struct command *command = call->command;
+    struct text file;
+    if (text_is(command->name, "QUIT") ||
+        (text_is(command->name, "STATS") && call->count > 0 && text_is(call->operands[0], "clear")))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(reporters); i++)
+        if (text_is(command->name, reporters[i]))
+            return true;
+    return command->group == GROUP_LOOK || command->group == GROUP_LEARN ||
+           call_option(call, "to", &file);
+}
+
+void loading_hear(struct loading *loading, const char *place, enum colour colour, const char *label,
+                  const char *text)
+{
+    if (*label)
+        console_message(&loading->shell->console, place, colour, label, text);
+    else
+        error_set(&loading->failure, ERROR_INPUT, NULL, "%s%s", place, text);
+}
+
+static bool report_to_asker(struct progress *progress, double share)
+{
+    (void)share;
+    struct console *console = CONTAINER_OF(progress, struct console, progress);
+    struct progress *outer =
+        &CONTAINER_OF(console, struct shell, console)->loading->shell->console.progress;
+    return outer->report(outer, -1);
+}
+
+/* The entries are to number the files as the asking shell does, and point to policies that it
+ * keeps. */
+static void swap_files(struct shell *a, struct shell *b)
+{
+    const struct file_names names = a->files;
+    const struct lua_files loaded = a->lua_files;
+    a->files = b->files;
+    a->lua_files = b->lua_files;
+    b->files = names;
+    b->lua_files = loaded;
+}
+
+static bool run_file(struct loading *loading, struct shell *own, const char *path,
+                     struct error *error)
+{
+    struct shell *asker = loading->shell;
+    own->loading = loading;
+    own->console.progress.report = report_to_asker;
+    own->log.quiet = true;
+    own->safe = asker->safe;
+    own->named_files = asker->named_files;
+    own->named_file_count = asker->named_file_count;
+    swap_files(own, asker);
+    const bool opened = source_push_file(own, SOURCE_SCRIPT, path, text_of(path), error) != NULL;
+    if (opened)
+        loop_run(own);
+    swap_files(own, asker);
+    if (own->status == EXIT_INTERRUPTED)
+        return FAIL_INTERRUPTED(error);
+    if (own->stopped)
+        *error = loading->failure;
+    return opened && !own->stopped;
+}
+
+static bool take_scenario(struct shell *own, struct sweep_value *value, struct error *error)
+{
+    struct text entries;
+    if (!journal_scenario(&own->journal, &entries, error))
+        return FAIL(error, "the scenario of %s is too large to be replayed", value->text.text);
+    if (!entries_bring_requests(entries))
+        return FAIL(
+            error,
+            "%s leaves no requests to run; a scenario is what follows its last SERVERS or RESET",
+            value->text.text);
+    buffer_add(&value->entries, entries);
+    value->traces = own->traces;
+    own->traces = NULL;
+    return !value->entries.failed || FAIL_MEMORY(error);
+}
+
+static bool load_scenario(struct loading *loading, const char *path, struct sweep_value *value,
+                          struct error *error)
+{
+    const struct preferences *asked = &loading->shell->simulation.own;
+    if (loading->shell->loading)
+        return FAIL(error, "a file that runs as a scenario cannot ask for another; use SOURCE");
+    const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    if (nowhere < 0)
+        return FAIL(error, "cannot open /dev/null: %s", strerror(errno));
+    struct shell *own =
+        shell_new(nowhere, nowhere, asked->rules_named ? asked->settings.rules : RULES_RESTART,
+                  asked->rules_named, error);
+    const bool loaded =
+        own && run_file(loading, own, path, error) && take_scenario(own, value, error);
+    if (own)
+        shell_free(own);
+    close(nowhere);
+    return loaded;
+}
+
+/* A policy that does not load costs only its own rows: the race goes on without it. */
+static bool add_file(struct loading *loading, struct sweep_key *key, struct text name,
+                     struct error *error)
+{
+    struct path path;
+    const bool is_given = key->kind != SWEEP_SCENARIO && loading->shell->lua_files.given.length > 0;
+    struct sweep_value *value = is_given || files_find(loading->shell, name, &path, error)
+                                    ? sweep_extend(key, name, error)
+                                    : NULL;
+    if (!value)
+        return false;
+    if (key->kind == SWEEP_SCENARIO)
+        return load_scenario(loading, path.text, value, error);
+    if (setting_parse_or_load(SETTING_POLICY, name, &loading->shell->lua_files.loader,
+                              &value->change, error))
+        return true;
+    if (error->kind == ERROR_MEMORY || error->kind == ERROR_INTERRUPTED)
+        return false;
+    value->failure = memory_string(text_of(error->message));
+    return value->failure || FAIL_MEMORY(error);
+}
+
+/* Finds no matches without failing. */
+static bool find_matches(struct text folder, struct text pattern, glob_t *matches,
+                         struct error *error)
+{
+    struct buffer whole = {0};
+    for (size_t i = 0; i < folder.length; i++)
+        buffer_format(&whole, "%s%c", strchr("*?[\\", folder.bytes[i]) ? "\\" : "",
+                      folder.bytes[i]);
+    buffer_add(&whole, pattern);
+    const bool searched =
+        !whole.failed && glob(buffer_string(&whole), GLOB_TILDE, NULL, matches) != GLOB_NOSPACE;
+    buffer_free(&whole);
+    return searched || FAIL_MEMORY(error);
+}
+
+/* Under --safe, a pattern tells nothing of the files that the command line does not name. */
+static bool check_matches(struct shell *shell, struct text pattern, const glob_t *matches,
+                          size_t folder, struct error *error)
+{
+    struct path path;
+    bool allowed = matches->gl_pathc > 0;
+    for (size_t i = 0; shell->safe && allowed && i < matches->gl_pathc; i++)
+        allowed = files_find(shell, text_of(matches->gl_pathv[i] + folder), &path, error);
+    return allowed ||
+           FAIL(error,
+                shell->safe ? "--safe refuses %s, unless the command line names all that it matches"
+                            : "no file matches %s",
+                show(pattern).text);
+}
+
+/* As for any file, the running script's folder comes first. */
+static bool add_matches(struct loading *loading, struct sweep_key *key, struct text pattern,
+                        struct error *error)
+{
+    const struct shell *shell = loading->shell;
+    const char *script = shell->files.names[shell->source->file];
+    const char *slash = script && !strchr("/~", pattern.bytes[0]) ? strrchr(script, '/') : NULL;
+    struct text folder = slash ? text_between(script, slash + 1) : TEXT("");
+    glob_t matches = {0};
+    bool added = find_matches(folder, pattern, &matches, error);
+    if (added && matches.gl_pathc == 0 && folder.length > 0) {
+        globfree(&matches);
+        folder = TEXT("");
+        added = find_matches(folder, pattern, &matches, error);
+    }
+    added = added && check_matches(loading->shell, pattern, &matches, folder.length, error);
+    for (size_t i = 0; added && i < matches.gl_pathc; i++)
+        added = add_file(loading, key, text_of(matches.gl_pathv[i] + folder.length), error);
+    globfree(&matches);
+    return added;
+}
+
+static bool add_files(struct sweep_files *files, struct sweep_key *key, struct text word,
+                      struct error *error)
+{
+    struct loading *loading = CONTAINER_OF(files, struct loading, files);
+    const bool is_pattern = text_contains(word, '*') || text_contains(word, '?');
+    const bool added = (is_pattern ? add_matches : add_file)(loading, key, word, error);
+    error->at = word.bytes;
+    return added;
+}
+
+struct loading loading_for(struct shell *shell)
+{
+    return (struct loading){.files = {add_files}, .shell = shell};
+}

@@ -1,0 +1,25 @@
+/* The files that a key's values name. A scenario's file runs in a shell of its own, which passes
+ * over every command that only reports or writes, and prints nothing but warnings. */
+#ifndef LBSH_SHELL_LOADING_H
+#define LBSH_SHELL_LOADING_H
+
+#include "report/style.h"
+#include "shell/call.h"
+#include "study/sweep.h"
+
+struct loading {
+    struct sweep_files files;
+    struct shell *shell;  /* that asks */
+    struct error failure; /* of the file that runs, with its place */
+};
+
+struct loading loading_for(struct shell *shell);
+
+/* For the shell in which a file runs: whether a command has no part in the scenario. */
+RARE bool loading_skips(const struct call *call);
+
+/* For the same: takes a message in place of the console. An error has no label. */
+RARE void loading_hear(struct loading *loading, const char *place, enum colour colour,
+                       const char *label, const char *text);
+
+#endif

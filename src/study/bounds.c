@@ -1,0 +1,270 @@
+#include "study/bounds.h"
+
+#include "base/memory.h"
+#include "study/means.h"
+#include "study/parallel.h"
+#include "study/steadiness.h"
+
+#include <math.h>
+#include <stdio.h>
+
+struct ends {
+    uint64_t succeeded;
+    uint64_t failed;
+};
+
+/* Counts the requests that end before the first fault, and those up to the recovery. */
+struct health_watch {
+    struct sink sink;
+    bool faulted;
+    bool recovered;
+    struct ends at_fault;
+    struct ends at_recovery;
+};
+
+static struct ends ends_of(const struct core *core)
+{
+    return (struct ends){core_tally(core)->succeeded, core_tally(core)->failed};
+}
+
+static double success_share(struct ends ends)
+{
+    return ends.failed == 0 ? 1 : (double)ends.succeeded / (double)(ends.succeeded + ends.failed);
+}
+
+static void on_pool_changing(struct sink *sink, const struct core *core,
+                             const struct pool_change *change)
+{
+    struct health_watch *watch = CONTAINER_OF(sink, struct health_watch, sink);
+    if (change->action != POOL_FAULT)
+        return;
+    watch->at_fault = watch->faulted ? watch->at_fault : ends_of(core);
+    watch->faulted = true;
+    watch->recovered = false;
+}
+
+static void on_decided(struct sink *sink, const struct core *core, const struct decision *decision)
+{
+    (void)decision;
+    struct health_watch *watch = CONTAINER_OF(sink, struct health_watch, sink);
+    if (!watch->faulted || watch->recovered)
+        return;
+    watch->recovered = core_recovery(core).state == RECOVERY_DONE;
+    watch->at_recovery = ends_of(core);
+}
+
+/* By a margin, and by more than a few. STATS clear may have reset the counts since. */
+static bool relapses(const struct health_watch *watch, const struct core *core)
+{
+    enum { FEW = 10 };
+    const struct ends all = ends_of(core);
+    const bool cleared =
+        all.succeeded < watch->at_recovery.succeeded || all.failed < watch->at_recovery.failed;
+    const struct ends since = cleared ? all
+                                      : (struct ends){all.succeeded - watch->at_recovery.succeeded,
+                                                      all.failed - watch->at_recovery.failed};
+    return watch->recovered && since.failed > FEW &&
+           success_share(since) < 0.8 * success_share(watch->at_fault);
+}
+
+/* A client that is away when the scenario ends may yet be lost. */
+static bool measure(struct core *core, struct figures *figures, struct progress *progress,
+                    struct error *error)
+{
+    if (!figures_finish(core, figures, progress, error))
+        return false;
+    const struct figures at_last = figures_of_counts(core);
+    for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
+        if (figure_is(id, FIGURE_COUNTS_DROPS) || id == FIGURE_SUCCEEDED)
+            figures->values[id] = at_last.values[id];
+    return true;
+}
+
+struct repeats {
+    struct jobs jobs;
+    const struct replay *replay;
+    struct attempt *runs;
+};
+
+static bool run_once(struct jobs *jobs, size_t index, struct progress *progress,
+                     struct error *error)
+{
+    const struct repeats *repeats = CONTAINER_OF(jobs, struct repeats, jobs);
+    struct attempt *run = &repeats->runs[index];
+    struct replay replay = *repeats->replay;
+    struct variant variant = *replay.variant;
+    struct health_watch watch = {
+        .sink = {.decided = on_decided, .pool_changing = on_pool_changing}};
+    struct simulation simulation;
+    variant.run = (uint32_t)index;
+    replay.variant = &variant;
+    replay.progress = progress;
+    replay.sink = replay.sink ? replay.sink : &watch.sink;
+    if (!replay_run(&replay, &simulation, error))
+        return false;
+    run->skipped = simulation_skipped(&simulation);
+    run->pending = core_census(simulation.core).scheduled;
+    run->grows = steadiness_of(&simulation) == GROWING_WITHOUT_BOUND;
+    run->recovery = core_recovery(simulation.core).state;
+    run->ails = success_share(watch.at_fault) < 0.9;
+    run->relapses = relapses(&watch, simulation.core);
+    run->clock = core_now(simulation.core);
+    const bool measured = measure(simulation.core, &run->figures, progress, error);
+    simulation_free(&simulation);
+    return measured;
+}
+
+static void sum_up(const struct attempt *runs, uint32_t count, struct attempt *attempt)
+{
+    struct means means = {0};
+    *attempt = runs[0];
+    for (const struct attempt *run = runs; run < runs + count; run++) {
+        means_add(&means, &run->figures);
+        attempt->recovery = attempt->recovery == RECOVERY_DONE ? run->recovery : attempt->recovery;
+        attempt->ails = attempt->ails || run->ails;
+        attempt->relapses = attempt->relapses || run->relapses;
+        attempt->grows = attempt->grows || run->grows;
+        attempt->skipped = GREATER(attempt->skipped, run->skipped);
+        attempt->pending = GREATER(attempt->pending, run->pending);
+    }
+    means_finish(&means, &attempt->figures, &attempt->margins);
+    if (attempt->recovery != RECOVERY_DONE)
+        attempt->figures.values[FIGURE_RECOVERY] = attempt->margins.values[FIGURE_RECOVERY] = NAN;
+}
+
+bool attempt_run(const struct replay *replay, uint32_t runs, struct attempt *attempt,
+                 struct error *error)
+{
+    struct repeats repeats = {{runs, run_once}, replay, memory_new(runs, sizeof *repeats.runs)};
+    const bool ran =
+        repeats.runs ? parallel_run(&repeats.jobs, replay->progress, error) : FAIL_MEMORY(error);
+    if (ran)
+        sum_up(repeats.runs, runs, attempt);
+    else if (error->kind == ERROR_HALTED)
+        *attempt = (struct attempt){.figures = figures_undefined(),
+                                    .margins = figures_undefined(),
+                                    .halted = true,
+                                    .halt = *error};
+    free(repeats.runs);
+    return ran || error->kind == ERROR_HALTED;
+}
+
+static double drops_of(const struct figures *figures)
+{
+    return figures->values[FIGURE_FAILED] + figures->values[FIGURE_STUCK];
+}
+
+double bounds_drop_share(const struct figures *figures)
+{
+    return figures->values[FIGURE_REQUESTS] > 0
+               ? drops_of(figures) / figures->values[FIGURE_REQUESTS]
+               : NAN;
+}
+
+/* Means of counts may differ by a rounding. */
+bool figures_fail_otherwise(const struct figures *figures)
+{
+    const double *values = figures->values;
+    return values[FIGURE_FAILED] > (values[FIGURE_REJECTED] + values[FIGURE_LOST]) * (1 + 1e-12);
+}
+
+static bool covers_all_drops(const struct figures *bounds)
+{
+    return !isnan(bounds->values[FIGURE_DROP_RATE]) || !isnan(bounds->values[FIGURE_FAIL_RATE]) ||
+           !isnan(bounds->values[FIGURE_FAILED]);
+}
+
+/* A pool that was failing before its fault is soon back to that, which is no recovery. */
+static bool never_recovers(const struct figures *bounds, const struct attempt *attempt)
+{
+    return attempt->recovery != RECOVERY_NO_FAULT &&
+           (attempt->recovery != RECOVERY_DONE || (attempt->ails && !covers_all_drops(bounds)));
+}
+
+static double judged(const struct figures *bounds, const struct attempt *attempt, enum figure_id id)
+{
+    const struct figures *figures = &attempt->figures;
+    const double drops = drops_of(figures);
+    if (id == FIGURE_RECOVERY && never_recovers(bounds, attempt))
+        return INFINITY;
+    if (id == FIGURE_FAIL_RATE && drops > 0)
+        return drops / (drops + figures->values[FIGURE_SUCCEEDED]);
+    return id == FIGURE_DROP_RATE ? bounds_drop_share(figures)
+           : id == FIGURE_FAILED  ? drops
+                                  : figures->values[id];
+}
+
+static bool leaves_drops_uncovered(const struct figures *bounds, const struct attempt *attempt)
+{
+    return !covers_all_drops(bounds) &&
+           (isnan(bounds->values[FIGURE_RECOVERY]) || attempt->recovery == RECOVERY_NO_FAULT);
+}
+
+/* An undefined figure is over no bound. */
+enum figure_id bounds_first_miss(const struct figures *bounds, const struct attempt *attempt)
+{
+    const bool uncovered = leaves_drops_uncovered(bounds, attempt);
+    for (enum figure_id id = 0; id < FIGURE_COUNT; id++) {
+        const bool none_allowed = uncovered && (id == FIGURE_REJECTED || id == FIGURE_LOST);
+        if (judged(bounds, attempt, id) >
+            (none_allowed ? fmax(bounds->values[id], 0) : bounds->values[id]))
+            return id;
+    }
+    return uncovered && (figures_fail_otherwise(&attempt->figures) ||
+                         attempt->figures.values[FIGURE_STUCK] > 0)
+               ? FIGURE_FAILED
+               : FIGURE_COUNT;
+}
+
+static const char *why_no_recovery(const struct attempt *attempt)
+{
+    switch (attempt->recovery) {
+    case RECOVERY_FAULT_LASTS:
+        return "a fault outlasts the scenario, so there is no recovery";
+    case RECOVERY_UNTRIED:
+        return "the requests end before a recovery can be seen";
+    case RECOVERY_COLLAPSED:
+        return "the recovery has not come when the scenario ends";
+    default:
+        return "over a tenth of the requests fail before the fault, so there is no health to "
+               "recover";
+    }
+}
+
+struct miss_text bounds_describe_miss(const struct figures *bounds, const struct attempt *attempt)
+{
+    struct miss_text miss;
+    if (attempt->halted) {
+        snprintf(miss.text, sizeof miss.text, "the replay stops: %.700s", attempt->halt.message);
+        return miss;
+    }
+    const enum figure_id id = bounds_first_miss(bounds, attempt);
+    const double value = judged(bounds, attempt, id);
+    const enum cell_kind kind = figure_table[id].kind;
+    const struct numeral written = kind == CELL_SECONDS    ? seconds_rounded_text(value)
+                                   : kind == CELL_SHARE    ? rounded_text(100 * value)
+                                   : value == floor(value) ? real_text(value)
+                                                           : rounded_text(value);
+    if (id == FIGURE_RECOVERY && isinf(value))
+        snprintf(miss.text, sizeof miss.text, "%s", why_no_recovery(attempt));
+    else
+        snprintf(miss.text, sizeof miss.text, "%s is %s%s%s%s", figure_table[id].name, written.text,
+                 kind == CELL_SHARE ? "%" : "",
+                 value == attempt->figures.values[id] ? "" : " with all that failed",
+                 isnan(bounds->values[id]) ? " (no bound allows any; fail_rate= would)" : "");
+    return miss;
+}
+
+bool bounds_check_defined(const struct figures *bounds, const struct attempt *attempt,
+                          bool may_all_fail, struct error *error)
+{
+    for (enum figure_id id = 0; id < FIGURE_COUNT && !attempt->halted; id++) {
+        const bool of_time = figure_is(id, FIGURE_RUNS_OUT);
+        if (!isnan(bounds->values[id]) && isnan(judged(bounds, attempt, id)) &&
+            (of_time || figure_is(id, FIGURE_COUNTS_DROPS)) &&
+            !(may_all_fail && drops_of(&attempt->figures) > 0))
+            return FAIL(error, "%s is undefined here: no request%s has been counted",
+                        figure_table[id].name, of_time ? " with a duration" : "");
+    }
+    return true;
+}

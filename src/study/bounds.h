@@ -1,0 +1,60 @@
+/* Whether a variant keeps its figures within bounds, as SIZE and MAX judge it. A kind of drop that
+ * no bound covers is not allowed at all, or dropping everything would be fast. Work that can never
+ * end counts as failed. A recovery that never comes misses its bound; one that is bounded covers
+ * the drops from the first fault on. */
+#ifndef LBSH_STUDY_BOUNDS_H
+#define LBSH_STUDY_BOUNDS_H
+
+#include "study/figures.h"
+#include "study/replay.h"
+
+/* A variant, replayed once or more. */
+struct attempt {
+    struct figures figures; /* means, with the drops counted once the work in flight has run out */
+    struct figures margins;
+    enum recovery_state recovery; /* RECOVERY_DONE only if it is in every run */
+    bool ails;                    /* over a tenth of the requests failed before the first fault */
+    bool relapses;    /* after the good second that counts as its recovery, it fails again */
+    bool grows;       /* its queues grow without bound */
+    uint64_t skipped; /* entries that it could not apply */
+    uint32_t pending; /* scheduled changes that had not fired at the end */
+    micros clock;     /* at the end of the first run */
+    bool halted;      /* then it has no figures, and `halt` says why */
+    struct error halt;
+};
+
+/* A replay that halts is an attempt that misses, and no failure. The replay has a variant. */
+bool attempt_run(const struct replay *replay, uint32_t runs, struct attempt *attempt,
+                 struct error *error);
+
+/* `bounds` are NAN where there is none. The first figure that misses, or FIGURE_COUNT. */
+enum figure_id bounds_first_miss(const struct figures *bounds, const struct attempt *attempt);
+
+static inline bool bounds_are_met(const struct figures *bounds, const struct attempt *attempt)
+{
+    return !attempt->halted && bounds_first_miss(bounds, attempt) == FIGURE_COUNT;
+}
+
+/* Whether one that meets its bounds would still do so if the scenario went on. */
+static inline bool bounds_would_last(const struct figures *bounds, const struct attempt *attempt)
+{
+    return !attempt->grows && !(attempt->relapses && !isnan(bounds->values[FIGURE_RECOVERY]));
+}
+
+/* For one that misses, a clause: "p99 is 2.1s". */
+struct miss_text {
+    char text[768];
+};
+struct miss_text bounds_describe_miss(const struct figures *bounds, const struct attempt *attempt);
+
+/* Fails if a bound is on a figure of which the scenario, as attempted, has nothing to say. */
+bool bounds_check_defined(const struct figures *bounds, const struct attempt *attempt,
+                          bool may_all_fail, struct error *error);
+
+/* Requests that were dropped in any way, over all requests: what a bound on drop_rate holds for. */
+double bounds_drop_share(const struct figures *figures);
+
+/* Whether any failed beside the rejected and the lost. */
+bool figures_fail_otherwise(const struct figures *figures);
+
+#endif

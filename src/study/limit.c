@@ -1,0 +1,394 @@
+#include "study/limit.h"
+
+#include "study/bisection.h"
+
+#include <math.h>
+
+enum {
+    REACH = 1024,         /* how far from its start a search looks for any value that will do */
+    MOST_GROWTH = 16,     /* of the work of a replay, beyond which nothing higher is tried */
+    SMALL_WORK = 2000000, /* which is always worth a try */
+    MILLIONTHS = 1000000,
+};
+
+/* The values that a key can take. Points number them: whole numbers stand for themselves, and other
+ * values count millionths, in three significant digits. */
+struct scale {
+    bool is_whole;
+    double least;
+    double most;
+    double present;          /* NAN if it is no number, as unlimited is */
+    struct distribution law; /* that a time is the mean of */
+};
+
+static double value_at(const struct scale *scale, int64_t point)
+{
+    if (scale->is_whole)
+        return (double)point;
+    const int64_t decades = point < 1000 ? 0 : (point - 100) / 900;
+    return (double)(point - 900 * decades) * pow(10, (double)decades) / MILLIONTHS;
+}
+
+/* The last that is not above the value. */
+static int64_t point_of(const struct scale *scale, double value)
+{
+    if (scale->is_whole)
+        return (int64_t)value;
+    int64_t digits = (int64_t)round(value * MILLIONTHS);
+    int64_t decades = 0;
+    for (; digits >= 1000; digits /= 10)
+        decades++;
+    return digits + 900 * decades;
+}
+
+static struct scale scale_of_law(struct distribution law)
+{
+    const double mean = distribution_mean(&law) / (double)SECOND;
+    return (struct scale){.least = 1e-6,
+                          .most = INFINITY,
+                          .present = isfinite(mean) ? mean : NAN,
+                          .law = mean > 0 && isfinite(mean) ? law : (struct distribution){0}};
+}
+
+static bool scale_setting(const struct sweep_key *key, const struct settings *settings,
+                          struct scale *scale)
+{
+    const struct setting *setting = &setting_table[key->setting];
+    const struct setting_text text = setting_text(key->setting, settings);
+    const double present = sweep_number(key, text_of(text.text));
+    struct distribution law = {0};
+    struct error is_off;
+    switch (setting->type) {
+    case SETTING_IS_COUNT:
+        *scale = (struct scale){true, setting->least, setting->most, .present = present};
+        return true;
+    case SETTING_IS_FACTOR:
+        *scale = (struct scale){false, (double)setting->least / BOUND_ONE,
+                                (double)setting->most / BOUND_ONE, .present = present};
+        return true;
+    case SETTING_IS_PERIOD:
+        *scale = (struct scale){false, 1e-6, INFINITY, .present = present};
+        return true;
+    case SETTING_IS_SHARE:
+        *scale = (struct scale){false, 0, 1, .present = present};
+        return true;
+    case SETTING_IS_DELAY:
+    case SETTING_IS_LIFETIME:
+        *scale = scale_of_law(
+            distribution_parse(text_of(text.text), &law, &is_off) ? law : (struct distribution){0});
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool scale_option(const struct sweep_key *key, const union order *order, struct scale *scale)
+{
+    const struct order_option *option = key->option;
+    const union option_value value = option_get(option, order);
+    const bool is_unsaid = option->type == OPTION_IS_LIMIT && value.count == 0;
+    *scale = (struct scale){
+        .is_whole = option->type <= OPTION_IS_LIMIT,
+        .least = option->least,
+        .most = key->is_time ? INFINITY : option->most,
+        .present = is_unsaid ? NAN : sweep_number(key, text_of(option_text(option, &value).text))};
+    /* One that replaces another, as for= does a count, is 0 where it was not given. */
+    if (scale->present < scale->least || (option->entails && scale->present == 0))
+        scale->present = NAN;
+    if (option->type == OPTION_IS_DISTRIBUTION)
+        *scale = scale_of_law(value.distribution);
+    return option->type != OPTION_IS_SWITCH;
+}
+
+/* Of the first command that rate= would change; or NAN. */
+static double first_rate(struct text entries)
+{
+    struct variant_reader reader = variant_reader_of(NULL, entries);
+    for (const struct entry *entry; (entry = variant_read(&reader));) {
+        const struct traffic *traffic = entry->kind == ENTRY_TRAFFIC      ? entry->traffic
+                                        : entry->kind == ENTRY_AT_TRAFFIC ? entry->later.traffic
+                                                                          : NULL;
+        const struct trace *trace = entry->kind == ENTRY_TRACE ? &entry->trace.held->trace : NULL;
+        double rate = NAN;
+        if (traffic)
+            rate = !traffic->ramps     ? traffic_rate(traffic)
+                   : traffic->rate > 0 ? traffic->rate
+                                       : traffic->final_rate;
+        else if (trace)
+            rate = (double)trace->count * entry->trace.faster /
+                   micros_to_seconds(trace->requests[trace->count - 1].start);
+        if (isfinite(rate))
+            return rate;
+    }
+    return NAN;
+}
+
+struct search {
+    struct bisection bisection;
+    const struct replay *scenario;
+    const struct limit_question *question;
+    struct variant variant;
+    struct scale scale;
+    int64_t bottom; /* points */
+    int64_t start;
+    int64_t top;
+    double most_work;
+    uint64_t skipped; /* at the present value */
+    bool must_keep_up;
+};
+
+static bool find_scale(struct search *search, const struct simulation *live,
+                       struct sweep_value *present, struct error *error)
+{
+    const struct sweep_key *key = &search->question->key;
+    struct scale *scale = &search->scale;
+    union order order;
+    bool is_numeric = key->kind == SWEEP_SERVERS || key->kind == SWEEP_RATE;
+    if (key->kind == SWEEP_SETTING) {
+        is_numeric = scale_setting(key, core_settings(live->core), scale);
+        sweep_label(present, text_of(setting_text(key->setting, core_settings(live->core)).text));
+    } else if (key->kind == SWEEP_OPTION) {
+        if (!variant_first_order(&search->variant, search->scenario->entries, key->option, &order,
+                                 error))
+            return false;
+        is_numeric = scale_option(key, &order, scale);
+        const union option_value value = option_get(key->option, &order);
+        const bool is_unsaid =
+            isnan(scale->present) && (key->option->type <= OPTION_IS_RATE || key->option->entails);
+        sweep_label(present, text_of(is_unsaid ? "" : option_text(key->option, &value).text));
+    } else if (key->kind == SWEEP_SERVERS) {
+        *scale = (struct scale){true, 1, MAX_SERVERS,
+                                .present = lineup_of(search->scenario->entries).founders};
+        sweep_label(present, text_of(real_text(scale->present).text));
+    } else if (key->kind == SWEEP_RATE) {
+        *scale = (struct scale){false, 1e-6, 1e9, .present = first_rate(search->scenario->entries)};
+        sweep_label(present, text_of(rounded_text(scale->present).text));
+        if (isnan(scale->present))
+            return FAIL(error, "rate needs TRAFFIC or REPLAY with a rate in the scenario; for a "
+                               "closed loop, the key is traffic.clients");
+    }
+    return is_numeric ||
+           FAIL(error, "%s is no quantity, so it has no highest value; COMPARE tries its values",
+                key->name);
+}
+
+static struct setting_text text_at(const struct scale *scale, int64_t point)
+{
+    const double value = value_at(scale, point);
+    struct distribution law = scale->law;
+    struct setting_text text = {""};
+    if (law.law == LAW_CONST) {
+        *text_copy(text.text, text_of(real_text(value).text)) = '\0';
+        return text;
+    }
+    const double stretch = value * (double)SECOND / distribution_mean(&law);
+    law.time = micros_round((double)law.time * stretch);
+    law.upper = micros_round((double)law.upper * stretch);
+    *text_copy(text.text, text_of(distribution_text(&law).text)) = '\0';
+    return text;
+}
+
+static bool read_value(const struct search *search, int64_t point, struct sweep_value *value,
+                       struct error *error)
+{
+    const bool read = sweep_parse_value(&search->question->key,
+                                        text_of(text_at(&search->scale, point).text), value, error);
+    error->at = NULL;
+    return read;
+}
+
+/* A value that the scenario cannot take is one that fails. */
+static bool attempt_point(const struct bisection *bisection, int64_t point,
+                          struct progress *progress, struct attempt *attempt, struct error *error)
+{
+    const struct search *search = CONTAINER_OF(bisection, struct search, bisection);
+    struct variant variant = search->variant;
+    struct replay replay = *search->scenario;
+    struct sweep_value value;
+    if (!read_value(search, point, &value, error))
+        return false;
+    sweep_apply(&search->question->key, &value, &variant);
+    replay.variant = &variant;
+    replay.progress = progress;
+    if (variant_check(&variant, replay.entries, error) &&
+        attempt_run(&replay, bisection->runs, attempt, error)) {
+        if (attempt->halted || (attempt->figures.values[FIGURE_REQUESTS] > 0 &&
+                                (attempt->skipped <= search->skipped || variant.servers > 0)))
+            return true;
+        (void)FAIL(error, "%s",
+                   attempt->skipped > search->skipped ? "a command cannot be applied"
+                                                      : "no request is counted");
+    }
+    *attempt = (struct attempt){.figures = figures_undefined(),
+                                .margins = figures_undefined(),
+                                .halted = true,
+                                .halt = *error};
+    return error->kind == ERROR_INPUT;
+}
+
+static int64_t doubled(const struct search *search, int64_t point)
+{
+    const struct scale *scale = &search->scale;
+    return point >= search->top
+               ? NO_POINT
+               : LESSER(GREATER(point_of(scale, 2 * value_at(scale, point)), point + 1),
+                        search->top);
+}
+
+/* Tiny times and rates make replays slow or empty, so the search leaps from there to 0, or ends. */
+static int64_t halved(const struct search *search, int64_t point)
+{
+    const struct scale *scale = &search->scale;
+    const double half = value_at(scale, point) / 2;
+    if (point <= search->bottom)
+        return NO_POINT;
+    if (!scale->is_whole && half * REACH < value_at(scale, search->start))
+        return search->bottom == 0 ? 0 : NO_POINT;
+    return GREATER(LESSER(point_of(scale, half), point - 1), search->bottom);
+}
+
+static int64_t next_point(const struct bisection *bisection, struct bracket bracket)
+{
+    const struct search *search = CONTAINER_OF(bisection, struct search, bisection);
+    if (bracket.above == NO_POINT)
+        return bracket.below == NO_POINT ? search->start : doubled(search, bracket.below);
+    if (bracket.below == NO_POINT)
+        return halved(search, bracket.above);
+    return bracket.above - bracket.below > 1 ? bracket.below + (bracket.above - bracket.below) / 2
+                                             : NO_POINT;
+}
+
+static double work_of(const struct attempt *attempt)
+{
+    return attempt->figures.values[FIGURE_TRIES] + attempt->figures.values[FIGURE_SERVERS];
+}
+
+static enum side side_of_limit(const struct bisection *bisection, struct bracket bracket,
+                               const struct attempt *attempt)
+{
+    const struct search *search = CONTAINER_OF(bisection, struct search, bisection);
+    if (!bounds_are_met(&search->question->bounds, attempt) ||
+        (search->must_keep_up && !bounds_would_last(&search->question->bounds, attempt)))
+        return SIDE_ABOVE;
+    return bracket.above == NO_POINT && work_of(attempt) > search->most_work ? SIDE_BELOW_AND_LAST
+                                                                             : SIDE_BELOW;
+}
+
+/* These two look upwards for the first value that will do: a time-out can be too short, too. */
+static int64_t next_upwards(const struct bisection *bisection, struct bracket bracket)
+{
+    const struct search *search = CONTAINER_OF(bisection, struct search, bisection);
+    const bool in_reach = value_at(&search->scale, bracket.below) <
+                          REACH * value_at(&search->scale, GREATER(search->start, 1));
+    return bracket.above == NO_POINT && in_reach ? doubled(search, bracket.below) : NO_POINT;
+}
+
+static enum side side_of_first(const struct bisection *bisection, struct bracket bracket,
+                               const struct attempt *attempt)
+{
+    (void)bracket;
+    const struct search *search = CONTAINER_OF(bisection, struct search, bisection);
+    if (bounds_are_met(&search->question->bounds, attempt))
+        return SIDE_ABOVE;
+    return attempt->halted || work_of(attempt) > search->most_work ? SIDE_BELOW_AND_LAST
+                                                                   : SIDE_BELOW;
+}
+
+static bool narrow(struct search *search, struct bracket from, struct error *error)
+{
+    search->bisection.next = next_point;
+    search->bisection.side = side_of_limit;
+    search->bisection.bracket = from;
+    return bisection_run(&search->bisection, search->scenario->progress, error);
+}
+
+static bool take(const struct search *search, int64_t point, const struct attempt *attempt,
+                 struct limit_trial *trial, struct error *error)
+{
+    trial->exists = point != NO_POINT;
+    trial->attempt = *attempt;
+    return !trial->exists || read_value(search, point, &trial->value, error);
+}
+
+static bool look_upwards(struct search *search, struct error *error)
+{
+    struct bisection *bisection = &search->bisection;
+    struct limit_trial lowest;
+    struct limit_trial highest;
+    if (!take(search, bisection->bracket.above, &bisection->above, &lowest, error))
+        return false;
+    bisection->next = next_upwards;
+    bisection->side = side_of_first;
+    bisection->bracket = (struct bracket){search->start, NO_POINT};
+    if (!bisection_run(bisection, search->scenario->progress, error) ||
+        !take(search, bisection->bracket.below, &bisection->below, &highest, error))
+        return false;
+    if (bisection->bracket.above == NO_POINT)
+        return FAIL(error,
+                    "no value of %s that was tried, doubling from %s to %s, will do: at %s, %s",
+                    search->question->key.name, lowest.value.text.text, highest.value.text.text,
+                    lowest.value.text.text,
+                    bounds_describe_miss(&search->question->bounds, &lowest.attempt).text);
+    bisection->below = bisection->above;
+    return narrow(search, (struct bracket){bisection->bracket.above, NO_POINT}, error);
+}
+
+/* A time far beyond the scenario's own tells nothing new, and may take long to run out. */
+static void set_range(struct search *search, const struct attempt *present)
+{
+    const struct scale *scale = &search->scale;
+    const double usual = scale->most == 1 && !scale->is_whole ? 0.1 : 1;
+    const double start = fmax(scale->present > 0 ? scale->present : usual, scale->least);
+    const double longest = fmax(REACH * start, 4 * micros_to_seconds(present->clock));
+    search->bottom = GREATER(point_of(scale, scale->least), scale->least > 0);
+    search->top = point_of(scale, isinf(scale->most) ? fmin(longest, 1e12) : scale->most);
+    search->start = GREATER(LESSER(point_of(scale, start), search->top), search->bottom);
+    search->most_work = fmax(MOST_GROWTH * work_of(present), SMALL_WORK);
+    search->skipped = present->skipped;
+}
+
+static bool try_present(struct search *search, const struct simulation *live,
+                        struct limit_trial *present, struct error *error)
+{
+    const struct limit_question *question = search->question;
+    struct replay replay = *search->scenario;
+    replay.variant = &search->variant;
+    present->exists = true;
+    if (!find_scale(search, live, &present->value, error) ||
+        !attempt_run(&replay, question->runs, &present->attempt, error) ||
+        !bounds_check_defined(&question->bounds, &present->attempt, true, error))
+        return false;
+    if (!isnan(question->bounds.values[FIGURE_RECOVERY]) && !present->attempt.halted &&
+        present->attempt.recovery == RECOVERY_NO_FAULT &&
+        !(question->key.kind == SWEEP_OPTION && strcmp(question->key.name, "rollout.boot") == 0))
+        return FAIL(error, "recovery is undefined here: there has been no FAULT to recover from");
+    return question->key.kind != SWEEP_SERVERS ||
+           (replay_find_like_servers(&replay, &search->variant.like, error) &&
+            like_servers_check(&search->variant.like, error));
+}
+
+bool limit_search(const struct simulation *live, const struct replay *scenario,
+                  const struct limit_question *question, struct limit_answer *answer,
+                  struct error *error)
+{
+    struct search search = {.bisection = {.attempt = attempt_point, .runs = question->runs},
+                            .scenario = scenario,
+                            .question = question,
+                            .variant = {.held = replay_closing_settings(scenario)}};
+    const struct bisection *found = &search.bisection;
+    *answer = (struct limit_answer){0};
+    if (!try_present(&search, live, &answer->present, error))
+        return false;
+    set_range(&search, &answer->present.attempt);
+    if (!narrow(&search, (struct bracket){NO_POINT, NO_POINT}, error) ||
+        (found->bracket.below == NO_POINT && !look_upwards(&search, error)) ||
+        !take(&search, found->bracket.below, &found->below, &answer->highest, error) ||
+        !take(&search, found->bracket.above, &found->above, &answer->failing, error))
+        return false;
+    answer->is_top = value_at(&search.scale, found->bracket.below) >= search.scale.most;
+    if (bounds_would_last(&question->bounds, &answer->highest.attempt))
+        return true;
+    search.must_keep_up = true;
+    return narrow(&search, (struct bracket){NO_POINT, found->bracket.below}, error) &&
+           take(&search, found->bracket.below, &found->below, &answer->keeps_up, error);
+}

@@ -1,0 +1,37 @@
+/* Finds the highest value of a key at which a scenario keeps its bounds, as bounds.h judges them.
+ * From the present value the search doubles or halves, and then narrows down: to neighbouring whole
+ * numbers, or to neighbours of three digits. So it assumes that above a value that fails, all do.
+ */
+#ifndef LBSH_STUDY_LIMIT_H
+#define LBSH_STUDY_LIMIT_H
+
+#include "study/bounds.h"
+#include "study/sweep.h"
+
+struct limit_question {
+    struct sweep_key key; /* without values */
+    struct figures bounds;
+    uint32_t runs;
+};
+
+struct limit_trial {
+    bool exists;
+    struct sweep_value value; /* owns nothing */
+    struct attempt attempt;
+};
+
+struct limit_answer {
+    struct limit_trial highest;
+    struct limit_trial failing;  /* the next above; none if nothing was found to fail */
+    struct limit_trial present;  /* the scenario as it is */
+    struct limit_trial keeps_up; /* if the answer would not last: the highest that would */
+    bool is_top;                 /* the key has no higher value than the answer */
+};
+
+/* Fails, saying why, if no value that it tries will do. What was SET after the last request holds
+ * from the start. */
+bool limit_search(const struct simulation *live, const struct replay *scenario,
+                  const struct limit_question *question, struct limit_answer *answer,
+                  struct error *error);
+
+#endif

@@ -1,0 +1,54 @@
+/* A pool of any mix with some of its servers left out, or with more like its last. The others close
+ * ranks, as if the scenario had been written for them. */
+#ifndef LBSH_STUDY_LINEUP_H
+#define LBSH_STUDY_LINEUP_H
+
+#include "base/buffer.h"
+#include "study/entry.h"
+
+struct absence {
+    struct server_range range;
+    uint32_t before; /* how many are absent below it */
+};
+
+/* A zeroed lineup leaves the pool as it is. */
+struct lineup {
+    uint32_t founders;        /* the servers that are there from the start */
+    size_t opening;           /* the entries' bytes before the first request */
+    struct absence *absences; /* among the founders, in order */
+    size_t absence_count;
+    size_t absence_capacity;
+    uint32_t extra;           /* follow the last founder, and are like it */
+    bool is_sizing;           /* then what was meant for an absent server is not simply dropped */
+    struct buffer capacities; /* for the start, if it lists one for each */
+};
+
+void lineup_free(struct lineup *lineup);
+
+/* A lineup of all the scenario's founders. */
+struct lineup lineup_of(struct text entries);
+
+/* Leaves out those that are marked, by index, and adds `extra`. Some server must remain. */
+bool lineup_settle(struct lineup *lineup, struct text entries, const bool *absent, uint32_t extra,
+                   struct error *error);
+
+/* Settles on the founders that `names` leaves out: none, or numbers, ranges and names joined by +.
+ * `opened` has run the opening. */
+bool lineup_without(struct lineup *lineup, struct text entries, const struct core *opened,
+                    struct text names, struct error *error);
+
+/* Where a rewriting stands. */
+struct lineup_cursor {
+    uint32_t founded;
+    bool has_stand_in; /* the start's own servers are all absent, and a pool cannot be empty */
+};
+
+void lineup_rewrite_start(const struct lineup *lineup, struct lineup_cursor *cursor,
+                          struct pool_plan *plan);
+
+/* `shapes` says that the change is in the opening, and not scheduled. False if nothing is left of
+ * it. Where it takes two commands now, `rest` gets the second. */
+bool lineup_rewrite_change(const struct lineup *lineup, struct lineup_cursor *cursor, bool shapes,
+                           struct pool_change *change, struct pool_change *rest);
+
+#endif

@@ -1,0 +1,27 @@
+/* Which servers SIZE takes of a mixed pool: the fastest, and then more like the last. Among equally
+ * fast ones, those with more workers, capacity and weight come first, and backups last. */
+#ifndef LBSH_STUDY_RANKING_H
+#define LBSH_STUDY_RANKING_H
+
+#include "study/replay.h"
+
+/* A zeroed ranking is empty. */
+struct ranking {
+    struct simulation opened; /* the pool as the first request finds it */
+    struct lineup all;
+    server_id *order;
+};
+
+/* Free it in any case. */
+bool ranking_make(struct ranking *ranking, const struct replay *scenario, struct error *error);
+void ranking_free(struct ranking *ranking);
+
+/* The pool of `working` + `spare` servers, without the `spare` fastest, as they are the worst to
+ * lose. Free it in any case. */
+bool ranking_lineup(const struct ranking *ranking, struct text entries, uint32_t working,
+                    uint32_t spare, struct lineup *lineup, struct error *error);
+
+/* Appends a sentence that says which servers a pool of this size has. */
+void ranking_describe(const struct ranking *ranking, uint32_t servers, struct buffer *out);
+
+#endif
