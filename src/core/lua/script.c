@@ -281,6 +281,8 @@ const struct policy *script_policy_new(struct text name, struct text text,
     }
     char *start = text_copy(script->program, TEXT(PROLOGUE));
     script->length = (size_t)(text_copy(start, text) - script->program);
+    script->length -=
+        text_ends_with(text, "\n"); /* or an error at its end would be one line past it */
     if (text_starts_with(text, "#!"))
         start[0] = start[1] = '-';
     write_name(script->name, name);
