@@ -54,6 +54,12 @@ product_sources = \
 	src/input/lines.c src/input/lines.h src/input/problem.c src/input/problem.h \
 	src/input/tokens.c src/input/tokens.h src/input/verdict.c src/input/verdict.h \
 	src/input/vocabulary.c src/input/vocabulary.h src/input/words.c src/input/words.h \
+	src/input/config/config.c src/input/config/config.h src/input/config/description.c \
+	src/input/config/description.h src/input/config/haproxy.c src/input/config/haproxy.h \
+	src/input/config/haproxy_lines.c src/input/config/haproxy_proxy.c \
+	src/input/config/haproxy_settings.c src/input/config/nginx.c src/input/config/nginx.h \
+	src/input/config/nginx_lines.c src/input/config/nginx_routes.c src/input/config/parser.c \
+	src/input/config/parser.h src/input/config/values.c src/input/config/values.h \
 	src/input/trace/account.c src/input/trace/account.h src/input/trace/amount.c \
 	src/input/trace/amount.h src/input/trace/cells.c src/input/trace/cells.h \
 	src/input/trace/columns.c src/input/trace/columns.h src/input/trace/cursor.h \
@@ -82,30 +88,31 @@ product_sources = \
 	src/shell/caveats.h src/shell/checkpoint.c src/shell/checkpoint.h src/shell/command.c \
 	src/shell/command.h src/shell/complete.c src/shell/complete.h src/shell/console.c \
 	src/shell/console.h src/shell/editing.c src/shell/editing.h src/shell/files.c \
-	src/shell/files.h src/shell/history.c src/shell/history.h src/shell/loading.c \
-	src/shell/loading.h src/shell/log.c src/shell/log.h src/shell/loop.c src/shell/loop.h \
-	src/shell/lua_files.c src/shell/lua_files.h src/shell/narration.c src/shell/narration.h \
-	src/shell/options.c src/shell/options.h src/shell/pause.c src/shell/pause.h \
-	src/shell/problems.c src/shell/problems.h src/shell/prompt.c src/shell/prompt.h \
-	src/shell/shell.c src/shell/shell.h src/shell/source.c src/shell/source.h \
-	src/shell/stepping.c src/shell/stepping.h src/shell/strays.c src/shell/strays.h \
+	src/shell/files.h src/shell/history.c src/shell/history.h src/shell/imported.c \
+	src/shell/imported.h src/shell/loading.c src/shell/loading.h src/shell/log.c \
+	src/shell/log.h src/shell/loop.c src/shell/loop.h src/shell/lua_files.c \
+	src/shell/lua_files.h src/shell/narration.c src/shell/narration.h src/shell/options.c \
+	src/shell/options.h src/shell/pause.c src/shell/pause.h src/shell/problems.c \
+	src/shell/problems.h src/shell/prompt.c src/shell/prompt.h src/shell/shell.c \
+	src/shell/shell.h src/shell/source.c src/shell/source.h src/shell/stepping.c \
+	src/shell/stepping.h src/shell/strays.c src/shell/strays.h \
 	src/shell/commands/check.c src/shell/commands/check.h src/shell/commands/clock.c \
 	src/shell/commands/compare.c src/shell/commands/compare.h \
 	src/shell/commands/compare_table.c src/shell/commands/compare_table.h \
 	src/shell/commands/expect.c src/shell/commands/expect.h src/shell/commands/fault.c \
 	src/shell/commands/fault.h src/shell/commands/help.c src/shell/commands/help.h \
-	src/shell/commands/lesson.c src/shell/commands/levels.c src/shell/commands/lua.c \
-	src/shell/commands/max.c src/shell/commands/orders.c src/shell/commands/orders.h \
-	src/shell/commands/plot.c src/shell/commands/pool.c src/shell/commands/pool.h \
-	src/shell/commands/provisos.c src/shell/commands/provisos.h src/shell/commands/replay.c \
-	src/shell/commands/requests.c src/shell/commands/requests.h src/shell/commands/rerun.c \
-	src/shell/commands/scenario.c src/shell/commands/schedule.c src/shell/commands/scripts.c \
-	src/shell/commands/searches.c src/shell/commands/searches.h src/shell/commands/settings.c \
-	src/shell/commands/settings.h src/shell/commands/size.c src/shell/commands/stats.c \
-	src/shell/commands/status.c src/shell/commands/status.h src/shell/commands/status_notes.c \
-	src/shell/commands/status_notes.h src/shell/commands/traffic.c \
-	src/shell/commands/traffic.h src/shell/commands/undo.c src/shell/commands/why.c \
-	src/shell/commands/why.h \
+	src/shell/commands/import.c src/shell/commands/lesson.c src/shell/commands/levels.c \
+	src/shell/commands/lua.c src/shell/commands/max.c src/shell/commands/orders.c \
+	src/shell/commands/orders.h src/shell/commands/plot.c src/shell/commands/pool.c \
+	src/shell/commands/pool.h src/shell/commands/provisos.c src/shell/commands/provisos.h \
+	src/shell/commands/replay.c src/shell/commands/requests.c src/shell/commands/requests.h \
+	src/shell/commands/rerun.c src/shell/commands/scenario.c src/shell/commands/schedule.c \
+	src/shell/commands/scripts.c src/shell/commands/searches.c src/shell/commands/searches.h \
+	src/shell/commands/settings.c src/shell/commands/settings.h src/shell/commands/size.c \
+	src/shell/commands/stats.c src/shell/commands/status.c src/shell/commands/status.h \
+	src/shell/commands/status_notes.c src/shell/commands/status_notes.h \
+	src/shell/commands/traffic.c src/shell/commands/traffic.h src/shell/commands/undo.c \
+	src/shell/commands/why.c src/shell/commands/why.h \
 	src/study/bisection.c src/study/bisection.h src/study/bounds.c src/study/bounds.h \
 	src/study/compare.c src/study/compare.h src/study/credits.c src/study/credits.h \
 	src/study/encoding.c src/study/encoding.h src/study/entry.h src/study/figures.c \
@@ -183,15 +190,16 @@ unit_sources = \
 	tests/unit/core/step.c tests/unit/core/step.h tests/unit/core/test_levels.c \
 	tests/unit/core/test_maglev.c tests/unit/core/test_model.c tests/unit/core/test_schedule.c \
 	tests/unit/core/test_settings.c tests/unit/core/test_traffic.c \
-	tests/unit/input/test_lines.c tests/unit/input/test_problem.c \
-	tests/unit/input/test_tokens.c tests/unit/input/test_trace.c tests/unit/input/test_trace.h \
+	tests/unit/input/test_config.c tests/unit/input/test_lines.c \
+	tests/unit/input/test_problem.c tests/unit/input/test_tokens.c \
+	tests/unit/input/test_trace.c tests/unit/input/test_trace.h \
 	tests/unit/input/test_trace_proxies.c tests/unit/input/test_trace_tables.c \
 	tests/unit/input/test_trace_times.c tests/unit/input/test_words.c \
 	tests/unit/report/test_chart_limits.c tests/unit/report/test_chart_scale.c \
 	tests/unit/report/test_chart_svg.c tests/unit/report/test_chart_terminal.c \
 	tests/unit/report/test_table.c \
 	tests/unit/shell/test_allocation.c tests/unit/shell/test_checkpoint.c \
-	tests/unit/shell/test_complete.c \
+	tests/unit/shell/test_complete.c tests/unit/shell/test_imported.c \
 	tests/unit/study/test_journal.c tests/unit/study/test_options.c \
 	tests/unit/study/test_parallel.c tests/unit/study/test_sweep.c \
 	tests/unit/study/test_theory.c \
@@ -201,13 +209,13 @@ python_tests = \
 	tests/checker/test_checker.py \
 	tests/scripts/test_caveats.py tests/scripts/test_compare.py tests/scripts/test_docs.py \
 	tests/scripts/test_errors.py tests/scripts/test_explore.py tests/scripts/test_faults.py \
-	tests/scripts/test_forms.py tests/scripts/test_keys.py tests/scripts/test_known.py \
-	tests/scripts/test_lessons.py tests/scripts/test_lua.py tests/scripts/test_plot.py \
-	tests/scripts/test_policies.py tests/scripts/test_released.py tests/scripts/test_replay.py \
-	tests/scripts/test_rerun.py tests/scripts/test_retries.py tests/scripts/test_rollout.py \
-	tests/scripts/test_rules.py tests/scripts/test_saved.py tests/scripts/test_scenario.py \
-	tests/scripts/test_searches.py tests/scripts/test_theory.py tests/scripts/test_time.py \
-	tests/scripts/test_verdicts.py \
+	tests/scripts/test_forms.py tests/scripts/test_import.py tests/scripts/test_keys.py \
+	tests/scripts/test_known.py tests/scripts/test_lessons.py tests/scripts/test_lua.py \
+	tests/scripts/test_plot.py tests/scripts/test_policies.py tests/scripts/test_released.py \
+	tests/scripts/test_replay.py tests/scripts/test_rerun.py tests/scripts/test_retries.py \
+	tests/scripts/test_rollout.py tests/scripts/test_rules.py tests/scripts/test_saved.py \
+	tests/scripts/test_scenario.py tests/scripts/test_searches.py tests/scripts/test_theory.py \
+	tests/scripts/test_time.py tests/scripts/test_verdicts.py \
 	tests/terminal/test_editing.py tests/terminal/test_marks.py tests/terminal/test_prompt.py \
 	tests/terminal/test_teaching.py
 
@@ -253,7 +261,7 @@ clean-local:
 	rm -rf bench-work fuzz-work
 
 EXTRA_DIST = README.md bootstrap src/README.md src/teach/embed.sh $(embedded_paths) \
-	tests/harness.py tests/limit.py tests/bench tests/checker tests/fuzz tests/logs \
+	tests/harness.py tests/limit.py tests/bench tests/checker tests/configs tests/fuzz tests/logs \
 	tests/recorded tests/scripts tests/terminal tests/timed
 
 # Folders are taken whole, and a build in the source tree leaves its logs in them.

@@ -5,7 +5,7 @@
 /* clang-format off */
 #define EACH_COMMAND(X) \
     X(connect) X(disconnect) X(shutdown) X(request) X(assign) \
-    X(servers) X(rules) X(set) X(reset) \
+    X(servers) X(rules) X(set) X(reset) X(import) \
     X(server) X(add) X(drain) X(down) X(up) X(fault) X(at) X(rollout) \
     X(status) X(why) X(levels) X(stats) X(keys) X(plot) X(play) \
     X(wait) X(next) X(traffic) X(replay) X(compare) X(rerun) X(size) X(max) \

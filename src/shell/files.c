@@ -25,7 +25,7 @@ static bool expand(struct text name, struct path *path, struct error *error)
     return join(path, TEXT(""), name, error);
 }
 
-static bool is_named(const struct shell *shell, const char *path)
+bool files_may_read(const struct shell *shell, const char *path)
 {
     struct stat wanted;
     struct stat named;
@@ -33,7 +33,7 @@ static bool is_named(const struct shell *shell, const char *path)
         if (stat(path, &wanted) == 0 && stat(shell->named_files[i], &named) == 0 &&
             wanted.st_dev == named.st_dev && wanted.st_ino == named.st_ino)
             return true;
-    return false;
+    return !shell->safe;
 }
 
 bool files_find(struct shell *shell, struct text word, struct path *path, struct error *error)
@@ -52,7 +52,7 @@ bool files_find(struct shell *shell, struct text word, struct path *path, struct
     }
     /* A policy can reach nothing, so it is enough that a -c names it. */
     const bool is_own_policy = shell->source->kind == SOURCE_ARGUMENT && policy_is_file(name);
-    return !shell->safe || is_own_policy || is_named(shell, path->text) ||
+    return is_own_policy || files_may_read(shell, path->text) ||
            FAIL_AT(error, word, "--safe refuses to read %s, as the command line does not name it",
                    show(name).text);
 }

@@ -10,6 +10,9 @@ struct path {
     char text[PATH_MAX];
 };
 
+/* Whether --safe, if it is on, lets the file be read. */
+bool files_may_read(const struct shell *shell, const char *path);
+
 /* A file to read: quotes off, ~/ expanded, and beside the running script if it is there. */
 bool files_find(struct shell *shell, struct text word, struct path *path, struct error *error);
 

@@ -6,6 +6,7 @@
 #include "shell/checkpoint.h"
 #include "shell/console.h"
 #include "shell/editing.h"
+#include "shell/imported.h"
 #include "shell/log.h"
 #include "shell/lua_files.h"
 #include "shell/pause.h"
@@ -33,6 +34,7 @@ struct shell {
     struct file_names files;
     struct held_trace *traces;
     struct lua_files lua_files;
+    struct imported *imported;
     struct comparison comparison; /* the last, for PLOT */
     uint32_t key_count;           /* of the last KEYS, for EXPECT moved */
     uint64_t expected_early_in;   /* 1 + the scenario in which EXPECT warned of the schedule */

@@ -181,6 +181,8 @@ class Examples(DocsCase):
                     self.setUp()
                     for log in re.findall(r"REPLAY (\S+)", example):
                         self.write(log, gzip.compress((EXAMPLES / "access.log").read_bytes()))
+                    for config in re.findall(r"IMPORT (\S+)", example):
+                        self.write(config, (TOP / "tests/configs/shop.cfg").read_bytes())
                     result = self.lbsh(*(word for line in example.splitlines()
                                          for word in ("-c", line)))
                     # CHECK's example judges a starter that nobody has filled in.

@@ -92,6 +92,7 @@ static const char *const problems[] = {
 };
 
 static const char *const files[] = {
+    "IMPORT haproxy.cfg",
     "REPLAY trace.csv",
     "SET defaults seed=2",
     "RULES failover scope=next",
@@ -250,13 +251,17 @@ static void fail_in_step(struct session *session, const char *const *steps, size
 
 static void fail_in_scenario(const char *const *steps)
 {
-    static const char *const made[] = {"screen", "trace.csv", "saved.lb", "file.csv", "file.svg"};
+    static const char *const made[] = {"screen",   "trace.csv", "saved.lb",
+                                       "file.csv", "file.svg",  "haproxy.cfg"};
     char folder[] = "/tmp/lbsh-test-XXXXXX";
     const int home = open(".", O_RDONLY);
     REQUIRE(home >= 0 && mkdtemp(folder) && chdir(folder) == 0);
     FILE *trace = fopen("trace.csv", "w");
     CHECK(trace && fputs("start,duration,object\n0,2,x\n1,1,y\n", trace) >= 0 &&
           fclose(trace) == 0);
+    FILE *config = fopen("haproxy.cfg", "w");
+    CHECK(config && fputs("backend app\nserver a a:80\nserver b b:80\n", config) >= 0 &&
+          fclose(config) == 0);
     struct session session = {.screen = open("screen", O_RDWR | O_CREAT | O_APPEND, 0600)};
     for (size_t i = 0; steps[i]; i++)
         fail_in_step(&session, steps, i);
