@@ -181,15 +181,22 @@ dist_policies_DATA = \
 
 unit_sources = \
 	tests/unit/check.c tests/unit/check.h \
-	tests/unit/base/test_containers.c tests/unit/base/test_random.c \
-	tests/unit/base/test_text.c \
+	tests/unit/base/test_containers.c tests/unit/base/test_pairing.c \
+	tests/unit/base/test_random.c tests/unit/base/test_sort.c tests/unit/base/test_text.c \
 	tests/unit/core/dice.c tests/unit/core/dice.h tests/unit/core/invariants.c \
-	tests/unit/core/invariants.h tests/unit/core/lockstep.c tests/unit/core/lockstep.h \
-	tests/unit/core/model.c tests/unit/core/model.h tests/unit/core/model_figures.c \
-	tests/unit/core/model_figures.h tests/unit/core/product.c tests/unit/core/product.h \
-	tests/unit/core/step.c tests/unit/core/step.h tests/unit/core/test_levels.c \
-	tests/unit/core/test_maglev.c tests/unit/core/test_model.c tests/unit/core/test_schedule.c \
-	tests/unit/core/test_settings.c tests/unit/core/test_traffic.c \
+	tests/unit/core/invariants.h tests/unit/core/invariants_queue.c tests/unit/core/lockstep.c \
+	tests/unit/core/lockstep.h tests/unit/core/model.c tests/unit/core/model.h \
+	tests/unit/core/model_balancers.c tests/unit/core/model_beliefs.c \
+	tests/unit/core/model_clients.c tests/unit/core/model_figures.c \
+	tests/unit/core/model_figures.h tests/unit/core/model_parts.h \
+	tests/unit/core/model_servers.c tests/unit/core/model_settings.c tests/unit/core/product.c \
+	tests/unit/core/product.h tests/unit/core/step.c tests/unit/core/step.h \
+	tests/unit/core/test_haproxy_turns.c tests/unit/core/test_levels.c \
+	tests/unit/core/test_maglev.c tests/unit/core/test_medley.c tests/unit/core/test_model.c \
+	tests/unit/core/test_policy_hooks.c tests/unit/core/test_recovery.c \
+	tests/unit/core/test_schedule.c tests/unit/core/test_settings.c \
+	tests/unit/core/test_sharing.c tests/unit/core/test_standstill.c \
+	tests/unit/core/test_traffic.c \
 	tests/unit/input/test_config.c tests/unit/input/test_lines.c \
 	tests/unit/input/test_problem.c tests/unit/input/test_tokens.c \
 	tests/unit/input/test_trace.c tests/unit/input/test_trace.h \

@@ -133,18 +133,23 @@ void balancer_vacated(struct core *core, struct balancer *balancer, server_id se
         queue_wake(core, balancer, server);
 }
 
+void balancer_tell_policy(struct core *core, connection_id connection, bool succeeded)
+{
+    const struct policy *policy = core->settings.policy;
+    if (policy->finished)
+        policy->finished(
+            &core->balancers[state_balancer_of(core, connection)].choice,
+            core->connections.records[connection].server,
+            state_is_timed(core) ? core->now - core->connections.timings[connection].placed : 0,
+            succeeded);
+}
+
 void balancer_hear_of_end(struct core *core, struct balancer *balancer, connection_id connection,
                           enum try_outcome outcome)
 {
-    const struct policy *policy = core->settings.policy;
-    const server_id server = core->connections.records[connection].server;
-    if (policy->finished)
-        policy->finished(
-            &balancer->choice, server,
-            state_is_timed(core) ? core->now - core->connections.timings[connection].placed : 0,
-            outcome == OUTCOME_SUCCESS);
+    balancer_tell_policy(core, connection, outcome == OUTCOME_SUCCESS);
     if (core->settings.eject > 0)
-        health_hear_try(core, balancer, server, outcome);
+        health_hear_try(core, balancer, core->connections.records[connection].server, outcome);
 }
 
 void balancer_earn(const struct core *core, struct balancer *balancer)

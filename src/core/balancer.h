@@ -29,6 +29,9 @@ bool balancer_send(struct core *core, struct balancer *balancer, connection_id c
 void balancer_vacated(struct core *core, struct balancer *balancer, server_id server,
                       uint32_t count);
 
+/* Tells the policy that it no longer waits for a try on a server. */
+void balancer_tell_policy(struct core *core, connection_id connection, bool succeeded);
+
 /* Tells the policy and the health records how a try has ended on its server. */
 void balancer_hear_of_end(struct core *core, struct balancer *balancer, connection_id connection,
                           enum try_outcome outcome);

@@ -74,14 +74,14 @@ static void describe_servers(struct core *core, server_id first, const struct po
             changes_set_capacity(core, server, change->capacity, true);
         if (change->has_backup)
             rank_set_put(&pool->backups, server, change->backup);
-        if (change->workers > 0)
+        if (change->speed > 0)
+            pool->details[server].speed = change->speed;
+        if (change->workers > 0) /* those that start now have the new speed */
             set_workers(core, server, change->workers);
         if (change->weight > 0) {
             pool->total_weight += (uint64_t)change->weight - pool->servers[server].weight;
             pool->servers[server].weight = (uint16_t)change->weight;
         }
-        if (change->speed > 0)
-            pool->details[server].speed = change->speed;
         if (change->name.length > 0)
             server_rename(pool, server, change->name);
         beliefs_follow_pool(core, server);

@@ -136,26 +136,36 @@ void checks_take_turn(struct core *core, connection_id check)
     ask(core, balancer, server, true);
 }
 
-/* At rest each check has taken no time, or on a hung server its whole time-out. */
-static void wake(struct core *core, struct balancer *balancer, server_id server)
+/* At rest each check has taken no time, or on a hung server its whole time-out. What would have
+ * been due by `past` has happened. */
+static void wake(struct core *core, struct balancer *balancer, server_id server, micros past)
 {
     struct health *health = &balancer->health[server];
     const micros lasts =
         fault_of(core, server)->kind == FAULT_HANG ? checks_timeout(&core->settings) : 0;
     const micros cycle = core->settings.health + lasts;
-    if (health->check_start <= core->now) {
-        const micros into = (core->now - health->check_start) % cycle;
-        health->check_start =
-            into < lasts ? core->now - into : core->now + LESSER(cycle - into, MICROS_MAX);
+    if (health->check_start <= past) {
+        const micros into = (past - health->check_start) % cycle;
+        health->check_start = into < lasts ? past - into : past + LESSER(cycle - into, MICROS_MAX);
     }
-    set_state(core, balancer, server, health->check_start <= core->now ? CHECK_RUNS : CHECK_DUE);
+    set_state(core, balancer, server, health->check_start <= past ? CHECK_RUNS : CHECK_DUE);
+}
+
+static void wake_all(struct core *core, server_id server, micros past)
+{
+    for (balancer_id id = 0; is_checked(core, server) && id < core->balancer_count; id++)
+        if (core->balancers[id].health[server].check_state == CHECK_RESTS)
+            wake(core, &core->balancers[id], server, past);
 }
 
 void checks_wake(struct core *core, server_id server)
 {
-    for (balancer_id id = 0; is_checked(core, server) && id < core->balancer_count; id++)
-        if (core->balancers[id].health[server].check_state == CHECK_RESTS)
-            wake(core, &core->balancers[id], server);
+    wake_all(core, server, core->now);
+}
+
+void checks_wake_early(struct core *core, server_id server)
+{
+    wake_all(core, server, core->now - 1);
 }
 
 void checks_ask_again(struct core *core, server_id server)

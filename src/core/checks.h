@@ -14,6 +14,9 @@ void checks_restart(struct core *core, server_id server);
 void checks_wake(struct core *core, server_id server);
 void checks_ask_again(struct core *core, server_id server);
 
+/* As checks_wake, for an event that comes before the checks of its instant. */
+void checks_wake_early(struct core *core, server_id server);
+
 /* What the agenda holds: a check's start or time-out, and the turn of one that waited for a worker.
  */
 void checks_fire(struct core *core, uint32_t id);

@@ -123,7 +123,8 @@ static double patience(const struct settings *settings)
     const double check = (double)settings->health + (double)checks_timeout(settings);
     return check * (settings->health_rise + ROUNDS) +
            distribution_mean(&settings->max_age) * ROUNDS + (double)settings->eject_time +
-           (double)settings->slow_start + (double)settings->keepalive;
+           (double)settings->slow_start + (double)settings->keepalive +
+           (double)settings->queue_timeout;
 }
 
 /* Whether a request can still end or arrive, so that `next` is worth waiting for. */
@@ -131,7 +132,7 @@ APART static bool has_hope(const struct core *core, micros next, micros *quiet_s
 {
     const uint32_t endless = DUE_BIT(DUE_CHECK) | DUE_BIT(DUE_READMISSION) | DUE_BIT(DUE_WARMING) |
                              DUE_BIT(DUE_LAPSE) | DUE_BIT(DUE_AGE) |
-                             (core->ages ? DUE_BIT(DUE_RETURN) : 0);
+                             (core->ages ? DUE_BIT(DUE_RETURN) | DUE_BIT(DUE_QUEUE_TIMEOUT) : 0);
     if (next > MICROS_MAX || state_open_requests(core) == 0)
         return false;
     if (agenda_has_any(&core->agenda, ~endless)) {
@@ -170,7 +171,10 @@ APART HOT_PATH static bool run(struct core *core, micros until)
                  (own->attached || until == FOREVER ? !has_hope(core, next.time, &quiet_since)
                                                     : next.time > until))
             return true;
+        const uint64_t failed = core->tally.failed;
         fire(core, next);
+        if (core->tally.failed != failed) /* a queue may drain by refusals alone */
+            quiet_since = core->now;
     }
     core->effort.error->midway = true;
     return false;

@@ -95,7 +95,7 @@ APART static bool avoid_tried(struct core *core, struct balancer *balancer,
 {
     const object_id object = state_pin_object(core, connection);
     dispatch_review_pin(core, balancer, object);
-    if (!core->settings.retry_elsewhere ||
+    if (core->settings.retry_elsewhere != ELSEWHERE_ON ||
         connections_pinned_to(&core->connections, object) != NO_SERVER)
         return false;
     bar_tried(core, balancer, connection, true);
@@ -107,6 +107,23 @@ APART static bool avoid_tried(struct core *core, struct balancer *balancer,
     return false;
 }
 
+/* Decides for a retry that keeps to its last server, if it does. */
+static bool goes_back(struct core *core, connection_id connection, struct decision *decision)
+{
+    if (decision->cause != CAUSE_RETRY || core->settings.retry_elsewhere != ELSEWHERE_NEVER ||
+        connections_pinned_to(&core->connections, state_pin_object(core, connection)) != NO_SERVER)
+        return false;
+    const uint32_t last = tries_request(core, connection)->visits;
+    if (last == NO_VISIT ||
+        !belief_has_room(
+            &core->balancers[decision->balancer].view.of[core->path->visits[last].server]))
+        return false;
+    decision->server = core->path->visits[last].server;
+    decision->reason = (struct reason){.rule = RULE_SAME_SERVER};
+    balancer_announce(core, decision);
+    return true;
+}
+
 void dispatch_try(struct core *core, connection_id connection)
 {
     struct decision decision;
@@ -114,7 +131,7 @@ void dispatch_try(struct core *core, connection_id connection)
     struct balancer *balancer = &core->balancers[decision.balancer];
     const bool avoids = core->path && avoid_tried(core, balancer, connection);
     const bool waits =
-        balancer_prepare(core, balancer) &&
+        balancer_prepare(core, balancer) && !goes_back(core, connection, &decision) &&
         balancer_decide(core, balancer, &decision, state_pin_object(core, connection));
     if (avoids)
         bar_tried(core, balancer, connection, false);

@@ -41,6 +41,7 @@ enum rule {
     RULE_NO_ROOM,
     RULE_QUEUE, /* a server with room took it, as the oldest waiter that may go there; figures[0] is
                    its wait */
+    RULE_SAME_SERVER, /* a retry goes back to where it failed */
     RULE_ONLY_ROOM,
     RULE_FEWEST,
     RULE_TIE,    /* with noted[0] */

@@ -8,6 +8,7 @@
 #include "core/outcome.h"
 #include "core/pins.h"
 #include "core/server.h"
+#include "core/tries.h"
 
 struct evictee {
     uint64_t start; /* the first bytes of its id, as a number that sorts as they do */
@@ -16,10 +17,12 @@ struct evictee {
     connection_id connection;
 };
 
-static struct evictee evictee_of(const struct connections *connections, connection_id connection)
+/* A hedge goes by its request's id. */
+static struct evictee evictee_of(const struct core *core, connection_id connection)
 {
-    struct evictee evictee = {0, connection_id_text(connections, connection),
-                              connections->records[connection].serial, connection};
+    const connection_id leader = core->path ? tries_leader(core, connection) : connection;
+    struct evictee evictee = {0, connection_id_text(&core->connections, leader),
+                              core->connections.records[connection].serial, connection};
     for (size_t i = 0; i < sizeof evictee.start; i++)
         evictee.start =
             evictee.start << 8 | (i < evictee.id.length ? (uint8_t)evictee.id.bytes[i] : 0);
@@ -38,7 +41,7 @@ static int compare_evictees(const void *left, const void *right)
         return text_compare(a->id, b->id);
     if (a->id.length > 0 || b->id.length > 0)
         return a->id.length > 0 ? -1 : 1;
-    return a->serial < b->serial ? -1 : 1;
+    return (a->serial > b->serial) - (a->serial < b->serial);
 }
 
 bool eviction_prepare(struct core *core, server_id first, uint32_t count)
@@ -63,7 +66,7 @@ static size_t empty_server(struct core *core, server_id server, enum cause cause
         if (state_role(core, connection) == ROLE_ABANDONED) {
             outcome_drop_abandoned(core, connection);
         } else {
-            evictees[count++] = evictee_of(&core->connections, connection);
+            evictees[count++].connection = connection;
             outcome_evict(core, connection, cause);
         }
     }
@@ -87,9 +90,13 @@ HOT_PATH void eviction_run(struct core *core, server_id first, uint32_t count, e
     for (server_id server = first; server < first + count; server++)
         total += empty_server(core, server, cause, evictees + total);
     dispatch_waiters(core);
-    if (core->settings.reroute_order == REROUTE_BY_ID && total > 1)
+    if (core->settings.reroute_order == REROUTE_BY_ID && total > 1) {
+        /* Only now, as a waiter that is refused may leave its id to an evictee. */
+        for (size_t i = 0; i < total; i++)
+            evictees[i] = evictee_of(core, evictees[i].connection);
         sort_items(evictees, evictees + total, total, sizeof *evictees, compare_evictees,
                    &core->effort);
+    }
     for (size_t i = 0; i < total; i++) {
         if (effort_spend(&core->effort, 1))
             client_come_back(core, evictees[i].connection);

@@ -35,6 +35,7 @@ void outcome_evict(struct core *core, connection_id connection, enum cause cause
     struct connection *record = &core->connections.records[connection];
     record->cause = (uint8_t)cause;
     announce_leaving(core, connection, DEPARTURE_EVICTED);
+    balancer_tell_policy(core, connection, false);
     tries_cancel_age(core, connection);
     server_release(core, connection);
     pins_release(core, connection, false);
@@ -161,17 +162,34 @@ static void give_up(struct core *core, const struct failure *failure, bool stays
     discard(core, connection, stays);
 }
 
+static bool is_unserved(const struct core *core, connection_id connection)
+{
+    const enum connection_state state = core->connections.records[connection].state;
+    return state == CONNECTION_QUEUED || state == CONNECTION_BACKING_OFF;
+}
+
+/* A client that disconnects while its first try is queued may have been served by its hedge. */
+static connection_id try_that_counts(const struct core *core, connection_id connection)
+{
+    const connection_id partner = core->path->attempts[connection].partner;
+    return partner != NO_CONNECTION && is_unserved(core, connection) && !is_unserved(core, partner)
+               ? partner
+               : connection;
+}
+
 /* True if that was the end of it, as it was not being served. */
 APART static bool finish_on_path(struct core *core, connection_id connection,
                                  enum departure departure)
 {
     const connection_id partner = core->path->attempts[connection].partner;
-    const enum connection_state state = core->connections.records[connection].state;
+    if (partner != NO_CONNECTION &&
+        connection_is_on_server(core->connections.records[partner].state))
+        balancer_tell_policy(core, partner, false);
     if (partner != NO_CONNECTION)
         leave_to_partner(core, partner,
                          departure == DEPARTURE_FINISHED && would_stay(core, partner),
                          DEPARTURE_UNWANTED);
-    if (state == CONNECTION_QUEUED || state == CONNECTION_BACKING_OFF) {
+    if (is_unserved(core, connection)) {
         struct failure failure = failure_of(core, connection, OUTCOME_REJECTION);
         failure.sequel = SEQUEL_LEFT;
         announce_failure(core, &failure);
@@ -186,6 +204,7 @@ APART static bool finish_on_path(struct core *core, connection_id connection,
 void outcome_finish(struct core *core, connection_id connection, enum departure departure,
                     const struct key *id)
 {
+    connection = core->path ? try_that_counts(core, connection) : connection;
     const struct connection *record = &core->connections.records[connection];
     if (core->path && finish_on_path(core, connection, departure))
         return;

@@ -64,6 +64,9 @@ bool path_reserve_objects(struct request_path *path, size_t count)
 
 bool path_add_visit(struct request_path *path, uint32_t *visits, server_id server)
 {
+    for (uint32_t known = *visits; known != NO_VISIT; known = path->visits[known].next)
+        if (path->visits[known].server == server)
+            return true;
     uint32_t visit = path->first_free_visit;
     if (visit != NO_VISIT)
         path->first_free_visit = path->visits[visit].next;

@@ -53,7 +53,13 @@ struct place_in_queue {
     connection_id next_leader;
     server_id wanted; /* by a policy that takes no other, or NO_SERVER */
     server_id lane;
+    bool is_pinned; /* to that server, or else it only wants it */
     bool is_leader;
+};
+
+struct server_lanes {
+    connection_id pinned;
+    connection_id wanting;
 };
 
 struct lane_id {
@@ -138,7 +144,7 @@ void path_free(struct request_path *path);
 bool path_reserve(struct request_path *path, struct path_extent extent);
 bool path_reserve_objects(struct request_path *path, size_t count);
 
-/* Lists of visits. Adding fails only for lack of memory. */
+/* Lists of visits, with each server once. Adding fails only for lack of memory. */
 bool path_add_visit(struct request_path *path, uint32_t *visits, server_id server);
 void path_drop_visits(struct request_path *path, uint32_t *visits);
 

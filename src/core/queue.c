@@ -1,7 +1,8 @@
-/* Each server has a lane, and one more, the open lane, is for those that may go anywhere. A lane is
- * a heap of tickets. The waiters of one object at one balancer form a ring in order of arrival, and
- * only their leader is in a lane. So when a pin comes or goes, one record a balancer changes lanes,
- * however many wait behind it. */
+/* Each server has a lane for those that are pinned to it, and one for those that only want it; one
+ * more, the open lane, is for those that may go anywhere. A lane is a heap of tickets. The waiters
+ * of one object at one balancer form a ring in order of arrival, and only their leader is in a
+ * lane. So when a pin comes or goes, one record a balancer changes lanes, however many wait behind
+ * it. */
 #include "core/queue.h"
 
 #include "base/memory.h"
@@ -9,8 +10,11 @@
 static connection_id *lane_root(struct core *core, connection_id connection)
 {
     struct balancer *balancer = &core->balancers[state_balancer_of(core, connection)];
-    const server_id lane = core->path->places[connection].lane;
-    return lane == NO_SERVER ? &balancer->open_lane : &balancer->lanes[lane];
+    const struct place_in_queue *place = &core->path->places[connection];
+    if (place->lane == NO_SERVER)
+        return &balancer->open_lane;
+    struct server_lanes *lanes = &balancer->lanes[place->lane];
+    return place->is_pinned ? &lanes->pinned : &lanes->wanting;
 }
 
 void queue_wake(struct core *core, const struct balancer *balancer, server_id server)
@@ -30,7 +34,8 @@ static void enter_lane(struct core *core, connection_id leader)
     struct place_in_queue *place = &core->path->places[leader];
     const server_id pinned =
         connections_pinned_to(&core->connections, state_pin_object(core, leader));
-    place->lane = pinned != NO_SERVER ? pinned : place->wanted;
+    place->is_pinned = pinned != NO_SERVER;
+    place->lane = place->is_pinned ? pinned : place->wanted;
     pairing_add(core->path->nodes, lane_root(core, leader), leader);
 }
 
@@ -64,13 +69,12 @@ void queue_join(struct core *core, connection_id connection, server_id wanted)
     connection_id nobody = NO_CONNECTION;
     connection_id *link =
         state_pin_object(core, connection) == NO_OBJECT ? &nobody : leader_link(core, connection);
-    *place = (struct place_in_queue){core->now,
-                                     connection,
-                                     connection,
-                                     NO_CONNECTION,
-                                     wanted,
-                                     NO_SERVER,
-                                     *link == NO_CONNECTION};
+    *place = (struct place_in_queue){.since = core->now,
+                                     .ahead = connection,
+                                     .behind = connection,
+                                     .next_leader = NO_CONNECTION,
+                                     .wanted = wanted,
+                                     .is_leader = *link == NO_CONNECTION};
     path->nodes[connection] = (struct pairing_node){.key = (double)path->tickets++};
     if (place->is_leader) {
         *link = connection;
@@ -83,6 +87,9 @@ void queue_join(struct core *core, connection_id connection, server_id wanted)
     core->connections.records[connection].state = CONNECTION_QUEUED;
     core->balancers[state_balancer_of(core, connection)].queued++;
     path->queued++;
+    /* A retry may have been refused a server that it avoided, and now want that very one. */
+    if (place->is_leader && wanted != NO_SERVER)
+        wake_lane(core, connection);
 }
 
 void queue_leave(struct core *core, connection_id connection)
@@ -116,19 +123,25 @@ void queue_follow_pin(struct core *core, object_id object)
         change_lane(core, leader);
 }
 
+/* Either may be NO_CONNECTION. */
+static connection_id older_of(const struct request_path *path, connection_id a, connection_id b)
+{
+    return a == NO_CONNECTION || (b != NO_CONNECTION && path->nodes[b].key < path->nodes[a].key)
+               ? b
+               : a;
+}
+
 connection_id queue_next_for(struct core *core, struct balancer *balancer, server_id server)
 {
     const struct belief *belief = &balancer->view.of[server];
-    connection_id own = NO_CONNECTION;
+    const struct server_lanes *lanes = &balancer->lanes[server];
     /* Whoever only wants a server that is out of service goes anywhere. */
-    while ((own = balancer->lanes[server]) != NO_CONNECTION && !belief_in_service(belief) &&
-           connections_pinned_to(&core->connections, state_pin_object(core, own)) == NO_SERVER) {
-        core->path->places[own].wanted = NO_SERVER;
-        change_lane(core, own);
+    while (!belief_in_service(belief) && lanes->wanting != NO_CONNECTION) {
+        core->path->places[lanes->wanting].wanted = NO_SERVER;
+        change_lane(core, lanes->wanting);
     }
-    const connection_id open = belief_has_room(belief) ? balancer->open_lane : NO_CONNECTION;
-    if (own == NO_CONNECTION || !queue_pinned_fits(belief))
-        return open;
-    return open != NO_CONNECTION && core->path->nodes[open].key < core->path->nodes[own].key ? open
-                                                                                             : own;
+    return older_of(core->path, queue_pinned_fits(belief) ? lanes->pinned : NO_CONNECTION,
+                    belief_has_room(belief)
+                        ? older_of(core->path, lanes->wanting, balancer->open_lane)
+                        : NO_CONNECTION);
 }

@@ -15,8 +15,8 @@ struct recovery {
     /* Since then. */
     bool recovered;
     uint64_t bad_seconds;
-    int64_t second; /* that is being counted; or in which it recovered */
-    uint64_t succeeded;
+    int64_t second;     /* that is being counted; or in which it recovered */
+    uint64_t succeeded; /* in that second, and once it has recovered, in all after it */
     uint64_t failed;
 };
 
@@ -36,6 +36,8 @@ enum recovery_state {
 struct recovery_facts {
     enum recovery_state state;
     micros time; /* from the end of the faults: to the recovery, or else to now */
+    double share_before;
+    bool relapsed; /* it has recovered, and has done clearly worse since */
 };
 
 struct recovery_facts recovery_at(struct recovery recovery, micros now);

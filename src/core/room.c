@@ -100,7 +100,7 @@ static bool reserve_lanes(struct balancer *balancer, uint32_t room)
     if (room > known && !RESIZE(balancer->lanes, room))
         return false;
     for (server_id server = known; server < room; server++)
-        balancer->lanes[server] = NO_CONNECTION;
+        balancer->lanes[server] = (struct server_lanes){NO_CONNECTION, NO_CONNECTION};
     return true;
 }
 

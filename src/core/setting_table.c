@@ -568,13 +568,15 @@ const struct setting setting_table[SETTING_COUNT] = {
             .name = "retry-elsewhere",
             .summary = "whether a retry avoids the servers tried",
             .help = "While on, a retry or hedge avoids the servers that its request has tried, if "
-                    "another has room. While off, the policy is just asked again.",
+                    "another has room. While off, the policy is just asked again. With never, a "
+                    "retry goes back to the same server if that has room, as under HAProxy without "
+                    "redispatch.",
             .initial = "on",
             .example = "off",
             .group = SETTINGS_OF_CLIENTS,
             .type = SETTING_IS_KEYWORD,
-            .keywords = switch_keywords,
-            FIELD(retry_elsewhere, bool),
+            .keywords = (const char *const[]){"off", "on", "never", NULL},
+            FIELD(retry_elsewhere, enum elsewhere),
         },
     [SETTING_RETRY_BACKOFF] =
         {

@@ -17,6 +17,7 @@ enum rules_id { RULES_RESTART, RULES_FAILOVER, RULES_DISPATCH, RULES_JUPYTER, RU
 
 enum discipline { DISCIPLINE_FIFO, DISCIPLINE_LIFO, DISCIPLINE_SHARING };
 enum ties { TIES_LOWEST, TIES_RANDOM };
+enum elsewhere { ELSEWHERE_OFF, ELSEWHERE_ON, ELSEWHERE_NEVER };
 enum abandoned { ABANDONED_FINISH, ABANDONED_SKIP, ABANDONED_CANCEL };
 
 enum { BOUND_ONE = 1000000 };
@@ -25,58 +26,59 @@ enum { BOUND_ONE = 1000000 };
 #define SHARE_OFF (-1.0)
 
 struct settings {
-    enum rules_id rules; /* the bundle picked last */
     const struct policy *policy;
+    enum rules_id rules; /* the bundle picked last */
     enum reroute_order reroute_order;
-    bool reroute_to_self;
     uint32_t first_server;
     uint32_t capacity; /* of a server that was given none */
-    bool sticky;
     enum dialect dialect;
     enum duplicate_id duplicate_id;
     enum shutdown_mode shutdown;
+    bool reroute_to_self;
+    bool sticky;
 
     uint64_t seed;
     uint32_t choices;
     uint32_t points;
     uint32_t bound; /* in millionths */
-    uint32_t workers;
-    micros stale; /* 0: off */
-    struct distribution reconnect;
-    struct distribution max_age; /* zeroed: off */
 
-    /* From here on too, a time or a count of 0 is off. */
+    /* From here on, a time, a count or a distribution of 0 is off. */
+    uint32_t workers;
+    micros stale;
+    struct distribution reconnect;
+    struct distribution max_age;
+
     enum discipline discipline;
     uint32_t server_queue; /* or UNLIMITED */
 
-    uint32_t queue;
     micros queue_timeout;
+    micros ewma_decay;
+    micros keepalive;
+    uint32_t queue;
     uint32_t balancers;
     enum ties ties;
     bool choices_distinct;
-    micros ewma_decay;
-    micros keepalive;
 
+    bool health_uses_worker;
     micros health;
+    micros health_timeout; /* 0: the interval */
     uint32_t health_fall;
     uint32_t health_rise;
-    micros health_timeout; /* 0: the interval */
-    bool health_uses_worker;
     double panic;
     uint32_t eject;
-    micros eject_time;
     uint32_t eject_on; /* a bit for each enum try_outcome */
+    micros eject_time;
     micros slow_start;
 
     micros timeout;
+    micros retry_backoff;
+    micros hedge;
+    double retry_budget;
     enum abandoned abandoned;
     uint32_t retries;
     uint32_t retry_on; /* likewise */
-    bool retry_elsewhere;
-    micros retry_backoff;
+    enum elsewhere retry_elsewhere;
     bool retry_jitter;
-    double retry_budget;
-    micros hedge;
     bool retry_resample;
 };
 

@@ -227,7 +227,10 @@ void source_hear_of_end(struct core *core, const struct request_record *request,
     struct arrival_source *source = &core->sources[request->source];
     if (!is_closed(source) || serial < source->first_serial) /* its own is over */
         return;
-    timers_set(&source->thinking, request->client, core->now + generator_gap(&source->generator));
+    const micros thinks = generator_gap(&source->generator);
+    if (thinks == 0) /* retries count towards check_instant, or they would put it off for hours */
+        source->made_before_it -= request->retries;
+    timers_set(&source->thinking, request->client, core->now + thinks);
     plan_loop(core, request->source);
 }
 

@@ -13,7 +13,7 @@ bool source_attach_feed(struct core *core, const struct feed *feed);
 bool source_attach_scheduled(struct core *core, const struct traffic *traffic);
 
 /* A source detaches itself after its last arrival; this does so early, if need be. */
-void source_detach(struct core *core, uint32_t source);
+void source_detach(struct core *core, uint32_t id);
 
 /* Where a generated request has come from. */
 struct provenance {
@@ -23,9 +23,8 @@ struct provenance {
 };
 
 /* Takes the arrival that is due. If there is one, the caller sends it and calls source_go_on. */
-bool source_take(struct core *core, uint32_t source, struct arrival *arrival,
-                 struct provenance *from);
-void source_go_on(struct core *core, uint32_t source);
+bool source_take(struct core *core, uint32_t id, struct arrival *arrival, struct provenance *from);
+void source_go_on(struct core *core, uint32_t id);
 
 /* A request of a closed loop has ended, so its client starts to think. */
 void source_hear_of_end(struct core *core, const struct request_record *request, uint64_t serial);

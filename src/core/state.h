@@ -44,7 +44,7 @@ struct balancer {
     uint32_t doubted;
     bool panics;
 
-    connection_id *lanes; /* by server; NULL until there may be a queue. See queue.c. */
+    struct server_lanes *lanes; /* by server; NULL until there may be a queue. See queue.c. */
     connection_id open_lane;
     uint32_t queued;
     int64_t budget_spent;

@@ -24,7 +24,11 @@ void tries_set_age(struct core *core, connection_id connection)
     if (!core->ages)
         return;
     const micros due = core->connections.timings[connection].placed + pins_draw_age(core);
-    agenda_set(&core->agenda, DUE_AGE, connection, GREATER(due, core->now));
+    /* One that only waits for its error would begin that wait anew each time, and might never end.
+     */
+    const bool is_spared = core->connections.records[connection].state == CONNECTION_ERRING;
+    agenda_set(&core->agenda, DUE_AGE, connection,
+               is_spared ? MICROS_MAX + 1 : GREATER(due, core->now));
 }
 
 void tries_cancel_age(struct core *core, connection_id connection)

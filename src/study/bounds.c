@@ -8,65 +8,6 @@
 #include <math.h>
 #include <stdio.h>
 
-struct ends {
-    uint64_t succeeded;
-    uint64_t failed;
-};
-
-/* Counts the requests that end before the first fault, and those up to the recovery. */
-struct health_watch {
-    struct sink sink;
-    bool faulted;
-    bool recovered;
-    struct ends at_fault;
-    struct ends at_recovery;
-};
-
-static struct ends ends_of(const struct core *core)
-{
-    return (struct ends){core_tally(core)->succeeded, core_tally(core)->failed};
-}
-
-static double success_share(struct ends ends)
-{
-    return ends.failed == 0 ? 1 : (double)ends.succeeded / (double)(ends.succeeded + ends.failed);
-}
-
-static void on_pool_changing(struct sink *sink, const struct core *core,
-                             const struct pool_change *change)
-{
-    struct health_watch *watch = CONTAINER_OF(sink, struct health_watch, sink);
-    if (change->action != POOL_FAULT)
-        return;
-    watch->at_fault = watch->faulted ? watch->at_fault : ends_of(core);
-    watch->faulted = true;
-    watch->recovered = false;
-}
-
-static void on_decided(struct sink *sink, const struct core *core, const struct decision *decision)
-{
-    (void)decision;
-    struct health_watch *watch = CONTAINER_OF(sink, struct health_watch, sink);
-    if (!watch->faulted || watch->recovered)
-        return;
-    watch->recovered = core_recovery(core).state == RECOVERY_DONE;
-    watch->at_recovery = ends_of(core);
-}
-
-/* By a margin, and by more than a few. STATS clear may have reset the counts since. */
-static bool relapses(const struct health_watch *watch, const struct core *core)
-{
-    enum { FEW = 10 };
-    const struct ends all = ends_of(core);
-    const bool cleared =
-        all.succeeded < watch->at_recovery.succeeded || all.failed < watch->at_recovery.failed;
-    const struct ends since = cleared ? all
-                                      : (struct ends){all.succeeded - watch->at_recovery.succeeded,
-                                                      all.failed - watch->at_recovery.failed};
-    return watch->recovered && since.failed > FEW &&
-           success_share(since) < 0.8 * success_share(watch->at_fault);
-}
-
 /* A client that is away when the scenario ends may yet be lost. */
 static bool measure(struct core *core, struct figures *figures, struct progress *progress,
                     struct error *error)
@@ -93,21 +34,19 @@ static bool run_once(struct jobs *jobs, size_t index, struct progress *progress,
     struct attempt *run = &repeats->runs[index];
     struct replay replay = *repeats->replay;
     struct variant variant = *replay.variant;
-    struct health_watch watch = {
-        .sink = {.decided = on_decided, .pool_changing = on_pool_changing}};
+
     struct simulation simulation;
     variant.run = (uint32_t)index;
     replay.variant = &variant;
     replay.progress = progress;
-    replay.sink = replay.sink ? replay.sink : &watch.sink;
     if (!replay_run(&replay, &simulation, error))
         return false;
     run->skipped = simulation_skipped(&simulation);
     run->pending = core_census(simulation.core).scheduled;
     run->grows = steadiness_of(&simulation) == GROWING_WITHOUT_BOUND;
     run->recovery = core_recovery(simulation.core).state;
-    run->ails = success_share(watch.at_fault) < 0.9;
-    run->relapses = relapses(&watch, simulation.core);
+    run->ails = core_recovery(simulation.core).share_before < 0.9;
+    run->relapses = core_recovery(simulation.core).relapsed;
     run->clock = core_now(simulation.core);
     const bool measured = measure(simulation.core, &run->figures, progress, error);
     simulation_free(&simulation);

@@ -15,6 +15,7 @@ struct run_result {
     uint32_t pending;
     bool grows;
     bool collapses;
+    bool relapses;
     bool has_generated;
     struct digest digest;
     bool met[NEEDY_COUNT];
@@ -103,6 +104,7 @@ static bool measure_trial(const struct trials *trials, size_t index, struct prog
     outcome->pending = core_census(simulation.core).scheduled;
     outcome->grows = steadiness_of(&simulation) == GROWING_WITHOUT_BOUND;
     outcome->collapses = core_recovery(simulation.core).state == RECOVERY_COLLAPSED;
+    outcome->relapses = core_recovery(simulation.core).relapsed;
     const bool measured = figures_finish(simulation.core, &outcome->figures, progress, error);
     simulation_free(&simulation);
     return measured;
@@ -137,6 +139,7 @@ static void summarise(struct run_result *outcomes, uint32_t runs, struct compare
     means_finish(&means, &row->means, &row->margins);
     for (uint32_t run = 0; run < runs; run++) {
         row->skipped += (double)outcomes[run].skipped;
+        row->relapses = row->relapses || outcomes[run].relapses;
         row->collapses += outcomes[run].collapses;
         row->digest += outcomes[run].digest.sum;
         row->grows = row->grows || outcomes[run].grows;

@@ -47,10 +47,14 @@ server_id identity_server(const struct core *core, struct text name)
 
 const char *reason_name(const struct core *core, const struct decision *decision)
 {
-    static const char *const names[] = {
-        [RULE_PIN] = "pin",     [RULE_PIN_FULL] = "pin",   [RULE_NO_ROOM] = "no-room",
-        [RULE_QUEUE] = "queue", [RULE_ONLY_ROOM] = "only", [RULE_FEWEST] = "fewest",
-        [RULE_TIE] = "tie"};
+    static const char *const names[] = {[RULE_PIN] = "pin",
+                                        [RULE_PIN_FULL] = "pin",
+                                        [RULE_NO_ROOM] = "no-room",
+                                        [RULE_QUEUE] = "queue",
+                                        [RULE_SAME_SERVER] = "same-server",
+                                        [RULE_ONLY_ROOM] = "only",
+                                        [RULE_FEWEST] = "fewest",
+                                        [RULE_TIE] = "tie"};
     return decision->reason.rule == RULE_POLICY ? core_settings(core)->policy->name
                                                 : names[decision->reason.rule];
 }
@@ -103,6 +107,9 @@ void reason_write(struct buffer *out, const struct core *core, const struct deci
         break;
     case RULE_NO_ROOM:
         write_no_room(out, core, balancer);
+        break;
+    case RULE_SAME_SERVER:
+        buffer_add_string(out, "with retry-elsewhere=never, a retry goes back to the same server");
         break;
     case RULE_ONLY_ROOM:
         buffer_add_string(out, "the only one with room");

@@ -125,10 +125,11 @@ static const char *solve_tries(const struct setup *setup, struct figures *figure
         formula_hedge(setup->service, micros_to_seconds(settings->hedge), figures);
         return "two exponential tries";
     }
-    const bool even = settings->retries == 0
-                          ? spread == SPREAD_AT_RANDOM ||
-                                (spread == SPREAD_IN_TURN && !settings->policy->weighted)
-                          : spread == SPREAD_AT_RANDOM && !settings->retry_elsewhere;
+    const bool even =
+        settings->retries == 0
+            ? spread == SPREAD_AT_RANDOM ||
+                  (spread == SPREAD_IN_TURN && !settings->policy->weighted)
+            : spread == SPREAD_AT_RANDOM && settings->retry_elsewhere == ELSEWHERE_OFF;
     if (pool->mean_errors == 0 || (isnan(pool->errors) && !even))
         return NULL;
     formula_retries(pool->mean_errors, settings->retries, figures);

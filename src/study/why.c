@@ -81,7 +81,7 @@ static void write_ruling(struct buffer *out, const struct core *core,
     if (core_census(core).balancers > 1)
         buffer_format(out, "It went to balancer %" PRIu32 " of %" PRIu32 ". ", decision->balancer,
                       core_census(core).balancers);
-    if (rule == RULE_QUEUE) {
+    if (rule == RULE_QUEUE || rule == RULE_SAME_SERVER) {
         buffer_add_string(out, "The policy was not asked: ");
         reason_write(out, core, decision);
     } else if (decision->cause == CAUSE_HEDGE && rule != RULE_NO_ROOM) {

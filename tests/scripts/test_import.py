@@ -73,8 +73,8 @@ class HAProxy(ImportCase):
         for backend, expected in {
                 "reports": "policy=haproxy-static-rr retries=5 timeout=2h retry-elsewhere=on",
                 "plain": "policy=haproxy-roundrobin retries=3 retry-on=refusal timeout= health= "
-                         "queue= retry-elsewhere=off retry-backoff=250ms",
-                "api": "policy=first timeout=1m retry-elsewhere=off retry-on=refusal+error+timeout",
+                         "queue= retry-elsewhere=never retry-backoff=250ms",
+                "api": "policy=first timeout=1m retry-elsewhere=never retry-on=refusal+error+timeout",
                 "cache": "policy=bounded-ring bound=1.5 points=16 retries="}.items():
             with self.subTest(backend):
                 self.has(self.imported(CONFIGS / "several.cfg", f"backend={backend}"), expected)
@@ -93,7 +93,7 @@ class HAProxy(ImportCase):
                 "retry-on none": "retries=",
                 "mode tcp\nretry-on all-retryable-errors": "retry-on=refusal",
                 "mode tcp\ntimeout server 1s\ntimeout tunnel 1d": "timeout=24h",
-                "option redispatch 0": "retry-elsewhere=off retry-backoff=1s",
+                "option redispatch 0": "retry-elsewhere=never retry-backoff=1s",
                 "srvtimeout 1500us": "timeout=2ms",
                 "timeout server 0": "timeout=",
                 "timeout connect 4s\ndefault-server maxconn 5": "queue=unlimited queue-timeout=4s",

@@ -30,6 +30,11 @@ class Retries(Case):
         self.figures(script.format("on"), requests=1, placed=1, tries=3, amplification=3, failed=0)
         self.assertEqual(self.log("SET retry-on=timeout+error; " + script.format("on")), ["a 0"])
 
+    def test_back_to_the_same_server(self):
+        script = "SET policy=round-robin retries=2 retry-elsewhere=never {}; FAULT 0 crash; CONNECT a x"
+        self.assertEqual(self.log(script.format("")), ["a 0"] * 3)
+        self.assertEqual(self.log(script.format("eject=2")), ["a 0", "a 0", "a 1"])
+
     def test_the_back_off_doubles_up_to_64_times(self):
         self.figures("SERVERS 1; SET retries=9 retry-backoff=1 retry-jitter=off; FAULT 0 crash for=200; REQUEST 0 0",
                      max_time=255)
@@ -76,6 +81,11 @@ class Collapse(Case):
         rows = self.report(STORM.format("AT 100 SET discipline=lifo") + "COMPARE discipline=fifo")
         self.assertTrue(30 <= rows[0]["recovery"] <= 60, rows)
 
+    def test_a_recovery_that_does_not_last(self):
+        script = STORM.format("").replace("for=10s", "for=1.27s")
+        self.assertIn("did not last", self.ok(script + "STATS").err)
+        self.assertIn("does not last with retries=3.", self.ok(script + "COMPARE retries=0,3").out)
+
     def test_a_lasting_fault_is_no_collapse(self):
         self.assertNotIn("collapsed", self.ok("FAULT 0 crash\nTRAFFIC 99 rate=1 duration=1\nSTATS").err)
 
@@ -99,6 +109,7 @@ class Traffic(Case):
         self.fails("FAULT 0-2 crash\nTRAFFIC for=1 clients=2 think=0 duration=1", "within one instant", "think=")
         result = self.ok("SET health=1 health-fall=99\nFAULT 0-2 hang\nTRAFFIC 99 clients=2 think=0 duration=1")
         self.assertIn("stopped early", result.err)
+        self.figures("SET max-age=1; FAULT 0-2 errors=100% after=2; TRAFFIC 10 clients=2 think=1 duration=1", requests=10)
 
     def test_a_ramp_is_even(self):
         for first, last, early in ((0, 2000, 25000), (2000, 0, 75000), (500, 1500, 37500)):

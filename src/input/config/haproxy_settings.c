@@ -289,7 +289,7 @@ static void set_retries(const struct translation *t)
         parser_warn(t->parser, backend->retry_on.from,
                     "lbsh also retries a time-out in the queue, and HAProxy does not");
     describe_new_line(t->parser);
-    describe_word(t->parser, "retry-elsewhere", moves ? "on" : "off");
+    describe_word(t->parser, "retry-elsewhere", moves ? "on" : "never");
     if (moves) {
         if (algorithm == BALANCE_HASH && backend->retries.number > 1)
             parser_warn(t->parser, backend->redispatch.from,
@@ -300,15 +300,6 @@ static void set_retries(const struct translation *t)
     const micros connect = backend->connect_timeout.number;
     describe_time(t->parser, "retry-backoff", connect > 0 ? LESSER(connect, SECOND) : SECOND);
     describe_word(t->parser, "retry-jitter", "off");
-    if (is_alone || algorithm == BALANCE_HASH || algorithm == BALANCE_FIRST)
-        return;
-    const char *difference = "without option redispatch HAProxy retries the same server, but lbsh "
-                             "asks the policy again; under a FAULT that lasts, SET retries=0 is "
-                             "nearer the truth";
-    if (backend->retries.from != NO_DIRECTIVE)
-        parser_warn(t->parser, backend->retries.from, "%s", difference);
-    else
-        parser_note(t->parser, t->section, difference);
 }
 
 static void warn_of_the_rest(const struct translation *t)

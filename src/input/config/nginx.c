@@ -174,8 +174,7 @@ static void set_policy(struct config_parser *parser, const struct upstream *upst
         parser_warn(parser, id, "policy=%s counts connections, and not response times",
                     upstream->policy);
     if (strcmp(upstream->policy, "two-choices") == 0)
-        parser_warn(parser, id,
-                    "nginx draws two different servers, but two-choices may draw one twice");
+        describe_word(parser, "choices-distinct", "on");
 }
 
 /* Without a zone, each worker process balances by itself. */

@@ -99,6 +99,11 @@ static bool row_grows(const struct compared *row)
     return row->grows;
 }
 
+static bool row_relapses(const struct compared *row)
+{
+    return row->relapses;
+}
+
 static bool row_collapses(const struct compared *row)
 {
     return row->collapses > 0;
@@ -127,6 +132,7 @@ static void name_rows(struct buffer *out, const struct comparison *comparison,
 static void write_remarks(struct buffer *out, const struct comparison *comparison, bool text)
 {
     name_rows(out, comparison, row_collapses, "The pool collapses");
+    name_rows(out, comparison, row_relapses, "The recovery does not last");
     name_rows(out, comparison, row_grows, "The queues grow without bound");
 
     if (text && comparison->runs > 1)

@@ -70,6 +70,9 @@ static void note_trouble(struct shell *shell, const struct figures *figures)
                      "the pool has collapsed: the last fault ended %s ago, and in no second since "
                      "has the share that succeeds been 90%% of what it was before",
                      seconds_rounded_text(micros_to_seconds(recovery.time)).text);
+    if (recovery.relapsed)
+        console_note(&shell->console, "the recovery did not last: after its good second the pool "
+                                      "failed again; PLOT fail_rate over=time shows when");
     if (stuck > 0)
         console_note(&shell->console,
                      "%" PRIu64 " request%s can never end, as on a hung server or behind work "

@@ -14,6 +14,8 @@ struct mix {
     uint32_t timed_in_ten;             /* of CONNECTs, how many have for= */
     uint32_t widest_range;             /* of servers in one change */
     bool speeds;                       /* whether they vary */
+    bool faults;                       /* and backups, and servers with workers of their own */
+    bool chance;                       /* whether to use what the model cannot follow */
     const struct assignment *settings; /* for SET to pick from */
     uint32_t setting_count;
 };
@@ -25,8 +27,17 @@ struct dice {
     uint32_t promised; /* and with the scheduled ones */
 };
 
+/* For a longer hunt, $LBSH_TEST_FACTOR multiplies the usual number. */
+uint32_t scenario_count(uint32_t usual);
+
 struct dice dice_start(uint32_t seed);
 uint32_t roll(struct dice *dice, uint32_t sides);
+
+/* Draws a value for each setting of the request path, `rounds` times over, and returns how many
+ * there are now in `settings`. Times are for ticks of a second. */
+uint32_t roll_path_settings(struct dice *dice, const struct mix *mix, uint32_t rounds,
+                            struct assignment *settings, uint32_t count);
+enum { MOST_PATH_SETTINGS = 40 }; /* in a round */
 
 /* Draws the pool of an outset. */
 void roll_pool(struct dice *dice, struct outset *outset);

@@ -1,16 +1,10 @@
 #include "unit/core/invariants.h"
 
-#include "core/state.h"
-#include "unit/check.h"
+#include "core/health.h"
+#include "core/server.h"
+#include "unit/core/step.h"
 
-#include <stdlib.h>
-
-/* Counts only failures, or the millions of checks would drown CUnit's totals. */
-#define HOLDS(condition)                                                                           \
-    do {                                                                                           \
-        if (!(condition))                                                                          \
-            return check_true(false, #condition, __FILE__, __LINE__);                              \
-    } while (0)
+enum { MOST_RECORDS = 512 };
 
 bool levels_hold(const struct levels *levels, const uint32_t *expected, uint32_t servers)
 {
@@ -43,50 +37,300 @@ bool levels_hold(const struct levels *levels, const uint32_t *expected, uint32_t
     return true;
 }
 
+static bool has_timer(const struct core *core, enum due kind, uint32_t id)
+{
+    const struct timers *timers = &core->agenda.of[kind];
+    for (uint32_t i = 0; i < timers->count; i++)
+        if (timers->heap[i].id == id)
+            return true;
+    return false;
+}
+
+static struct condition condition_of(const struct core *core, server_id server)
+{
+    return core->path ? core->path->conditions[server] : path_good_condition();
+}
+
+static bool workers_hold(const struct core *core, server_id server, uint32_t working,
+                         uint32_t waiting)
+{
+    const struct server_detail *detail = &core->pool.details[server];
+    connection_id older = NO_CONNECTION;
+    uint32_t listed = 0;
+    for (connection_id at = detail->oldest_waiting; at != NO_CONNECTION;
+         older = at, at = core->connections.timings[at].newer) {
+        HOLDS(core->connections.records[at].state == CONNECTION_WAITING);
+        HOLDS(core->connections.records[at].server == server);
+        HOLDS(core->connections.timings[at].older == older);
+        listed += state_role(core, at) != ROLE_CHECK;
+    }
+    HOLDS(detail->newest_waiting == older);
+    HOLDS(detail->working == working && detail->waiting == waiting && listed == waiting);
+    HOLDS(older == NO_CONNECTION || (working >= server_workers(core, server) &&
+                                     core->settings.discipline != DISCIPLINE_SHARING));
+    return true;
+}
+
 static bool server_holds(const struct core *core, server_id server)
 {
     const struct server *record = &core->pool.servers[server];
+    const struct condition condition = condition_of(core, server);
+    const bool shares = core->settings.discipline == DISCIPLINE_SHARING;
+    uint32_t in_state[CONNECTION_BACKING_OFF + 1] = {0};
     uint32_t load = 0;
-    uint32_t working = 0;
+    uint32_t wasting = 0;
+    bool can_end = false;
     for (connection_id at = record->first; at != NO_CONNECTION;
          at = core->connections.records[at].next, load++) {
         const struct connection *connection = &core->connections.records[at];
-        HOLDS(connection->server == server);
-        HOLDS(!connection->holds_pin ||
-              core->connections.objects[connection->object].server == server);
-        HOLDS(connection->state == CONNECTION_WAITING ||
-              (connection->state == CONNECTION_WORKING && working++ == load));
+        const bool works = connection->state == CONNECTION_WORKING;
+        const bool runs = works && state_is_timed(core) &&
+                          core->connections.timings[at].work != FOREVER &&
+                          condition.fault.kind != FAULT_HANG;
+        HOLDS(connection->server == server && connection_is_on_server(connection->state));
+        HOLDS(core->path || !works || core->settings.discipline != DISCIPLINE_FIFO ||
+              in_state[CONNECTION_WORKING] == load);
+        HOLDS(has_timer(core, DUE_END, at) == (connection->state == CONNECTION_ERRING ||
+                                               (runs && (!shares || condition.marks == at))));
+        HOLDS(!shares || !runs ||
+              core->path->nodes[condition.marks].key <= core->path->nodes[at].key);
+        in_state[connection->state]++;
+        wasting += works && state_role(core, at) == ROLE_ABANDONED;
+        can_end = can_end || runs;
     }
-    HOLDS(record->load == load && (record->state != SERVER_DOWN || load == 0));
-    const struct view *view = &core->balancers->view;
-    HOLDS(view->of[server].count == load && view->of[server].capacity == record->capacity);
-    HOLDS(belief_in_service(&view->of[server]) == (record->state == SERVER_UP));
-    HOLDS(view->of[server].load == load || core->settings.stale > 0);
-    HOLDS(bitset_has(&view->open.bits, server) == belief_has_room(&view->of[server]));
-    HOLDS(working >= LESSER(load, core->settings.workers));
+    HOLDS(record->load == load && wasting == condition.abandoned_working);
+    HOLDS(load == 0 || (record->state != SERVER_DOWN && condition.fault.kind != FAULT_CRASH));
+    HOLDS(condition.timed == (shares && can_end ? condition.marks : NO_CONNECTION));
+    HOLDS(has_timer(core, DUE_FAULT_END, server) ==
+          (condition.fault.kind != FAULT_OFF && condition.fault.span != FOREVER));
+    return !state_is_timed(core) ||
+           workers_hold(core, server, in_state[CONNECTION_WORKING], in_state[CONNECTION_WAITING]);
+}
+
+static bool health_holds(const struct core *core, const struct balancer *balancer, server_id server)
+{
+    const struct health *health = &balancer->health[server];
+    const struct settings *settings = &core->settings;
+    const uint32_t id = health_timer_id(core, balancer, server);
+    const bool is_down = core->pool.servers[server].state == SERVER_DOWN;
+    HOLDS(has_timer(core, DUE_CHECK, id) == (health->check_state != CHECK_RESTS));
+    HOLDS(has_timer(core, DUE_READMISSION, id) == health->ejected);
+    HOLDS(has_timer(core, DUE_WARMING, id) == (health->cold > 0));
+    HOLDS((settings->health > 0 && !is_down) ||
+          (!health->down && health->check_state == CHECK_RESTS));
+    HOLDS((settings->eject > 0 && !is_down) || !health->ejected);
+    HOLDS(settings->slow_start > 0 || health->cold == 0);
+    HOLDS(!health->check_waits ||
+          (health->check_state == CHECK_RUNS && state_role(core, health->check) == ROLE_CHECK &&
+           core->connections.records[health->check].state == CONNECTION_WAITING));
+    return true;
+}
+
+static uint32_t true_count(const struct core *core, balancer_id id, server_id server)
+{
+    uint32_t count = 0;
+    for (connection_id at = core->pool.servers[server].first; at != NO_CONNECTION;
+         at = core->connections.records[at].next)
+        count += state_balancer_of(core, at) == id && state_role(core, at) != ROLE_ABANDONED;
+    return count;
+}
+
+static bool belief_holds(const struct core *core, balancer_id id, server_id server)
+{
+    const struct balancer *balancer = &core->balancers[id];
+    const struct belief *belief = &balancer->view.of[server];
+    const struct server *truth = &core->pool.servers[server];
+    const struct health health = balancer->health ? balancer->health[server] : (struct health){0};
+    const bool stands_by = bitset_has(&core->pool.backups.bits, server) && !balancer->uses_backups;
+    HOLDS(belief->count == true_count(core, id, server));
+    HOLDS(belief->load == belief->count || core->settings.stale > 0);
+    HOLDS(health.cold > 0 ? belief->capacity <= truth->capacity
+                          : belief->capacity == truth->capacity &&
+                                belief->weight == truth->weight * WHOLE_WEIGHT);
+    HOLDS(belief_in_service(belief) == (truth->state == SERVER_UP && !stands_by &&
+                                        (balancer->panics || !(health.down || health.ejected))));
+    HOLDS(bitset_has(&balancer->view.open.bits, server) == belief_has_room(belief));
+    HOLDS(bitset_has(&balancer->view.in_service.bits, server) == belief_in_service(belief));
+    return !balancer->health || health_holds(core, balancer, server);
+}
+
+static bool balancer_holds(const struct core *core, balancer_id id)
+{
+    const struct balancer *balancer = &core->balancers[id];
+    uint32_t expected[MOST_SERVERS] = {0};
+    uint64_t seen = 0;
+    uint32_t active = 0;
+    uint32_t up = 0;
+    uint32_t doubted = 0;
+    for (server_id server = 0; server < core->pool.count; server++) {
+        const struct belief *belief = &balancer->view.of[server];
+        const struct health *health = balancer->health ? &balancer->health[server] : NULL;
+        const bool is_up = core->pool.servers[server].state == SERVER_UP;
+        if (!belief_holds(core, id, server))
+            return false;
+        active += belief->count;
+        seen += belief_in_service(belief) ? belief->load : 0;
+        up += is_up;
+        doubted += is_up && health && (health->down || health->ejected);
+        expected[server] = belief_has_room(belief) ? belief->load : NO_LEVEL;
+    }
+    HOLDS(active == balancer->active && seen == balancer->view.load_in_service);
+    HOLDS(up == core->pool.up && doubted == balancer->doubted);
+    HOLDS(balancer->panics == (up - doubted < core->settings.panic * up));
+    return !balancer->policy.levels.links || !balancer->policy.ready ||
+           levels_hold(&balancer->policy.levels, expected, core->pool.count);
+}
+
+static bool attempt_holds(const struct core *core, connection_id connection)
+{
+    const struct attempt *attempt = &core->path->attempts[connection];
+    const struct connection *record = &core->connections.records[connection];
+    static const enum due armable[] = {DUE_TIMEOUT, DUE_QUEUE_TIMEOUT, DUE_HEDGE};
+    for (size_t i = 0; i < COUNT_OF(armable); i++)
+        HOLDS(has_timer(core, armable[i], connection) == (attempt->armed >> armable[i] & 1));
+    HOLDS(!(attempt->armed & DUE_BIT(DUE_QUEUE_TIMEOUT)) || record->state == CONNECTION_QUEUED);
+    if (attempt->role >= ROLE_ABANDONED) {
+        HOLDS(attempt->armed == 0 && attempt->partner == NO_CONNECTION);
+        HOLDS(record->state == CONNECTION_WORKING || record->state == CONNECTION_WAITING);
+        HOLDS(record->object == NO_OBJECT && record->id.length == 0);
+    } else if (attempt->partner == NO_CONNECTION) {
+        HOLDS(attempt->leads && (record->state != CONNECTION_BACKING_OFF || attempt->armed == 0));
+    } else {
+        const struct attempt *other = &core->path->attempts[attempt->partner];
+        HOLDS(other->partner == connection && other->balancer == attempt->balancer);
+        HOLDS(other->leads != attempt->leads && attempt->leads == (attempt->role == ROLE_REQUEST));
+        HOLDS(core->connections.records[attempt->partner].serial == record->serial);
+        HOLDS(record->state != CONNECTION_BACKING_OFF && !(attempt->armed & DUE_BIT(DUE_HEDGE)));
+    }
+    return true;
+}
+
+static bool connections_hold(const struct core *core)
+{
+    uint32_t in_role[ROLE_CHECK + 1] = {0};
+    uint32_t live = 0;
+    uint32_t active = 0;
+    uint32_t paired = 0;
+    for (connection_id at = 0; at < core->connections.used; at++) {
+        const enum connection_state state = core->connections.records[at].state;
+        if (state == CONNECTION_FREE)
+            continue;
+        const enum role role = state_role(core, at);
+        const bool is_load = connection_is_on_server(state) && role != ROLE_CHECK;
+        HOLDS(state != CONNECTION_LOOSE && (is_load || !has_timer(core, DUE_END, at)));
+        HOLDS(has_timer(core, DUE_RETURN, at) == (state == CONNECTION_AWAY));
+        HOLDS(has_timer(core, DUE_RETRY, at) == (state == CONNECTION_BACKING_OFF));
+        HOLDS(has_timer(core, DUE_AGE, at) == (core->ages && is_load && role != ROLE_ABANDONED));
+        if (core->path && !attempt_holds(core, at))
+            return false;
+        live++;
+        in_role[role]++;
+        active += is_load;
+        paired += core->path && core->path->attempts[at].partner != NO_CONNECTION;
+    }
+    HOLDS(live == core->connections.count && active == core->active);
+    HOLDS(!core->path ||
+          (core->path->abandoned == in_role[ROLE_ABANDONED] &&
+           core->path->checks == in_role[ROLE_CHECK] && 2 * core->path->hedges == paired));
+    return true;
+}
+
+static bool agenda_holds(const struct core *core)
+{
+    const uint32_t by_connection = DUE_BIT(DUE_END) | DUE_BIT(DUE_TIMEOUT) |
+                                   DUE_BIT(DUE_QUEUE_TIMEOUT) | DUE_BIT(DUE_AGE) |
+                                   DUE_BIT(DUE_RETURN) | DUE_BIT(DUE_RETRY) | DUE_BIT(DUE_HEDGE);
+    for (enum due kind = 0; kind < DUE_KINDS; kind++) {
+        const struct timers *timers = &core->agenda.of[kind];
+        for (uint32_t i = 0; i < timers->count; i++) {
+            const struct timer timer = timers->heap[i];
+            HOLDS(timer.due > core->now && timers->positions[timer.id] == i);
+            HOLDS(!(by_connection >> kind & 1) ||
+                  core->connections.records[timer.id].state != CONNECTION_FREE);
+        }
+    }
+    return true;
+}
+
+static bool is_listed_as_kept(const struct core *core, object_id object)
+{
+    object_id at = core->path->conditions[core->connections.objects[object].server].first_kept;
+    while (at != NO_OBJECT && at != object)
+        at = core->path->objects[at].next_kept;
+    return at == object;
+}
+
+static bool pins_hold(const struct core *core)
+{
+    const struct connections *connections = &core->connections;
+    uint32_t holders[MOST_RECORDS] = {0};
+    uint32_t users[MOST_RECORDS] = {0};
+    uint32_t pinned = 0;
+    HOLDS(connections->objects_used <= MOST_RECORDS);
+    for (connection_id at = 0; at < connections->used; at++) {
+        const struct connection *record = &connections->records[at];
+        if (record->state == CONNECTION_FREE || record->object == NO_OBJECT)
+            continue;
+        HOLDS(!record->holds_pin ||
+              (core->settings.sticky && connection_is_on_server(record->state) &&
+               connections->objects[record->object].server == record->server));
+        users[record->object]++;
+        holders[record->object] += record->holds_pin;
+        pinned += record->holds_pin;
+    }
+    for (object_id object = 0; object < connections->objects_used; object++) {
+        const struct object *record = &connections->objects[object];
+        const bool kept = core->path && core->path->objects[object].kept;
+        HOLDS(record->connections == users[object] + kept);
+        HOLDS(record->pins == holders[object] + kept);
+        HOLDS(has_timer(core, DUE_LAPSE, object) == kept);
+        HOLDS(!kept || (holders[object] == 0 && core->settings.keepalive > 0 &&
+                        core->pool.servers[record->server].state == SERVER_UP &&
+                        is_listed_as_kept(core, object)));
+    }
+    HOLDS(pinned == core->pinned);
+    return true;
+}
+
+/* Each client of a closed loop thinks, or waits for one request. */
+static bool loop_holds(const struct core *core, uint32_t id)
+{
+    const struct arrival_source *source = &core->sources[id];
+    uint32_t waiting = 0;
+    for (connection_id at = 0; at < core->connections.used; at++) {
+        const struct connection *record = &core->connections.records[at];
+        const struct attempt *attempt = &core->path->attempts[at];
+        waiting += record->state != CONNECTION_FREE && attempt->role < ROLE_ABANDONED &&
+                   attempt->leads && attempt->request.source == id &&
+                   record->serial >= source->first_serial;
+    }
+    HOLDS(source->thinking.count + waiting == source->generator.traffic.clients);
+    return true;
+}
+
+static bool counts_hold(const struct core *core)
+{
+    const struct tally *tally = &core->tally;
+    const struct census census = core_census(core);
+    HOLDS(tally->placed + tally->rejected <= census.requests - tally->first_serial);
+    HOLDS(tally->rejected <= tally->failed && tally->lost <= tally->failed);
+    if (tally->first_serial == 0) {
+        HOLDS(census.requests == tally->succeeded + tally->failed + census.open);
+        HOLDS(core->path ||
+              tally->placed == core->active + census.away + tally->succeeded + tally->lost);
+    }
     return true;
 }
 
 bool core_holds(const struct core *core)
 {
-    enum { MOST_SERVERS = 128 };
-    const struct tally *tally = &core->tally;
-    const struct balancer *balancer = core->balancers;
-    uint32_t expected[MOST_SERVERS] = {0};
-    uint64_t active = 0;
-    uint64_t seen = 0;
     HOLDS(core->pool.count <= MOST_SERVERS);
-    for (server_id server = 0; server < core->pool.count; server++) {
-        const struct belief *belief = &balancer->view.of[server];
-        if (!server_holds(core, server))
-            return false;
-        active += core->pool.servers[server].load;
-        seen += belief_in_service(belief) ? belief->load : 0;
-        expected[server] = belief_has_room(belief) ? belief->load : NO_LEVEL;
-    }
-    HOLDS(active == core->active && seen == balancer->view.load_in_service);
-    HOLDS(tally->first_serial > 0 ||
-          tally->placed == core->active + core_census(core).away + tally->succeeded + tally->lost);
-    return !balancer->policy.levels.links || !balancer->policy.ready ||
-           levels_hold(&balancer->policy.levels, expected, core->pool.count);
+    bool holds = agenda_holds(core) && connections_hold(core) && pins_hold(core);
+    for (server_id server = 0; holds && server < core->pool.count; server++)
+        holds = server_holds(core, server);
+    for (balancer_id id = 0; holds && id < core->balancer_count; id++)
+        holds = balancer_holds(core, id);
+    for (uint32_t id = 0; holds && id < core->source_count; id++)
+        holds = core->sources[id].generator.traffic.clients == 0 || loop_holds(core, id);
+    return holds && counts_hold(core) && (!core->path || queues_hold(core));
 }

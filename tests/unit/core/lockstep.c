@@ -36,21 +36,25 @@ static bool holds(const char *what, bool held)
 
 static void print_placement(const char *whose, const struct placements *placements, size_t at)
 {
-    static const char *const occasions[] = {"arrival", "SHUTDOWN", "DOWN", "max-age", "repeat"};
+    static const char *const occasions[] = {"arrival", "SHUTDOWN", "DOWN", "max-age",
+                                            "repeat",  "retry",    "hedge"};
     if (at >= placements->count) {
         printf("#   %s: none\n", whose);
         return;
     }
     const struct placement *placement = &placements->items[at];
-    printf("#   %s: at %s, on %s, serial number %" PRIu64 " from %" PRId32 " to %" PRId32 "\n",
+    printf("#   %s: at %s, on %s, serial number %" PRIu64 " from %" PRId32 " to %" PRId32
+           " by balancer %" PRIu32 "%s\n",
            whose, micros_text(placement->time).text, occasions[placement->occasion],
-           placement->serial, (int32_t)placement->from, (int32_t)placement->server);
+           placement->serial, (int32_t)placement->from, (int32_t)placement->server,
+           placement->balancer, placement->from_queue ? "'s queue" : "");
 }
 
 static bool same_placement(const struct placement *a, const struct placement *b)
 {
     return a->time == b->time && a->serial == b->serial && a->occasion == b->occasion &&
-           a->from == b->from && a->server == b->server;
+           a->from == b->from && a->server == b->server && a->balancer == b->balancer &&
+           a->from_queue == b->from_queue;
 }
 
 static bool decisions_agree(const struct placements *product, const struct placements *model)
@@ -81,6 +85,21 @@ static bool figures_agree(const struct figures *figures, const struct expectatio
     return true;
 }
 
+static bool servers_agree(const struct product *product, const struct model *model, uint32_t server)
+{
+    const struct product_server counts = product_server(product, server);
+    bool same =
+        agree("a load", product_load(product, server), model_load(model, server), 0) &&
+        agree("a server's tries", (double)counts.tries, model->servers[server].tries, 0) &&
+        agree("a server's failures", (double)counts.failed, model->servers[server].failed, 0);
+    for (uint32_t balancer = 0; same && balancer < model->balancer_count; balancer++) {
+        const struct model_belief *belief = &model->balancers[balancer].of[server];
+        same = agree("a doubt", product_doubts(product, balancer, server),
+                     belief->down || belief->ejected, 0);
+    }
+    return same;
+}
+
 static bool states_agree(const struct product *product, const struct model *model)
 {
     const struct figures figures = product_counts(product);
@@ -88,7 +107,7 @@ static bool states_agree(const struct product *product, const struct model *mode
     bool same = agree("the clock", (double)product_now(product), (double)model->now, 0) &&
                 figures_agree(&figures, &counts);
     for (uint32_t server = 0; same && server < model->server_count; server++)
-        same = agree("a load", product_load(product, server), model_load(model, server), 0);
+        same = servers_agree(product, model, server);
     return same;
 }
 
@@ -122,9 +141,10 @@ bool lockstep_agrees(const struct outset *outset, const struct mix *mix, struct 
     if (!holds("the product starts",
                product_start(&lockstep.product, outset, roll(dice, 1U << 30))))
         return false;
-    model_start(&lockstep.model, outset);
+    lockstep.model.phases = &lockstep.product.phases;
     lockstep.model.product = &lockstep.product.decided;
     lockstep.model.decided = &lockstep.expected;
+    model_start(&lockstep.model, outset);
 
     bool agrees = true;
     size_t taken = 0;

@@ -12,7 +12,7 @@ static double ratio(double part, double whole)
 struct expectations model_counts(const struct model *model)
 {
     const struct model_counts *counts = &model->counts;
-    const uint32_t requests = counts->placed + counts->rejected;
+    const uint32_t requests = counts->requests;
     const uint32_t active = model_active(model);
     uint32_t not_down = 0;
     double highest = 0;
@@ -43,33 +43,55 @@ struct expectations model_counts(const struct model *model)
         {"evicted", counts->evicted, 0},
         {"evicted_twice", counts->evicted_twice, 0},
         {"most_evictions", counts->most_evictions, 0},
-        {"away", model->connection_count - active, 0},
+        {"away", model_count_in(model, MODEL_AWAY), 0},
+        {"succeeded", counts->succeeded, 0},
+        {"failed", counts->failed, 0},
+        {"fail_rate", ratio(counts->failed, counts->failed + counts->succeeded), rounding},
+        {"timeouts", counts->timeouts, 0},
+        {"goodput", ratio(counts->succeeded, micros_to_seconds(model->now - counts->since)),
+         rounding},
+        {"queued", counts->queued, 0},
+        {"in_queue", model_count_in(model, MODEL_QUEUED), 0},
+        {"peak_queue", counts->peak_queue, 0},
+        {"tries", counts->tries, 0},
+        {"amplification", ratio(counts->tries, requests), rounding},
+        {"wasted", ratio((double)counts->wasted, (double)counts->worked), rounding},
         {"peak_rate", counts->peak_rate, 0},
         {"busy", ratio(busy / model->server_count, (double)(model->now - counts->since)), rounding},
     }};
 }
 
-/* The time that `percent` in 100 do not exceed. */
-static double percentile(const struct model_counts *counts, uint32_t percent)
+/* The time that `permille` in 1000 do not exceed. */
+static double quantile(const micros *sorted, uint32_t count, uint32_t permille)
 {
-    for (uint32_t i = 0; i < counts->ended; i++)
-        if ((i + 1) * 100 >= counts->ended * percent)
-            return micros_to_seconds(counts->times[i]);
+    for (uint32_t i = 0; i < count; i++)
+        if ((i + 1) * 1000 >= count * permille)
+            return micros_to_seconds(sorted[i]);
     return NAN;
 }
 
 struct expectations model_times(const struct model *model)
 {
     const struct model_counts *counts = &model->counts;
+    const uint32_t ended = counts->ended;
     micros total = 0;
-    for (uint32_t i = 0; i < counts->ended; i++)
+    micros waited = 0;
+    uint32_t waiters = 0;
+    for (uint32_t i = 0; i < ended; i++) {
         total += counts->times[i];
+        waited += counts->waits[i];
+        waiters += counts->waits[i] > 0;
+    }
     return (struct expectations){{
-        {"mean_time", ratio(micros_to_seconds(total), counts->ended), rounding},
-        {"p50", percentile(counts, 50), 0.01},
-        {"p99", percentile(counts, 99), 0.01},
-        {"max_time", percentile(counts, 100), rounding},
-        {"mean_wait", ratio(micros_to_seconds(counts->waited), counts->ended), rounding},
-        {"wait_rate", ratio(counts->waiters, counts->ended), rounding},
+        {"mean_time", ratio(micros_to_seconds(total), ended), rounding},
+        {"p50", quantile(counts->times, ended, 500), 0.01},
+        {"p90", quantile(counts->times, ended, 900), 0.01},
+        {"p95", quantile(counts->times, ended, 950), 0.01},
+        {"p99", quantile(counts->times, ended, 990), 0.01},
+        {"p999", quantile(counts->times, ended, 999), 0.01},
+        {"max_time", quantile(counts->times, ended, 1000), rounding},
+        {"mean_wait", ratio(micros_to_seconds(waited), ended), rounding},
+        {"p99_wait", quantile(counts->waits, ended, 990), 0.01},
+        {"wait_rate", ratio(waiters, ended), rounding},
     }};
 }

@@ -3,10 +3,11 @@
 #include "core/rules.h"
 #include "unit/core/invariants.h"
 
-static bool is_full_or_down(const struct core *core, server_id server)
+static bool is_full_or_down(const struct core *core, balancer_id balancer, server_id server)
 {
     const struct server_facts facts = core_server(core, server);
-    return facts.load >= facts.capacity || facts.state == SERVER_DOWN;
+    return core_belief(core, balancer, server).count >= facts.capacity ||
+           facts.state == SERVER_DOWN;
 }
 
 static struct key key_of(const struct core *core, const char *name)
@@ -24,21 +25,100 @@ static uint32_t capacity_of(uint32_t capacity)
     return capacity == NO_LIMIT ? UNLIMITED : capacity;
 }
 
-static void on_decided(struct sink *sink, const struct core *core, const struct decision *decision)
+static struct product *owner_of(struct sink *sink)
 {
-    static const enum occasion occasions[] = {[CAUSE_ARRIVAL] = ON_ARRIVAL,
-                                              [CAUSE_SHUTDOWN] = ON_SHUTDOWN,
-                                              [CAUSE_DOWN] = ON_DOWN,
-                                              [CAUSE_AGE] = ON_AGE,
-                                              [CAUSE_REPEAT] = ON_REPEAT};
-    struct product *product = CONTAINER_OF(sink, struct product, sink);
-    placements_add(&product->decided,
+    return CONTAINER_OF(sink, struct product, sink);
+}
+
+static void digest(struct sink *sink, const struct core *core, uint64_t what)
+{
+    uint64_t *sum = &owner_of(sink)->digest;
+    *sum = (*sum * 1000003 + (uint64_t)core_now(core)) * 1000003 + what;
+}
+
+static void note_end(struct sink *sink, uint64_t serial)
+{
+    struct product *product = owner_of(sink);
+    product->ended++;
+    product->ended_twice |= serial >= MOST_REQUESTS || product->ends[serial]++ > 0;
+}
+
+static void note_decision(struct sink *sink, const struct core *core,
+                          const struct decision *decision, uint32_t server)
+{
+    static const enum occasion occasions[] = {
+        [CAUSE_ARRIVAL] = ON_ARRIVAL, [CAUSE_SHUTDOWN] = ON_SHUTDOWN, [CAUSE_DOWN] = ON_DOWN,
+        [CAUSE_AGE] = ON_AGE,         [CAUSE_REPEAT] = ON_REPEAT,     [CAUSE_RETRY] = ON_RETRY,
+        [CAUSE_HEDGE] = ON_HEDGE};
+    placements_add(&owner_of(sink)->decided,
                    (struct placement){core_now(core), decision->who.serial,
                                       occasions[decision->cause], server_or_nowhere(decision->from),
-                                      server_or_nowhere(decision->server)});
+                                      server, decision->balancer,
+                                      decision->reason.rule == RULE_QUEUE});
+    digest(sink, core, decision->who.serial << 32 | server);
+}
+
+static void on_decided(struct sink *sink, const struct core *core, const struct decision *decision)
+{
+    note_decision(sink, core, decision, server_or_nowhere(decision->server));
+    if (decision->server == NO_SERVER && !core_uses_path(core))
+        note_end(sink, decision->who.serial);
     if (decision->cause != CAUSE_REPEAT && decision->server != NO_SERVER &&
-        is_full_or_down(core, decision->server))
-        product->overfilled = true;
+        is_full_or_down(core, decision->balancer, decision->server))
+        owner_of(sink)->overfilled = true;
+}
+
+static void on_queued(struct sink *sink, const struct core *core, const struct decision *decision)
+{
+    note_decision(sink, core, decision, IN_QUEUE);
+}
+
+static void on_failed(struct sink *sink, const struct core *core, const struct failure *failure)
+{
+    digest(sink, core, failure->who.serial << 8 | failure->outcome << 4 | failure->sequel);
+    if (failure_is_final(failure))
+        note_end(sink, failure->who.serial);
+}
+
+static void on_leaving(struct sink *sink, const struct core *core, connection_id connection,
+                       enum departure departure)
+{
+    const uint64_t serial = core_connection(core, connection).who.serial;
+    digest(sink, core, serial << 8 | departure);
+    if (departure_is_success(departure))
+        note_end(sink, serial);
+}
+
+static void on_noticed(struct sink *sink, const struct core *core, const struct notice *notice)
+{
+    digest(sink, core, (uint64_t)notice->server << 8 | notice->kind);
+}
+
+static void note_phases(struct phases *phases, const struct core *core)
+{
+    if (phases->count == COUNT_OF(phases->items))
+        return;
+    phases->items[phases->count].time = core_now(core);
+    for (balancer_id balancer = 0; balancer < core_census(core).balancers; balancer++)
+        for (server_id server = 0; server < core_servers(core); server++)
+            phases->items[phases->count].starts[balancer][server] =
+                core_belief(core, balancer, server).check_phase;
+    phases->count++;
+}
+
+static void on_firing(struct sink *sink, const struct core *core, const struct scheduled *scheduled)
+{
+    (void)core;
+    (void)scheduled;
+    owner_of(sink)->fired = true;
+}
+
+static void on_clock_moving(struct sink *sink, const struct core *core, micros to)
+{
+    (void)to;
+    if (owner_of(sink)->fired)
+        note_phases(&owner_of(sink)->phases, core);
+    owner_of(sink)->fired = false;
 }
 
 static bool parse_assignment(struct assignment assignment, struct setting_change *change)
@@ -51,19 +131,39 @@ static bool parse_assignment(struct assignment assignment, struct setting_change
 
 static struct pool_change pool_change_of(const struct change *change)
 {
-    static const enum pool_action actions[] = {[CHANGE_SHUTDOWN] = POOL_SHUTDOWN,
-                                               [CHANGE_DOWN] = POOL_DOWN,
-                                               [CHANGE_UP] = POOL_UP,
-                                               [CHANGE_DRAIN] = POOL_DRAIN,
-                                               [CHANGE_ADD] = POOL_ADD,
-                                               [CHANGE_SERVER] = POOL_SERVER};
+    static const enum pool_action actions[] = {
+        [CHANGE_SHUTDOWN] = POOL_SHUTDOWN, [CHANGE_DOWN] = POOL_DOWN, [CHANGE_UP] = POOL_UP,
+        [CHANGE_DRAIN] = POOL_DRAIN,       [CHANGE_ADD] = POOL_ADD,   [CHANGE_SERVER] = POOL_SERVER,
+        [CHANGE_FAULT] = POOL_FAULT};
+    static const enum fault_kind kinds[] = {[WELL] = FAULT_OFF,
+                                            [CRASHED] = FAULT_CRASH,
+                                            [HUNG] = FAULT_HANG,
+                                            [SLOWED] = FAULT_SLOW,
+                                            [ERRING] = FAULT_ERRORS};
+    const struct ailment *ailment = &change->ailment;
     return (struct pool_change){.action = actions[change->verb],
                                 .first = change->first,
                                 .count = change->count,
                                 .has_capacity = change->has_capacity,
                                 .capacity = capacity_of(change->capacity),
                                 .weight = change->weight,
-                                .speed = change->half_speeds / 2.0};
+                                .speed = change->half_speeds / 2.0,
+                                .workers = change->workers,
+                                .has_backup = change->has_backup,
+                                .backup = change->backup,
+                                .fault = {kinds[ailment->kind],
+                                          ailment->degree / (ailment->kind == ERRING ? 100.0 : 1),
+                                          ailment->after, ailment->span}};
+}
+
+static struct traffic traffic_of(const struct burst *burst)
+{
+    return (struct traffic){.count = burst->count,
+                            .span = burst->span,
+                            .clients = burst->clients,
+                            .objects = burst->objects,
+                            .gap = {.law = LAW_UNIFORM, .upper = burst->longest_gap},
+                            .duration = {.law = LAW_UNIFORM, .upper = burst->longest_work}};
 }
 
 bool product_start(struct product *product, const struct outset *outset, uint64_t hash_seed)
@@ -81,10 +181,27 @@ bool product_start(struct product *product, const struct outset *outset, uint64_
     start.own.settings = start.settings;
 
     struct error error;
-    *product = (struct product){.sink = {.decided = on_decided}};
+    *product = (struct product){.sink = {.decided = on_decided,
+                                         .queued = on_queued,
+                                         .failed = on_failed,
+                                         .leaving = on_leaving,
+                                         .noticed = on_noticed,
+                                         .firing = on_firing,
+                                         .clock_moving = on_clock_moving}};
     if (!simulation_start(&product->simulation, &start, 0, hash_seed, &error))
         return false;
     core_listen(product->simulation.core, &product->sink);
+    note_phases(&product->phases, product->simulation.core);
+    return true;
+}
+
+bool product_copy(struct product *copy, const struct product *product)
+{
+    struct error error;
+    *copy = *product;
+    if (!simulation_copy(&copy->simulation, &product->simulation, &error))
+        return false;
+    core_listen(copy->simulation.core, &copy->sink);
     return true;
 }
 
@@ -106,12 +223,14 @@ static bool become_copy(struct product *product)
     return true;
 }
 
-bool product_run(struct product *product, const struct step *step)
+static bool run_step(struct product *product, const struct step *step)
 {
-    const struct core *core = product->simulation.core;
+    struct core *core = product->simulation.core;
+    const struct traffic traffic = traffic_of(&step->burst);
+    const struct moment at = {.time = step->time};
+    struct error error;
     struct setting_change change = {0};
     struct entry entry = {0};
-    product->decided.count = 0;
     switch (step->kind) {
     case STEP_CONNECT:
         entry.kind = ENTRY_CONNECT;
@@ -136,7 +255,7 @@ bool product_run(struct product *product, const struct step *step)
     case STEP_AT:
         entry.kind = step->kind == STEP_AT ? ENTRY_AT : ENTRY_POOL;
         entry.pool.change = pool_change_of(&step->change);
-        entry.pool.at = (struct moment){.time = step->time};
+        entry.pool.at = at;
         break;
     case STEP_SET:
         if (!parse_assignment(step->set, &change))
@@ -144,6 +263,13 @@ bool product_run(struct product *product, const struct step *step)
         entry.kind = ENTRY_SET;
         entry.set = &change;
         break;
+    case STEP_AT_SET:
+        return parse_assignment(step->set, &change) &&
+               core_schedule(core, at, &(struct scheduled){.settings = &change}, NULL, &error);
+    case STEP_TRAFFIC:
+        return core_generate(core, &traffic, NULL, &error);
+    case STEP_AT_TRAFFIC:
+        return core_schedule(core, at, &(struct scheduled){.traffic = &traffic}, NULL, &error);
     case STEP_CLEAR:
         entry.kind = ENTRY_CLEAR;
         break;
@@ -151,37 +277,53 @@ bool product_run(struct product *product, const struct step *step)
     case STEP_KINDS:
         return become_copy(product);
     }
-    struct error error;
     return simulation_run(&product->simulation, &entry, NULL, &error);
+}
+
+bool product_run(struct product *product, const struct step *step)
+{
+    product->decided.count = product->phases.count = 0;
+    const bool ran = run_step(product, step);
+    note_phases(&product->phases, product->simulation.core);
+    return ran;
 }
 
 /* Looking on */
 
-static bool is_sound(const struct product *product, const struct simulation *simulation)
-{
-    return !product->overfilled && core_holds(simulation->core);
-}
-
 bool product_is_sound(const struct product *product)
 {
-    return is_sound(product, &product->simulation);
+    const struct census census = core_census(product->simulation.core);
+    HOLDS(!product->overfilled);
+    HOLDS(!product->ended_twice);
+    HOLDS(product->ended + census.open == census.requests);
+    return core_holds(product->simulation.core);
 }
 
 bool product_run_out(struct product *product, struct figures *figures)
 {
-    struct simulation copy;
+    static struct product copy;
     struct error error;
-    if (!simulation_copy(&copy, &product->simulation, &error))
-        return false;
     product->decided.count = 0;
-    core_listen(copy.core, &product->sink);
-    const bool finished = figures_finish(copy.core, figures, NULL, &error);
-    const struct figures after = figures_of_counts(copy.core);
-    double away = 0;
-    const bool sound =
-        finished && is_sound(product, &copy) && product_figure(&after, "away", &away) && away == 0;
-    simulation_free(&copy);
+    if (!product_copy(&copy, product))
+        return false;
+    const bool sound = figures_finish(copy.simulation.core, figures, NULL, &error) &&
+                       product_is_sound(&copy) && core_census(copy.simulation.core).away == 0 &&
+                       core_census(copy.simulation.core).backing_off == 0;
+    product->decided = copy.decided;
+    product_free(&copy);
     return sound;
+}
+
+struct product_server product_server(const struct product *product, uint32_t server)
+{
+    const struct server_facts facts = core_server(product->simulation.core, server);
+    return (struct product_server){facts.tries, facts.failed};
+}
+
+bool product_doubts(const struct product *product, uint32_t balancer, uint32_t server)
+{
+    const struct belief_facts facts = core_belief(product->simulation.core, balancer, server);
+    return facts.down || facts.ejected_until > 0;
 }
 
 struct figures product_counts(const struct product *product)

@@ -18,9 +18,36 @@ static void print_capacity(FILE *out, const char *before, uint32_t capacity)
         fprintf(out, "%s%" PRIu32, before, capacity);
 }
 
+static void print_ailment(FILE *out, const struct ailment *ailment)
+{
+    static const char *const kinds[] = {"off", "crash", "hang", "slow=", "errors="};
+    fprintf(out, " %s", kinds[ailment->kind]);
+    if (ailment->kind == SLOWED)
+        fprintf(out, "%" PRIu32, ailment->degree);
+    if (ailment->kind == ERRING)
+        fprintf(out, "%" PRIu32 "%% after=%s", ailment->degree, micros_text(ailment->after).text);
+    if (ailment->span != FOREVER)
+        fprintf(out, " for=%s", micros_text(ailment->span).text);
+}
+
+static void print_burst(FILE *out, const struct burst *burst)
+{
+    if (burst->count > 0)
+        fprintf(out, "TRAFFIC %" PRIu32, burst->count);
+    else
+        fprintf(out, "TRAFFIC for=%s", micros_text(burst->span).text);
+    if (burst->clients > 0)
+        fprintf(out, " clients=%" PRIu32, burst->clients);
+    if (burst->objects > 0)
+        fprintf(out, " objects=%" PRIu32, burst->objects);
+    fprintf(out, " %s=uniform(0,%s) duration=uniform(0,%s)", burst->clients > 0 ? "think" : "gap",
+            micros_text(burst->longest_gap).text, micros_text(burst->longest_work).text);
+}
+
 static void print_change(FILE *out, const struct change *change)
 {
-    static const char *const verbs[] = {"SHUTDOWN", "DOWN", "UP", "DRAIN", "ADD", "SERVER"};
+    static const char *const verbs[] = {"SHUTDOWN", "DOWN",   "UP",   "DRAIN",
+                                        "ADD",      "SERVER", "FAULT"};
     fprintf(out, "%s %" PRIu32, verbs[change->verb],
             change->verb == CHANGE_ADD ? change->count : change->first);
     if (change->verb != CHANGE_ADD && change->count > 1)
@@ -31,10 +58,18 @@ static void print_change(FILE *out, const struct change *change)
         fprintf(out, " weight=%" PRIu32, change->weight);
     if (change->half_speeds > 0)
         fprintf(out, " speed=%g", change->half_speeds / 2.0);
+    if (change->workers > 0)
+        fprintf(out, " workers=%" PRIu32, change->workers);
+    if (change->has_backup)
+        fprintf(out, " backup=%s", change->backup ? "on" : "off");
+    if (change->verb == CHANGE_FAULT)
+        print_ailment(out, &change->ailment);
 }
 
 static void print_step(FILE *out, const struct step *step, micros now)
 {
+    if (step->kind == STEP_AT || step->kind == STEP_AT_SET || step->kind == STEP_AT_TRAFFIC)
+        fprintf(out, "AT %s ", micros_text(step->time).text);
     switch (step->kind) {
     case STEP_CONNECT:
         fprintf(out, "CONNECT %s %s", step->id, step->object);
@@ -52,13 +87,15 @@ static void print_step(FILE *out, const struct step *step, micros now)
         fprintf(out, "WAIT %s", micros_text(step->time - now).text);
         break;
     case STEP_AT:
-        fprintf(out, "AT %s ", micros_text(step->time).text);
-        print_change(out, &step->change);
-        break;
     case STEP_CHANGE:
         print_change(out, &step->change);
         break;
+    case STEP_TRAFFIC:
+    case STEP_AT_TRAFFIC:
+        print_burst(out, &step->burst);
+        break;
     case STEP_SET:
+    case STEP_AT_SET:
         fprintf(out, "SET %s=%s", step->set.name, step->set.value);
         break;
     case STEP_CLEAR:
@@ -87,6 +124,7 @@ void steps_print(FILE *out, const struct outset *outset, const struct step *step
     micros now = 0;
     for (const struct step *step = steps; step < steps + count; step++) {
         print_step(out, step, now);
-        now = step->kind == STEP_REQUEST || step->kind == STEP_WAIT ? step->time : now;
+        if (step->kind == STEP_REQUEST || step->kind == STEP_WAIT || step->kind == STEP_TRAFFIC)
+            now = step->time;
     }
 }

@@ -7,10 +7,17 @@
 
 #include <stdio.h>
 
-#define NOWHERE UINT32_MAX  /* as a server */
-#define NO_LIMIT UINT32_MAX /* as a capacity, or a number of workers */
+#define NOWHERE UINT32_MAX        /* as a server */
+#define IN_QUEUE (UINT32_MAX - 1) /* likewise */
+#define NO_LIMIT UINT32_MAX       /* as a capacity, or a number of workers */
 
-enum { MOST_SERVERS = 6, MOST_DECISIONS = 1024, ID_SIZE = 24 };
+enum {
+    MOST_SERVERS = 6,
+    MOST_BALANCERS = 3,
+    MOST_OBJECTS = 6,
+    MOST_DECISIONS = 1024,
+    ID_SIZE = 24
+};
 
 enum change_verb {
     CHANGE_SHUTDOWN,
@@ -18,7 +25,15 @@ enum change_verb {
     CHANGE_UP,
     CHANGE_DRAIN,
     CHANGE_ADD,
-    CHANGE_SERVER
+    CHANGE_SERVER,
+    CHANGE_FAULT
+};
+
+struct ailment {
+    enum ailment_kind { WELL, CRASHED, HUNG, SLOWED, ERRING } kind;
+    uint32_t degree; /* how many times as slow; or errors in a hundred */
+    micros after;
+    micros span; /* or FOREVER */
 };
 
 struct change {
@@ -30,6 +45,20 @@ struct change {
     uint32_t capacity;
     uint32_t weight;
     uint32_t half_speeds; /* 1, 2 or 4, by which a double scales exactly */
+    uint32_t workers;
+    bool has_backup;
+    bool backup;
+    struct ailment ailment; /* for FAULT */
+};
+
+/* TRAFFIC, with times that are drawn evenly from 0 to these. */
+struct burst {
+    uint32_t count; /* or 0, and then `span` */
+    micros span;
+    uint32_t clients;
+    uint32_t objects;
+    micros longest_gap;
+    micros longest_work;
 };
 
 struct assignment {
@@ -45,6 +74,9 @@ enum step_kind {
     STEP_CHANGE,
     STEP_AT,
     STEP_SET,
+    STEP_AT_SET,
+    STEP_TRAFFIC, /* the model knows neither of these two */
+    STEP_AT_TRAFFIC,
     STEP_CLEAR,
     STEP_COPY, /* no command: the product goes on with a copy of itself */
     STEP_KINDS
@@ -55,9 +87,11 @@ struct step {
     char id[ID_SIZE];
     char object[ID_SIZE];
     micros duration; /* or FOREVER */
-    micros time;     /* on the clock: of a request or a scheduled change, or a wait's end */
+    micros time;     /* on the clock: of a request or a scheduled change, or the end of a wait or of
+                        traffic */
     struct change change;
     struct assignment set;
+    struct burst burst;
 };
 
 /* How a scenario begins: under the restart rules, with these settings on top. */
@@ -68,7 +102,12 @@ struct outset {
     uint32_t capacities[MOST_SERVERS];
 };
 
-enum occasion { ON_ARRIVAL, ON_SHUTDOWN, ON_DOWN, ON_AGE, ON_REPEAT };
+enum occasion { ON_ARRIVAL, ON_SHUTDOWN, ON_DOWN, ON_AGE, ON_REPEAT, ON_RETRY, ON_HEDGE };
+
+static inline bool is_eviction(enum occasion occasion)
+{
+    return occasion == ON_SHUTDOWN || occasion == ON_DOWN || occasion == ON_AGE;
+}
 
 struct placement {
     micros time;
@@ -76,11 +115,22 @@ struct placement {
     enum occasion occasion;
     uint32_t from;   /* NOWHERE unless it was evicted */
     uint32_t server; /* NOWHERE: rejected or lost */
+    uint32_t balancer;
+    bool from_queue;
 };
 
 struct placements {
     size_t count; /* may exceed MOST_DECISIONS; the first ones are kept */
     struct placement items[MOST_DECISIONS];
+};
+
+/* When each balancer's next check of each server starts, as of the end of some instants. */
+struct phases {
+    size_t count;
+    struct {
+        micros time;
+        micros starts[MOST_BALANCERS][MOST_SERVERS];
+    } items[64];
 };
 
 void placements_add(struct placements *placements, struct placement placement);

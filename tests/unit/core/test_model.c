@@ -110,6 +110,52 @@ TEST(model, agrees_on_time_where_events_of_all_kinds_fall_on_one_instant)
     }
 }
 
+/* The model knows nothing of the server that a waiter wants under modulo. */
+static const char *roll_policy_that_never_declines(struct dice *dice)
+{
+    for (;;) {
+        const char *const policy = policy_name_at(roll(dice, policy_total()));
+        if (strcmp(policy, "modulo") != 0)
+            return policy;
+    }
+}
+
+TEST(model, agrees_on_queues_faults_health_and_retries)
+{
+    enum { ROUNDS = 3 };
+    for (uint32_t seed = 0; seed < scenario_count(600); seed++) {
+        struct dice dice = dice_start(seed);
+        struct assignment settings[ROUNDS * MOST_PATH_SETTINGS + 4] = {
+            {"policy", seed % 2 == 0 ? "least-conn" : roll_policy_that_never_declines(&dice)},
+            {"points", "4"}};
+        struct mix mix = {.odds = {[STEP_CONNECT] = 32,
+                                   [STEP_DISCONNECT] = 6,
+                                   [STEP_REQUEST] = 16,
+                                   [STEP_WAIT] = 8,
+                                   [STEP_CHANGE] = 8,
+                                   [STEP_AT] = 8,
+                                   [STEP_SET] = seed % 3 * 8,
+                                   [STEP_AT_SET] = seed % 3,
+                                   [STEP_CLEAR] = seed % 5 == 0,
+                                   [STEP_COPY] = 2},
+                          .tick = SECOND,
+                          .longest_work = 6,
+                          .longest_wait = 2,
+                          .timed_in_ten = 9,
+                          .widest_range = 2,
+                          .speeds = seed % 7 >= 4,
+                          .faults = true,
+                          .settings = settings};
+        const uint32_t at_start = roll_path_settings(&dice, &mix, 1, settings, 2);
+        uint32_t count = roll_path_settings(&dice, &mix, ROUNDS - 1, settings, at_start);
+        settings[count++] = (struct assignment){"capacity", "2"};
+        settings[count++] = (struct assignment){"policy", roll_policy_that_never_declines(&dice)};
+        mix.setting_count = count;
+        if (!check_scenario(seed, &dice, settings, at_start, &mix))
+            return;
+    }
+}
+
 /* The model cannot follow delays that are drawn, so here the product runs alone. */
 TEST(model, queues_delays_ages_and_stale_loads_keep_every_invariant)
 {

@@ -79,6 +79,41 @@ static const char *const studies[] = {
     NULL,
 };
 
+static const char *const outages[] = {
+    "SERVERS 2 1",
+    "CONNECT a x for=9",
+    "SET queue=unlimited queue-timeout=4 keepalive=2",
+    "CONNECT b x for=1",
+    "SET balancers=2 health=1 health-fall=1 eject=1 slow-start=2 panic=40%",
+    "FAULT 0 hang for=3",
+    "NEXT",
+    "SET workers=1 health-uses-worker=on policy=haproxy-static-rr",
+    "ADD 17 backup=on workers=2",
+    "AT +1 FAULT 0-9 crash for=2",
+    "AT +2 SET discipline=sharing policy=haproxy-roundrobin",
+    "WAIT 4",
+    "WHY b",
+    "DOWN 0",
+    "STATUS",
+    NULL,
+};
+
+static const char *const clients[] = {
+    "SERVERS 2",
+    "SET workers=1 timeout=1 retries=2 retry-backoff=0.1 retry-budget=50% retry-resample=on",
+    "FAULT 1 errors=50% after=0.1 for=4",
+    "AT 1 TRAFFIC 20 rate=10 duration=exp(0.5) objects=20",
+    "AT 2 TRAFFIC for=2 clients=2 think=exp(0.3) duration=0.2",
+    "AT 2 SET hedge=0.3 queue=3 capacity=4",
+    "TRAFFIC for=3 rate=1 final-rate=8 duration=exp(1)",
+    "TRAFFIC 12 clients=3 think=0.1 duration=exp(0.5)",
+    "WHY failed",
+    "WHY slowest",
+    "STATS",
+    "COMPARE retries=0,1 runs=1",
+    NULL,
+};
+
 static const char *const problems[] = {
     "ASSIGN 2 [4, 1, 4] [3, 1, 2]",
     "2 2\n0 1\n5 5",
@@ -302,6 +337,16 @@ TEST(allocation, studies)
     fail_in_scenario(studies);
 }
 
+TEST(allocation, outages)
+{
+    fail_in_scenario(outages);
+}
+
+TEST(allocation, clients)
+{
+    fail_in_scenario(clients);
+}
+
 TEST(allocation, problems)
 {
     fail_in_scenario(problems);
@@ -330,7 +375,8 @@ static bool has_step(const char *const *steps, const char *verb)
 
 TEST(allocation, the_scenarios_use_every_command_that_starts_no_program)
 {
-    const char *const *const scenarios[] = {requests, pool, studies, problems, files, teaching};
+    const char *const *const scenarios[] = {requests, pool,     studies, outages,
+                                            clients,  problems, files,   teaching};
     for (const struct command *const *command = commands; *command; command++) {
         bool used = text_is((*command)->name, "CHECK") || text_is((*command)->name, "EDIT");
         for (size_t i = 0; i < COUNT_OF(scenarios); i++)
