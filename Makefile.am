@@ -77,12 +77,15 @@ product_sources = \
 	src/report/table_data.c src/report/table_text.c \
 	src/report/chart/canvas.c src/report/chart/canvas.h src/report/chart/chart.h \
 	src/report/chart/data.c src/report/chart/data.h src/report/chart/label.c \
-	src/report/chart/label.h src/report/chart/scale.c src/report/chart/scale.h \
-	src/report/chart/svg.c src/report/chart/svg.h src/report/chart/svg_axes.c \
-	src/report/chart/svg_bars.c src/report/chart/svg_lines.c src/report/chart/svg_shapes.c \
-	src/report/chart/terminal.c src/report/chart/terminal.h src/report/chart/terminal_axes.c \
+	src/report/chart/label.h src/report/chart/lanes.c src/report/chart/lanes.h \
+	src/report/chart/scale.c src/report/chart/scale.h src/report/chart/svg.c \
+	src/report/chart/svg.h src/report/chart/svg_axes.c src/report/chart/svg_bars.c \
+	src/report/chart/svg_lanes.c src/report/chart/svg_lines.c src/report/chart/svg_marks.c \
+	src/report/chart/svg_shapes.c src/report/chart/svg_strips.c src/report/chart/terminal.c \
+	src/report/chart/terminal.h src/report/chart/terminal_axes.c \
 	src/report/chart/terminal_bars.c src/report/chart/terminal_columns.c \
-	src/report/chart/terminal_legend.c src/report/chart/terminal_lines.c \
+	src/report/chart/terminal_lanes.c src/report/chart/terminal_legend.c \
+	src/report/chart/terminal_lines.c src/report/chart/terminal_marks.c \
 	src/report/chart/terminal_strips.c \
 	src/shell/apply.c src/shell/apply.h src/shell/call.c src/shell/call.h src/shell/caveats.c \
 	src/shell/caveats.h src/shell/checkpoint.c src/shell/checkpoint.h src/shell/command.c \
@@ -103,34 +106,38 @@ product_sources = \
 	src/shell/commands/fault.h src/shell/commands/help.c src/shell/commands/help.h \
 	src/shell/commands/import.c src/shell/commands/lesson.c src/shell/commands/levels.c \
 	src/shell/commands/lua.c src/shell/commands/max.c src/shell/commands/orders.c \
-	src/shell/commands/orders.h src/shell/commands/plot.c src/shell/commands/pool.c \
-	src/shell/commands/pool.h src/shell/commands/provisos.c src/shell/commands/provisos.h \
-	src/shell/commands/replay.c src/shell/commands/requests.c src/shell/commands/requests.h \
-	src/shell/commands/rerun.c src/shell/commands/scenario.c src/shell/commands/schedule.c \
-	src/shell/commands/scripts.c src/shell/commands/searches.c src/shell/commands/searches.h \
-	src/shell/commands/settings.c src/shell/commands/settings.h src/shell/commands/size.c \
-	src/shell/commands/stats.c src/shell/commands/status.c src/shell/commands/status.h \
-	src/shell/commands/status_notes.c src/shell/commands/status_notes.h \
-	src/shell/commands/traffic.c src/shell/commands/traffic.h src/shell/commands/undo.c \
-	src/shell/commands/why.c src/shell/commands/why.h \
-	src/study/bisection.c src/study/bisection.h src/study/bounds.c src/study/bounds.h \
-	src/study/compare.c src/study/compare.h src/study/credits.c src/study/credits.h \
-	src/study/encoding.c src/study/encoding.h src/study/entry.h src/study/figures.c \
-	src/study/figures.h src/study/formulas.c src/study/formulas.h src/study/journal.c \
+	src/shell/commands/orders.h src/shell/commands/play.c src/shell/commands/plot.c \
+	src/shell/commands/plot.h src/shell/commands/pool.c src/shell/commands/pool.h \
+	src/shell/commands/provisos.c src/shell/commands/provisos.h src/shell/commands/replay.c \
+	src/shell/commands/requests.c src/shell/commands/requests.h src/shell/commands/rerun.c \
+	src/shell/commands/scenario.c src/shell/commands/schedule.c src/shell/commands/scripts.c \
+	src/shell/commands/searches.c src/shell/commands/searches.h src/shell/commands/settings.c \
+	src/shell/commands/settings.h src/shell/commands/size.c src/shell/commands/stats.c \
+	src/shell/commands/status.c src/shell/commands/status.h src/shell/commands/status_notes.c \
+	src/shell/commands/status_notes.h src/shell/commands/traffic.c \
+	src/shell/commands/traffic.h src/shell/commands/undo.c src/shell/commands/why.c \
+	src/shell/commands/why.h \
+	src/study/bisection.c src/study/bisection.h src/study/blackboard.c src/study/blackboard.h \
+	src/study/bounds.c src/study/bounds.h src/study/compare.c src/study/compare.h \
+	src/study/credits.c src/study/credits.h src/study/encoding.c src/study/encoding.h \
+	src/study/entry.h src/study/figures.c src/study/figures.h src/study/formulas.c \
+	src/study/formulas.h src/study/incidents.c src/study/incidents.h src/study/journal.c \
 	src/study/journal.h src/study/keys.c src/study/keys.h src/study/limit.c src/study/limit.h \
 	src/study/lineup.c src/study/lineup.h src/study/means.c src/study/means.h \
 	src/study/needs.c src/study/needs.h src/study/notable.c src/study/notable.h \
 	src/study/options.c src/study/options.h src/study/parallel.c src/study/parallel.h \
 	src/study/parting.c src/study/placements.c src/study/placements.h src/study/plot.c \
-	src/study/plot.h src/study/ranges.c src/study/ranges.h src/study/ranking.c \
-	src/study/ranking.h src/study/reason.c src/study/reason.h src/study/replay.c \
-	src/study/replay.h src/study/scenario.c src/study/scenario.h src/study/scene.c \
-	src/study/scene.h src/study/script.c src/study/script.h src/study/side_by_side.c \
-	src/study/simulation.c src/study/simulation.h src/study/sizing.c src/study/sizing.h \
-	src/study/steadiness.c src/study/steadiness.h src/study/story.c src/study/story.h \
-	src/study/sweep.c src/study/sweep.h src/study/theory.c src/study/theory.h \
-	src/study/timeline.c src/study/timeline.h src/study/variant.c src/study/variant.h \
-	src/study/why.c src/study/why.h \
+	src/study/plot.h src/study/plot_incidents.c src/study/plot_over.c src/study/plot_parts.h \
+	src/study/ranges.c src/study/ranges.h src/study/ranking.c src/study/ranking.h \
+	src/study/reason.c src/study/reason.h src/study/replay.c src/study/replay.h \
+	src/study/scenario.c src/study/scenario.h src/study/scene.c src/study/scene.h \
+	src/study/script.c src/study/script.h src/study/side_by_side.c src/study/simulation.c \
+	src/study/simulation.h src/study/sizing.c src/study/sizing.h src/study/stays.c \
+	src/study/stays.h src/study/steadiness.c src/study/steadiness.h src/study/story.c \
+	src/study/story.h src/study/sweep.c src/study/sweep.h src/study/theory.c \
+	src/study/theory.h src/study/timeline.c src/study/timeline.h src/study/variant.c \
+	src/study/variant.h src/study/why.c src/study/why.h src/study/windows.c \
+	src/study/windows.h \
 	src/teach/embedded.h src/teach/lessons.c src/teach/lessons.h src/teach/quiz.c \
 	src/teach/quiz.h src/teach/quiz_round.c src/teach/quiz_round.h src/teach/starter.c \
 	src/teach/starter.h \
@@ -166,7 +173,8 @@ dist_man_MANS = man/lbsh.1 man/lbsh.7
 examplesdir = $(docdir)/examples
 dist_examples_DATA = \
 	man/examples/access.log man/examples/picture.lb man/examples/picture.svg \
-	man/examples/race.lb man/examples/rollout.lb man/examples/size.lb man/examples/tour.lb
+	man/examples/race.lb man/examples/rollout.lb man/examples/size.lb \
+	man/examples/storm.lb man/examples/storm.svg man/examples/tour.lb
 coursedir = $(examplesdir)/course
 dist_course_DATA = \
 	man/examples/course/1-mixed-speeds.lb man/examples/course/2-slow-spell.lb \
@@ -218,11 +226,12 @@ python_tests = \
 	tests/scripts/test_errors.py tests/scripts/test_explore.py tests/scripts/test_faults.py \
 	tests/scripts/test_forms.py tests/scripts/test_import.py tests/scripts/test_keys.py \
 	tests/scripts/test_known.py tests/scripts/test_lessons.py tests/scripts/test_lua.py \
-	tests/scripts/test_plot.py tests/scripts/test_policies.py tests/scripts/test_released.py \
-	tests/scripts/test_replay.py tests/scripts/test_rerun.py tests/scripts/test_retries.py \
-	tests/scripts/test_rollout.py tests/scripts/test_rules.py tests/scripts/test_saved.py \
-	tests/scripts/test_scenario.py tests/scripts/test_searches.py tests/scripts/test_theory.py \
-	tests/scripts/test_time.py tests/scripts/test_verdicts.py \
+	tests/scripts/test_plot.py tests/scripts/test_plot_timeline.py \
+	tests/scripts/test_policies.py tests/scripts/test_released.py tests/scripts/test_replay.py \
+	tests/scripts/test_rerun.py tests/scripts/test_retries.py tests/scripts/test_rollout.py \
+	tests/scripts/test_rules.py tests/scripts/test_saved.py tests/scripts/test_scenario.py \
+	tests/scripts/test_searches.py tests/scripts/test_theory.py tests/scripts/test_time.py \
+	tests/scripts/test_verdicts.py tests/scripts/test_windows.py \
 	tests/terminal/test_editing.py tests/terminal/test_marks.py tests/terminal/test_prompt.py \
 	tests/terminal/test_teaching.py
 

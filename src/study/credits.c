@@ -128,6 +128,11 @@ static bool changes_policy(struct text entries)
     return false;
 }
 
+const struct policy *credits_sole_policy(const struct core *live, const struct replay *scenario)
+{
+    return scenario && !changes_policy(scenario->entries) ? core_settings(live)->policy : NULL;
+}
+
 bool credits_write(struct buffer *out, const struct core *live, const struct replay *scenario,
                    enum credited subject, struct error *error)
 {

@@ -16,4 +16,7 @@ enum credited {
 bool credits_write(struct buffer *out, const struct core *live, const struct replay *scenario,
                    enum credited subject, struct error *error);
 
+/* The policy that was set all along, or NULL if there were several, or there is no `scenario`. */
+const struct policy *credits_sole_policy(const struct core *live, const struct replay *scenario);
+
 #endif

@@ -2,7 +2,9 @@
 
 #include "base/escape.h"
 #include "base/memory.h"
+#include "report/chart/data.h"
 #include "study/credits.h"
+#include "study/plot_parts.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -20,6 +22,10 @@ void plot_free(struct plot *plot)
 {
     free(plot->points);
     free(plot->marks);
+    free(plot->bands);
+    free(plot->band_labels);
+    for (size_t row = 0; row < COUNT_OF(plot->windows); row++)
+        windows_free(&plot->windows[row]);
     free(plot->categories);
     free(plot->labels);
     buffer_free(&plot->subtitle);
@@ -27,9 +33,7 @@ void plot_free(struct plot *plot)
     *plot = (struct plot){0};
 }
 
-/* Makes `series` series of `length` points each, and with `named` a category for each point. */
-static bool allocate(struct plot *plot, size_t series, size_t length, bool named,
-                     struct error *error)
+bool plot_allocate(struct plot *plot, size_t series, size_t length, bool named, struct error *error)
 {
     plot->points = memory_new(series * length, sizeof *plot->points);
     plot->labels = memory_new(SPARE_LABELS + (named ? length : 0), sizeof *plot->labels);
@@ -45,7 +49,7 @@ static bool allocate(struct plot *plot, size_t series, size_t length, bool named
     return true;
 }
 
-PRINTF_LIKE(2) static const char *label(struct plot *plot, const char *format, ...)
+const char *plot_label(struct plot *plot, const char *format, ...)
 {
     char *text = plot->labels[plot->label_count++];
     va_list arguments;
@@ -60,15 +64,44 @@ static const char *server_label(struct plot *plot, const struct core *core, serv
 {
     struct default_name spare;
     if (core_server(core, server).named)
-        return label(plot, "%s", show(core_server_name(core, server, &spare)).text);
-    return label(plot, "%s%" PRIu32, prefix, core_number(core, server));
+        return plot_label(plot, "%s", show(core_server_name(core, server, &spare)).text);
+    return plot_label(plot, "%s%" PRIu32, prefix, core_number(core, server));
 }
 
-static bool finish_titles(struct plot *plot, const char *title, struct error *error)
+bool plot_finish_titles(struct plot *plot, const char *title, struct error *error)
 {
     plot->chart.title = title;
     plot->chart.subtitle = buffer_string(&plot->subtitle);
     return !plot->subtitle.failed || FAIL_MEMORY(error);
+}
+
+uint8_t plot_hue_of(const struct policy *policy)
+{
+    size_t index = 0;
+    while (policies[index] && policies[index] != policy)
+        index++;
+    return (uint8_t)(index % CHART_HUES);
+}
+
+static bool is_of_policies(const struct sweep_key *key)
+{
+    return key->kind == SWEEP_SETTING && key->setting == SETTING_POLICY;
+}
+
+uint8_t plot_hue_of_row(const struct sweep *sweep, size_t row, size_t otherwise)
+{
+    for (size_t key = 0; key < sweep->key_count; key++)
+        if (is_of_policies(&sweep->keys[key]) && sweep->keys[key].count > 1)
+            return plot_hue_of(policy_find(text_of(sweep_value(sweep, row, key)->text.text)));
+    return (uint8_t)otherwise;
+}
+
+static void colour_by_policy(struct plot *plot, const struct core *live,
+                             const struct replay *scenario)
+{
+    const struct policy *policy = credits_sole_policy(live, scenario);
+    plot->hues[0] = policy ? plot_hue_of(policy) : 0;
+    plot->chart.hues = plot->hues;
 }
 
 static bool entitle(struct plot *plot, const char *title, const struct core *live,
@@ -77,7 +110,7 @@ static bool entitle(struct plot *plot, const char *title, const struct core *liv
     const uint32_t servers = core_servers(live);
     buffer_format(&plot->subtitle, "%" PRIu32 " server%s", servers, PLURAL(servers));
     return credits_write(&plot->subtitle, live, scenario, subject, error) &&
-           finish_titles(plot, title, error);
+           plot_finish_titles(plot, title, error);
 }
 
 /* Makes a series of each of `series` tracks from `first` on. */
@@ -87,19 +120,18 @@ static bool start_over_time(struct plot *plot, const struct core *live,
 {
     const struct timeline *timeline = &plot->timeline;
     if (!timeline_record(&plot->timeline, live, scenario, TIME_STEPS, error) ||
-        !allocate(plot, series, 0, false, error))
+        !plot_allocate(plot, series, 0, false, error))
         return false;
-    plot->marks = memory_new(timeline->mark_count, sizeof *plot->marks);
-    if (!plot->marks)
-        return FAIL_MEMORY(error);
-    for (size_t i = 0; i < timeline->mark_count; i++)
-        plot->marks[i] = (struct chart_mark){timeline->marks[i].x, timeline->marks[i].label};
+    const struct incidents *incidents = &timeline->incidents;
+    if (!plot_show_incidents(plot, &incidents, 1, 1, timeline->samples[timeline->count - 1].x,
+                             error))
+        return false;
     for (size_t i = 0; i < series; i++) {
         const struct track *track = &timeline->tracks[first + i];
         plot->series[i] = (struct chart_series){.points = track->points, .count = track->count};
+        plot->means[i] = (struct chart_series){.points = track->means, .count = timeline->steps};
     }
-    plot->chart.marks = plot->marks;
-    plot->chart.mark_count = timeline->mark_count;
+    plot->chart.means = first == TRACK_FIRST_SERVER ? plot->means : NULL;
     plot->chart.steps = true;
     plot->chart.x = timeline->timed ? (struct chart_axis){"time", CHART_SECONDS}
                                     : (struct chart_axis){"requests", CHART_COUNT};
@@ -126,6 +158,7 @@ bool plot_load(struct plot *plot, const struct core *live, const struct replay *
 bool plot_active(struct plot *plot, const struct core *live, const struct replay *scenario,
                  struct error *error)
 {
+    colour_by_policy(plot, live, scenario);
     return start_over_time(plot, live, scenario, TRACK_ACTIVE, 1, error) &&
            entitle(plot, "Active connections", live, scenario, CREDIT_PERIOD, error);
 }
@@ -134,7 +167,7 @@ bool plot_servers(struct plot *plot, const struct core *live, const struct repla
                   struct error *error)
 {
     const bool named = core_servers(live) <= MOST_LABELLED_SERVERS;
-    if (!allocate(plot, 1, core_servers(live), named, error))
+    if (!plot_allocate(plot, 1, core_servers(live), named, error))
         return false;
     plot->chart.kind = CHART_BARS;
     plot->chart.x = (struct chart_axis){"server", CHART_COUNT};
@@ -145,6 +178,7 @@ bool plot_servers(struct plot *plot, const struct core *live, const struct repla
         if (named)
             plot->categories[server] = server_label(plot, live, server, "");
     }
+    colour_by_policy(plot, live, scenario);
     return entitle(plot, "Load of each server now", live, scenario, CREDIT_PRESENT, error);
 }
 
@@ -172,12 +206,14 @@ static bool draw_times(struct plot *plot, const struct core *drained, const stru
     if (!core_uses_time(drained) || core_tally(drained)->timed->times.count == 0)
         return FAIL(error,
                     "no request has a time yet; give some with durations first, as TRAFFIC does");
-    if (!allocate(plot, 1, BINS, false, error) ||
+    if (!plot_allocate(plot, 1, BINS, false, error) ||
         !credits_write(&plot->subtitle, drained, scenario, CREDIT_TIMED, error))
         return false;
     const struct histogram *times = &core_tally(drained)->timed->times;
     const micros p99 = histogram_quantile(times, 0, 990);
-    const micros end = LESSER(times->most, p99 + p99 / 4); /* a long tail would squeeze the rest */
+    /* A long tail would squeeze the rest, but is what a logarithmic axis is for. */
+    const micros end = plot->chart.logarithmic ? times->most : LESSER(times->most, p99 + p99 / 4);
+    colour_by_policy(plot, drained, scenario);
     fill_bins(plot->points, times, (double)GREATER(end + 1, (micros)BINS) / BINS);
     plot->chart.kind = CHART_BARS;
     buffer_format(&plot->subtitle, "%sp50 %s, p99 %s, longest %s",
@@ -187,7 +223,7 @@ static bool draw_times(struct plot *plot, const struct core *drained, const stru
                   seconds_rounded_text(micros_to_seconds(times->most)).text);
     plot->chart.x = (struct chart_axis){"time", CHART_SECONDS};
     plot->chart.y = (struct chart_axis){"requests", CHART_SHARE};
-    return finish_titles(plot, "Time in the system", error);
+    return plot_finish_titles(plot, "Time in the system", error);
 }
 
 bool plot_times(struct plot *plot, const struct core *live, const struct replay *scenario,
@@ -198,6 +234,22 @@ bool plot_times(struct plot *plot, const struct core *live, const struct replay 
         copy && core_run_out(copy, progress, error) && draw_times(plot, copy, scenario, error);
     core_free(copy);
     return drawn;
+}
+
+bool plot_mark_time(struct plot *plot, double seconds, const char *label, struct error *error)
+{
+    const double end = chart_x_range(&plot->chart).high;
+    if (seconds > end && plot->chart.kind == CHART_BARS)
+        return FAIL(error, "line=%s is beyond the picture, which ends at %s%s", label,
+                    seconds_rounded_text(end).text,
+                    plot->chart.logarithmic ? "" : "; scale=log goes on to the longest time");
+    plot->marks = memory_new(1, sizeof *plot->marks);
+    if (!plot->marks)
+        return FAIL_MEMORY(error);
+    plot->marks[0] = (struct chart_mark){.x = seconds, .label = label};
+    plot->chart.marks = plot->marks;
+    plot->chart.mark_count = 1;
+    return true;
 }
 
 static bool rises(const struct sweep_key *key)
@@ -222,7 +274,7 @@ static size_t swept_key(const struct sweep *sweep)
     return best;
 }
 
-static enum chart_unit unit_of(enum cell_kind kind)
+enum chart_unit plot_unit_of(enum cell_kind kind)
 {
     return kind == CELL_SECONDS ? CHART_SECONDS : kind == CELL_SHARE ? CHART_SHARE : CHART_NUMBER;
 }
@@ -230,22 +282,46 @@ static enum chart_unit unit_of(enum cell_kind kind)
 /* The names of policies and rule sets say by themselves what they are; "off" or "2" does not. */
 static bool has_names(const struct sweep_key *key)
 {
-    return key->kind == SWEEP_RULES ||
-           (key->kind == SWEEP_SETTING && key->setting == SETTING_POLICY);
+    return key->kind == SWEEP_RULES || is_of_policies(key);
+}
+
+bool plot_name_row(struct buffer *out, const struct sweep *sweep, size_t row, size_t skip)
+{
+    const size_t first = skip == 0 ? 1 : 0;
+    const size_t named = sweep->key_count - (skip < sweep->key_count ? 1 : 0);
+    if (named == 1 && has_names(&sweep->keys[first]))
+        buffer_add_string(out, sweep_value(sweep, row, first)->text.text);
+    else
+        sweep_write_row(out, sweep, row, skip);
+    return !out->failed;
 }
 
 static bool name_series(struct plot *plot, const struct sweep *sweep, size_t row, size_t swept,
                         size_t line)
 {
     struct buffer name = {0};
-    if (sweep->key_count == 2 && has_names(&sweep->keys[1 - swept]))
-        buffer_add_string(&name, sweep_value(sweep, row, 1 - swept)->text.text);
-    else
-        sweep_write_row(&name, sweep, row, swept);
-    plot->series[line].name = name.length > 0 ? label(plot, "%s", buffer_string(&name)) : NULL;
-    const bool named = !name.failed;
+    const bool named = plot_name_row(&name, sweep, row, swept);
+    plot->series[line].name = name.length > 0 ? plot_label(plot, "%s", buffer_string(&name)) : NULL;
     buffer_free(&name);
     return named;
+}
+
+/* Bars of one policy could not be told apart by their colour, as lines can by their dashes. */
+static void colour_rows(struct plot *plot, const struct sweep *sweep, size_t swept)
+{
+    const struct sweep_key *key = &sweep->keys[swept];
+    const size_t lines = plot->chart.series_count;
+    if (is_of_policies(key)) {
+        if (lines > 1 || key->count > COUNT_OF(plot->hues))
+            return;
+        for (size_t at = 0; at < key->count; at++)
+            plot->hues[at] = plot_hue_of(policy_find(text_of(key->values[at].text.text)));
+        plot->chart.hues_by_category = true;
+    }
+    for (size_t line = 0; plot->categories && line < lines; line++)
+        if (memchr(plot->hues, plot->hues[line], line))
+            return;
+    plot->chart.hues = plot->hues;
 }
 
 bool plot_figure(struct plot *plot, const struct comparison *comparison, enum figure_id id,
@@ -254,10 +330,10 @@ bool plot_figure(struct plot *plot, const struct comparison *comparison, enum fi
     const struct sweep *sweep = &comparison->sweep;
     const struct figure *figure = &figure_table[id];
     if (sweep->key_count == 0)
-        return FAIL(
-            error,
-            "%s is plotted against a swept key, so COMPARE first, as in COMPARE servers=8..16",
-            figure->name);
+        return FAIL(error,
+                    "%s is plotted against a swept key, so COMPARE first, as in COMPARE "
+                    "servers=8..16; or write PLOT %s over=time",
+                    figure->name, figure->name);
     const size_t swept = swept_key(sweep);
     const struct sweep_key *key = &sweep->keys[swept];
     const size_t lines = sweep_rows(sweep) / key->count;
@@ -265,7 +341,7 @@ bool plot_figure(struct plot *plot, const struct comparison *comparison, enum fi
         return FAIL(error,
                     "that would be %zu lines, and %d can be told apart; COMPARE fewer values",
                     lines, CHART_MAX_SERIES);
-    if (!allocate(plot, lines, key->count, !rises(key), error))
+    if (!plot_allocate(plot, lines, key->count, !rises(key), error))
         return false;
 
     size_t filled[SWEEP_MAX_ROWS] = {0}; /* by value of the swept key: the lines that have it */
@@ -278,20 +354,22 @@ bool plot_figure(struct plot *plot, const struct comparison *comparison, enum fi
             comparison->rows[row].means.values[id], isnan(margin) ? 0 : margin};
         if (at == 0 && !name_series(plot, sweep, row, swept, line))
             return FAIL_MEMORY(error);
+        plot->hues[line] = plot_hue_of_row(sweep, row, line);
         if (plot->categories)
             plot->categories[at] = key->values[at].text.text;
     }
+    colour_rows(plot, sweep, swept);
     plot->chart.kind = plot->categories ? CHART_BARS : CHART_LINES;
-    plot->chart.title = label(plot, "%s by %s", figure->name, key->name);
+    plot->chart.title = plot_label(plot, "%s by %s", figure->name, key->name);
     plot->chart.subtitle =
         comparison->runs > 1
-            ? label(plot, "mean of %" PRIu32 " runs, with 95%% intervals", comparison->runs)
+            ? plot_label(plot, "mean of %" PRIu32 " runs, with 95%% intervals", comparison->runs)
             : "one run each";
     plot->chart.x = (struct chart_axis){key->kind == SWEEP_RATE ? "rate (requests/s)" : key->name,
                                         key->is_time && !plot->categories ? CHART_SECONDS
                                         : key->kind == SWEEP_SERVERS      ? CHART_COUNT
                                                                           : CHART_NUMBER};
-    plot->chart.y = (struct chart_axis){figure->name, unit_of(figure->kind)};
+    plot->chart.y = (struct chart_axis){figure->name, plot_unit_of(figure->kind)};
     return true;
 }
 
@@ -303,9 +381,11 @@ void plot_tabulate(const struct plot *plot, struct table *table)
         table_column(table, columns[i], COLUMN_PLAIN);
     for (const struct chart_series *series = chart->series;
          series < chart->series + chart->series_count; series++) {
-        for (size_t i = 0; i < series->count; i++) {
+        for (size_t i = 0; i + plot->closed < series->count; i++) {
             const struct chart_point *point = &series->points[i];
-            table_add(table, cell_string(series->name ? series->name : chart->y.label));
+            table_add(table, cell_string(series->name      ? series->name
+                                         : plot->lone_name ? plot->lone_name
+                                                           : chart->y.label));
             table_add(table, chart->categories ? cell_string(chart->categories[i])
                                                : cell_number(CELL_REAL, point->x));
             table_add(table, cell_number(CELL_REAL, point->y));

@@ -1,10 +1,8 @@
 #include "study/timeline.h"
 
 #include "base/memory.h"
-#include "study/script.h"
 
 #include <math.h>
-#include <stdio.h>
 
 enum { POINTS_PER_STEP = 3 }; /* its peak, its dip and its end */
 
@@ -32,6 +30,7 @@ struct swing {
     double before; /* at the end of the last step */
     struct chart_point peak;
     struct chart_point dip;
+    double area;
 };
 
 struct recorder {
@@ -42,8 +41,8 @@ struct recorder {
     uint32_t steps;
     uint32_t step; /* the one under way; step 0 is the instant `start` */
     uint64_t clears_ahead;
-    int64_t requests; /* since the last clearing */
-    bool failed;
+    int64_t requests;  /* since the last clearing */
+    int64_t summed_to; /* the position that the swings' areas reach */
 
     /* A sink hears of a change before it is made, so each is read when the next is announced. */
     server_id first_changed;
@@ -95,12 +94,19 @@ static double x_now(const struct recorder *recorder, const struct core *core)
 
 static struct sample sample_of(const struct core *core, double x)
 {
-    struct sample sample = {
-        .x = x, .active = core_census(core).active, .servers = core_servers(core)};
+    struct sample sample = {.x = x,
+                            .active = core_census(core).active,
+                            .servers = core_servers(core),
+                            .queued = core_census(core).queued,
+                            .failed = core_tally(core)->failed};
     for (server_id server = 0; server < LESSER(core_servers(core), (uint32_t)TIMELINE_SERVERS);
          server++) {
-        sample.loads[server] = core_server(core, server).load;
-        sample.states[server] = (uint8_t)core_server(core, server).state;
+        const struct server_facts facts = core_server(core, server);
+        const struct belief_facts belief =
+            core_uses_path(core) ? core_belief(core, 0, server) : (struct belief_facts){0};
+        sample.of[server] = (struct sampled_server){facts.failed,         facts.load,
+                                                    (uint8_t)facts.state, (uint8_t)facts.fault.kind,
+                                                    belief.down,          belief.ejected_until > 0};
     }
     return sample;
 }
@@ -171,10 +177,31 @@ static struct swing swing_from(double before)
     return (struct swing){.before = before, .peak.y = before, .dip.y = before};
 }
 
+static void sum_areas(struct recorder *recorder, const struct core *core, int64_t position)
+{
+    double values[TRACK_COUNT];
+    read_tracks(recorder, core, values);
+    for (size_t id = 0; id < TRACK_COUNT; id++)
+        recorder->swings[id].area += fmax(values[id], 0) * (double)(position - recorder->summed_to);
+    recorder->summed_to = position;
+}
+
+static void end_means(struct recorder *recorder, const struct core *core)
+{
+    const int64_t from = position_of(recorder, recorder->step - 1);
+    const int64_t to = position_of(recorder, recorder->step);
+    sum_areas(recorder, core, to);
+    for (size_t id = 0; id < TRACK_COUNT; id++)
+        recorder->timeline->tracks[id].means[recorder->step - 1] = (struct chart_point){
+            .x = x_of(recorder, from), .y = recorder->swings[id].area / (double)(to - from)};
+}
+
 /* An extreme gets a point only where it goes beyond both ends of its step. */
 static void end_step(struct recorder *recorder, const struct core *core)
 {
     struct timeline *timeline = recorder->timeline;
+    if (recorder->step > 0)
+        end_means(recorder, core);
     const struct sample end =
         sample_of(core, x_of(recorder, position_of(recorder, recorder->step++)));
     double values[TRACK_COUNT];
@@ -203,14 +230,16 @@ static void hold_until(struct recorder *recorder, const struct core *core, int64
     note_extremes(recorder, core, true);
     while (recorder->step <= recorder->steps && position_of(recorder, recorder->step) < position)
         end_step(recorder, core);
+    sum_areas(recorder, core, LESSER(position, recorder->end));
 }
 
-static void on_decided(struct sink *sink, const struct core *core, const struct decision *decision)
+static void on_joined(struct sink *sink, const struct core *core, connection_id connection)
 {
-    struct recorder *recorder = catch_up(sink, core);
-    recorder->may_peak = decision->server != NO_SERVER;
-    if (recorder->may_peak)
-        expect_change(recorder, decision->server, 1);
+    struct recorder *recorder = CONTAINER_OF(sink, struct recorder, sink);
+    const server_id server = core_connection(core, connection).server;
+    tournament_enter(&recorder->tournament, server, core_server(core, server));
+    recorder->may_peak = true;
+    catch_up(sink, core);
 }
 
 static void on_leaving(struct sink *sink, const struct core *core, connection_id connection,
@@ -232,23 +261,23 @@ static void on_pool_changing(struct sink *sink, const struct core *core,
     struct timeline *timeline = recorder->timeline;
     expect_change(recorder, change->action == POOL_ADD ? core_servers(core) : change->first,
                   change->count);
-    if (core_census(core).requests == 0 || recorder->clears_ahead > 0 ||
-        timeline->mark_count == TIMELINE_MAX_MARKS)
-        return;
-    struct buffer label = {0};
-    script_write_change(&label,
-                        &(struct pool_change){.action = change->action,
-                                              .first = change->first,
-                                              .count = change->count},
-                        core_settings(core));
-    struct timeline_mark *mark = &timeline->marks[timeline->mark_count++];
-    mark->x = x_now(recorder, core);
-    snprintf(mark->label, sizeof mark->label, "%s", buffer_string(&label));
-    recorder->failed = recorder->failed || label.failed;
-    buffer_free(&label);
+    incidents_hear_change(&timeline->incidents, core, change, x_now(recorder, core));
 }
 
-static bool is_request(const struct entry *entry)
+/* These two may come in the midst of a change, and so do not catch up. */
+static void on_noticed(struct sink *sink, const struct core *core, const struct notice *notice)
+{
+    const struct recorder *recorder = CONTAINER_OF(sink, struct recorder, sink);
+    incidents_hear_notice(&recorder->timeline->incidents, core, notice, x_now(recorder, core));
+}
+
+static void on_firing(struct sink *sink, const struct core *core, const struct scheduled *scheduled)
+{
+    const struct recorder *recorder = CONTAINER_OF(sink, struct recorder, sink);
+    incidents_hear_firing(&recorder->timeline->incidents, core, scheduled, x_now(recorder, core));
+}
+
+bool timeline_counts(const struct entry *entry)
 {
     return entry->kind == ENTRY_CONNECT || entry->kind == ENTRY_DISCONNECT ||
            entry->kind == ENTRY_REQUEST || entry->kind == ENTRY_TRAFFIC ||
@@ -260,12 +289,18 @@ static void visit(struct sink *sink, const struct simulation *simulation, const 
 {
     const struct core *core = simulation->core;
     struct recorder *recorder = catch_up(sink, core);
+    struct incidents *incidents = &recorder->timeline->incidents;
+    if (!incidents->begun && recorder->clears_ahead == 0)
+        incidents_begin(incidents, core, x_now(recorder, core));
+    if (entry)
+        incidents_hear_entry(incidents, core, entry, x_now(recorder, core));
     if (!entry) {
         hold_until(recorder, core, INT64_MAX);
     } else if (entry->kind == ENTRY_CLEAR) {
         recorder->clears_ahead--;
         recorder->may_peak = true; /* what is active now is where STATS' peaks start */
-    } else if (!recorder->timeline->timed && recorder->clears_ahead == 0 && is_request(entry)) {
+    } else if (!recorder->timeline->timed && recorder->clears_ahead == 0 &&
+               timeline_counts(entry)) {
         hold_until(recorder, core, recorder->requests + 1);
         recorder->requests++;
     }
@@ -277,13 +312,13 @@ static void find_period(struct recorder *recorder, const struct core *live, stru
     int64_t requests = 0;
     for (const struct entry *entry; (entry = entry_read(&reader));) {
         recorder->clears_ahead += entry->kind == ENTRY_CLEAR;
-        requests = entry->kind == ENTRY_CLEAR ? 0 : requests + is_request(entry);
+        requests = entry->kind == ENTRY_CLEAR ? 0 : requests + timeline_counts(entry);
     }
     const micros since = core_tally(live)->since;
     const micros now = core_now(live);
     const bool timed = now > since || (now > 0 && requests == 0);
     recorder->timeline->timed = timed;
-    recorder->start = timed ? since : 0;
+    recorder->start = recorder->summed_to = timed ? since : 0;
     recorder->end = timed ? now : requests;
 }
 
@@ -292,27 +327,30 @@ static bool prepare(struct recorder *recorder, uint32_t servers)
     struct timeline *timeline = recorder->timeline;
     const size_t most = ((size_t)recorder->steps + 1) * POINTS_PER_STEP;
     const size_t nodes = 2 * (size_t)servers;
-    struct chart_point *points = memory_new(most * TRACK_COUNT, sizeof *points);
+    struct chart_point *points = memory_new((most + recorder->steps) * TRACK_COUNT, sizeof *points);
     if (!points)
         return false;
     for (size_t id = 0; id < TRACK_COUNT; id++) {
-        timeline->tracks[id].points = points + id * most;
+        timeline->tracks[id].points = points + id * (most + recorder->steps);
+        timeline->tracks[id].means = timeline->tracks[id].points + most;
         recorder->swings[id] = swing_from(GAP);
     }
     timeline->samples = memory_new(most, sizeof *timeline->samples);
-    timeline->marks = memory_new(TIMELINE_MAX_MARKS, sizeof *timeline->marks);
+    timeline->steps = recorder->steps;
     recorder->tournament = (struct tournament){
         .nodes = memory_new(nodes, sizeof *recorder->tournament.nodes), .leaves = servers};
     for (size_t node = 0; recorder->tournament.nodes && node < nodes; node++)
         recorder->tournament.nodes[node] = no_loads;
-    return timeline->samples && timeline->marks && recorder->tournament.nodes;
+    return timeline->samples && recorder->tournament.nodes;
 }
 
 bool timeline_record(struct timeline *timeline, const struct core *live,
                      const struct replay *scenario, uint32_t steps, struct error *error)
 {
     *timeline = (struct timeline){0};
-    struct recorder recorder = {.sink = {.decided = on_decided,
+    struct recorder recorder = {.sink = {.joined = on_joined,
+                                         .noticed = on_noticed,
+                                         .firing = on_firing,
                                          .leaving = on_leaving,
                                          .pool_changing = on_pool_changing,
                                          .clock_moving = on_clock_moving},
@@ -328,7 +366,8 @@ bool timeline_record(struct timeline *timeline, const struct core *live,
     replay.visit = visit;
     /* A pool never shrinks, so the live one has every server. */
     const bool recorded = (prepare(&recorder, core_servers(live)) || FAIL_MEMORY(error)) &&
-                          replay_listen(&replay, error) && (!recorder.failed || FAIL_MEMORY(error));
+                          replay_listen(&replay, error) &&
+                          (!timeline->incidents.failed || FAIL_MEMORY(error));
     free(recorder.tournament.nodes);
     return recorded;
 }
@@ -337,6 +376,6 @@ void timeline_free(struct timeline *timeline)
 {
     free(timeline->tracks[0].points);
     free(timeline->samples);
-    free(timeline->marks);
+    incidents_free(&timeline->incidents);
     *timeline = (struct timeline){0};
 }

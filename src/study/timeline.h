@@ -8,9 +8,9 @@
 #define LBSH_STUDY_TIMELINE_H
 
 #include "report/chart/chart.h"
-#include "study/replay.h"
+#include "study/incidents.h"
 
-enum { TIMELINE_SERVERS = 64, TIMELINE_MAX_MARKS = 1000 };
+enum { TIMELINE_SERVERS = 64 };
 
 enum track_id {
     TRACK_ACTIVE,
@@ -26,6 +26,16 @@ enum track_id {
 struct track {
     struct chart_point *points;
     size_t count;
+    struct chart_point *means; /* over each step, from its start */
+};
+
+struct sampled_server {
+    uint64_t failed; /* tries, since the clearing */
+    uint32_t load;
+    uint8_t state;
+    uint8_t fault;
+    bool believed_down; /* both by the first balancer */
+    bool ejected;
 };
 
 /* The first servers at one point of TRACK_ACTIVE. */
@@ -33,13 +43,9 @@ struct sample {
     double x;
     uint32_t active;
     uint32_t servers;
-    uint32_t loads[TIMELINE_SERVERS];
-    uint8_t states[TIMELINE_SERVERS];
-};
-
-struct timeline_mark {
-    double x;
-    char label[32];
+    uint32_t queued;
+    uint64_t failed; /* requests, since the clearing */
+    struct sampled_server of[TIMELINE_SERVERS];
 };
 
 struct timeline {
@@ -47,8 +53,8 @@ struct timeline {
     struct track tracks[TRACK_COUNT];
     struct sample *samples; /* the last is the present */
     size_t count;
-    struct timeline_mark *marks; /* the first changes to the pool */
-    size_t mark_count;
+    uint32_t steps;
+    struct incidents incidents;
 };
 
 /* Takes up to `steps` steps, and none if nothing has happened since the clearing. `live` is the
@@ -56,5 +62,8 @@ struct timeline {
 bool timeline_record(struct timeline *timeline, const struct core *live,
                      const struct replay *scenario, uint32_t steps, struct error *error);
 void timeline_free(struct timeline *timeline);
+
+/* Whether an entry is a step, where the clock has stood still. */
+bool timeline_counts(const struct entry *entry);
 
 #endif

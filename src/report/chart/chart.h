@@ -1,5 +1,5 @@
-/* A picture of lines or bars, and its two renderings. A chart owns nothing that it points to, and
- * all of its text may be users' text: the renderers escape it. */
+/* A picture of lines, bars or lanes, and its two renderings. A chart owns nothing that it points
+ * to, and all of its text may be users' text: the renderers escape it. */
 #ifndef LBSH_REPORT_CHART_CHART_H
 #define LBSH_REPORT_CHART_CHART_H
 
@@ -8,7 +8,7 @@
 
 #include <stddef.h>
 
-enum chart_kind { CHART_LINES, CHART_BARS };
+enum chart_kind { CHART_LINES, CHART_BARS, CHART_LANES };
 
 /* Decides how an axis writes its ticks, and the unit that it adds to its label. */
 enum chart_unit {
@@ -39,31 +39,71 @@ struct chart_series {
 struct chart_mark {
     double x;
     const char *label;
+    bool of_series; /* and not of them all */
+    uint8_t series;
 };
 
-enum { CHART_MAX_SERIES = 8 };
+/* A stretch of x that is shaded, such as a fault. */
+struct chart_band {
+    double from;
+    double to;
+    const char *label;
+};
+
+/* A value to hold the data against. */
+struct chart_level {
+    double y;
+    const char *label; /* NULL if there is none */
+};
+
+enum { CHART_MAX_SERIES = 8, CHART_HUES = 16 };
+
+struct lanes;
 
 struct chart {
-    enum chart_kind kind;
     const char *title;
     const char *subtitle; /* or NULL */
     struct chart_axis x;
     struct chart_axis y;
     const struct chart_series *series;
     size_t series_count;
+    struct chart_level level;
 
-    /* Lines only. */
-    bool steps;                     /* a value holds until the next point, as a load does */
+    /* A colour below CHART_HUES for each series; NULL gives them in turn. Lines of one colour
+     * differ in their dashes. */
+    const uint8_t *hues;
+
+    enum chart_kind kind;
+    bool hues_by_category; /* and not by series */
+    bool logarithmic;      /* the y axis; 0 is then drawn at its foot */
+
+    /* Wherever x is a number. */
+    bool more_marks;                /* than the following */
     const struct chart_mark *marks; /* ascending in x; there may be hundreds */
     size_t mark_count;
+    const struct chart_band *bands; /* ascending in their starts */
+    size_t band_count;
+
+    /* Lines only. */
+    bool steps; /* a value holds until the next point, as a load does */
+    bool apart; /* steps that get a strip each in any case */
+    /* For each series, its exact mean from each point to the next; or NULL. With these, lines that
+     * would be a tangle are drawn apart. */
+    const struct chart_series *means;
 
     /* Bars only. With `categories`, point i of every series belongs to categories[i] and x is
      * unused. Without, there is one series, a histogram: x is the middle of bins of equal width. */
     const char *const *categories;
+
+    const struct lanes *lanes; /* in place of series */
 };
 
 /* Both append to `out`, and set out->failed if memory runs out. */
 void chart_draw_terminal(const struct chart *chart, const struct style *style, struct buffer *out);
 void chart_draw_svg(const struct chart *chart, struct buffer *out);
+
+/* Whether lanes would be legible on one screen of that style, or with NULL on a slide. Sets
+ * scratch->failed if memory runs out. */
+bool chart_lanes_fit(const struct chart *chart, const struct style *style, struct buffer *scratch);
 
 #endif

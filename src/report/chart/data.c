@@ -1,5 +1,7 @@
 #include "report/chart/data.h"
 
+#include "report/chart/lanes.h"
+
 #include <math.h>
 
 enum { FEW_POINTS = 30 };
@@ -51,12 +53,90 @@ static double top_of(const struct chart_point *point)
 
 bool chart_is_empty(const struct chart *chart)
 {
-    return greatest(chart, chart_margin) < 0;
+    return chart->lanes ? chart->lanes->count == 0 : greatest(chart, chart_margin) < 0;
 }
 
 double chart_y_peak(const struct chart *chart)
 {
-    return fmax(greatest(chart, top_of), 0);
+    return fmax(greatest(chart, top_of), chart->level.label ? chart->level.y : 0);
+}
+
+static double negated_if_positive(const struct chart_point *point)
+{
+    return point->y > 0 ? -point->y : -INFINITY;
+}
+
+double chart_y_floor(const struct chart *chart)
+{
+    const bool has_level = chart->level.label && chart->level.y > 0;
+    return fmin(-greatest(chart, negated_if_positive), has_level ? chart->level.y : INFINITY);
+}
+
+size_t chart_hue(const struct chart *chart, size_t series)
+{
+    return chart->hues && !chart->hues_by_category ? chart->hues[series] : series;
+}
+
+size_t chart_bar_hue(const struct chart *chart, size_t series, size_t category)
+{
+    return chart->hues_by_category ? chart->hues[category] : chart_hue(chart, series);
+}
+
+bool chart_is_tangled(const struct chart *chart)
+{
+    enum { MOST_CROSSINGS = 60 }; /* of the whole height, by all the lines together */
+    double travel = 0;
+    for (size_t s = 0; chart->means && s < chart_series_count(chart); s++) {
+        const struct chart_point *points = chart->series[s].points;
+        for (size_t i = 1; i < chart->series[s].count; i++)
+            travel += fmax(fabs(points[i].y - points[i - 1].y), 0);
+    }
+    return chart_series_count(chart) > 1 && travel > MOST_CROSSINGS * greatest(chart, top_of) &&
+           travel > 0;
+}
+
+bool chart_hides_a_line(const struct chart *chart)
+{
+    const double thickness = chart_y_peak(chart) / 100;
+    for (size_t under = 0; under < chart_series_count(chart); under++) {
+        for (size_t over = under + 1; over < chart_series_count(chart); over++) {
+            size_t hidden = 0;
+            for (size_t i = 0; i < chart->series[under].count; i++) {
+                const struct chart_point *a = chart_point_at(chart, under, i);
+                const struct chart_point *b = chart_point_at(chart, over, i);
+                hidden += a && b && fabs(a->y - b->y) <= thickness;
+            }
+            if (2 * hidden > chart->series[under].count)
+                return true;
+        }
+    }
+    return false;
+}
+
+bool chart_has_few_marks(const struct chart *chart)
+{
+    enum { FEW_MARKS = 6 };
+    return chart_mark_count(chart) <= FEW_MARKS;
+}
+
+double series_mean(const struct chart_series *series, struct range stretch)
+{
+    double area = 0;
+    for (size_t i = 0; i < series->count && series->points[i].x < stretch.high; i++) {
+        const double until = i + 1 < series->count ? series->points[i + 1].x : INFINITY;
+        const double held = fmin(until, stretch.high) - fmax(series->points[i].x, stretch.low);
+        area += fmax(held, 0) * fmax(series->points[i].y, 0);
+    }
+    return stretch.high > stretch.low ? area / (stretch.high - stretch.low) : 0;
+}
+
+double series_peak(const struct chart_series *series, struct range stretch)
+{
+    double peak = 0;
+    for (size_t i = 0; i < series->count && series->points[i].x <= stretch.high; i++)
+        if (i + 1 == series->count || series->points[i + 1].x >= stretch.low)
+            peak = fmax(peak, series->points[i].y);
+    return peak;
 }
 
 bool chart_is_sparse(const struct chart *chart)
@@ -79,7 +159,12 @@ bool chart_has_marker(const struct chart *chart, size_t series, size_t index)
 
 size_t chart_mark_count(const struct chart *chart)
 {
-    return chart->kind == CHART_LINES ? chart->mark_count : 0;
+    return chart->categories ? 0 : chart->mark_count;
+}
+
+bool chart_explains_marks(const struct chart *chart)
+{
+    return chart_mark_count(chart) > 1 && !chart->lanes;
 }
 
 static void include(struct range *range, double value)
@@ -101,11 +186,13 @@ struct range chart_y_range(const struct chart *chart, size_t series, size_t firs
 
 struct range chart_x_range(const struct chart *chart)
 {
+    if (chart->lanes)
+        return chart->lanes->range;
     struct range range = {INFINITY, -INFINITY};
     for (size_t s = 0; s < chart_series_count(chart); s++)
         for (size_t i = 0; i < chart->series[s].count; i++)
             include(&range, chart->series[s].points[i].x);
-    for (size_t i = 0; i < chart_mark_count(chart); i++)
+    for (size_t i = 0; chart->kind == CHART_LINES && i < chart_mark_count(chart); i++)
         include(&range, chart->marks[i].x);
     if (range.low > range.high)
         return (struct range){0, 0};

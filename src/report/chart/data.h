@@ -30,8 +30,11 @@ bool chart_has_marker(const struct chart *chart, size_t series, size_t index);
 /* Whether the chart is of lines through so few points that each has a marker. */
 bool chart_is_sparse(const struct chart *chart);
 
-/* The marks to draw: none on bars. */
+/* The marks to draw: none on categories. */
 size_t chart_mark_count(const struct chart *chart);
+
+/* Whether the legend sums them up: a lone mark says all that there is to say. */
+bool chart_explains_marks(const struct chart *chart);
 
 /* The point's margin, or 0 if that is not a finite positive number. */
 double chart_margin(const struct chart_point *point);
@@ -39,7 +42,27 @@ double chart_margin(const struct chart_point *point);
 /* What the x axis must cover: points and marks, or a histogram's bins from edge to edge. */
 struct range chart_x_range(const struct chart *chart);
 
-/* The top of the highest point or interval, or 0. */
+/* The top of the highest point, interval or level, or 0. */
 double chart_y_peak(const struct chart *chart);
+
+/* The lowest point or level above 0, or INFINITY. */
+double chart_y_floor(const struct chart *chart);
+
+/* The colour of a series, and of its bar in a category. */
+size_t chart_hue(const struct chart *chart, size_t series);
+size_t chart_bar_hue(const struct chart *chart, size_t series, size_t category);
+
+/* Whether the lines have means, and swing too often to be told apart on shared axes. */
+bool chart_is_tangled(const struct chart *chart);
+
+/* Whether some line would lie under another for most of its length. Their points share their x. */
+bool chart_hides_a_line(const struct chart *chart);
+
+/* Whether so few marks are there that a label may stand beside its place. */
+bool chart_has_few_marks(const struct chart *chart);
+
+/* Of a series whose values hold until the next point, over a stretch of x; a gap counts as 0. */
+double series_mean(const struct chart_series *series, struct range stretch);
+double series_peak(const struct chart_series *series, struct range stretch);
 
 #endif

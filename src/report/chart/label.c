@@ -58,15 +58,22 @@ struct label label_fit(const char *string, int32_t columns, bool unicode)
 struct label label_axis(const struct chart_axis *axis, const struct scale *scale, int32_t columns,
                         bool unicode)
 {
-    char unit[16] = "";
+    char unit[32] = "";
     if (scale->unit_name)
-        snprintf(unit, sizeof unit, " (%s)", scale->unit_name);
+        snprintf(unit, sizeof unit, " (%s%s)", scale->unit_name, scale->logarithmic ? ", log" : "");
+    else if (scale->logarithmic)
+        snprintf(unit, sizeof unit, " (log)");
     return fit(axis->label, text_of(unit), columns, unicode);
 }
 
-static struct text first_word(const char *string)
+/* "DOWN" of "DOWN 3", "believed down" of "3 believed down at balancer 1", "weight" of "3 weight=2"
+ */
+static struct text kind_of(const char *label)
 {
-    return string ? (struct text){string, strcspn(string, " ")} : TEXT("");
+    const char *start = label ? label + strspn(label, "0123456789- ") : "";
+    const char *place = strstr(start, " at ");
+    const size_t length = place ? (size_t)(place - start) : strcspn(start, "=0123456789");
+    return text_trim((struct text){start, length});
 }
 
 struct label label_marks(const struct chart *chart)
@@ -75,10 +82,11 @@ struct label label_marks(const struct chart *chart)
     struct text kinds[MOST_KINDS];
     size_t kind_count = 0;
     char caption[128];
-    size_t used = (size_t)snprintf(caption, sizeof caption, "%zu event%s", chart->mark_count,
+    size_t used = (size_t)snprintf(caption, sizeof caption, "%s%zu event%s",
+                                   chart->more_marks ? "first " : "", chart->mark_count,
                                    PLURAL(chart->mark_count));
     for (size_t i = 0; i < chart->mark_count; i++) {
-        const struct text kind = first_word(chart->marks[i].label);
+        const struct text kind = kind_of(chart->marks[i].label);
         bool skip = kind.length == 0 || kind.length > LONGEST_KIND;
         for (size_t k = 0; k < kind_count; k++)
             skip = skip || text_equal(kinds[k], kind);

@@ -18,7 +18,7 @@ struct label label_fit(const char *string, int32_t columns, bool unicode);
 struct label label_axis(const struct chart_axis *axis, const struct scale *scale, int32_t columns,
                         bool unicode);
 
-/* Says what the marks are, by their first words: "24 events: DOWN, UP". */
+/* Says what the marks are, without their numbers: "24 events: DOWN, UP". */
 struct label label_marks(const struct chart *chart);
 
 /* The columns that the widest category takes. */

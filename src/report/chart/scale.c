@@ -60,6 +60,32 @@ struct scale scale_from_zero(enum chart_unit unit, double peak, int32_t most_ste
     return scale;
 }
 
+/* The foot lies below the lowest value, so that 0 has a place of its own. */
+static struct scale scale_of_powers(enum chart_unit unit, struct range range, int32_t most_steps)
+{
+    /* Powers of ten of minutes or hours would be hard to read. */
+    struct scale scale = scale_start(unit, (struct range){0, fmin(range.high, 1)});
+    const double top = ceil(log10(range.high / scale.unit) - SLACK);
+    const double foot = ceil(log10(range.low / scale.unit) - SLACK) - 1;
+    scale.logarithmic = true;
+    scale.step = ceil((top - foot) / most_steps);
+    scale.tick_count = (int32_t)ceil((top - foot) / scale.step) + 1;
+    scale.first = top - (scale.tick_count - 1) * scale.step;
+    scale.range = (struct range){scale_tick(&scale, 0), scale_tick(&scale, scale.tick_count - 1)};
+    return scale;
+}
+
+struct scale scale_of_y(const struct chart *chart, int32_t most_steps)
+{
+    const double widest = 1e50;
+    const double peak = chart_y_peak(chart);
+    const double floor = chart->logarithmic ? chart_y_floor(chart) : INFINITY;
+    if (isinf(floor))
+        return scale_from_zero(chart->y.unit, peak, most_steps);
+    const struct range range = {clamp(floor, 1 / widest, widest), clamp(peak, 1 / widest, widest)};
+    return scale_of_powers(chart->y.unit, range, most_steps);
+}
+
 /* A range too narrow to tell its ends apart becomes one around its value. */
 static struct range widened(enum chart_unit unit, struct range range)
 {
@@ -91,17 +117,26 @@ struct scale scale_across(enum chart_unit unit, struct range range, double colum
 
 double scale_share(const struct scale *scale, double value)
 {
+    if (scale->logarithmic)
+        return clamp(log(value / scale->range.low) / log(scale->range.high / scale->range.low), 0,
+                     1);
     return clamp((value - scale->range.low) / (scale->range.high - scale->range.low), 0, 1);
 }
 
 double scale_tick(const struct scale *scale, int32_t index)
 {
+    if (scale->logarithmic)
+        return pow(10, scale->first + index * scale->step) * scale->unit;
     return (scale->first + index) * scale->step * scale->unit;
 }
 
 struct numeral scale_tick_text(const struct scale *scale, int32_t index)
 {
     struct numeral numeral;
+    if (scale->logarithmic) {
+        snprintf(numeral.text, sizeof numeral.text, "%g", scale_tick(scale, index) / scale->unit);
+        return numeral;
+    }
     const double value = (scale->first + index) * scale->step;
     const double size = fmax(fabs(scale->range.low), fabs(scale->range.high)) / scale->unit;
     const int32_t last_digit = (int32_t)floor(log10(scale->step) + SLACK);

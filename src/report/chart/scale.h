@@ -13,10 +13,14 @@ struct scale {
     double step;           /* between ticks: 1, 2 or 5 times a power of ten, in shown units */
     double first;          /* the first tick, in steps from zero */
     int32_t tick_count;
+    bool logarithmic; /* then `step` and `first` are in powers of ten */
 };
 
 /* From zero up to the first tick at or above `peak`, in at most `most_steps` (1 or more). */
 struct scale scale_from_zero(enum chart_unit unit, double peak, int32_t most_steps);
+
+/* The same for all of a chart's data; or on a logarithmic axis, between powers of ten. */
+struct scale scale_of_y(const struct chart *chart, int32_t most_steps);
 
 /* Just `range`, with ticks whose texts stay apart on an axis that is `columns` characters long. */
 struct scale scale_across(enum chart_unit unit, struct range range, double columns);

@@ -3,16 +3,9 @@
 
 enum { TEXT_WIDTH = SVG_WIDTH - 2 * SVG_MARGIN, LINE_HEIGHT = 34, KEY_WIDTH = 30 };
 
-/* The legend's entries flow like words, on the baseline `figure->top`. */
-struct svg_legend {
-    struct slide *slide;
-    double x;
-};
-
-/* Writes a name, and returns the middle of the space before it, where its key belongs. */
-static double add_entry(struct svg_legend *legend, const char *string)
+double svg_legend_add(struct svg_legend *legend, const char *string)
 {
-    enum { LONGEST_NAME = 40, KEY_GAP = 8, ENTRY_GAP = 22 };
+    enum { LONGEST_NAME = 64, KEY_GAP = 8, ENTRY_GAP = 22 };
     struct slide *slide = legend->slide;
     const struct label name = label_fit(string, LONGEST_NAME, true);
     const double width = KEY_WIDTH + KEY_GAP + svg_text_width(FONT_TICK, name.width);
@@ -29,27 +22,46 @@ static double add_entry(struct svg_legend *legend, const char *string)
     return start + KEY_WIDTH / 2.0;
 }
 
-static void draw_legend(struct slide *slide)
+enum { RISE = 7 }; /* from the baseline to the middle of the letters */
+
+static void name_series(struct svg_legend *legend)
 {
-    enum { RISE = 7 }; /* from the baseline to the middle of the letters */
+    const struct slide *slide = legend->slide;
     const struct chart *chart = slide->chart;
-    struct buffer *out = slide->out;
-    struct svg_legend legend = {slide, SVG_WIDTH}; /* so that the first entry starts a line */
     for (size_t s = 0; s < chart_series_count(chart); s++) {
         if (!chart->series[s].name)
             continue;
-        const double x = add_entry(&legend, chart->series[s].name);
+        const double x = svg_legend_add(legend, chart->series[s].name);
         const double y = slide->top - RISE;
-        if (chart->kind == CHART_BARS)
-            svg_box(out, x - 8, y - 10, 20, 20, s);
-        else
-            svg_line(out, x - KEY_WIDTH / 2.0, y, x + KEY_WIDTH / 2.0, y, svg_colour(s), 4);
+        if (chart->kind == CHART_BARS) {
+            svg_box(slide->out, x - 8, y - 10, 20, 20, slide_colour(slide, s));
+        } else {
+            buffer_format(slide->out, "<path d='M%.1f %.1fh%d", x - KEY_WIDTH / 2.0, y, KEY_WIDTH);
+            svg_end_line(slide, s, 4);
+        }
         if (chart_is_sparse(chart))
-            svg_marker(out, x, y, s);
+            svg_marker(slide, x, y, s);
     }
-    if (chart_mark_count(chart) > 0) {
-        const double x = add_entry(&legend, label_marks(chart).shown.text);
-        svg_pointer(out, x + 6, slide->top - 2);
+}
+
+static void draw_legend(struct slide *slide)
+{
+    const struct chart *chart = slide->chart;
+    struct svg_legend legend = {slide, SVG_WIDTH}; /* so that the first entry starts a line */
+    if (chart->lanes)
+        slide_lanes_legend(&legend);
+    else if (chart_is_tangled(chart))
+        slide_strips_legend(&legend);
+    else if (!chart->apart)
+        name_series(&legend);
+    if (chart->level.label) {
+        const double x = svg_legend_add(&legend, chart->level.label);
+        svg_level(slide->out, (struct range){x - KEY_WIDTH / 2.0, x + KEY_WIDTH / 2.0},
+                  slide->top - RISE);
+    }
+    if (chart_explains_marks(chart)) {
+        const double x = svg_legend_add(&legend, label_marks(chart).shown.text);
+        svg_pointer(slide->out, x + 6, slide->top - 2, SVG_GREY);
     }
 }
 
@@ -78,7 +90,13 @@ static void draw_plot(struct slide *slide)
     const struct chart *chart = slide->chart;
     draw_legend(slide);
     slide->top += LINE_HEIGHT;
-    if (chart->kind == CHART_LINES)
+    if (chart->lanes)
+        slide_lanes(slide);
+    else if (chart_is_tangled(chart))
+        slide_strips(slide);
+    else if (chart->apart)
+        slide_lines_apart(slide);
+    else if (chart->kind == CHART_LINES)
         slide_lines(slide);
     else if (chart->categories)
         slide_bars(slide);
@@ -98,7 +116,8 @@ static void say_no_data(struct buffer *out)
              &note);
 }
 
-void chart_draw_svg(const struct chart *chart, struct buffer *out)
+/* False if it came out crowded. */
+static bool draw(const struct chart *chart, struct buffer *out)
 {
     struct slide slide = {
         .chart = chart,
@@ -122,4 +141,22 @@ void chart_draw_svg(const struct chart *chart, struct buffer *out)
     else
         draw_plot(&slide);
     buffer_add_string(out, "</svg>\n");
+    return !slide.crowded;
+}
+
+void chart_draw_svg(const struct chart *chart, struct buffer *out)
+{
+    draw(chart, out);
+}
+
+bool chart_lanes_fit(const struct chart *chart, const struct style *style, struct buffer *scratch)
+{
+    buffer_clear(scratch);
+    if (!style)
+        return draw(chart, scratch);
+    chart_draw_terminal(chart, style, scratch);
+    uint32_t rows = 0;
+    for (size_t i = 0; i < scratch->length; i++)
+        rows += scratch->bytes[i] == '\n';
+    return rows + 2 <= style->rows; /* a note and the prompt follow */
 }

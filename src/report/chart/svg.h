@@ -8,6 +8,17 @@ enum { SVG_WIDTH = 1280, SVG_HEIGHT = 720, SVG_MARGIN = 40 };
 
 #define SVG_INK "#222222"
 #define SVG_GREY "#666666"
+#define SVG_ALARM "#B3261E"
+
+enum svg_font {
+    FONT_TITLE,
+    FONT_LONG_TITLE,
+    FONT_SUBTITLE,
+    FONT_LABEL,
+    FONT_TICK,
+    FONT_NOTE,
+    FONT_SMALL
+};
 
 struct slide {
     const struct chart *chart;
@@ -15,6 +26,8 @@ struct slide {
     double left, right, top, bottom; /* the plot's edges, which close in as things take room */
     struct scale x;
     struct scale y;
+    enum svg_font bar_font; /* of lanes */
+    bool crowded;           /* its lanes are too low to be read */
 };
 
 static inline double slide_x(const struct slide *slide, double value)
@@ -27,9 +40,19 @@ static inline double slide_y(const struct slide *slide, double value)
     return slide->bottom - scale_share(&slide->y, value) * (slide->bottom - slide->top);
 }
 
+/* svg.c */
+
+/* The legend's entries flow like words, on the baseline `slide->top`. */
+struct svg_legend {
+    struct slide *slide;
+    double x;
+};
+
+/* Writes a name, and returns the middle of the space before it, where its key belongs. */
+double svg_legend_add(struct svg_legend *legend, const char *string);
+
 /* svg_shapes.c */
 
-enum svg_font { FONT_TITLE, FONT_LONG_TITLE, FONT_SUBTITLE, FONT_LABEL, FONT_TICK, FONT_NOTE };
 enum svg_anchor { ANCHOR_START, ANCHOR_MIDDLE, ANCHOR_END };
 
 struct svg_text {
@@ -38,6 +61,7 @@ struct svg_text {
     enum svg_anchor anchor;
     int32_t angle; /* clockwise, in degrees */
     bool grey;
+    const char *ink; /* another colour, or NULL */
 };
 
 /* The viewer picks the typeface, so these are estimates, made for a wide one. */
@@ -50,22 +74,53 @@ void svg_content(struct buffer *out, const struct label *label);
 void svg_text(struct buffer *out, struct svg_text where, const struct label *label);
 void svg_line(struct buffer *out, double x1, double y1, double x2, double y2, const char *colour,
               double width);
-void svg_box(struct buffer *out, double x, double y, double width, double height, size_t series);
-void svg_marker(struct buffer *out, double x, double y, size_t series);
+void svg_box(struct buffer *out, double x, double y, double width, double height,
+             const char *colour);
+void svg_marker(const struct slide *slide, double x, double y, size_t series);
+
+/* Ends a path whose data is written, as a series' line. */
+void svg_end_line(const struct slide *slide, size_t series, double width);
 
 /* The sign of a mark: a small triangle that points down at (x, y). */
-void svg_pointer(struct buffer *out, double x, double y);
+void svg_pointer(struct buffer *out, double x, double y, const char *colour);
 
 /* The point's interval, if it has one, with caps that reach `cap` to each side. */
 void svg_interval(const struct slide *slide, double x, const struct chart_point *point, double cap,
                   const char *colour);
 
-const char *svg_colour(size_t series);
+const char *svg_colour(size_t hue);
+
+static inline const char *slide_colour(const struct slide *slide, size_t series)
+{
+    return svg_colour(chart_hue(slide->chart, series));
+}
+
+/* svg_marks.c */
+
+/* Moves `top` below the labels of marks and bands. */
+void slide_make_room_for_marks(struct slide *slide);
+
+/* The marks and the bands, once the axes are set. */
+void slide_marks(const struct slide *slide);
+void slide_shade(const struct slide *slide, const struct chart_band *band, struct range down);
+
+/* The chart's level, if it has one; and the line that stands for it. */
+void slide_level(const struct slide *slide);
+void svg_level(struct buffer *out, struct range across, double y);
 
 /* svg_axes.c */
 
 /* Sets `y` and `left`, once `top` and `bottom` are settled, and draws the axis and the grid. */
 void slide_y_axis(struct slide *slide);
+
+/* Its label alone, down the whole plot. */
+void slide_y_label(const struct slide *slide);
+
+/* Its ticks and the grid alone. */
+void slide_y_ticks(const struct slide *slide);
+
+/* Sets `y`, in at most so many steps, and `left`. */
+void slide_y_scale(struct slide *slide, int32_t most_steps);
 
 /* Sets `x` to end `padding` inside the grid on each side, and draws its ticks and label. */
 void slide_x_axis(struct slide *slide, double padding);
@@ -79,5 +134,12 @@ void slide_x_label(const struct slide *slide);
 void slide_lines(struct slide *slide);
 void slide_bars(struct slide *slide);
 void slide_histogram(struct slide *slide);
+void slide_lines_apart(struct slide *slide);
+void slide_strips(struct slide *slide);
+void slide_lanes(struct slide *slide);
+
+/* These two have keys of their own. */
+void slide_strips_legend(struct svg_legend *legend);
+void slide_lanes_legend(struct svg_legend *legend);
 
 #endif

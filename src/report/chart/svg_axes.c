@@ -3,14 +3,15 @@
 
 enum { TICK_LENGTH = 7, TICK_GAP = 12, Y_LABEL_WIDTH = 40 };
 
-void slide_y_axis(struct slide *slide)
+void slide_y_scale(struct slide *slide, int32_t most_steps)
 {
-    enum { MOST_STEPS = 8 };
-    const struct chart *chart = slide->chart;
-    const double peak = chart_y_peak(chart);
-    slide->y = scale_from_zero(chart->y.unit, peak, MOST_STEPS);
+    slide->y = scale_of_y(slide->chart, most_steps);
     slide->left = SVG_MARGIN + Y_LABEL_WIDTH + TICK_GAP +
                   svg_text_width(FONT_TICK, scale_tick_width(&slide->y));
+}
+
+void slide_y_ticks(const struct slide *slide)
+{
     for (int32_t i = 0; i < slide->y.tick_count; i++) {
         const double y = slide_y(slide, scale_tick(&slide->y, i));
         const struct label tick = label_fit(scale_tick_text(&slide->y, i).text, INT32_MAX, true);
@@ -21,8 +22,12 @@ void slide_y_axis(struct slide *slide)
                 .x = slide->left - TICK_GAP, .y = y + 7, .font = FONT_TICK, .anchor = ANCHOR_END},
             &tick);
     }
+}
+
+void slide_y_label(const struct slide *slide)
+{
     const int32_t columns = svg_columns(FONT_LABEL, slide->bottom - slide->top + SVG_MARGIN);
-    const struct label label = label_axis(&chart->y, &slide->y, columns, true);
+    const struct label label = label_axis(&slide->chart->y, &slide->y, columns, true);
     svg_text(slide->out,
              (struct svg_text){.x = SVG_MARGIN + 18,
                                .y = (slide->top + slide->bottom) / 2,
@@ -30,6 +35,14 @@ void slide_y_axis(struct slide *slide)
                                .anchor = ANCHOR_MIDDLE,
                                .angle = -90},
              &label);
+}
+
+void slide_y_axis(struct slide *slide)
+{
+    enum { MOST_STEPS = 8 };
+    slide_y_scale(slide, MOST_STEPS);
+    slide_y_ticks(slide);
+    slide_y_label(slide);
 }
 
 void slide_x_tick(const struct slide *slide, double x, const struct label *label, bool slanted)

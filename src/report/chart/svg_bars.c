@@ -6,13 +6,14 @@
 
 enum { NARROWEST_BAR = 3, WIDEST_BAR = 150, SHORT_NAME = 6, LONGEST_SLANTED = 20 };
 
-static void draw_bar(const struct slide *slide, double middle, double width, size_t series,
+static void draw_bar(const struct slide *slide, double middle, double width, size_t hue,
                      const struct chart_point *point)
 {
     /* Any value above 0 shows. */
     const double height = fmax(slide->bottom - slide_y(slide, point->y), 1.5);
     if (point->y > 0)
-        svg_box(slide->out, middle - width / 2, slide->bottom - height, width, height, series);
+        svg_box(slide->out, middle - width / 2, slide->bottom - height, width, height,
+                svg_colour(hue));
     svg_interval(slide, middle, point, fmin(width / 4, 10), SVG_INK);
 }
 
@@ -22,7 +23,7 @@ static void draw_merged_bins(const struct slide *slide, double pitch)
 {
     const size_t bins = chart_length(slide->chart);
     const size_t merged = (size_t)ceil(NARROWEST_BAR / pitch);
-    const size_t bars = bins / merged; /* the bins left over are spread among them */
+    const size_t bars = GREATER(bins / merged, 1); /* the bins left over are spread among them */
     for (int32_t layer = 0; layer < 2; layer++) {
         const bool pale = layer == 0;
         buffer_format(slide->out, "<g shape-rendering='crispEdges' opacity='%g'>\n",
@@ -33,7 +34,7 @@ static void draw_merged_bins(const struct slide *slide, double pitch)
             const struct range range = chart_y_range(slide->chart, 0, first, count);
             if (range.low <= range.high)
                 draw_bar(slide, slide->left + ((double)first + (double)count / 2) * pitch,
-                         (double)count * pitch, 0,
+                         (double)count * pitch, chart_hue(slide->chart, 0),
                          &(struct chart_point){.y = pale ? range.high : range.low});
         }
         buffer_add_string(slide->out, "</g>\n");
@@ -53,19 +54,24 @@ static void draw_merged_bins(const struct slide *slide, double pitch)
 
 void slide_histogram(struct slide *slide)
 {
+    slide_make_room_for_marks(slide);
     slide_y_axis(slide);
     slide_x_axis(slide, 0);
+    slide_marks(slide);
     const size_t bins = chart_length(slide->chart);
     const double pitch = bins > 1 ? (slide->right - slide->left) / (double)bins : SVG_MARGIN;
     if (pitch < NARROWEST_BAR) {
         draw_merged_bins(slide, pitch);
+        slide_level(slide);
         return;
     }
     for (size_t i = 0; i < bins; i++) {
         const struct chart_point *point = chart_point_at(slide->chart, 0, i);
         if (point)
-            draw_bar(slide, slide_x(slide, point->x), fmax(pitch - 2, pitch * 0.9), 0, point);
+            draw_bar(slide, slide_x(slide, point->x), fmax(pitch - 2, pitch * 0.9),
+                     chart_hue(slide->chart, 0), point);
     }
+    slide_level(slide);
 }
 
 static struct label value_label(const struct slide *slide, const struct chart_point *point)
@@ -100,7 +106,7 @@ static void draw_groups(const struct slide *slide, double pitch)
                 slide->left + ((double)i + 0.5) * pitch + ((double)s - (count - 1) / 2) * width;
             const double y = slide_y(slide, point->y + chart_margin(point)) - 8;
             const struct label value = value_label(slide, with_values ? point : NULL);
-            draw_bar(slide, x, width, s, point);
+            draw_bar(slide, x, width, chart_bar_hue(chart, s, i), point);
             svg_text(slide->out,
                      (struct svg_text){.x = x, .y = y, .font = FONT_NOTE, .anchor = ANCHOR_MIDDLE},
                      &value);
@@ -152,4 +158,5 @@ void slide_bars(struct slide *slide)
     const double pitch = (slide->right - slide->left) / (double)chart_length(slide->chart);
     name_groups(slide, pitch, widest, slanted);
     draw_groups(slide, pitch);
+    slide_level(slide);
 }

@@ -1,42 +1,7 @@
-/* A slide of lines, with their intervals, markers and marks. */
+/* A slide of lines, with their intervalsand markers. */
 #include "report/chart/svg.h"
 
 #include <math.h>
-
-enum { MARK_BAND = 26, POINTER_HEIGHT = 10 };
-
-/* Every mark gets a pointer, and those whose label finds room get a line too. */
-static void draw_marks(const struct slide *slide)
-{
-    enum { LONGEST_LABEL = 24, GAP = 10 };
-    double free_from = 0;
-    double last_x = 0;
-    for (size_t i = 0; i < chart_mark_count(slide->chart); i++) {
-        const struct chart_mark *mark = &slide->chart->marks[i];
-        const double x = slide_x(slide, mark->x);
-        if (x - last_x >= 1) {
-            svg_pointer(slide->out, x, slide->top);
-            last_x = x;
-        }
-        const struct label label = label_fit(mark->label, LONGEST_LABEL, true);
-        const double half = svg_text_width(FONT_NOTE, label.width) / 2;
-        const double middle = fmax(fmin(x, SVG_WIDTH - GAP - half), GAP + half);
-        if (middle - half < free_from)
-            continue;
-        free_from = middle + half + GAP;
-        buffer_format(slide->out,
-                      "<path d='M%.1f %.1fV%.1f' stroke='#999999' stroke-width='1.5' "
-                      "stroke-dasharray='5 5'/>\n",
-                      x, slide->top, slide->bottom);
-        svg_text(slide->out,
-                 (struct svg_text){.x = middle,
-                                   .y = slide->top - POINTER_HEIGHT - 6,
-                                   .font = FONT_NOTE,
-                                   .anchor = ANCHOR_MIDDLE,
-                                   .grey = true},
-                 &label);
-    }
-}
 
 static double stroke_width(const struct chart *chart)
 {
@@ -51,9 +16,17 @@ static double track_offset(const struct slide *slide, size_t series)
     const struct chart *chart = slide->chart;
     const double count = (double)chart_series_count(chart);
     const double unit_height = (slide->bottom - slide->top) / slide->y.range.high;
-    if (!chart->steps || chart->y.unit != CHART_COUNT)
+    if (!chart->steps || chart->apart || chart->y.unit != CHART_COUNT || chart->logarithmic)
         return 0;
     return ((double)series - (count - 1) / 2) * fmin(stroke_width(chart), unit_height / 2 / count);
+}
+
+/* Other steps that coincide show as a rim around the later line. */
+static double casing(const struct chart *chart, size_t series)
+{
+    const size_t count = chart_series_count(chart);
+    const bool rimmed = chart->steps && !chart->apart && chart->y.unit != CHART_COUNT && count == 2;
+    return rimmed && series == 0 && chart_hides_a_line(chart) ? 4 : 0;
 }
 
 static void draw_line(const struct slide *slide, size_t series)
@@ -75,8 +48,7 @@ static void draw_line(const struct slide *slide, size_t series)
             buffer_format(slide->out, "%c%.1f %.1f", pen_down ? 'L' : 'M', x, y);
         pen_down = point != NULL;
     }
-    buffer_format(slide->out, "' stroke='%s' stroke-width='%g'/>\n", svg_colour(series),
-                  stroke_width(chart));
+    svg_end_line(slide, series, stroke_width(chart) + casing(chart, series));
 }
 
 static void draw_points(const struct slide *slide, size_t series)
@@ -88,22 +60,66 @@ static void draw_points(const struct slide *slide, size_t series)
         if (!point)
             continue;
         const double x = slide_x(slide, point->x);
-        svg_interval(slide, x, point, 7, svg_colour(series));
+        svg_interval(slide, x, point, 7, slide_colour(slide, series));
         if (chart_has_marker(chart, series, i))
-            svg_marker(slide->out, x + offset, slide_y(slide, point->y) + offset, series);
+            svg_marker(slide, x + offset, slide_y(slide, point->y) + offset, series);
     }
 }
 
 void slide_lines(struct slide *slide)
 {
     const struct chart *chart = slide->chart;
-    if (chart_mark_count(chart) > 0)
-        slide->top += MARK_BAND;
+    slide_make_room_for_marks(slide);
     slide_y_axis(slide);
     slide_x_axis(slide, chart_is_sparse(chart) ? 24 : 12);
-    draw_marks(slide);
+    slide_marks(slide);
     for (size_t s = 0; s < chart_series_count(chart); s++)
         draw_line(slide, s);
     for (size_t s = 0; s < chart_series_count(chart); s++)
         draw_points(slide, s);
+    slide_level(slide);
+}
+
+static void fill_below(const struct slide *strip, size_t series)
+{
+    const struct chart_series *line = &strip->chart->series[series];
+    buffer_format(strip->out, "<path d='M%.1f %.1f", strip->left, strip->bottom);
+    for (size_t i = 0; i < line->count; i++)
+        buffer_format(strip->out, "H%.1fV%.1f", slide_x(strip, line->points[i].x),
+                      slide_y(strip, line->points[i].y));
+    buffer_format(strip->out, "V%.1fz' fill='%s' opacity='0.3'/>\n", strip->bottom,
+                  slide_colour(strip, series));
+}
+
+/* Each line's name stands above its strip. */
+void slide_lines_apart(struct slide *slide)
+{
+    enum { NAME_HEIGHT = 32, ROOM_FOR_A_TICK = 36 };
+    const struct chart *chart = slide->chart;
+    const size_t count = chart_series_count(chart);
+    slide->top -= NAME_HEIGHT / 2.0;
+    slide_make_room_for_marks(slide);
+    const double pitch = (slide->bottom - slide->top) / (double)count;
+    slide_y_scale(slide, (int32_t)fmax((pitch - NAME_HEIGHT) / ROOM_FOR_A_TICK, 1));
+    slide_y_label(slide);
+    slide_x_axis(slide, 0);
+    slide_marks(slide);
+    for (size_t s = 0; s < count; s++) {
+        struct slide strip = *slide;
+        const struct label name = label_fit(
+            chart->series[s].name, svg_columns(FONT_TICK, slide->right - slide->left), true);
+        strip.top = slide->top + (double)s * pitch + NAME_HEIGHT;
+        strip.bottom = slide->top + (double)(s + 1) * pitch;
+        slide_y_ticks(&strip);
+        fill_below(&strip, s);
+        draw_line(&strip, s);
+        slide_level(&strip);
+        svg_text(slide->out,
+                 (struct svg_text){.x = slide->right,
+                                   .y = strip.top - 6,
+                                   .font = FONT_TICK,
+                                   .anchor = ANCHOR_END,
+                                   .ink = slide_colour(slide, s)},
+                 &name);
+    }
 }

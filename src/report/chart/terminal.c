@@ -17,7 +17,8 @@ static int32_t within(uint32_t value, uint32_t least, uint32_t most)
 /* More step lines than three hide one another at a terminal's resolution. */
 static bool wants_strips(const struct chart *chart)
 {
-    return chart->kind == CHART_LINES && chart->steps && chart_series_count(chart) > 3;
+    return chart->kind == CHART_LINES && chart->steps &&
+           (chart_series_count(chart) > 3 || chart->apart || chart_is_tangled(chart));
 }
 
 static void write_title(struct panel *panel)
@@ -39,6 +40,8 @@ static void draw(struct panel *panel)
     const struct chart *chart = panel->chart;
     if (chart_is_empty(chart)) {
         canvas_write(&panel->canvas, panel->top, 0, COLOUR_NONE, "(no data)");
+    } else if (chart->lanes) {
+        panel_lanes(panel);
     } else if (chart->kind == CHART_LINES) {
         if (!wants_strips(chart) || !panel_strips(panel))
             panel_lines(panel);
@@ -53,7 +56,8 @@ void chart_draw_terminal(const struct chart *chart, const struct style *style, s
 {
     /* A row stays free for the prompt, and a column because some terminals wrap a full line. */
     const uint32_t most_rows = wants_strips(chart) ? MOST_ROWS_OF_STRIPS : MOST_ROWS;
-    const int32_t rows = within(style->rows, LEAST_ROWS + 1, most_rows + 1) - 1;
+    const int32_t rows = chart->lanes ? panel_lanes_rows(chart->lanes)
+                                      : within(style->rows, LEAST_ROWS + 1, most_rows + 1) - 1;
     const int32_t columns = within(style->columns, LEAST_COLUMNS, MOST_COLUMNS) - 1;
     struct panel panel = {.chart = chart, .unicode = style->unicode};
     if (!canvas_init(&panel.canvas, rows, columns)) {

@@ -30,7 +30,8 @@ static inline const char *panel_glyph(const struct panel *panel, const char *uni
 /* terminal_legend.c */
 
 /* What tells a series from the others: its colour, and its line's symbol or its bars' filling. */
-enum colour panel_colour(size_t series);
+enum colour panel_colour(const struct panel *panel, size_t series);
+enum colour panel_hue_colour(size_t hue);
 const char *panel_symbol(const struct panel *panel, size_t series);
 
 /* Writes the y axis's label, "by" what (or NULL), and a legend of the marks and, if asked, of the
@@ -53,14 +54,27 @@ void panel_x_axis(struct panel *panel);
 void panel_x_tick(struct panel *panel, int32_t column, const struct label *label);
 void panel_x_label(struct panel *panel, const struct label *label);
 
+/* Writes a label about `column`, unless it would come within `gap` columns of another. */
+bool panel_write_if_free(struct panel *panel, int32_t row, int32_t column,
+                         const struct label *label, int32_t gap, enum colour colour);
+
 /* The canvas column of an x value. */
 int32_t panel_column(const struct panel *panel, double x);
 
-/* The rows that the marks' labels take above the plot. */
+/* terminal_marks.c */
+
+/* The rows that the labels of marks and bands take above the plot. */
 int32_t panel_mark_rows(const struct panel *panel);
 
-/* Comes last, since the marks' lines pass behind the data. */
+/* Comes last, since the marks' lines and the bands pass behind the data. */
 void panel_marks(struct panel *panel);
+
+/* These two fill what is blank of a row: within a band, and all along as the chart's level. */
+void panel_shade(struct panel *panel, int32_t row, const struct chart_band *band);
+void panel_level(struct panel *panel, int32_t row);
+
+/* The row of the level among `rows` that are filled upwards from `bottom`. */
+int32_t panel_level_row(const struct panel *panel, int32_t bottom, int32_t rows);
 
 /* terminal_columns.c */
 
@@ -69,7 +83,8 @@ void panel_marks(struct panel *panel);
 void panel_pillar(struct panel *panel, int32_t bottom, int32_t rows, int32_t column, size_t series,
                   struct range shares);
 
-/* Says what a pillar's shade means, beside the x axis's label if there is room. */
+/* Writes beside the x axis's label if there is room: a note, or what a pillar's shade means. */
+void panel_footnote(struct panel *panel, const char *note);
 void panel_explain_shade(struct panel *panel);
 
 /* The kinds of picture, a file each. Those that return false have no room and drew nothing. */
@@ -79,5 +94,9 @@ bool panel_strips(struct panel *panel);
 bool panel_bars(struct panel *panel);
 void panel_columns(struct panel *panel);
 void panel_histogram(struct panel *panel);
+void panel_lanes(struct panel *panel);
+
+/* The most rows that lanes can take; they are not held to the screen. */
+int32_t panel_lanes_rows(const struct lanes *lanes);
 
 #endif

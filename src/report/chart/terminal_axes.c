@@ -1,4 +1,4 @@
-/* The axes around a terminal plot, and the marks along the x axis. */
+/* The axes around a terminal plot. */
 #include "report/chart/terminal.h"
 
 #include <math.h>
@@ -15,14 +15,15 @@ static struct scale fit_y_scale(const struct chart *chart, int32_t rows)
 {
     enum { MOST_STEPS = 7 };
     const double peak = chart_y_peak(chart);
-    struct scale best = scale_from_zero(chart->y.unit, peak, 1);
+    struct scale best = scale_of_y(chart, 1);
     double best_score = 0;
     for (int32_t most = 2; most <= MOST_STEPS && most <= rows; most++) {
-        const struct scale scale = scale_from_zero(chart->y.unit, peak, most);
+        const struct scale scale = scale_of_y(chart, most);
         const int32_t steps = scale.tick_count - 1;
         /* A further tick is worth most of a row. */
+        const double foot = scale.logarithmic ? scale_share(&scale, chart_y_floor(chart)) : 0;
         const double score =
-            steps * (scale_share(&scale, peak) * rows_per_step(&scale, rows) + 0.8);
+            steps * ((scale_share(&scale, peak) - foot) * rows_per_step(&scale, rows) + 0.8);
         if (peak > 0 && score > best_score) {
             best = scale;
             best_score = score;
@@ -36,7 +37,7 @@ void panel_y_axis(struct panel *panel)
     const struct chart *chart = panel->chart;
     struct canvas *canvas = &panel->canvas;
     /* The heading needs only the unit, which is the same for any number of steps. */
-    panel->y = scale_from_zero(chart->y.unit, chart_y_peak(chart), 1);
+    panel->y = scale_of_y(chart, 1);
     panel_heading(panel, NULL, true);
     panel->top += panel_mark_rows(panel);
 
@@ -77,28 +78,29 @@ static int32_t centred(const struct panel *panel, int32_t column, const struct l
     return GREATER(start, 0);
 }
 
-/* Writes a label unless it would come within `gap` columns of another. */
-static bool write_if_free(struct panel *panel, int32_t row, int32_t column,
-                          const struct label *label, int32_t gap)
+bool panel_write_if_free(struct panel *panel, int32_t row, int32_t column,
+                         const struct label *label, int32_t gap, enum colour colour)
 {
     const int32_t start = centred(panel, column, label);
-    for (int32_t i = GREATER(start - gap, 0); i < panel->canvas.columns; i++)
+    for (int32_t i = GREATER(start - gap, 0);
+         i < LESSER(start + label->width + gap, panel->canvas.columns); i++)
         if (!canvas_is_blank(&panel->canvas, row, i))
             return false;
-    canvas_write(&panel->canvas, row, start, COLOUR_NONE, label->shown.text);
+    canvas_write(&panel->canvas, row, start, colour, label->shown.text);
     return true;
 }
 
 void panel_x_tick(struct panel *panel, int32_t column, const struct label *label)
 {
     const int32_t row = panel->top + panel->height;
-    if (write_if_free(panel, row + 1, column, label, 1))
+    if (panel_write_if_free(panel, row + 1, column, label, 1, COLOUR_NONE))
         canvas_write(&panel->canvas, row, column, COLOUR_DIM, panel_glyph(panel, "┬", "+"));
 }
 
 void panel_x_label(struct panel *panel, const struct label *label)
 {
-    write_if_free(panel, panel->top + panel->height + 2, panel->left + panel->width / 2, label, 0);
+    panel_write_if_free(panel, panel->top + panel->height + 2, panel->left + panel->width / 2,
+                        label, 0, COLOUR_NONE);
 }
 
 int32_t panel_column(const struct panel *panel, double x)
@@ -118,28 +120,4 @@ void panel_x_axis(struct panel *panel)
     }
     const struct label label = label_axis(&chart->x, &panel->x, columns, panel->unicode);
     panel_x_label(panel, &label);
-}
-
-int32_t panel_mark_rows(const struct panel *panel)
-{
-    enum { ROWS_FOR_LABELS = 12 };
-    return chart_mark_count(panel->chart) > 0 && panel->canvas.rows >= ROWS_FOR_LABELS ? 1 : 0;
-}
-
-void panel_marks(struct panel *panel)
-{
-    enum { LONGEST_LABEL = 16, GAP = 2 };
-    const int32_t baseline = panel->top + panel->height;
-    for (size_t i = 0; i < chart_mark_count(panel->chart); i++) {
-        const struct chart_mark *mark = &panel->chart->marks[i];
-        const int32_t column = panel_column(panel, mark->x);
-        const struct label label = label_fit(mark->label, LONGEST_LABEL, panel->unicode);
-        canvas_write(&panel->canvas, baseline, column, COLOUR_NONE, panel_glyph(panel, "▲", "^"));
-        if (panel_mark_rows(panel) == 0 ||
-            !write_if_free(panel, panel->top - 1, column, &label, GAP))
-            continue;
-        for (int32_t row = panel->top; row < baseline; row++)
-            if (canvas_is_blank(&panel->canvas, row, column))
-                canvas_write(&panel->canvas, row, column, COLOUR_DIM, panel_glyph(panel, "┊", ":"));
-    }
 }

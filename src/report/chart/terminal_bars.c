@@ -33,13 +33,13 @@ static int32_t value_width(const struct panel *panel, bool with_margins)
 }
 
 /* Returns the column after the bar. Any value above 0 shows. */
-static int32_t draw_bar(struct panel *panel, int32_t row, size_t series, double value)
+static int32_t draw_bar(struct panel *panel, int32_t row, size_t series, size_t index, double value)
 {
     static const char *const eighths[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
     const int32_t parts = panel->unicode && chart_series_count(panel->chart) == 1 ? 8 : 1;
     const double exact = scale_share(&panel->y, value) * panel->width * parts;
     const int32_t length = value > 0 ? (int32_t)fmax(round(exact), 1) : 0;
-    const enum colour colour = panel_colour(series);
+    const enum colour colour = panel_hue_colour(chart_bar_hue(panel->chart, series, index));
     int32_t column = panel->left;
     for (int32_t i = 0; i < length / parts; i++)
         column = canvas_write(&panel->canvas, row, column, colour, panel_symbol(panel, series));
@@ -56,9 +56,17 @@ static void draw_category(struct panel *panel, size_t index, bool with_margins)
         const struct chart_point *point = chart_point_at(chart, s, index);
         canvas_write(&panel->canvas, panel->top, axis, COLOUR_DIM,
                      s == 0 ? panel_glyph(panel, "┤", "+") : panel_glyph(panel, "│", "|"));
-        const int32_t end = draw_bar(panel, panel->top, s, point ? point->y : 0);
-        canvas_write(&panel->canvas, panel->top, end + 1, COLOUR_NONE,
-                     value_label(panel, point, with_margins).shown.text);
+        const int32_t end = draw_bar(panel, panel->top, s, index, point ? point->y : 0);
+        const int32_t level =
+            panel->left + (int32_t)(scale_share(&panel->y, chart->level.y) * panel->width);
+        const struct label value = value_label(panel, point, with_margins);
+        const bool in_the_way =
+            chart->level.label && level >= end && level <= end + 1 + value.width;
+        if (chart->level.label)
+            canvas_write(&panel->canvas, panel->top, level, COLOUR_NONE,
+                         panel_glyph(panel, "╎", "!"));
+        canvas_write(&panel->canvas, panel->top, (in_the_way ? level : end) + 1, COLOUR_NONE,
+                     value.shown.text);
     }
 }
 
@@ -79,7 +87,7 @@ bool panel_bars(struct panel *panel)
     const size_t length = chart_length(chart);
     const size_t bars = length * chart_series_count(chart);
     const int32_t top = panel->top;
-    panel->y = scale_from_zero(chart->y.unit, chart_y_peak(chart), FINE_STEPS);
+    panel->y = scale_of_y(chart, FINE_STEPS);
     panel_heading(panel, chart->x.label, chart_series_count(chart) > 1);
     const size_t spare = (size_t)(panel->canvas.rows - panel->top);
     if (bars > spare) {

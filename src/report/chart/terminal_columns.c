@@ -27,13 +27,17 @@ void panel_pillar(struct panel *panel, int32_t bottom, int32_t rows, int32_t col
             glyph = panel_glyph(panel, "░", ":");
         else if (patterned)
             glyph = filled >= EIGHTHS / 2 || row == 0 ? panel_symbol(panel, series) : "";
-        canvas_write(&panel->canvas, bottom - row, column, panel_colour(series), glyph);
+        canvas_write(&panel->canvas, bottom - row, column, panel_colour(panel, series), glyph);
     }
 }
 
 void panel_explain_shade(struct panel *panel)
 {
-    const char *note = panel_glyph(panel, "░ lowest to highest", ": lowest to highest");
+    panel_footnote(panel, panel_glyph(panel, "░ lowest to highest", ": lowest to highest"));
+}
+
+void panel_footnote(struct panel *panel, const char *note)
+{
     const int32_t row = panel->top + panel->height + X_AXIS_ROWS - 1;
     const int32_t width = label_fit(note, INT32_MAX, panel->unicode).width;
     const int32_t start = panel->canvas.columns - width;
@@ -72,6 +76,8 @@ void panel_histogram(struct panel *panel)
     }
     if (bins > width)
         panel_explain_shade(panel);
+    panel_level(panel, panel_level_row(panel, panel->top + panel->height - 1, panel->height));
+    panel_marks(panel);
 }
 
 /* A group is the bars of one category, or of several neighbours when columns are short. */
@@ -105,7 +111,7 @@ static void draw_whisker(struct panel *panel, int32_t column, size_t series, siz
     const int32_t baseline = panel->top + panel->height;
     const int32_t top = baseline - (int32_t)lround(share * panel->height);
     for (int32_t row = top; row < baseline && canvas_is_blank(&panel->canvas, row, column); row++)
-        canvas_write(&panel->canvas, row, column, panel_colour(series),
+        canvas_write(&panel->canvas, row, column, panel_colour(panel, series),
                      panel_glyph(panel, row == top ? "┬" : "│", "|"));
 }
 
@@ -150,4 +156,5 @@ void panel_columns(struct panel *panel)
                 draw_whisker(panel, column + groups.bar_width / 2, s, first);
         }
     }
+    panel_level(panel, panel_level_row(panel, panel->top + panel->height - 1, panel->height));
 }

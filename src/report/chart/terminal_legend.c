@@ -8,18 +8,24 @@ struct legend {
         const char *key;
         enum colour colour;
         const char *name;
-    } entries[CHART_MAX_SERIES + 1];
+    } entries[CHART_MAX_SERIES + 2];
     size_t count;
     int32_t name_limit; /* in columns */
 };
 
-enum colour panel_colour(size_t series)
+enum colour panel_hue_colour(size_t hue)
 {
     static const enum colour colours[CHART_MAX_SERIES] = {
         COLOUR_CYAN, COLOUR_YELLOW, COLOUR_MAGENTA, COLOUR_GREEN,
         COLOUR_BLUE, COLOUR_RED,    COLOUR_NONE,    COLOUR_BOLD,
     };
-    return colours[series];
+    /* The later hues come round in another order, so that neighbours in a list seldom share one. */
+    return colours[hue < COUNT_OF(colours) ? hue : (hue + 1) % 6];
+}
+
+enum colour panel_colour(const struct panel *panel, size_t series)
+{
+    return panel_hue_colour(chart_hue(panel->chart, series));
 }
 
 const char *panel_symbol(const struct panel *panel, size_t series)
@@ -101,9 +107,12 @@ void panel_heading(struct panel *panel, const char *by, bool name_series)
     struct legend legend = {.name_limit = columns - KEY_WIDTH};
     for (size_t s = 0; name_series && s < chart_series_count(chart); s++)
         if (chart->series[s].name)
-            add(&legend, panel_symbol(panel, s), panel_colour(s), chart->series[s].name);
+            add(&legend, panel_symbol(panel, s), panel_colour(panel, s), chart->series[s].name);
     const struct label marks = label_marks(chart);
-    if (chart_mark_count(chart) > 0)
+    if (chart->level.label)
+        add(&legend, by ? panel_glyph(panel, "╎", "!") : panel_glyph(panel, "╌", "-"), COLOUR_NONE,
+            chart->level.label);
+    if (chart_explains_marks(chart))
         add(&legend, panel_glyph(panel, "▲", "^"), COLOUR_NONE, marks.shown.text);
     write_legend(panel, &legend, end);
 }

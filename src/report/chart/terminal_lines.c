@@ -35,7 +35,7 @@ static void draw_dot(struct pen *pen, struct dot dot, bool upright)
     const int32_t column = dot.across / DOTS_ACROSS;
     const int32_t count = (int32_t)chart_series_count(panel->chart);
     const int32_t series = (int32_t)pen->series;
-    const enum colour colour = panel_colour(pen->series);
+    const enum colour colour = panel_colour(panel, pen->series);
     const char *symbol = panel_symbol(panel, pen->series);
     struct canvas_cell *cell = canvas_cell(&panel->canvas, row, column);
     if (!cell)
@@ -113,8 +113,8 @@ static void draw_interval(struct panel *panel, size_t series, size_t index)
         return;
     for (int32_t row = top; row <= bottom; row++) {
         const char *stroke = row == top ? "┬" : row == bottom ? "┴" : "│";
-        canvas_write(&panel->canvas, row, panel_column(panel, point->x), panel_colour(series),
-                     panel_glyph(panel, stroke, "|"));
+        canvas_write(&panel->canvas, row, panel_column(panel, point->x),
+                     panel_colour(panel, series), panel_glyph(panel, stroke, "|"));
     }
 }
 
@@ -139,7 +139,7 @@ static void draw_marker(struct panel *panel, size_t series, size_t index)
     for (size_t i = 0; i < series && has_other_marker(panel, series, row, column); i++)
         column += direction;
     if (column >= panel->left)
-        canvas_write(&panel->canvas, row, column, panel_colour(series),
+        canvas_write(&panel->canvas, row, column, panel_colour(panel, series),
                      panel_symbol(panel, series));
 }
 
@@ -158,5 +158,6 @@ void panel_lines(struct panel *panel)
         draw_line(panel, s);
     for_each_point(panel, draw_interval);
     for_each_point(panel, draw_marker);
+    panel_level(panel, row_of(panel, panel->chart->level.y));
     panel_marks(panel);
 }

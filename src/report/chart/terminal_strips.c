@@ -2,8 +2,9 @@
 #include "report/chart/terminal.h"
 
 #include <math.h>
+#include <stdio.h>
 
-enum { MOST_STRIP_ROWS = 4 };
+enum { MOST_STRIP_ROWS = 4, FINE_STEPS = 20 };
 
 /* Reads a line column by column. */
 struct scan {
@@ -52,6 +53,45 @@ static bool fill_strip(struct panel *panel, size_t series, int32_t bottom, int32
     return shaded;
 }
 
+/* A line that swings within each column would fill them all, so its mean is drawn. */
+static double column_mean(const struct panel *panel, size_t series, int32_t index)
+{
+    const struct range all = chart_x_range(panel->chart);
+    const double pitch = (all.high - all.low) / (panel->width - 1);
+    return series_mean(panel->chart->means ? &panel->chart->means[series]
+                                           : &panel->chart->series[series],
+                       (struct range){fmax(all.low + (index - 0.5) * pitch, all.low),
+                                      fmin(all.low + (index + 0.5) * pitch, all.high)});
+}
+
+static void fit_scale_to_means(struct panel *panel)
+{
+    const struct chart *chart = panel->chart;
+    double peak = chart->level.label ? chart->level.y : 0;
+    for (size_t s = 0; s < chart_series_count(chart); s++)
+        for (int32_t i = 0; i < panel->width; i++)
+            peak = fmax(peak, column_mean(panel, s, i));
+    panel->y = scale_from_zero(chart->y.unit, peak, FINE_STEPS);
+}
+
+static void fill_with_means(struct panel *panel, size_t series, int32_t bottom, int32_t rows)
+{
+    for (int32_t i = 0; i < panel->width; i++) {
+        const double mean = scale_share(&panel->y, column_mean(panel, series, i));
+        panel_pillar(panel, bottom, rows, panel->left + i, series, (struct range){mean, mean});
+    }
+}
+
+/* What the columns' means leave out, below the name. */
+static void write_peak(struct panel *panel, size_t series, int32_t row, int32_t width)
+{
+    char text[64];
+    snprintf(text, sizeof text, "peak %.0f",
+             series_peak(&panel->chart->series[series], panel->x.range));
+    if ((int32_t)strlen(text) <= width)
+        canvas_write(&panel->canvas, row, 0, COLOUR_DIM, text);
+}
+
 static int32_t name_width(const struct panel *panel)
 {
     int32_t widest = 0;
@@ -71,43 +111,71 @@ static void label_strip(struct panel *panel, size_t series, int32_t top, int32_t
     const int32_t axis = panel->left - 1;
     const struct label name = label_fit(panel->chart->series[series].name, width, panel->unicode);
     const struct numeral peak = scale_tick_text(&panel->y, panel->y.tick_count - 1);
-    canvas_write(canvas, top, 0, panel_colour(series), name.shown.text);
+    canvas_write(canvas, top, 0, panel_colour(panel, series), name.shown.text);
     canvas_write(canvas, top, axis - 1 - (int32_t)strlen(peak.text), COLOUR_NONE, peak.text);
     canvas_write(canvas, top, axis, COLOUR_DIM, panel_glyph(panel, "┤", "+"));
     for (int32_t row = 1; row < rows; row++)
         canvas_write(canvas, top + row, axis, COLOUR_DIM, panel_glyph(panel, "│", "|"));
-    if (rows > 1)
+    if (rows > 1 && !panel->y.logarithmic)
         canvas_write(canvas, top + rows - 1, axis - 2, COLOUR_NONE, "0");
+}
+
+/* Returns whether a column is shaded. With `names` of 0 the name has the row above. */
+static bool draw_strip(struct panel *panel, size_t series, int32_t top, int32_t rows, int32_t names)
+{
+    const int32_t bottom = top + rows - 1;
+    const bool tangled = chart_is_tangled(panel->chart);
+    /* Steps that are wider than a column have no dips to hide. */
+    const bool by_means =
+        tangled || (panel->chart->apart && chart_length(panel->chart) <= (size_t)panel->width);
+    label_strip(panel, series, top, rows, names);
+    if (by_means)
+        fill_with_means(panel, series, bottom, rows);
+    if (tangled && rows > 1)
+        write_peak(panel, series, top + 1, names + 1);
+    const bool shaded = !by_means && fill_strip(panel, series, bottom, rows);
+    panel_level(panel, panel_level_row(panel, bottom, rows));
+    return shaded;
 }
 
 bool panel_strips(struct panel *panel)
 {
-    enum { FINE_STEPS = 20, LEAST_WIDTH = 6 };
+    enum { LEAST_WIDTH = 6, ROWS_WITH_NAME_ABOVE = 3 };
     const struct chart *chart = panel->chart;
     const int32_t count = (int32_t)chart_series_count(chart);
-    const int32_t names = name_width(panel);
-    panel->y = scale_from_zero(chart->y.unit, chart_y_peak(chart), FINE_STEPS);
-    panel->left = names + 2 + scale_tick_width(&panel->y) + 2;
-    panel->width = panel->canvas.columns - panel->left;
     /* The marks' legend may need a row of its own. */
-    const int32_t heading_rows = 1 + (chart_mark_count(chart) > 0 ? 1 : 0) + panel_mark_rows(panel);
-    if (panel->top + heading_rows + count + X_AXIS_ROWS > panel->canvas.rows ||
-        panel->width < LEAST_WIDTH)
+    const int32_t heading_rows = 1 + (chart_explains_marks(chart) ? 1 : 0) + panel_mark_rows(panel);
+    const int32_t room = panel->canvas.rows - panel->top - heading_rows - X_AXIS_ROWS;
+    const int32_t name_rows =
+        name_width(panel) > panel->canvas.columns / 4 && room >= count * ROWS_WITH_NAME_ABOVE;
+    const int32_t names = name_rows ? 0 : name_width(panel);
+    panel->y = scale_of_y(chart, FINE_STEPS);
+    panel->left = names + (name_rows ? 0 : 2) + scale_tick_width(&panel->y) + 2;
+    panel->width = panel->canvas.columns - panel->left;
+    if (room < count || panel->width < LEAST_WIDTH)
         return false;
 
+    if (chart_is_tangled(chart) && !chart->logarithmic)
+        fit_scale_to_means(panel);
     panel_heading(panel, NULL, false);
     panel->top += panel_mark_rows(panel);
     const int32_t spare = panel->canvas.rows - panel->top - X_AXIS_ROWS;
-    const int32_t rows = LESSER(spare / count, MOST_STRIP_ROWS);
-    panel->height = rows * count;
+    const int32_t pitch = LESSER(spare / count, MOST_STRIP_ROWS + name_rows);
+    panel->height = pitch * count;
     panel_x_axis(panel);
     bool shaded = false;
-    for (int32_t s = 0; s < count; s++) {
-        label_strip(panel, (size_t)s, panel->top + s * rows, rows, names);
-        shaded = fill_strip(panel, (size_t)s, panel->top + (s + 1) * rows - 1, rows) || shaded;
-    }
+    for (int32_t s = 0; s < count; s++)
+        shaded |= draw_strip(panel, (size_t)s, panel->top + s * pitch + name_rows,
+                             pitch - name_rows, names);
     if (shaded)
         panel_explain_shade(panel);
+    if (chart_is_tangled(chart))
+        panel_footnote(panel, "each column is a mean");
     panel_marks(panel);
+    for (int32_t s = 0; name_rows && s < count; s++) {
+        const struct label name = label_fit(chart->series[s].name, panel->width, panel->unicode);
+        canvas_write(&panel->canvas, panel->top + s * pitch, panel->canvas.columns - name.width,
+                     panel_colour(panel, (size_t)s), name.shown.text);
+    }
     return true;
 }

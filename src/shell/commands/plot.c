@@ -1,62 +1,296 @@
-/* PLOT and PLAY. */
-#include "study/plot.h"
+/* PLOT. */
+#include "shell/commands/plot.h"
+
+#include "base/escape.h"
 #include "shell/commands/compare.h"
+#include "shell/commands/provisos.h"
 #include "shell/files.h"
+#include "study/blackboard.h"
+#include "study/plot.h"
 
 #include <inttypes.h>
-#include <math.h>
-#include <time.h>
+#include <stdio.h>
 
-enum { PLOT_LOAD, PLOT_ACTIVE, PLOT_SERVERS, PLOT_TIMES };
-static const char *const pictures[] = {"load", "active", "servers", "times", NULL};
+enum picture { PLOT_LOAD, PLOT_ACTIVE, PLOT_SERVERS, PLOT_TIMES, PLOT_TIMELINE, PLOT_FIGURES };
+static const char *const pictures[] = {"load", "active", "servers", "times", "timeline", NULL};
 
-static bool make_plot(struct shell *shell, struct text what, struct plot *plot, struct error *error)
+enum over { OVER_TIME, OVER_ROWS, OVER_USUAL };
+static const char *const overs[] = {"time", "rows", NULL};
+
+static const char *const scales[] = {"linear", "log", NULL};
+
+/* What the command asks for. */
+struct plot_order {
+    enum picture picture;
+    enum over over;
+    struct figure_list figures;
+    micros window; /* or 0 */
+    bool logarithmic;
+    struct text line; /* these two are empty if not given */
+    char title[sizeof(struct shown)];
+    struct shown line_label;
+    struct destination destination;
+};
+
+bool plot_read_window(const struct call *call, micros *width, struct error *error)
+{
+    struct text typed;
+    return !call_option(call, "window", &typed) ||
+           (call_option_time(call, "window", width, error) &&
+            (*width > 0 || FAIL_AT(error, typed, "a window must be longer than 0")));
+}
+
+static bool read_figures(struct text list, struct figure_list *figures, struct error *error)
+{
+    for (bool more = true; more; figures->count++) {
+        struct text name;
+        more = text_cut(list, ',', &name, &list);
+        if (figures->count == COUNT_OF(figures->ids))
+            return FAIL_AT(error, name, "at most %d figures can be told apart", CHART_MAX_SERIES);
+        if (!figure_parse(name, &figures->ids[figures->count], error))
+            return false;
+    }
+    return true;
+}
+
+/* `active` and `servers` are pictures, but over time they are figures. */
+static bool read_subject(struct text what, struct plot_order *order, struct error *error)
+{
+    size_t picture = PLOT_FIGURES;
+    struct error as_figures;
+    const bool is_picture = keyword_parse(what, "picture", pictures, &picture, error);
+    const bool are_figures = read_figures(what, &order->figures, &as_figures);
+    order->picture =
+        is_picture && !(are_figures && order->over != OVER_USUAL) ? picture : PLOT_FIGURES;
+    if (is_picture || are_figures)
+        return true;
+    if (order->over != OVER_USUAL || text_contains(what, ','))
+        *error = as_figures;
+    else
+        error_append(error, " (or any figure of STATS, with over=time or after COMPARE)");
+    return false;
+}
+
+static bool refuse(const struct call *call, const char *option, const char *advice,
+                   struct error *error)
+{
+    struct text value;
+    return !call_option(call, option, &value) ||
+           FAIL_AT(error, value, "%s=%s does not go with PLOT %s; %s", option, show(value).text,
+                   show(call->operands[0]).text, advice);
+}
+
+static bool check_options(const struct call *call, const struct plot_order *order,
+                          struct error *error)
+{
+    const enum picture picture = order->picture;
+    const char *const for_timeline = "it is for PLOT timeline";
+    const char *const no_heights = "that has no heights";
+    const char *const for_figures = "it is for a figure, as in PLOT p99 over=time";
+    if (picture == PLOT_TIMELINE
+            ? !refuse(call, "scale", no_heights, error) || !refuse(call, "line", no_heights, error)
+            : !refuse(call, "since", for_timeline, error) ||
+                  !refuse(call, "until", for_timeline, error))
+        return false;
+    if (picture == PLOT_FIGURES && order->over != OVER_TIME && order->figures.count > 1)
+        return FAIL_AT(error, call->operands[0], "several figures go only with over=time");
+    if (picture == PLOT_FIGURES)
+        return order->over == OVER_TIME || refuse(call, "window", "write over=time", error);
+    if (!refuse(call, "window", for_figures, error))
+        return false;
+    if (picture == PLOT_TIMES)
+        return order->over != OVER_TIME || refuse(call, "over", for_figures, error);
+    return order->over != OVER_ROWS ||
+           refuse(call, "over", "it is for PLOT times, or a figure", error);
+}
+
+static bool read_order(struct shell *shell, const struct call *call, struct plot_order *order,
+                       struct error *error)
+{
+    struct text value;
+    size_t over = call_option(call, "window", &value) ? OVER_TIME : OVER_USUAL;
+    size_t scale = 0;
+    if ((call_option(call, "over", &value) && !keyword_parse(value, "axis", overs, &over, error)) ||
+        (call_option(call, "scale", &value) &&
+         !keyword_parse(value, "scale", scales, &scale, error)))
+        return false;
+    order->over = (enum over)over;
+    order->logarithmic = scale > 0;
+    call_option(call, "line", &order->line);
+    order->line_label = show(order->line);
+    if (call_option(call, "title", &value))
+        snprintf(order->title, sizeof order->title, "%s", show(value).text);
+    return read_subject(call->operands[0], order, error) && check_options(call, order, error) &&
+           plot_read_window(call, &order->window, error) &&
+           destination_of(shell, call, true, &order->destination, error);
+}
+
+/* Whether the last COMPARE was of this scenario, and of all of it. */
+enum freshness { COMPARED_NEVER, COMPARED_EARLIER, COMPARED_AS_IT_IS };
+
+static enum freshness freshness_of(const struct shell *shell, const struct replay *scenario)
+{
+    const struct scenario_print *then = &shell->comparison.print;
+    if (!shell->comparison.rows)
+        return COMPARED_NEVER;
+    const struct scenario_print now = scenario_print_of(scenario->entries, shell->journal.scenario);
+    return now.position != then->position || now.start != then->start ? COMPARED_NEVER
+           : now.all != then->all                                     ? COMPARED_EARLIER
+                                                                      : COMPARED_AS_IT_IS;
+}
+
+static bool make_figures(struct shell *shell, const struct plot_order *order, struct plot *plot,
+                         struct error *error)
+{
+    struct replay scenario;
+    if (order->over != OVER_TIME)
+        return compare_check_current(shell, error) &&
+               plot_figure(plot, &shell->comparison, order->figures.ids[0], error);
+    if (!shell_scenario(shell, &scenario, error))
+        return false;
+    const enum freshness freshness = freshness_of(shell, &scenario);
+    const bool by_rows = freshness == COMPARED_AS_IT_IS && shell->comparison.sweep.key_count > 0;
+    if (!plot_over_time(plot, shell_core(shell), &scenario, by_rows ? &shell->comparison : NULL,
+                        &order->figures, order->window, error))
+        return false;
+    if (freshness == COMPARED_EARLIER)
+        console_note(&shell->console,
+                     "the scenario has changed since the COMPARE, so this draws it "
+                     "alone; COMPARE again for a line a row");
+    return true;
+}
+
+static bool make_plot(struct shell *shell, const struct plot_order *order, struct plot *plot,
+                      struct error *error)
 {
     const struct core *core = shell_core(shell);
+    const enum picture picture = order->picture;
     struct replay scenario;
-    struct error not_a_figure;
-    size_t picture = PLOT_LOAD;
-    enum figure_id figure = FIGURE_SERVERS;
-    if (!keyword_parse(what, "picture", pictures, &picture, error)) {
-        if (figure_parse(what, &figure, &not_a_figure))
-            return compare_check_current(shell, error) &&
-                   plot_figure(plot, &shell->comparison, figure, error);
-        error_append(error, " (after COMPARE, any figure of STATS too)");
-        return false;
-    }
+    if (picture == PLOT_FIGURES)
+        return make_figures(shell, order, plot, error);
     if (picture == PLOT_LOAD || picture == PLOT_ACTIVE)
         return shell_scenario(shell, &scenario, error) &&
                (picture == PLOT_LOAD ? plot_load : plot_active)(plot, core, &scenario, error);
+    if (order->over == OVER_ROWS)
+        return shell_scenario(shell, &scenario, error) &&
+               (freshness_of(shell, &scenario) == COMPARED_AS_IT_IS ||
+                FAIL(error, "over=rows needs a COMPARE of the scenario as it is now, so COMPARE "
+                            "first, as in COMPARE policy=random,least-conn")) &&
+               plot_times_over_rows(plot, &scenario, &shell->comparison, error);
     struct error unrecorded; /* these two can do without the journal */
     const struct replay *past = shell_scenario(shell, &scenario, &unrecorded) ? &scenario : NULL;
     return picture == PLOT_SERVERS ? plot_servers(plot, core, past, error)
                                    : plot_times(plot, core, past, &shell->console.progress, error);
 }
 
-static bool send_plot(struct shell *shell, const struct destination *destination,
-                      const struct plot *plot, struct error *error)
+/* The line is read in the unit of what is drawn; among times it is a time, and stands upright. */
+static bool add_line(const struct plot_order *order, struct plot *plot, struct error *error)
+{
+    const enum chart_unit unit = order->picture == PLOT_TIMES ? CHART_SECONDS : plot->chart.y.unit;
+    const enum cell_kind kind = unit == CHART_SECONDS ? CELL_SECONDS
+                                : unit == CHART_SHARE ? CELL_SHARE
+                                                      : CELL_REAL;
+    double value = 0;
+    if (order->line.length == 0)
+        return true;
+    if (!figure_parse_value(kind, order->line, &value, error))
+        return false;
+    if (order->picture == PLOT_TIMES)
+        return plot_mark_time(plot, value, order->line_label.text, error);
+    plot->chart.level = (struct chart_level){value, order->line_label.text};
+    return true;
+}
+
+static bool is_picture(const struct destination *destination)
+{
+    return destination->svg || destination_is_text(destination);
+}
+
+static bool send_chart(struct shell *shell, const struct plot_order *order, struct chart chart,
+                       struct error *error)
 {
     struct buffer picture = {0};
+    chart.title = order->title[0] ? order->title : chart.title;
+    if (order->destination.svg) {
+        chart_draw_svg(&chart, &picture);
+        return files_write(shell, &order->destination.path, &picture, error);
+    }
+    chart_draw_terminal(&chart, &shell->console.style, &picture);
+    return console_print(&shell->console, &picture, error);
+}
+
+static bool send_plot(struct shell *shell, const struct plot_order *order, const struct plot *plot,
+                      struct error *error)
+{
     struct report report = {0};
-    if (destination->svg) {
-        chart_draw_svg(&plot->chart, &picture);
-        return files_write(shell, &destination->path, &picture, error);
+    if (!is_picture(&order->destination)) {
+        plot_tabulate(plot, &report.table);
+        return report_send(shell, &order->destination, &report, error);
     }
-    if (destination_is_text(destination)) {
-        chart_draw_terminal(&plot->chart, &shell->console.style, &picture);
-        return console_print(&shell->console, &picture, error);
-    }
-    plot_tabulate(plot, &report.table);
+    if (!send_chart(shell, order, plot->chart, error))
+        return false;
+    if (plot->more_faults)
+        console_note(&shell->console, "only the first %zu faults are shaded",
+                     plot->chart.band_count);
+    return true;
+}
+
+static bool send_timeline(struct shell *shell, const struct plot_order *order,
+                          struct blackboard *board, struct error *error)
+{
+    const struct core *core = shell_core(shell);
+    const struct destination *destination = &order->destination;
+    struct report report = {0};
+    if (is_picture(destination))
+        return blackboard_draw(board, core, destination->svg ? NULL : &shell->console.style,
+                               error) &&
+               send_chart(shell, order, board->chart, error);
+    blackboard_tabulate(board, core, &report.table);
     return report_send(shell, destination, &report, error);
+}
+
+static bool plot_timeline(struct shell *shell, const struct call *call,
+                          const struct plot_order *order, struct error *error)
+{
+    struct period period = {-1, FOREVER};
+    struct text until;
+    struct replay scenario;
+    struct blackboard board = {0};
+    if (!call_option_time(call, "since", &period.since, error) ||
+        !call_option_time(call, "until", &period.until, error))
+        return false;
+    if (call_option(call, "until", &until) && period.until <= GREATER(period.since, 0))
+        return FAIL_AT(error, until, "until= must be later than %s",
+                       period.since < 0 ? "0" : "since=");
+    const bool sent = shell_scenario(shell, &scenario, error) &&
+                      blackboard_record(&board, shell_core(shell), &scenario, period, error) &&
+                      send_timeline(shell, order, &board, error);
+    if (sent && board.drawn < board.stays.total)
+        console_note(&shell->console,
+                     "these are the first %" PRIu32 " of %" PRIu64
+                     " requests; since= and until= choose another part",
+                     board.drawn, board.stays.total);
+    if (sent && board.stays.cut_short)
+        console_note(
+            &shell->console,
+            "this ends at %s, with the limit of %d tries and waits; since= goes on from there",
+            micros_text(board.stays.period.until).text, STAYS_MAX);
+    if (sent && board.chart.lanes && board.lanes.range.high > micros_to_seconds(board.stays.now))
+        proviso_of_schedule(shell, "PLOT", 0);
+    blackboard_free(&board);
+    return sent;
 }
 
 static bool run_plot(struct shell *shell, const struct call *call, struct error *error)
 {
-    struct destination destination;
-    struct plot plot = {0};
-    const bool sent = destination_of(shell, call, true, &destination, error) &&
-                      make_plot(shell, call->operands[0], &plot, error) &&
-                      send_plot(shell, &destination, &plot, error);
+    struct plot_order order = {0};
+    if (!read_order(shell, call, &order, error))
+        return false;
+    if (order.picture == PLOT_TIMELINE)
+        return plot_timeline(shell, call, &order, error);
+    struct plot plot = {.chart.logarithmic = order.logarithmic};
+    const bool sent = make_plot(shell, &order, &plot, error) && add_line(&order, &plot, error) &&
+                      send_plot(shell, &order, &plot, error);
     plot_free(&plot);
     return sent;
 }
@@ -64,140 +298,30 @@ static bool run_plot(struct shell *shell, const struct call *call, struct error 
 const struct command plot_command = {
     .name = NAME("PLOT"),
     .group = GROUP_LOOK,
-    .usage = "load|active|servers|times|figure [to=file.svg]",
+    .usage = "timeline|load|active|servers|times|figure [option=value...]",
     .summary = "draw a picture",
-    .help = "Draws each server's load over time (of more than 8: the highest, mean and lowest), "
-            "the active connections, the servers now as bars, or the distribution of times. Time "
-            "starts at the last STATS clear. After COMPARE, a figure such as p99 is drawn against "
-            "the swept key. to=FILE.svg writes a figure for a slide, and .csv or .json its points.",
-    .example = "TRAFFIC for=10m rate=5 duration=exp(30s)\nPLOT load\nPLOT times to=times.svg",
+    .help =
+        "timeline has a lane for each server and a bar for each request; since= and until= "
+        "choose a part. The others draw each server's load over time (of more than 8: the "
+        "highest, mean and lowest), the active connections, the servers now as bars, or the "
+        "distribution of times. Time starts at the last STATS clear. With over=time, figures "
+        "such as goodput,tries are drawn for each window= of time, counts as so many a second. "
+        "After COMPARE, that has a line for each row, as has times over=rows; a figure alone is "
+        "drawn against the swept key. title=, scale=log and line=value dress a picture. "
+        "to=FILE.svg writes a figure for a slide, and .csv or .json its points.",
+    .example = "TRAFFIC for=10m rate=5 duration=exp(30s)\nPLOT load\nPLOT p99 over=time line=2m\n"
+               "PLOT times to=times.svg",
     .required = 1,
+    .options = (const struct command_option[]){{"over", COMPLETE_KEYWORD, overs},
+                                               {.name = "window"},
+                                               {.name = "since"},
+                                               {.name = "until"},
+                                               {.name = "title"},
+                                               {"scale", COMPLETE_KEYWORD, scales},
+                                               {.name = "line"},
+                                               {0}},
     .writes = true,
     .completes = {COMPLETE_FIGURE},
     .keywords = pictures,
     .run = run_plot,
-};
-
-enum { FRAMES_A_SECOND = 20, MOST_FRAMES = 2000 };
-
-static void tabulate_frame(struct table *table, const struct core *core,
-                           const struct sample *sample, uint32_t rows, uint32_t highest)
-{
-    table_column(table, "server", COLUMN_PLAIN);
-    table_column(table, "load", COLUMN_PLAIN);
-    table_column(table, "", COLUMN_TEXT_ONLY);
-    table_column(table, "state", COLUMN_REMARK);
-    for (server_id server = 0; server < rows; server++) {
-        const bool exists = server < sample->servers;
-        const uint8_t state = sample->states[server];
-        table_add(table, cell_int(core_number(core, server)));
-        table_add(table, exists ? cell_int(sample->loads[server]) : cell_null("-"));
-        table_add(table,
-                  cell_coloured(cell_number(CELL_BAR, (double)sample->loads[server] / highest),
-                                state == SERVER_UP ? COLOUR_GREEN : COLOUR_DIM));
-        table_add(table, cell_coloured(cell_string(state == SERVER_DOWN       ? "down"
-                                                   : state == SERVER_DRAINING ? "draining"
-                                                                              : ""),
-                                       COLOUR_YELLOW));
-    }
-}
-
-static void write_frame_heading(struct buffer *out, const struct timeline *timeline,
-                                const struct sample *sample, uint32_t rows)
-{
-    buffer_format(out, "%s %s, %" PRIu32 " active", timeline->timed ? "clock" : "request",
-                  timeline->timed ? seconds_rounded_text(sample->x).text
-                                  : real_text(sample->x).text,
-                  sample->active);
-    if (sample->servers > rows)
-        buffer_format(out, "; first %" PRIu32 " of %" PRIu32 " servers", rows, sample->servers);
-    buffer_add_char(out, '\n');
-}
-
-/* Each frame is drawn over the last: up by its lines, and each line erased to its end. */
-static void write_frame(struct buffer *out, struct text frame, uint32_t lines_above)
-{
-    if (lines_above > 0)
-        buffer_format(out, "\r\033[%" PRIu32 "A", lines_above);
-    for (struct text line; frame.length > 0;) {
-        text_cut(frame, '\n', &line, &frame);
-        buffer_format(out, "%.*s\033[K\n", TEXT_ARGS(line));
-    }
-}
-
-/* What a full bar stands for. */
-static uint32_t highest_load(const struct timeline *timeline)
-{
-    const struct track *track = &timeline->tracks[TRACK_HIGHEST];
-    double highest = 1;
-    for (size_t i = 0; i < track->count; i++)
-        highest = fmax(highest, track->points[i].y);
-    return (uint32_t)highest;
-}
-
-static bool play(struct shell *shell, const struct timeline *timeline, micros length,
-                 struct error *error)
-{
-    struct console *console = &shell->console;
-    const uint32_t rows =
-        LESSER(LESSER(core_servers(shell_core(shell)), (uint32_t)TIMELINE_SERVERS),
-               console->style.rows - 4);
-    const bool moves = console->style.can_move && console->format == FORMAT_TEXT;
-    const micros pause = length / (micros)timeline->count;
-    const uint32_t highest = highest_load(timeline);
-    for (size_t i = moves ? 0 : timeline->count - 1; i < timeline->count && !console_interrupted;
-         i++) {
-        struct report frame = {0};
-        struct buffer screen = {0};
-        write_frame_heading(&frame.before, timeline, &timeline->samples[i], rows);
-        tabulate_frame(&frame.table, shell_core(shell), &timeline->samples[i], rows, highest);
-        if (!moves)
-            return report_send(shell, &(struct destination){.format = console->format}, &frame,
-                               error);
-        table_write_text(&frame.table, &console->style, &frame.before);
-        screen.failed = frame.before.failed;
-        write_frame(&screen, buffer_text(&frame.before), i > 0 ? rows + 2 : 0);
-        report_free(&frame);
-        if (!console_print(console, &screen, error))
-            return false;
-        output_flush(&console->out);
-        if (i + 1 < timeline->count)
-            nanosleep(&(struct timespec){(time_t)(pause / SECOND), (long)(pause % SECOND * 1000)},
-                      NULL);
-    }
-    if (!console_interrupted || shell->source->kind != SOURCE_PROMPT)
-        return true;
-    /* At the prompt, Ctrl-C is just the way to stop watching. This wipes its echo. */
-    struct buffer wipe = {0};
-    console_interrupted = false;
-    buffer_add_string(&wipe, moves ? "\r\033[K" : "");
-    return console_print(console, &wipe, error);
-}
-
-static bool run_play(struct shell *shell, const struct call *call, struct error *error)
-{
-    micros length = 10 * SECOND;
-    struct replay scenario;
-    struct timeline timeline = {0};
-    if (!call_option_time(call, "for", &length, error) || !shell_scenario(shell, &scenario, error))
-        return false;
-    const micros frames = LESSER(length / (SECOND / FRAMES_A_SECOND) + 1, MOST_FRAMES);
-    const bool played =
-        timeline_record(&timeline, shell_core(shell), &scenario, (uint32_t)frames, error) &&
-        play(shell, &timeline, length, error);
-    timeline_free(&timeline);
-    return played;
-}
-
-const struct command play_command = {
-    .name = NAME("PLAY"),
-    .group = GROUP_LOOK,
-    .usage = "[for=time]",
-    .summary = "watch the scenario as moving bars",
-    .help =
-        "Replays the scenario as load bars that move in place, in 10 seconds or as long as for= "
-        "says, until its end or Ctrl-C. Where the output is no terminal it prints the last frame.",
-    .example = "TRAFFIC for=10m rate=5 duration=exp(30s)\nPLAY for=3s",
-    .options = (const struct command_option[]){{.name = "for"}, {0}},
-    .run = run_play,
 };

@@ -1,9 +1,12 @@
 /* STATS and KEYS. */
+#include "base/escape.h"
 #include "shell/apply.h"
+#include "shell/commands/plot.h"
 #include "shell/files.h"
 #include "study/keys.h"
 #include "study/steadiness.h"
 #include "study/theory.h"
+#include "study/windows.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -141,6 +144,83 @@ static bool show_servers(struct shell *shell, const struct destination *destinat
     return report_send(shell, destination, &report, error);
 }
 
+/* People get the figures that tell the story, as far as they fit. */
+static size_t choose_figures(const struct core *core, bool for_people, enum figure_id *ids)
+{
+    static const enum figure_id telling[] = {
+        FIGURE_REQUESTS, FIGURE_TRIES,      FIGURE_REJECTED, FIGURE_SUCCEEDED, FIGURE_FAILED,
+        FIGURE_ACTIVE,   FIGURE_PEAK_QUEUE, FIGURE_P50,      FIGURE_P99,       FIGURE_BUSY,
+        FIGURE_EVICTED,  FIGURE_WASTED,     FIGURE_PEAK_LOAD};
+    const struct figures totals = figures_of_counts(core);
+    size_t count = 0;
+    for (enum figure_id id = 0; !for_people && id < 2 * FIGURE_COUNT; id++)
+        if (figure_is(id % FIGURE_COUNT, FIGURE_IS_LATE) == (id >= FIGURE_COUNT))
+            ids[count++] = id % FIGURE_COUNT;
+    for (size_t i = 0; for_people && i < COUNT_OF(telling); i++) {
+        const enum figure_id id = telling[i];
+        if (id == FIGURE_REJECTED ? totals.values[id] > 0 && !core_uses_path(core)
+                                  : id == FIGURE_SUCCEEDED || figure_is_in_play(core, &totals, id))
+            ids[count++] = id;
+    }
+    return count;
+}
+
+static void tabulate_windows(struct table *table, const struct windows *windows,
+                             const enum figure_id *ids, size_t count, bool for_people)
+{
+    table_column(table, "time", COLUMN_PLAIN);
+    for (size_t i = 0; i < count; i++)
+        table_column(table, figure_table[ids[i]].name, COLUMN_PLAIN);
+    for (const struct window *window = windows->each; window < windows->each + windows->count;
+         window++) {
+        char seconds[sizeof(struct numeral) + 1]; /* one unit for all rows */
+        snprintf(seconds, sizeof seconds, "%ss", micros_seconds_text(window->start).text);
+        table_add(table, for_people ? cell_string(seconds) : cell_time(window->start));
+        for (size_t i = 0; i < count; i++)
+            table_add(table, figure_cell(ids[i], window->figures.values[ids[i]]));
+    }
+}
+
+static bool send_windows(struct shell *shell, const struct destination *destination,
+                         const struct windows *windows, struct error *error)
+{
+    enum { FEWEST_FIGURES = 3 };
+    const struct style *style = &shell->console.style;
+    const bool for_people = destination_is_text(destination);
+    struct report report = {0};
+    enum figure_id ids[FIGURE_COUNT];
+    for (size_t count = choose_figures(shell_core(shell), for_people, ids);; count--) {
+        tabulate_windows(&report.table, windows, ids, count, for_people);
+        if (!for_people || count <= FEWEST_FIGURES ||
+            table_text_width(&report.table, style) < style->columns || report.table.failed)
+            break;
+        table_free(&report.table);
+    }
+    if (!report_send(shell, destination, &report, error))
+        return false;
+    if (for_people && style->terminal)
+        console_note(&shell->console, "to=FILE.csv has every figure; PLOT p99 over=time draws one");
+    return true;
+}
+
+static bool show_windows(struct shell *shell, const struct call *call, struct error *error)
+{
+    const struct core *core = shell_core(shell);
+    struct destination destination;
+    struct replay scenario;
+    struct windows windows = {0};
+    micros width = 0;
+    const bool shown =
+        plot_read_window(call, &width, error) &&
+        windows_check(core_now(core) - core_tally(core)->since, width, core_servers(core), error) &&
+        destination_of(shell, call, false, &destination, error) &&
+        shell_scenario(shell, &scenario, error) &&
+        windows_record(&windows, &scenario, width, error) &&
+        send_windows(shell, &destination, &windows, error);
+    windows_free(&windows);
+    return shown;
+}
+
 enum { STATS_SERVERS, STATS_CLEAR, STATS_FIGURES };
 static const char *const stats_keywords[] = {"servers", "clear", NULL};
 
@@ -150,6 +230,12 @@ static bool run_stats(struct shell *shell, const struct call *call, struct error
     struct destination destination;
     if (call->count > 0 && !keyword_parse(call->operands[0], "word", stats_keywords, &what, error))
         return false;
+    struct text width;
+    if (call_option(call, "window", &width))
+        return what == STATS_FIGURES
+                   ? show_windows(shell, call, error)
+                   : FAIL_AT(error, width, "STATS %s has no windows; write STATS window=%s",
+                             stats_keywords[what], show(width).text);
     if (what == STATS_CLEAR)
         return call->option_count == 0
                    ? apply_entry(shell, &(struct entry){.kind = ENTRY_CLEAR}, error)
@@ -161,17 +247,19 @@ static bool run_stats(struct shell *shell, const struct call *call, struct error
 const struct command stats_command = {
     .name = NAME("STATS"),
     .group = GROUP_LOOK,
-    .usage = "[servers|clear]",
+    .usage = "[servers|clear] [window=time]",
     .summary = "show the figures",
     .help = "Shows the scenario's figures, with the exact value beside any that queueing theory "
             "solves. Times count the work in flight as if it ran to its end. STATS servers has a "
-            "row a server. STATS clear starts the counts afresh, which ends a warm-up. HELP "
+            "row a server, and STATS window=10s one for each ten seconds. STATS clear starts the "
+            "counts afresh, which ends a warm-up. HELP "
             "figures says what each is.",
     .example = "SERVERS 10 1\nTRAFFIC 10000 rate=8 duration=exp(1)\nSTATS",
     .optional = 1,
     .writes = true,
     .completes = {COMPLETE_KEYWORD},
     .keywords = stats_keywords,
+    .options = (const struct command_option[]){{.name = "window"}, {0}},
     .run = run_stats,
 };
 

@@ -26,6 +26,7 @@ struct sample {
     struct chart_series series[CHART_MAX_SERIES];
     struct chart_point points[MOST_POINTS];
     struct chart_mark marks[MOST_POINTS];
+    struct chart_band bands[MOST_POINTS];
     const char *categories[MOST_POINTS];
 };
 
@@ -53,7 +54,8 @@ static void fill(struct sample *sample, enum form form, enum values values, size
     const struct chart_axis axis = {text, (enum chart_unit)(variant % 4)};
     for (size_t i = 0; i < count; i++) {
         sample->points[i] = point_of(values, i);
-        sample->marks[i] = (struct chart_mark){sample->points[i].x, text};
+        sample->marks[i] = (struct chart_mark){.x = sample->points[i].x, .label = text};
+        sample->bands[i] = (struct chart_band){sample->points[i].x, sample->points[i].x + 2, text};
         sample->categories[i] = text;
     }
     for (size_t s = 0; s < CHART_MAX_SERIES; s++)
@@ -66,6 +68,12 @@ static void fill(struct sample *sample, enum form form, enum values values, size
         .y = axis,
         .series = sample->series,
         .series_count = form == HISTOGRAM ? 1 : series_counts[variant % COUNT_OF(series_counts)],
+        .logarithmic = variant % 7 < 2,
+        .level = {point_of(values, 0).y, variant % 7 % 3 == 0 ? text : NULL},
+        .bands = sample->bands,
+        .band_count = form == STEPS && variant % 2 ? count : 0,
+        .means = form == STEPS && variant % 4 == 1 ? sample->series : NULL,
+        .apart = form == STEPS && variant % 4 == 2,
         .steps = form == STEPS,
         .marks = sample->marks,
         .mark_count = form == STEPS ? count : 0,

@@ -79,7 +79,25 @@ TEST(chart_label, an_axis_keeps_its_unit)
 
 TEST(chart_label, marks_are_named_by_kind)
 {
-    const struct chart_mark marks[] = {{0, "DOWN 1"}, {1, "UP 1"}, {2, "DOWN 2"}, {3, NULL}};
+    const struct chart_mark marks[] = {{.x = 0, .label = "DOWN 1"},
+                                       {.x = 1, .label = "UP 1"},
+                                       {.x = 2, .label = "DOWN 2"},
+                                       {.x = 3, .label = NULL}};
     const struct chart chart = {.marks = marks, .mark_count = COUNT_OF(marks)};
     CHECK_STRING(label_marks(&chart).shown.text, "4 events: DOWN, UP");
+}
+
+TEST(chart_scale, a_logarithmic_axis_runs_between_powers_of_ten)
+{
+    const struct chart_point points[] = {{0, 0, 0}, {1, 0.01, 0}, {2, 400, 0}};
+    const struct chart_series series = {NULL, points, COUNT_OF(points)};
+    const struct chart chart = {
+        .series = &series, .series_count = 1, .y.unit = CHART_SECONDS, .logarithmic = true};
+    const struct scale scale = scale_of_y(&chart, 3);
+    CHECK_STRING(scale.unit_name, "s");
+    CHECK_INT(scale.tick_count, 4);
+    CHECK_STRING(scale_tick_text(&scale, 0).text, "0.001");
+    CHECK_STRING(scale_tick_text(&scale, 3).text, "1000");
+    CHECK_INT(lround(100 * scale_share(&scale, 1)), 50);
+    CHECK_INT(lround(100 * scale_share(&scale, 0)), 0);
 }

@@ -85,7 +85,7 @@ TEST(chart_svg, every_mark_shows_and_some_are_labelled)
 {
     struct chart_mark marks[200];
     for (size_t i = 0; i < COUNT_OF(marks); i++)
-        marks[i] = (struct chart_mark){(double)i, "DOWN 3"};
+        marks[i] = (struct chart_mark){.x = (double)i, .label = "DOWN 3"};
     const struct chart_point points[] = {{0, 1, 0}, {200, 1, 0}};
     const struct chart_series series = {NULL, points, 2};
     const struct chart chart = {

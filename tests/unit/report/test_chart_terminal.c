@@ -85,7 +85,8 @@ TEST(chart_terminal, many_step_lines_get_a_strip_each)
 
 TEST(chart_terminal, marks_without_room_for_a_label_still_show)
 {
-    const struct chart_mark marks[] = {{1, "DOWN 0"}, {1.25, "UP 0"}, {3, "DOWN 1"}};
+    const struct chart_mark marks[] = {
+        {.x = 1, .label = "DOWN 0"}, {.x = 1.25, .label = "UP 0"}, {.x = 3, .label = "DOWN 1"}};
     struct chart chart = load_chart(1);
     chart.marks = marks;
     chart.mark_count = COUNT_OF(marks);

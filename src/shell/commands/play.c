@@ -1,0 +1,198 @@
+/* PLAY. */
+#include "shell/files.h"
+#include "study/story.h"
+#include "study/timeline.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <time.h>
+
+enum { FRAMES_A_SECOND = 20, MOST_FRAMES = 2000 };
+
+/* What all the frames have in common. */
+struct stage {
+    const struct core *core;
+    uint32_t rows;    /* of servers */
+    uint32_t highest; /* what a full bar stands for */
+    bool has_queue;
+    bool has_failures;
+    bool for_people;
+};
+
+/* "draining, hung, believed down" */
+static struct cell state_cell(const struct sampled_server *server, struct buffer *spare)
+{
+    const char *const parts[] = {
+        server->state == SERVER_DOWN       ? "down"
+        : server->state == SERVER_DRAINING ? "draining"
+                                           : "",
+        story_fault_word((enum fault_kind)server->fault),
+        server->state == SERVER_DOWN ? ""
+        : server->believed_down      ? "believed down"
+        : server->ejected            ? "ejected"
+                                     : "",
+    };
+    buffer_clear(spare);
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        buffer_format(spare, "%s%s", spare->length > 0 && *parts[i] ? ", " : "", parts[i]);
+    return cell_coloured(cell_text(buffer_text(spare)), server->fault ? COLOUR_RED : COLOUR_YELLOW);
+}
+
+static struct cell bar_cell(uint32_t value, uint32_t most, enum colour colour)
+{
+    return cell_coloured(cell_number(CELL_BAR, (double)value / GREATER(most, 1U)), colour);
+}
+
+static void tabulate_frame(struct table *table, const struct stage *stage,
+                           const struct sample *sample)
+{
+    const bool failures_in_text = stage->has_failures && stage->for_people;
+    struct buffer spare = {0};
+    table_column(table, "server", COLUMN_PLAIN);
+    table_column(table, "load", COLUMN_PLAIN);
+    table_column(table, "", COLUMN_TEXT_ONLY);
+    if (failures_in_text)
+        table_column(table, "failed", COLUMN_PLAIN);
+    table_column(table, "state", failures_in_text ? COLUMN_ELASTIC : COLUMN_REMARK);
+    if (!stage->for_people) {
+        table_column(table, "failed", COLUMN_PLAIN);
+        table_column(table, "in_queue", COLUMN_PLAIN);
+    }
+    for (server_id server = 0; server < stage->rows; server++) {
+        const struct sampled_server *facts = &sample->of[server];
+        table_add(table, cell_int(core_number(stage->core, server)));
+        table_add(table, server < sample->servers ? cell_int(facts->load) : cell_null("-"));
+        table_add(table, bar_cell(facts->load, stage->highest,
+                                  facts->fault                ? COLOUR_RED
+                                  : facts->state == SERVER_UP ? COLOUR_GREEN
+                                                              : COLOUR_DIM));
+        if (failures_in_text)
+            table_add(table, cell_count(facts->failed));
+        table_add(table, state_cell(facts, &spare));
+        table->failed = table->failed || spare.failed;
+        if (!stage->for_people) {
+            table_add(table, cell_count(facts->failed));
+            table_add(table, cell_int(sample->queued));
+        }
+    }
+    buffer_free(&spare);
+    if (!stage->has_queue)
+        return;
+    table_add(table, cell_string("queue"));
+    table_add(table, cell_int(sample->queued));
+    table_add(table, bar_cell(sample->queued, core_tally(stage->core)->peak_queue, COLOUR_YELLOW));
+    if (failures_in_text)
+        table_add(table, cell_null(""));
+    table_add(table, cell_string(""));
+}
+
+static void write_frame_heading(struct buffer *out, const struct timeline *timeline,
+                                const struct sample *sample, const struct stage *stage)
+{
+    buffer_format(out, "%s %s, %" PRIu32 " active", timeline->timed ? "clock" : "request",
+                  timeline->timed ? seconds_rounded_text(sample->x).text
+                                  : real_text(sample->x).text,
+                  sample->active);
+    if (stage->has_queue)
+        buffer_format(out, ", %" PRIu32 " queued", sample->queued);
+    if (stage->has_failures)
+        buffer_format(out, ", %" PRIu64 " failed", sample->failed);
+    if (sample->servers > stage->rows)
+        buffer_format(out, "; first %" PRIu32 " of %" PRIu32 " servers", stage->rows,
+                      sample->servers);
+    buffer_add_char(out, '\n');
+}
+
+/* Each frame is drawn over the last: up by its lines, and each line erased to its end. */
+static void write_frame(struct buffer *out, struct text frame, uint32_t lines_above)
+{
+    if (lines_above > 0)
+        buffer_format(out, "\r\033[%" PRIu32 "A", lines_above);
+    for (struct text line; frame.length > 0;) {
+        text_cut(frame, '\n', &line, &frame);
+        buffer_format(out, "%.*s\033[K\n", TEXT_ARGS(line));
+    }
+}
+
+static uint32_t highest_load(const struct timeline *timeline)
+{
+    const struct track *track = &timeline->tracks[TRACK_HIGHEST];
+    double highest = 1;
+    for (size_t i = 0; i < track->count; i++)
+        highest = fmax(highest, track->points[i].y);
+    return (uint32_t)highest;
+}
+
+static bool play(struct shell *shell, const struct timeline *timeline, micros length,
+                 struct error *error)
+{
+    struct console *console = &shell->console;
+    const struct core *core = shell_core(shell);
+    const bool has_queue = console->format == FORMAT_TEXT && core_tally(core)->peak_queue > 0;
+    const struct stage stage = {.core = core,
+                                .rows =
+                                    LESSER(LESSER(core_servers(core), (uint32_t)TIMELINE_SERVERS),
+                                           console->style.rows - 4 - has_queue),
+                                .highest = highest_load(timeline),
+                                .has_queue = has_queue,
+                                .has_failures = core_uses_path(core),
+                                .for_people = console->format == FORMAT_TEXT};
+    const bool moves = console->style.can_move && console->format == FORMAT_TEXT;
+    const micros pause = length / (micros)timeline->count;
+    for (size_t i = moves ? 0 : timeline->count - 1; i < timeline->count && !console_interrupted;
+         i++) {
+        struct report frame = {0};
+        struct buffer screen = {0};
+        write_frame_heading(&frame.before, timeline, &timeline->samples[i], &stage);
+        tabulate_frame(&frame.table, &stage, &timeline->samples[i]);
+        if (!moves)
+            return report_send(shell, &(struct destination){.format = console->format}, &frame,
+                               error);
+        table_write_text(&frame.table, &console->style, &frame.before);
+        screen.failed = frame.before.failed;
+        write_frame(&screen, buffer_text(&frame.before), i > 0 ? stage.rows + has_queue + 2 : 0);
+        report_free(&frame);
+        if (!console_print(console, &screen, error))
+            return false;
+        output_flush(&console->out);
+        if (i + 1 < timeline->count)
+            nanosleep(&(struct timespec){(time_t)(pause / SECOND), (long)(pause % SECOND * 1000)},
+                      NULL);
+    }
+    if (!console_interrupted || shell->source->kind != SOURCE_PROMPT)
+        return true;
+    /* At the prompt, Ctrl-C is just the way to stop watching. This wipes its echo. */
+    struct buffer wipe = {0};
+    console_interrupted = false;
+    buffer_add_string(&wipe, moves ? "\r\033[K" : "");
+    return console_print(console, &wipe, error);
+}
+
+static bool run_play(struct shell *shell, const struct call *call, struct error *error)
+{
+    micros length = 10 * SECOND;
+    struct replay scenario;
+    struct timeline timeline = {0};
+    if (!call_option_time(call, "for", &length, error) || !shell_scenario(shell, &scenario, error))
+        return false;
+    const micros frames = LESSER(length / (SECOND / FRAMES_A_SECOND) + 1, MOST_FRAMES);
+    const bool played =
+        timeline_record(&timeline, shell_core(shell), &scenario, (uint32_t)frames, error) &&
+        play(shell, &timeline, length, error);
+    timeline_free(&timeline);
+    return played;
+}
+
+const struct command play_command = {
+    .name = NAME("PLAY"),
+    .group = GROUP_LOOK,
+    .usage = "[for=time]",
+    .summary = "watch the scenario as moving bars",
+    .help =
+        "Replays the scenario as load bars that move in place, in 10 seconds or as long as for= "
+        "says, until its end or Ctrl-C, with the queue, faults and failures where there are any. "
+        "Where the output is no terminal it prints the last frame.",
+    .example = "TRAFFIC for=10m rate=5 duration=exp(30s)\nPLAY for=3s",
+    .options = (const struct command_option[]){{.name = "for"}, {0}},
+    .run = run_play,
+};

@@ -1,0 +1,34 @@
+/* What the files that make plots share. */
+#ifndef LBSH_STUDY_PLOT_PARTS_H
+#define LBSH_STUDY_PLOT_PARTS_H
+
+#include "study/plot.h"
+
+/* Makes `series` series of `length` points each, and with `named` a category for each point. */
+bool plot_allocate(struct plot *plot, size_t series, size_t length, bool named,
+                   struct error *error);
+
+/* A text that the plot keeps: one for each series and category, and a few more. */
+PRINTF_LIKE(2) const char *plot_label(struct plot *plot, const char *format, ...);
+
+/* Sets the title, and the subtitle as it has been written. */
+bool plot_finish_titles(struct plot *plot, const char *title, struct error *error);
+
+enum chart_unit plot_unit_of(enum cell_kind kind);
+
+/* Names a series after a row's values, without that of the key numbered `skip`. */
+bool plot_name_row(struct buffer *out, const struct sweep *sweep, size_t row, size_t skip);
+
+/* A policy has the same colour in every plot. */
+uint8_t plot_hue_of(const struct policy *policy);
+
+/* That of the row's policy, where policies are compared; or else `otherwise`. */
+uint8_t plot_hue_of_row(const struct sweep *sweep, size_t row, size_t otherwise);
+
+/* Marks and shades what happened in each of `count` runs, up to `end`. A mark that only some runs
+ * have belongs to the first series of the first of them; each run has `stride` series. The plot
+ * points into the incidents. */
+bool plot_show_incidents(struct plot *plot, const struct incidents *const *runs, size_t count,
+                         size_t stride, double end, struct error *error);
+
+#endif
