@@ -81,6 +81,13 @@ static void offer_settings(struct completions *completions, bool of_shell, const
         offer(completions, shell_settings[id].name, suffix);
 }
 
+static void offer_settings_of_rules(struct completions *completions)
+{
+    for (size_t id = 0; id < SETTING_COUNT; id++)
+        if (setting_table[id].group == SETTINGS_OF_RULES)
+            offer(completions, setting_table[id].name, "=");
+}
+
 static void offer_keys(struct completions *completions, bool only_quantities)
 {
     for (size_t id = 0; only_quantities && id < SETTING_COUNT; id++) {
@@ -139,6 +146,10 @@ static void offer_kind(struct completions *completions, const struct core *core,
         break;
     case COMPLETE_SETTING:
     case COMPLETE_SWEEP:
+        if (keywords == rules_names) {
+            offer_settings_of_rules(completions);
+            break;
+        }
         offer_settings(completions, kind == COMPLETE_SETTING, "=");
         if (kind == COMPLETE_SWEEP)
             offer_keys(completions, false);

@@ -15,6 +15,7 @@ enum windowed figure_windowed(enum figure_id id)
     case FIGURE_TIMEOUTS:
     case FIGURE_TRIES:
     case FIGURE_QUEUED:
+    case FIGURE_PROBES:
     case FIGURE_EVICTED:
     case FIGURE_EVICTED_TWICE:
         return WINDOWED_COUNT;

@@ -144,6 +144,21 @@ class Bench:
               f"{own / times[0] / (simpy / times[1]):.0f} times SimPy; "
               f"{jobs[0].peak_kib() / MIB:.1f} MiB, and {jobs[1].peak_kib() / MIB:.1f} for ten times as many")
 
+    def lua(self) -> None:
+        policy = ("LUA function pick(self, pool) local a, b = pool:draw(), pool:draw() "
+                  "if pool:load(b) < pool:load(a) then return b, 'the lighter' end return a end")
+        traffic = "TRAFFIC 1000000 rate=90 duration=exp(1)"
+        own, built_in = self.race(
+            self.script("SERVERS 100", policy, "SET workers=1 policy=two.lua", traffic),
+            self.script("SERVERS 100", "SET workers=1 policy=two-choices", traffic))
+        print(f"two choices in Lua: {own / built_in:.1f} times the built-in's time")
+
+    def bursts(self) -> None:
+        live = ("SERVERS 100", "TRAFFIC 100000 rate=1000 duration=1h")
+        many, one = self.race(self.script(*live, *["TRAFFIC 100 rate=1000 duration=1h"] * 1000),
+                              self.script(*live, "TRAFFIC 100000 rate=1000 duration=1h"))
+        print(f"1,000 short lines of TRAFFIC over 100,000 connections: {many / one:.1f} times one long one")
+
     def replay(self) -> None:
         log = self.workload("haproxy-log", self.scale)
         own = self.script("SERVERS 30 10", f'REPLAY "{log}"')
@@ -162,8 +177,8 @@ class Bench:
 
 
 def main() -> None:
-    parts = ["shapes", "paths", "growth", "policies", "traffic", "replay", "instructions",
-             "startup"]
+    parts = ["shapes", "paths", "growth", "policies", "traffic", "lua", "bursts", "replay",
+             "instructions", "startup"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--lbsh", required=True)
     parser.add_argument("--work", required=True, help="a folder for the inputs and baselines")

@@ -126,7 +126,7 @@ class Advice(Case):
     def test_a_proxys_word_for_a_policy(self):
         self.fails("SET policy=leastconn", "least-conn or haproxy-leastconn?")
         self.fails("SET policy=least_conn", "least-conn or nginx-least-conn?")
-        self.fails("SET policy=roundrobin", "round-robin or nginx-round-robin?")
+        self.fails("SET policy=roundrobin", "round-robin or haproxy-roundrobin?")
 
     def test_an_option_is_no_misspelt_setting(self):
         for line in ("SET speed=2", "SET weight=2", "RULES dispatch\nSET name=a", "speed=2"):
@@ -134,14 +134,14 @@ class Advice(Case):
             self.assertNotIn("seed", result.err)
             self.ok(line.rpartition("\n")[0] + "\n" + result.err.split("as in ")[1])
         self.fails("SET rate=5", "option of TRAFFIC")
-        self.fails("ADD workers=2", "SET workers=")
+        self.fails("ADD sticky=off", "SET sticky=")
         self.fails("SET sed=2", "did you mean seed?")
         self.fails("SET default", "did you mean defaults?")
 
     def test_help_finds_other_words_for_a_thing(self):
         for word, part in (("policies", "haproxy-leastconn"), ("weight", "SERVER server"), ("weights", "SERVER"),
                            ("latency", "p99"), ("settings", "SET"), ("commands", "Set up"), ("skew", "TRAFFIC"),
-                           ("nginx", "nginx-least-conn"), ("queues", "workers"), ("defaults", "SET defaults")):
+                           ("nginx", "nginx-least-conn"), ("queues", "SET queue="), ("defaults", "SET defaults")):
             self.assertIn(part, self.ok(f"HELP {word}").out)
         self.fails("HELP conect", "did you mean CONNECT?")
         self.fails("HELP s", "no help")

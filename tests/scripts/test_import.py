@@ -127,10 +127,9 @@ class HAProxy(ImportCase):
             rows = self.report("IMPORT lb.cfg\nTRAFFIC 4 rate=1 duration=1\nSTATS servers\n")
             self.assertEqual([row["tries"] for row in rows], expected)
 
-    def test_the_advice_on_retries_gives_haproxys_failures(self):
-        self.assertIn("SET retries=0", self.read("backend app\n" + TWO).err)
-        stats = self.stats("IMPORT lb.cfg\nSET retries=0\nFAULT a crash\n"
-                           "TRAFFIC 100 rate=1 duration=1")
+    def test_without_redispatch_a_retry_meets_the_same_server(self):
+        self.assertIn("retry-elsewhere=never", self.read("backend app\n" + TWO).out)
+        stats = self.stats("IMPORT lb.cfg\nFAULT a crash\nTRAFFIC 100 rate=0.1 duration=1\nWAIT 1m")
         self.assertEqual(stats["failed"], 50)
 
     def test_broken_files(self):

@@ -1,9 +1,14 @@
 /* HELP. All that it says comes from the records of commands, settings, policies and figures. */
 #include "shell/commands/help.h"
 
+#include "core/lua/machine.h"
+#include "core/lua/script.h"
+#include "input/config/config.h"
 #include "shell/commands/settings.h"
 #include "shell/files.h"
 #include "study/journal.h"
+#include "study/stays.h"
+#include "study/windows.h"
 
 #include <stdio.h>
 
@@ -161,6 +166,12 @@ static void write_topic(struct page *page, size_t topic)
                       "  balancers  %d, and times servers %d\n  clients    %d\n  tries      %d at "
                       "once, with queues, faults or retries\n",
                       MAX_BALANCERS, MAX_BELIEFS, MAX_CLIENTS, MAX_LIVE_TRIES);
+        buffer_format(&page->text,
+                      "  windows    %d\n  timeline   %d requests, %d bars\n"
+                      "  Lua        %d MiB of text, %d MiB of memory, %d steps a call\n"
+                      "  IMPORT     %d MiB with all that it includes\n",
+                      WINDOWS_MAX, STAYS_MAX_REQUESTS, STAYS_MAX, SCRIPT_MAX_BYTES >> 20,
+                      MACHINE_MAX_MIB, MACHINE_MAX_STEPS, CONFIG_MAX_BYTES >> 20);
     } else {
         paragraph(page,
                   "A line that starts with a number begins a problem, in a file, on a pipe or "

@@ -64,7 +64,7 @@ TEST(policy_hooks, finished_tells_of_each_try_that_ends_on_a_server_with_its_own
     core_free(core);
 }
 
-TEST(policy_hooks, finished_is_silent_on_an_eviction_and_on_the_loser_of_a_hedge)
+TEST(policy_hooks, an_evicted_try_and_the_loser_of_a_hedge_finish_badly)
 {
     struct error error;
     struct settings settings = rules_settings(RULES_RESTART);
@@ -76,7 +76,7 @@ TEST(policy_hooks, finished_is_silent_on_an_eviction_and_on_the_loser_of_a_hedge
     CHECK(change(core, POOL_SHUTDOWN, (struct fault){FAULT_OFF}));
     CHECK(core_advance(core, 10 * SECOND, NULL, &error));
     CHECK_INT(core_tally(core)->further_tries, 1);
-    CHECK_STRING(probe.log, "5s: 0 good after 4s; ");
+    CHECK_STRING(probe.log, "1s: 0 bad after 1s; 5s: 1 bad after 3s; 5s: 0 good after 4s; ");
     core_free(core);
 }
 

@@ -101,10 +101,14 @@ TEST(complete, only_live_ids_and_only_where_they_fit)
 TEST(complete, servers_by_number_and_name)
 {
     static const struct offer offers[] = {
-        {"SHUTDOWN ", "1 2 web "},  {"SHUTDOWN 1 ", ""},
-        {"EXPECT load w", "web "},  {"AT 5m DRAIN w", "web "},
-        {"AT 5m d", "drain down "}, {"SERVER web weight=2 ", "capacity= speed= name= "},
-        {"CONNECT,c2,", ""},        {"CONNECT,c2,bob,", "doc "},
+        {"SHUTDOWN ", "1 2 web "},
+        {"SHUTDOWN 1 ", ""},
+        {"EXPECT load w", "web "},
+        {"AT 5m DRAIN w", "web "},
+        {"AT 5m d", "drain down "},
+        {"SERVER web weight=2 ", "capacity= speed= workers= backup= name= "},
+        {"CONNECT,c2,", ""},
+        {"CONNECT,c2,bob,", "doc "},
     };
     check_offers("RULES jupyter\nSERVERS 2\nSERVER 2 name=web\nCONNECT,c1,ann,doc", offers,
                  COUNT_OF(offers));
