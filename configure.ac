@@ -46,6 +46,9 @@ AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#include <xxhash.h>
 LBSH_NEED([zlib.h], [crc32_z], [z], [zlib (zlib1g-dev)])
 LBSH_NEED([csv.h], [csv_parse], [csv], [libcsv (libcsv-dev)])
 LBSH_NEED([jansson.h], [json_loadb], [jansson], [Jansson (libjansson-dev)])
+LBSH_NEED([utf8proc.h], [utf8proc_iterate], [utf8proc], [utf8proc (libutf8proc-dev)])
+# It is part of the C library, except on macOS.
+AC_SEARCH_LIBS([iconv_open], [iconv])
 # Debian keeps each Lua under its version; others have one, which may be another version.
 AC_CHECK_HEADERS([lua5.4/lua.h], [lbsh_lua_header=lua5.4/lua.h],
                  [LBSH_NEED([lua.h], [], [], [Lua 5.4 (liblua5.4-dev)])

@@ -1,47 +1,20 @@
 #include "base/escape.h"
 
-#include <locale.h>
 #include <stdio.h>
-#include <wchar.h>
+#include <utf8proc.h>
 
 size_t utf8_decode(struct text text, uint32_t *character)
 {
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    const uint8_t lead = (uint8_t)text.bytes[0];
-    *character = lead;
-    if (lead < 0x80)
-        return 1;
-    const size_t length = lead >= 0xF8   ? 0
-                          : lead >= 0xF0 ? 4
-                          : lead >= 0xE0 ? 3
-                          : lead >= 0xC0 ? 2
-                                         : 0;
-    if (length == 0 || length > text.length)
-        return 0;
-    uint32_t value = lead & (0x7FU >> length);
-    for (size_t i = 1; i < length; i++) {
-        const uint8_t next = (uint8_t)text.bytes[i];
-        if ((next & 0xC0) != 0x80)
-            return 0;
-        value = value << 6 | (next & 0x3FU);
-    }
-    if (value < smallest[length] || value > 0x10FFFF || (value >= 0xD800 && value <= 0xDFFF))
-        return 0;
-    *character = value;
-    return length;
+    utf8proc_int32_t decoded = 0;
+    const utf8proc_ssize_t length = utf8proc_iterate((const utf8proc_uint8_t *)text.bytes,
+                                                     (utf8proc_ssize_t)text.length, &decoded);
+    *character = length > 0 ? (uint32_t)decoded : (uint8_t)text.bytes[0];
+    return length > 0 ? (size_t)length : 0;
 }
 
 size_t utf8_encode(uint32_t character, char *bytes)
 {
-    static const uint32_t lead[] = {0, 0, 0xC0, 0xE0, 0xF0};
-    const size_t length = character < 0x80      ? 1
-                          : character < 0x800   ? 2
-                          : character < 0x10000 ? 3
-                                                : 4;
-    for (size_t i = length - 1; i > 0; i--, character >>= 6)
-        bytes[i] = (char)(0x80 | (character & 0x3F));
-    bytes[0] = (char)(lead[length] | character);
-    return length;
+    return (size_t)utf8proc_encode_char((utf8proc_int32_t)character, (utf8proc_uint8_t *)bytes);
 }
 
 static bool is_harmless(uint32_t c)
@@ -87,21 +60,9 @@ struct shown show(struct text text)
     return shown;
 }
 
-/* wcwidth knows only ASCII in the C locale, which is what scripts and cron jobs often run in. */
 static size_t character_width(uint32_t character)
 {
-    static locale_t utf8;
-    if (character < 0x80)
-        return 1;
-    int width = wcwidth((wchar_t)character);
-    if (width < 0 && !utf8)
-        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-    if (width < 0 && utf8) {
-        const locale_t before = uselocale(utf8);
-        width = wcwidth((wchar_t)character);
-        uselocale(before);
-    }
-    return width < 0 ? 1 : (size_t)width;
+    return character < 0x80 ? 1 : (size_t)utf8proc_charwidth((utf8proc_int32_t)character);
 }
 
 /* Measures the text's start, up to `limit` columns; returns its bytes. */

@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/escape.h"
+
 int text_compare(struct text a, struct text b)
 {
     const size_t shared = a.length < b.length ? a.length : b.length;
@@ -47,19 +49,14 @@ size_t text_space_length(struct text text)
 {
     if (text.length == 0)
         return 0;
-    const uint8_t *byte = (const uint8_t *)text.bytes;
-    if (byte[0] < 0x80)
-        return byte[0] == ' ' || (byte[0] >= '\t' && byte[0] <= '\r');
-    if (text.length >= 2 && byte[0] == 0xC2 && byte[1] == 0xA0)
-        return 2;
-    if (text.length < 3)
-        return 0;
-    const uint32_t utf8 = (uint32_t)byte[0] << 16 | (uint32_t)byte[1] << 8 | byte[2];
-    const bool typographic = utf8 >= 0xE28080 && utf8 <= 0xE2808B; /* U+2000 to U+200B */
-    const bool narrow_no_break = utf8 == 0xE280AF;
-    const bool ideographic = utf8 == 0xE38080;
-    const bool byte_order_mark = utf8 == 0xEFBBBF;
-    return typographic || narrow_no_break || ideographic || byte_order_mark ? 3 : 0;
+    uint32_t c = (uint8_t)text.bytes[0];
+    if (c < 0x80)
+        return c == ' ' || (c >= '\t' && c <= '\r');
+    const size_t length = utf8_decode(text, &c);
+    const bool no_break = c == 0xA0 || c == 0x202F;
+    const bool typographic = (c >= 0x2000 && c <= 0x200B) || c == 0x3000;
+    const bool byte_order_mark = c == 0xFEFF;
+    return no_break || typographic || byte_order_mark ? length : 0;
 }
 
 struct text text_trim_start(struct text text)

@@ -2,10 +2,10 @@
  * to do hands the caller's buffer straight down, so plain text is never copied. */
 #include "input/decoder.h"
 
-#include "base/escape.h"
 #include "base/memory.h"
 
 #include <errno.h>
+#include <iconv.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -19,7 +19,7 @@ struct held {
 };
 
 enum packing { PACKING_UNKNOWN, PACKING_NONE, PACKING_GZIP };
-enum encoding { ENCODING_UNKNOWN, ENCODING_BYTES, ENCODING_UTF16_LITTLE, ENCODING_UTF16_BIG };
+enum encoding { ENCODING_UNKNOWN, ENCODING_BYTES, ENCODING_UTF16 };
 
 struct decoder {
     int descriptor;
@@ -30,6 +30,7 @@ struct decoder {
     enum encoding encoding;
     bool inside_member;
     z_stream zip;
+    iconv_t converter;
     struct held raw;
     struct held unzipped;
 };
@@ -99,8 +100,8 @@ static bool read_raw(struct decoder *decoder, char *out, size_t room, size_t *le
     return true;
 }
 
-/* gzread is of no use here: it waits for a full buffer, and takes a cut-off file for a whole one.
- */
+/* gzread drops without an error whatever follows a member and is not another, such as a member
+ * after padding or text that was appended. On a pipe it also waits until its buffer is full. */
 static bool read_gzip(struct decoder *decoder, char *out, size_t room, size_t *length,
                       struct error *error)
 {
@@ -152,64 +153,44 @@ static bool read_unzipped(struct decoder *decoder, char *out, size_t room, size_
     return *length > 0 || read_raw(decoder, out, room, length, error);
 }
 
-static uint32_t utf16_unit(const struct decoder *decoder, size_t index)
-{
-    const uint8_t *pair = (const uint8_t *)held_text(&decoder->unzipped).bytes + 2 * index;
-    const size_t high = decoder->encoding == ENCODING_UTF16_BIG ? 0 : 1;
-    return (uint32_t)pair[high] << 8 | pair[1 - high];
-}
-
-/* The bytes that the next character takes, as far as the held ones tell. */
-static size_t utf16_length(const struct decoder *decoder)
-{
-    return held_text(&decoder->unzipped).length >= 2 && (utf16_unit(decoder, 0) & 0xFC00) == 0xD800
-               ? 4
-               : 2;
-}
-
-/* iconv would do, but it loads its converters at run time, and small systems leave them out. */
 static bool read_utf16(struct decoder *decoder, char *out, size_t room, size_t *length,
                        struct error *error)
 {
     struct held *held = &decoder->unzipped;
-    *length = 0;
-    if (!hold(decoder, held, read_unzipped, 2, error) ||
-        !hold(decoder, held, read_unzipped, utf16_length(decoder), error))
-        return false;
-    while (*length + 4 <= room && held_text(held).length >= utf16_length(decoder)) {
-        uint32_t character = utf16_unit(decoder, 0);
-        if (utf16_length(decoder) == 4 && (utf16_unit(decoder, 1) & 0xFC00) == 0xDC00)
-            character = 0x10000 + ((character & 0x3FF) << 10 | (utf16_unit(decoder, 1) & 0x3FF));
-        else if ((character & 0xF800) == 0xD800)
-            break;
-        held->start += utf16_length(decoder);
-        *length += utf8_encode(character, out + *length);
+    for (size_t needed = 2;; needed += 2) { /* a character is one pair of bytes, or two */
+        if (!hold(decoder, held, read_unzipped, needed, error))
+            return false;
+        char *from = held->bytes + held->start;
+        char *to = out;
+        size_t left = held->end - held->start;
+        (void)iconv(decoder->converter, &from, &left, &to, &room);
+        held->start = held->end - left;
+        *length = (size_t)(to - out);
+        if (*length > 0 || left == 0)
+            return true;
+        if (needed > 2)
+            return FAIL(error, "the UTF-16 text is damaged or cut off; save it again as UTF-8");
     }
-    return *length > 0 || held->start == held->end ||
-           FAIL(error, "the UTF-16 text is damaged or cut off; save it again as UTF-8");
 }
 
 static bool detect_encoding(struct decoder *decoder, struct error *error)
 {
     static const struct {
         const char *bytes;
-        enum encoding encoding;
-    } marks[] = {{"\xef\xbb\xbf", ENCODING_BYTES},
-                 {"\xff\xfe", ENCODING_UTF16_LITTLE},
-                 {"\xfe\xff", ENCODING_UTF16_BIG}};
+        const char *encoding;
+    } marks[] = {
+        {"\xff\xfe", "UTF-16LE"}, {"\xfe\xff", "UTF-16BE"}, {"\xef\xbb\xbf", NULL}, {"", NULL}};
 
-    for (size_t i = 0; i < COUNT_OF(marks); i++) {
-        bool found = false;
-        if (!starts_with(decoder, &decoder->unzipped, read_unzipped, text_of(marks[i].bytes),
+    size_t next = 0;
+    for (bool found = false; !found; next++)
+        if (!starts_with(decoder, &decoder->unzipped, read_unzipped, text_of(marks[next].bytes),
                          &found, error))
             return false;
-        if (found) {
-            decoder->unzipped.start += strlen(marks[i].bytes);
-            decoder->encoding = marks[i].encoding;
-            return true;
-        }
-    }
-    decoder->encoding = ENCODING_BYTES;
+    const char *encoding = marks[next - 1].encoding;
+    if (encoding && (intptr_t)(decoder->converter = iconv_open("UTF-8", encoding)) == -1)
+        return FAIL(error, "this system cannot convert UTF-16; save the file as UTF-8");
+    decoder->unzipped.start += strlen(marks[next - 1].bytes);
+    decoder->encoding = encoding ? ENCODING_UTF16 : ENCODING_BYTES;
     return true;
 }
 
@@ -238,6 +219,8 @@ void decoder_free(struct decoder *decoder)
 {
     if (decoder && decoder->packing == PACKING_GZIP)
         inflateEnd(&decoder->zip);
+    if (decoder && decoder->encoding == ENCODING_UTF16)
+        iconv_close(decoder->converter);
     free(decoder);
 }
 
