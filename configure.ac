@@ -29,7 +29,9 @@ AC_SUBST([LBSH_CFLAGS])
 
 # LBSH_NEED(HEADER, FUNCTION, LIBRARY, PACKAGE, [OTHER-LIBRARIES])
 AC_DEFUN([LBSH_NEED], [
-  AC_CHECK_HEADER([$1], [], [AC_MSG_ERROR([$1 is missing; install $4])], [[#include <stdio.h>]])
+  AC_CHECK_HEADER([$1], [], [AC_MSG_ERROR([$1 is missing; install $4])],
+                  [[#include <stdio.h>
+                    #define PCRE2_CODE_UNIT_WIDTH 8]])
   m4_ifval([$2], [AC_SEARCH_LIBS([$2], [$3], [],
                                  [AC_MSG_ERROR([lib$3 with $2 is missing; install $4])], [$5])])])
 
@@ -45,7 +47,9 @@ AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#include <xxhash.h>
                    AC_MSG_ERROR([xxHash is too old; install 0.8.0 or later (libxxhash-dev)])])
 LBSH_NEED([zlib.h], [crc32_z], [z], [zlib (zlib1g-dev)])
 LBSH_NEED([csv.h], [csv_parse], [csv], [libcsv (libcsv-dev)])
-LBSH_NEED([jansson.h], [json_loadb], [jansson], [Jansson (libjansson-dev)])
+LBSH_NEED([json-c/json.h], [json_tokener_get_parse_end], [json-c],
+          [json-c 0.14 or later (libjson-c-dev)])
+LBSH_NEED([pcre2.h], [pcre2_compile_8], [pcre2-8], [PCRE2 (libpcre2-dev)])
 LBSH_NEED([utf8proc.h], [utf8proc_iterate], [utf8proc], [utf8proc (libutf8proc-dev)])
 # It is part of the C library, except on macOS.
 AC_SEARCH_LIBS([iconv_open], [iconv])

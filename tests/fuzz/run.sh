@@ -76,7 +76,7 @@ for target; do
     folder=$work/$name
     mkdir -p "$folder/corpus"
     compile -fsanitize=fuzzer "$fuzz/fuzz_$name.c" "@$work/objects.list" -o "$folder/fuzzer" \
-        -lreadline -lgsl -lgslcblas -lcsv -ljansson -lutf8proc -llua5.4 -lz -lm -pthread
+        -lreadline -lgsl -lgslcblas -lcsv -ljson-c -lpcre2-8 -lutf8proc -llua5.4 -lz -lm -pthread
     echo "fuzzing $name for $seconds seconds"
     if "$folder/fuzzer" -max_total_time="$seconds" -seed="$seed" -max_len=1024 -timeout=20 \
         -dict="$fuzz/words.dict" -artifact_prefix="$folder/" \

@@ -1,4 +1,5 @@
-#include "input/trace/account.h"
+/* Tells the user how a log was read, or why none of it could be. */
+#include "input/trace/reading.h"
 
 #include <inttypes.h>
 
@@ -11,10 +12,14 @@ static const struct {
     [SKIP_EMPTY] = {"empty", NULL},
     [SKIP_NOT_A_REQUEST] = {"not a request", NULL},
     [SKIP_TOTALS] = {"of totals", NULL},
-    [SKIP_NO_SERVER] = {"with no server (<NOSRV>)", NULL},
+    [SKIP_PARENT] = {"spanning other rows (a transaction, or a sample with parts)", NULL},
+    [SKIP_NO_SERVER] = {"with no server", NULL},
+    [SKIP_OWN_ANSWER] = {"answered by the proxy itself", NULL},
     [SKIP_BAD_REQUEST] = {"malformed (<BADREQ>)", NULL},
     [SKIP_OTHER_BACKEND] = {"for another backend", NULL},
     [SKIP_OTHER_STATUS] = {"with another status", NULL},
+    [SKIP_OTHER_VALUE] = {"with another value for where=", NULL},
+    [SKIP_OTHER_TIME] = {"outside since= and until=", NULL},
     [SKIP_UNFINISHED] = {"logged before the request ended (logasap)",
                          "remove 'option logasap' from HAProxy's configuration, or give durations "
                          "with assume=exp(200ms)"},
@@ -49,9 +54,10 @@ static void list_skipped(struct buffer *out, const struct reading *reading)
         const struct skipped *skipped = &reading->skipped[reason];
         if (skipped->count == 0)
             continue;
-        buffer_format(out, "%s%" PRIu64 " %s, %sat line %" PRIu64, separator, skipped->count,
-                      reasons[reason].phrase, skipped->count > 1 ? "first " : "",
-                      skipped->first_line);
+        buffer_format(out, "%s%" PRIu64 " %s", separator, skipped->count, reasons[reason].phrase);
+        if (skipped->first_line > 0)
+            buffer_format(out, ", %sat line %" PRIu64, skipped->count > 1 ? "first " : "",
+                          skipped->first_line);
         if (skipped->first_value.text[0] != '\0')
             buffer_format(out, " ('%s')", skipped->first_value.text);
         separator = "; ";
@@ -113,14 +119,16 @@ static void write_notes(struct buffer *out, const struct reading *reading, const
     buffer_add(out, buffer_text(&reading->format_name));
     buffer_add_string(out, ": ");
     buffer_add(out, buffer_text(&reading->sources));
-    if (reading->assumed_count > 0)
-        buffer_format(out, ", %" PRIu64 " duration%s assumed to be %s", reading->assumed_count,
-                      PLURAL(reading->assumed_count), distribution_text(&reading->assumed).text);
+    const uint64_t assumed = LESSER(reading->assumed_count, count);
+    if (assumed > 0)
+        buffer_format(out, ", %" PRIu64 " duration%s assumed to be %s", assumed, PLURAL(assumed),
+                      distribution_text(&reading->assumed).text);
     buffer_format(out, "\n%zu request%s, span %s, peak concurrency %" PRIu64, count, PLURAL(count),
                   rounded(figures->span).text, figures->peak);
     if (reading->objects.count > 0)
-        buffer_format(out, ", %" PRIu32 " object%s", reading->objects.count,
-                      PLURAL(reading->objects.count));
+        buffer_format(out, ", %" PRIu32 " object%s%s", reading->objects.count,
+                      PLURAL(reading->objects.count),
+                      reading->skipped[SKIP_OTHER_TIME].count > 0 ? " in the whole log" : "");
     if (reading->objects.count > 0 && reading->without_object > 0)
         buffer_format(out, " (%" PRIu64 " request%s without one)", reading->without_object,
                       PLURAL(reading->without_object));
@@ -133,41 +141,53 @@ static void write_notes(struct buffer *out, const struct reading *reading, const
         list_skipped(out, reading);
     }
     buffer_add_char(out, '\n');
-    if (reading->failed > 0 && !many_failed(reading))
+    if (reading->failed > 0 && !many_failed(reading) && !reading->options->for_fit)
         tell_failed(out, reading);
+    if (reading->most_mean > 0)
+        buffer_format(out,
+                      "the servers' mean times differ, from %s to %s; REPLAY keeps each request's "
+                      "time wherever it goes, and FIT learns the servers' speeds\n",
+                      seconds_rounded_text(reading->least_mean).text,
+                      seconds_rounded_text(reading->most_mean).text);
 }
 
-static void warn(struct reading *reading, const struct request_figures *figures)
+static void warn(struct reading *reading, const struct request_figures *figures, bool short_year)
 {
     /* Swapping day and month, or day and year, opens a gap of at least this. */
     const micros suspect_gap = 27 * DAY;
     const struct trace_options *options = reading->options;
     const size_t count = reading->requests.count;
     const uint64_t lost = count_skipped(reading, SKIP_UNFINISHED);
-    if (reading->unserved > 0)
+    if (reading->unserved > 0 && !options->for_fit)
         reading_warn(reading,
                      "%" PRIu64 " of %" PRIu64
                      " requests reached no server; the figures leave such "
-                     "requests out, so the real load and drop rate were higher",
+                     "requests out, so the real load and drop rate were higher; FIT counts them",
                      reading->unserved, reading->unserved + lost + count);
-    if (many_failed(reading))
+    if (reading->waited * 100 > count && !options->for_fit)
+        reading_warn(reading,
+                     "%" PRIu64 " of %zu requests waited in the balancer's queue; REPLAY takes "
+                     "that wait for work, and FIT takes it off",
+                     reading->waited, count);
+    if (many_failed(reading) && !options->for_fit)
         tell_failed(&reading->warnings, reading);
     if (lost * 100 > count)
         reading_warn(reading,
                      "%" PRIu64 " of %" PRIu64 " requests could not be used, so the real load was "
                      "higher",
                      lost, lost + count);
-    if (count > 1 && reading->assumed_count < count && figures->longest > figures->last_end / 2)
+    if (count > 1 && reading->any_logged_duration && reading->skipped[SKIP_OTHER_TIME].count == 0 &&
+        figures->longest > figures->last_end / 2)
         reading_warn(reading,
                      "the longest request takes %s of the %s that the log spans; connections still "
                      "open at its end were never logged, so the real load may have been higher",
                      rounded(figures->longest).text, rounded(figures->last_end).text);
     if (figures->widest_gap >= suspect_gap)
-        reading_warn(reading,
-                     "no request starts for %" PRId64
-                     " days on end; look for a stray time, or give "
-                     "the times' spelling with time-format=",
-                     figures->widest_gap / DAY);
+        reading_warn(
+            reading, "no request starts for %" PRId64 " days on end; %s", figures->widest_gap / DAY,
+            short_year ? "the dates are ambiguous, as their years have two digits; if the year "
+                         "comes first, add time-format=ymd"
+                       : "look for a stray time, or give the times' spelling with time-format=");
     if (options->assume.length > 0 && reading->assumed_count == 0)
         reading_warn(reading, "assume= was not used, since the log has its own durations");
     if (options->object.length > 0 && reading->objects.count == 0)
@@ -176,10 +196,10 @@ static void warn(struct reading *reading, const struct request_figures *figures)
 }
 
 bool account_write(struct trace_account *account, struct reading *reading, const char *name,
-                   const struct request_figures *figures)
+                   const struct request_figures *figures, bool short_year)
 {
     write_notes(&account->notes, reading, name, figures);
-    warn(reading, figures);
+    warn(reading, figures, short_year);
     buffer_add(&account->warnings, buffer_text(&reading->warnings));
     return !account->notes.failed && !account->warnings.failed && !reading->format_name.failed &&
            !reading->sources.failed && !reading->warnings.failed;
@@ -196,7 +216,8 @@ static enum skip_reason main_reason(const struct reading *reading)
     return (enum skip_reason)best;
 }
 
-static void advise(struct buffer *out, const struct reading *reading, const char *duration_advice)
+static void advise(struct buffer *out, const struct reading *reading,
+                   const struct log_format *format)
 {
     const enum skip_reason reason = main_reason(reading);
     if (reason == SKIP_OTHER_BACKEND && reading->backends.count == 0) {
@@ -208,14 +229,19 @@ static void advise(struct buffer *out, const struct reading *reading, const char
         buffer_add_string(out, "; the log has no statuses, so leave out status=");
     } else if (reason == SKIP_OTHER_STATUS) {
         buffer_format(out, "; no request has status=%s", show(reading->options->status).text);
+    } else if (reason == SKIP_OTHER_TIME) {
+        buffer_format(out, "; its last request starts %s after its first",
+                      rounded(reading->whole_span).text);
     } else if (reason == SKIP_NO_DURATION) {
-        buffer_format(out, "; %s, or give durations with assume=exp(200ms)", duration_advice);
+        buffer_format(out, "; %s, or give durations with assume=exp(200ms)",
+                      format->for_durations ? format->for_durations
+                                            : "name another column with duration=");
     } else if (reasons[reason].advice) {
         buffer_format(out, "; %s", reasons[reason].advice);
     }
 }
 
-void account_explain_nothing(struct reading *reading, const char *duration_advice,
+void account_explain_nothing(struct reading *reading, const struct log_format *format,
                              struct error *error)
 {
     struct buffer why = {0};
@@ -223,7 +249,7 @@ void account_explain_nothing(struct reading *reading, const char *duration_advic
         list_skipped(&why, reading);
     else
         buffer_add_string(&why, "there is nothing below the header");
-    advise(&why, reading, duration_advice);
+    advise(&why, reading, format);
     if (why.failed || reading->format_name.failed)
         (void)FAIL_MEMORY(error);
     else

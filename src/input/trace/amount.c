@@ -127,6 +127,14 @@ static bool respell(struct text number, char decimal, char *out, struct text *pl
 enum amount_status amount_scan(struct text text, time_unit unit, enum decimal_mark *mark,
                                micros *value)
 {
+    micros whole = 0;
+    size_t digits = 0;
+    for (; digits < LESSER(text.length, 9) && is_digit(text.bytes[digits]); digits++)
+        whole = whole * 10 + (text.bytes[digits] - '0');
+    if (digits > 0 && digits == text.length && unit <= UNIT_SECOND) { /* most timers are so */
+        *value = whole * unit / UNIT_MICROSECOND;
+        return AMOUNT_READ;
+    }
     if (text.length == 0 || text.length > LONGEST_NUMBER)
         return AMOUNT_MALFORMED;
     const bool negative = !cursor_take(&text, '+') && cursor_take(&text, '-');
@@ -153,7 +161,8 @@ enum amount_status amount_scan(struct text text, time_unit unit, enum decimal_ma
     return AMOUNT_READ;
 }
 
-/* h:mm:ss, or m:ss.f. Without a fraction, 1:30 could be hours or minutes, and is refused. */
+/* h:mm:ss, d.hh:mm:ss, or m:ss.f. Without a fraction, 1:30 could be hours or minutes, and is
+ * refused. */
 static bool scan_stopwatch(struct text text, micros *value)
 {
     struct text first;
@@ -164,9 +173,13 @@ static bool scan_stopwatch(struct text text, micros *value)
     const struct text seconds = has_hours ? third : second;
     if (!has_hours && !text_contains(seconds, '.') && !text_contains(seconds, ','))
         return false;
-    const struct text parts[] = {has_hours ? first : TEXT("0"), has_hours ? second : first,
+    struct text days = TEXT("0");
+    if (has_hours && text_contains(first, '.'))
+        text_cut(first, '.', &days, &first);
+    const struct text parts[] = {days, has_hours ? first : TEXT("0"), has_hours ? second : first,
                                  seconds};
-    static const time_unit part_units[] = {3600 * UNIT_SECOND, 60 * UNIT_SECOND, UNIT_SECOND};
+    static const time_unit part_units[] = {UNIT_DAY, 3600 * UNIT_SECOND, 60 * UNIT_SECOND,
+                                           UNIT_SECOND};
     *value = 0;
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         enum decimal_mark mark = text_contains(parts[i], ',') ? MARK_COMMA : MARK_POINT;
@@ -182,13 +195,17 @@ static bool scan_stopwatch(struct text text, micros *value)
 /* A run of numbers, each with its unit, that may end like a stopwatch: 1m30s, 0 days 00:01:30. */
 static enum amount_status scan_with_units(struct text text, enum decimal_mark *mark, micros *value)
 {
-    (void)cursor_take_keyword(&text, "PT");
+    /* In ISO 8601, an M before the T is a month. */
+    bool before_clock = !cursor_take_keyword(&text, "PT") && cursor_take(&text, 'P');
     micros sum = 0;
     do {
         const struct text whole = text;
         const struct text number = take_run(&text, true);
         const struct text word = text_trim(take_run(&text, false));
-        const time_unit unit = unit_named(word);
+        const time_unit unit = !before_clock              ? unit_named(word)
+                               : text_among(word, "d dt") ? UNIT_DAY
+                                                          : 0;
+        before_clock = false;
         micros part = 0;
         if (text_is(word, ":") && scan_stopwatch(whole, &part)) {
             text.length = 0;
@@ -212,4 +229,22 @@ enum amount_status amount_scan_duration(struct text text, time_unit unit, enum d
     const enum amount_status status = amount_scan(text, unit, mark, value);
     return status == AMOUNT_MALFORMED && text.length > 0 ? scan_with_units(text, mark, value)
                                                          : status;
+}
+
+bool amount_scan_list(struct text text, time_unit unit, micros *value)
+{
+    enum decimal_mark mark = MARK_POINT;
+    bool any = false;
+    for (*value = 0; text.length > 0 && *value <= AMOUNT_MAX;) {
+        struct text word = cursor_take_word(&text);
+        micros part = 0;
+        word.length -= text.length > 0 && text_ends_with(word, ",");
+        if (word.length == 1 && !cursor_at_digit(word) && text_among(word, "- :"))
+            continue;
+        if (amount_scan(word, unit, &mark, &part) != AMOUNT_READ || part < 0)
+            return false;
+        *value += part;
+        any = true;
+    }
+    return any && *value <= AMOUNT_MAX;
 }

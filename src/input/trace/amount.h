@@ -43,4 +43,7 @@ enum amount_status amount_scan(struct text text, time_unit unit, enum decimal_ma
 enum amount_status amount_scan_duration(struct text text, time_unit unit, enum decimal_mark *mark,
                                         micros *value);
 
+/* Adds up the times that nginx lists when it has tried several servers: 0.1, - : 0.3. */
+bool amount_scan_list(struct text text, time_unit unit, micros *value);
+
 #endif

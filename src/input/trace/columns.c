@@ -1,10 +1,10 @@
 #include "input/trace/columns.h"
 
 #include "base/memory.h"
-#include "input/trace/headings.h"
+#include "input/trace/cursor.h"
 
 struct chooser {
-    const struct heading *headings;
+    struct heading *headings;
     size_t count;
     const struct trace_options *options;
     size_t chosen[ROLE_COUNT];
@@ -20,23 +20,8 @@ struct candidate {
 
 static const struct candidate no_candidate = {NO_COLUMN, NO_COLUMN};
 
-/* Programs whose durations are not in seconds, and names that only their logs have. */
-static const struct {
-    const char *writer;
-    const char *duration;
-    const char *companions;
-    time_unit unit;
-} writers[] = {
-
-    {"Envoy", "duration", "responseflags upstreamcluster", UNIT_MILLISECOND},
-    {"Traefik", "duration", "originduration downstreamstatus", UNIT_NANOSECOND},
-};
-
-static const char jmeter_companions[] = "label responsecode threadname grpthreads allthreads";
+static const struct log_format unknown_format = {0};
 static const char nginx_durations[] = "requesttime upstreamresponsetime";
-static const char nginx_companions[] =
-    "remoteaddr remoteuser requesturi bodybytessent httpuseragent httpreferer httpreferrer "
-    "upstreamaddr upstreamresponsetime";
 
 static size_t find_stem(const struct chooser *chooser, const char *stems)
 {
@@ -66,12 +51,12 @@ static size_t find_named(const struct chooser *chooser, struct text name, bool *
     return NO_COLUMN;
 }
 
-static struct candidate find_meaning(const struct chooser *chooser, enum meaning meaning)
+static struct candidate find_role(const struct chooser *chooser, enum role role)
 {
     struct candidate best = no_candidate;
     for (size_t i = 0; i < chooser->count; i++) {
         const struct heading *heading = &chooser->headings[i];
-        if (heading->meaning != meaning || i == chooser->chosen[ROLE_START] ||
+        if (heading->role != role || i == chooser->chosen[ROLE_START] ||
             i == chooser->chosen[ROLE_END] || i == chooser->chosen[ROLE_DURATION])
             continue;
         if (best.index == NO_COLUMN || heading->rank > chooser->headings[best.index].rank)
@@ -91,10 +76,11 @@ static enum choice list_columns(const struct chooser *chooser)
 {
     enum { MOST_LISTED = 20, LONGEST_LISTED = 30 };
     error_append(chooser->error, "; the columns are");
-    for (size_t i = 0; i < chooser->count && i < MOST_LISTED; i++) {
+    for (size_t i = 0, listed = 0; i < chooser->count && i < MOST_LISTED; i++) {
         const struct text name = chooser->headings[i].name;
-        error_append(chooser->error, "%s '%s'", i > 0 ? "," : "",
-                     show((struct text){name.bytes, LESSER(name.length, LONGEST_LISTED)}).text);
+        if (name.length > 0 || !chooser->columns->format->pattern)
+            error_append(chooser->error, "%s '%s'", listed++ > 0 ? "," : "",
+                         show((struct text){name.bytes, LESSER(name.length, LONGEST_LISTED)}).text);
     }
     if (chooser->count > MOST_LISTED)
         error_append(chooser->error, " and %zu more", chooser->count - MOST_LISTED);
@@ -119,37 +105,6 @@ static bool settle(struct chooser *chooser, enum role role, struct candidate can
                 candidate.rival + 1, show(chooser->headings[candidate.rival].name).text, option);
 }
 
-static bool is_jmeter_duration(const struct chooser *chooser, const struct heading *heading)
-{
-    bool given_away = find_stem(chooser, jmeter_companions) != NO_COLUMN;
-    for (size_t i = 0; i < chooser->count; i++)
-        given_away |= text_equal(chooser->headings[i].name, TEXT("timeStamp"));
-    return given_away && heading_among(heading, "elapsed latency connect") &&
-           find_stem(chooser, "timestamp") != NO_COLUMN &&
-           find_stem(chooser, "elapsed") != NO_COLUMN;
-}
-
-static time_unit duration_unit(const struct chooser *chooser, size_t index, const char **writer)
-{
-    const struct heading *heading = &chooser->headings[index];
-    if (heading->unit != 0)
-        return heading->unit;
-    if (heading_among(heading, nginx_durations))
-        return UNIT_SECOND;
-    if (is_jmeter_duration(chooser, heading)) {
-        *writer = "JMeter";
-        return UNIT_MILLISECOND;
-    }
-    for (size_t i = 0; i < COUNT_OF(writers); i++) {
-        if (heading_among(heading, writers[i].duration) &&
-            find_stem(chooser, writers[i].companions) != NO_COLUMN) {
-            *writer = writers[i].writer;
-            return writers[i].unit;
-        }
-    }
-    return 0;
-}
-
 /* With a start, an end and a duration on offer, the end wins over a duration of unknown unit. A
  * burst is another matter: the end then includes waiting. */
 static bool prefers_duration(const struct chooser *chooser, struct candidate duration)
@@ -157,18 +112,15 @@ static bool prefers_duration(const struct chooser *chooser, struct candidate dur
     if (!found(duration))
         return false;
     const struct heading *heading = &chooser->headings[duration.index];
-    const char *writer = NULL;
     return chooser->options->unit.length > 0 ||
            heading_among(heading, "burst bursttime cpuburst servicetime") ||
-           (heading->rank == RANK_BEST && duration.rival == NO_COLUMN &&
-            duration_unit(chooser, duration.index, &writer) != 0);
+           (heading->rank >= RANK_BEST && duration.rival == NO_COLUMN && heading->unit != 0);
 }
 
-static struct candidate named_or_found(const struct chooser *chooser, enum role role,
-                                       enum meaning meaning)
+static struct candidate named_or_found(const struct chooser *chooser, enum role role)
 {
     return chooser->chosen[role] != NO_COLUMN ? (struct candidate){chooser->chosen[role], NO_COLUMN}
-                                              : find_meaning(chooser, meaning);
+                                              : find_role(chooser, role);
 }
 
 static enum choice choose_times(struct chooser *chooser)
@@ -176,10 +128,10 @@ static enum choice choose_times(struct chooser *chooser)
     struct columns *columns = chooser->columns;
     const bool end_named = chooser->chosen[ROLE_END] != NO_COLUMN;
     const bool duration_named = chooser->chosen[ROLE_DURATION] != NO_COLUMN;
-    struct candidate start = named_or_found(chooser, ROLE_START, MEANS_START);
-    struct candidate end = named_or_found(chooser, ROLE_END, MEANS_END);
-    struct candidate duration = named_or_found(chooser, ROLE_DURATION, MEANS_DURATION);
-    const struct candidate time = find_meaning(chooser, MEANS_TIME);
+    struct candidate start = named_or_found(chooser, ROLE_START);
+    struct candidate end = named_or_found(chooser, ROLE_END);
+    struct candidate duration = named_or_found(chooser, ROLE_DURATION);
+    const struct candidate time = find_role(chooser, ROLE_TIME);
     const bool nginx_duration =
         found(duration) && heading_among(&chooser->headings[duration.index], nginx_durations);
     const bool sure_duration =
@@ -188,13 +140,10 @@ static enum choice choose_times(struct chooser *chooser)
     /* A column called service may well hold names. */
     if (!sure_duration && chooser->options->assume.length > 0)
         duration = no_candidate;
-    if (!found(start) && !found(end)) {
-        end = find_meaning(chooser, MEANS_NGINX_END);
-        if (!found(end) && nginx_duration && find_stem(chooser, nginx_companions) != NO_COLUMN)
-            end = time;
-        columns->by_nginx = found(end);
-    }
-    if (!found(start) && !columns->by_nginx && !(found(end) && sure_duration)) {
+    if (!found(start) && !found(end) && columns->format->fields[ROLE_END].names) {
+        end = time;
+    } else if (!found(start) &&
+               !(found(end) && (sure_duration || columns->format->fields[ROLE_END].names))) {
         start = time;
         columns->maybe_end = found(start) && !found(end);
         columns->maybe_nginx = columns->maybe_end && nginx_duration;
@@ -212,11 +161,12 @@ static enum choice choose_times(struct chooser *chooser)
         return list_columns(chooser);
     }
     if (found(start) + found(end) + found(duration) < 2 && chooser->options->assume.length == 0) {
-        (void)FAIL(chooser->error,
-                   "no column of durations; %sname one with duration= (and its unit with unit=) or "
-                   "%s=, or give durations with assume=exp(200ms)",
-                   columns->by_nginx ? "add $request_time to log_format, " : "",
-                   found(start) ? "end" : "start");
+        const char *advice = columns->format->for_durations;
+        (void)FAIL(
+            chooser->error,
+            "no column of durations; %s%sname one with duration= (and its unit with unit=) or "
+            "%s=, or give durations with assume=exp(200ms)",
+            advice ? advice : "", advice ? ", " : "", found(start) ? "end" : "start");
         return list_columns(chooser);
     }
     return settle(chooser, ROLE_START, start, "start") && settle(chooser, ROLE_END, end, "end") &&
@@ -225,27 +175,40 @@ static enum choice choose_times(struct chooser *chooser)
                : CHOICE_FAILED;
 }
 
-static enum choice choose_others(struct chooser *chooser)
+/* For object=, where= and server=: a column's name, or a word for a role. */
+static bool choose_named(struct chooser *chooser, enum role role, const char *option,
+                         struct text name)
 {
-    const struct text object = chooser->options->object;
-    size_t *chosen = chooser->chosen;
-    if (object.length == 0) {
-        chosen[ROLE_OBJECT] = find_meaning(chooser, MEANS_OBJECT).index;
-    } else if (chosen[ROLE_OBJECT] == NO_COLUMN) {
-        chooser->columns->object_is_path = text_is(object, "path");
-        if (chooser->columns->object_is_path)
-            chosen[ROLE_OBJECT] = find_meaning(chooser, MEANS_PATH).index;
-        else if (text_is(object, "client"))
-            chosen[ROLE_OBJECT] = find_meaning(chooser, MEANS_CLIENT).index;
-        if (chosen[ROLE_OBJECT] == NO_COLUMN)
-            return lack_named(chooser, "object", object);
+    bool by_number = false;
+    if (name.length == 0)
+        return true;
+    size_t index = find_named(chooser, name, &by_number);
+    if (index == NO_COLUMN && role_named(name) != ROLE_NONE) {
+        index = chooser->chosen[role_named(name)];
+        if (index != NO_COLUMN && role_named(name) == ROLE_CLIENT)
+            chooser->columns->of[role].part =
+                heading_among(&chooser->headings[index], "clientandport") ? PART_BEFORE_PORT
+                                                                          : PART_ADDRESS;
+        else if (role_named(name) == ROLE_PATH)
+            chooser->columns->of[role].part = PART_PATH;
     }
-    chosen[ROLE_BACKEND] = find_meaning(chooser, MEANS_BACKEND).index;
-    chosen[ROLE_STATUS] = find_meaning(chooser, MEANS_STATUS).index;
-    if (chosen[ROLE_BACKEND] == NO_COLUMN && chooser->options->backend.length > 0)
-        return lack_named(chooser, "backend", TEXT("backend"));
-    if (chosen[ROLE_STATUS] == NO_COLUMN && chooser->options->status.length > 0)
-        return lack_named(chooser, "status", TEXT("status"));
+    chooser->chosen[role] = index;
+    if (index == NO_COLUMN)
+        lack_named(chooser, option, name);
+    if (index == NO_COLUMN && role == ROLE_OBJECT && chooser->chosen[ROLE_CLIENT] != NO_COLUMN &&
+        chooser->chosen[ROLE_PATH] != NO_COLUMN)
+        error_append(chooser->error, "; or give object=client or object=path");
+    return index != NO_COLUMN;
+}
+
+static bool choose_others(struct chooser *chooser)
+{
+    const struct trace_options *options = chooser->options;
+    size_t *chosen = chooser->chosen;
+    for (enum role role = ROLE_OBJECT; role < ROLE_COUNT; role++)
+        chosen[role] = find_role(chooser, role).index;
+    if (chosen[ROLE_BACKEND] == NO_COLUMN)
+        chosen[ROLE_BACKEND] = find_stem(chooser, "upstream upstreamaddr");
     chosen[ROLE_START_DAY] = find_stem(chooser, "date startdate arrivaldate");
     chosen[ROLE_END_DAY] = find_stem(chooser, "enddate");
     if (chosen[ROLE_END_DAY] == NO_COLUMN)
@@ -254,7 +217,18 @@ static enum choice choose_others(struct chooser *chooser)
         chosen[ROLE_START_DAY] = NO_COLUMN;
     if (chosen[ROLE_END_DAY] == chosen[ROLE_END])
         chosen[ROLE_END_DAY] = NO_COLUMN;
-    return CHOICE_MADE;
+    /* A queue without a unit may well be a name or a length. */
+    if (chosen[ROLE_QUEUE] != NO_COLUMN &&
+        text_is(chooser->headings[chosen[ROLE_QUEUE]].name, "queue"))
+        chosen[ROLE_QUEUE] = NO_COLUMN;
+    bool all = choose_named(chooser, ROLE_SERVER, "server", options->server);
+    all &= choose_named(chooser, ROLE_WHERE, "where", where_column(options));
+    all &= choose_named(chooser, ROLE_OBJECT, "object", options->object);
+    if (all && chosen[ROLE_BACKEND] == NO_COLUMN && options->backend.length > 0)
+        all = lack_named(chooser, "backend", TEXT("backend")) == CHOICE_MADE;
+    if (all && chosen[ROLE_STATUS] == NO_COLUMN && options->status.length > 0)
+        all = lack_named(chooser, "status", TEXT("status")) == CHOICE_MADE;
+    return all;
 }
 
 static void record_choice(const struct chooser *chooser)
@@ -264,84 +238,123 @@ static void record_choice(const struct chooser *chooser)
         struct column *column = &columns->of[role];
         column->index = chooser->chosen[role];
         if (column->index != NO_COLUMN) {
-            const struct heading *heading = &chooser->headings[column->index];
-            column->name = show(heading->name);
-            /* Despite its name, nginx's $msec is in seconds. */
-            column->unit = heading->meaning == MEANS_NGINX_END ? 0 : heading->unit;
+            column->name = show(chooser->headings[column->index].name);
+            column->unit = chooser->headings[column->index].unit;
         }
     }
-    if (columns->by_nginx)
-        columns->writer = "nginx";
     if (!columns_have(columns, ROLE_DURATION))
         return;
-    struct column *duration = &columns->of[ROLE_DURATION];
-    const struct heading *heading = &chooser->headings[duration->index];
-    duration->unit = duration_unit(chooser, duration->index, &columns->writer);
-    columns->by_jmeter = is_jmeter_duration(chooser, heading);
-    columns->maybe_jmeter = duration->unit == 0 && heading_among(heading, "elapsed") &&
+    const struct heading *heading = &chooser->headings[chooser->chosen[ROLE_DURATION]];
+    columns->maybe_jmeter = heading->unit == 0 && heading_among(heading, "elapsed") &&
                             find_stem(chooser, "timestamp") == chooser->chosen[ROLE_START];
-    columns->maybe_end = columns->maybe_end && !columns->by_jmeter;
     columns->often_ms = !columns->by_number &&
                         !heading_among(heading, "duration dur burst bursttime cpuburst service "
                                                 "servicetime holdingtime");
 }
 
-static enum choice choose(struct chooser *chooser, size_t *likeness)
+static enum choice choose(struct chooser *chooser)
 {
+    static const char *const option_names[] = {"start", "end", "duration"};
     const struct trace_options *options = chooser->options;
-    const struct {
-        enum role role;
-        const char *option;
-        struct text name;
-    } named[] = {{ROLE_START, "start", options->start},
-                 {ROLE_END, "end", options->end},
-                 {ROLE_DURATION, "duration", options->duration},
-                 {ROLE_OBJECT, "object", options->object}};
-
-    for (size_t i = 0; i < COUNT_OF(named); i++) {
+    const struct text named[] = {options->start, options->end, options->duration};
+    for (enum role role = ROLE_START; role <= ROLE_DURATION; role++) {
         bool by_number = false;
-        chooser->chosen[named[i].role] = find_named(chooser, named[i].name, &by_number);
-        *likeness += chooser->chosen[named[i].role] != NO_COLUMN;
-        chooser->columns->by_number |= by_number && named[i].role <= ROLE_END;
+        chooser->chosen[role] = find_named(chooser, named[role], &by_number);
+        chooser->columns->likeness += chooser->chosen[role] != NO_COLUMN;
+        chooser->columns->by_number |= by_number && role <= ROLE_END;
     }
-    for (size_t i = 0; i < COUNT_OF(named); i++)
-        if (named[i].role != ROLE_OBJECT && named[i].name.length > 0 &&
-            chooser->chosen[named[i].role] == NO_COLUMN)
-            return lack_named(chooser, named[i].option, named[i].name);
-    enum choice choice = choose_times(chooser);
-    if (choice == CHOICE_MADE)
-        choice = choose_others(chooser);
+    for (enum role role = ROLE_START; role <= ROLE_DURATION; role++)
+        if (named[role].length > 0 && chooser->chosen[role] == NO_COLUMN)
+            return lack_named(chooser, option_names[role], named[role]);
+    const enum choice choice = choose_times(chooser);
     if (choice != CHOICE_MADE)
         return choice;
+    const bool all = choose_others(chooser);
     record_choice(chooser);
     if (options->unit.length > 0 && !columns_have(chooser->columns, ROLE_DURATION)) {
         (void)FAIL(chooser->error, "unit= scales a column of durations, and none is read; name one "
                                    "with duration=, or give the times' unit with time-format=");
         return list_columns(chooser);
     }
-    return CHOICE_MADE;
+    return all ? CHOICE_MADE : CHOICE_PARTIAL;
+}
+
+/* With as=, the format's name for a time or a duration is sign enough. */
+static bool fits(const struct chooser *chooser, const struct log_format *format, struct text line)
+{
+    const struct trace_options *options = chooser->options;
+    bool fitting = format->signs[0] != NULL;
+    if (options->as.length > 0) {
+        fitting = !format->title;
+        for (enum role role = ROLE_START; role <= ROLE_DURATION; role++)
+            fitting |= find_stem(chooser, format->fields[role].names) != NO_COLUMN;
+        return fitting && text_among(options->as, format->names);
+    }
+    for (size_t i = 0; i < COUNT_OF(format->signs) && format->signs[i]; i++)
+        fitting = fitting && find_stem(chooser, format->signs[i]) != NO_COLUMN;
+    return fitting &&
+           (!format->mention ||
+            memmem(line.bytes, line.length, format->mention, strlen(format->mention))) &&
+           !(format->yields &&
+             (options->start.length > 0 || found(find_role(chooser, ROLE_START)) ||
+              found(find_role(chooser, ROLE_END))));
+}
+
+/* What the format says of a name goes before what the name usually means. */
+static void apply_format(struct heading *heading, const struct log_format *format)
+{
+    if (heading->unit == 0 && heading_among(heading, nginx_durations))
+        heading->unit = UNIT_SECOND;
+    if (heading->role == ROLE_SERVER && format->fields[ROLE_SERVER].names)
+        heading->role = ROLE_NONE; /* nginx's server_name is the site's */
+    for (enum role role = 0; role < ROLE_COUNT; role++) {
+        const uint32_t place = heading_among(heading, format->fields[role].names);
+        if (place == 0)
+            continue;
+        heading->role = role;
+        heading->rank = RANK_KNOWN - place;
+        if (heading->stem_length == heading->length) /* it states no unit: msec is in seconds */
+            heading->unit = format->fields[role].unit;
+    }
 }
 
 enum choice columns_choose(struct columns *columns, const struct text *names, size_t count,
-                           const struct trace_options *options, size_t *likeness,
-                           struct error *error)
+                           struct text line, const struct log_format *format,
+                           const struct trace_options *options, struct error *error)
 {
     count = LESSER(count, MOST_COLUMNS);
     *columns = (struct columns){0};
-    *likeness = 0;
-    struct heading *headings = memory_new(count, sizeof *headings);
-    if (!headings) {
+    struct chooser chooser = {
+        memory_new(count, sizeof(struct heading)), count, options, {0}, columns, error};
+    if (!chooser.headings) {
         (void)FAIL_MEMORY(error);
         return CHOICE_FAILED;
     }
-    for (size_t i = 0; i < count; i++) {
-        headings[i] = heading_of(names[i]);
-        *likeness += headings[i].meaning != MEANS_NOTHING;
-    }
-    struct chooser chooser = {headings, count, options, {0}, columns, error};
     for (size_t role = 0; role < ROLE_COUNT; role++)
         chooser.chosen[role] = NO_COLUMN;
-    const enum choice choice = choose(&chooser, likeness);
-    free(headings);
+    for (size_t i = 0; i < count; i++)
+        chooser.headings[i] = heading_of(names[i]);
+    for (const struct log_format *other = log_formats; !format && other->names; other++)
+        if (!other->pattern && fits(&chooser, other, line))
+            format = other;
+    columns->format = format ? format : &unknown_format;
+    for (size_t i = 0; i < count; i++) {
+        apply_format(&chooser.headings[i], columns->format);
+        columns->likeness += chooser.headings[i].role != ROLE_NONE;
+    }
+    const bool foreign = !format && options->as.length > 0;
+    if (foreign)
+        (void)FAIL(error, "these are not the fields that as=%s stands for; leave it out",
+                   show(options->as).text);
+    const enum choice choice = foreign ? list_columns(&chooser) : choose(&chooser);
+    free(chooser.headings);
     return choice;
+}
+
+struct text where_column(const struct trace_options *options)
+{
+    struct text column;
+    struct text value;
+    text_cut(options->where, '=', &column, &value);
+    return column;
 }

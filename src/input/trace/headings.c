@@ -3,47 +3,47 @@
 #include "input/trace/cursor.h"
 
 static const struct {
-    enum meaning meaning;
+    enum role role;
     enum heading_rank rank;
     const char *stems;
 } vocabulary[] = {
-    {MEANS_START, RANK_BEST,
+    {ROLE_START, RANK_BEST,
      "start starttime started startedat startat startts starttimestamp startdatetime timestart "
      "requeststart begin begintime arrival arrivaltime arrivaltimestamp arrive arrived arrivedat "
      "submit submittime submitted submittedat"},
-    {MEANS_START, RANK_GOOD, "receivedat acceptdate requestdate requesttimestamp"},
-    {MEANS_START, RANK_FAIR, "startdate"},
-    {MEANS_END, RANK_BEST,
+    {ROLE_START, RANK_GOOD, "receivedat acceptdate requestdate requesttimestamp"},
+    {ROLE_START, RANK_FAIR, "startdate"},
+    {ROLE_END, RANK_BEST,
      "end endtime ended endedat endat endts endtimestamp enddatetime timeend requestend finish "
      "finishtime finished finishedat stop stoptime completedat completiontime departure "
      "departuretime"},
-    {MEANS_END, RANK_FAIR, "enddate"},
-    {MEANS_NGINX_END, RANK_BEST, "msec"},
-    {MEANS_NGINX_END, RANK_GOOD, "timeiso8601"},
-    {MEANS_NGINX_END, RANK_FAIR, "timelocal"},
-    {MEANS_TIME, RANK_BEST, "timestamp"},
-    {MEANS_TIME, RANK_GOOD, "ts datetime eventtime logtime epoch epochtime unixtime"},
-    {MEANS_TIME, RANK_FAIR, "time t when at"},
-    {MEANS_TIME, RANK_POOR, "date created createdat"},
-    {MEANS_DURATION, RANK_BEST,
+    {ROLE_END, RANK_FAIR, "enddate"},
+    {ROLE_TIME, RANK_BEST, "timestamp"},
+    {ROLE_TIME, RANK_GOOD, "ts datetime eventtime logtime epoch epochtime unixtime"},
+    {ROLE_TIME, RANK_FAIR, "time t when at"},
+    {ROLE_TIME, RANK_POOR, "date created createdat"},
+    {ROLE_DURATION, RANK_BEST,
      "duration dur burst bursttime cpuburst elapsed elapsedtime requesttime requestduration "
      "servicetime holdingtime timetaken"},
-    {MEANS_DURATION, RANK_GOOD,
+    {ROLE_DURATION, RANK_GOOD,
      "responsetime latency rt reqtime took runtime exectime executiontime processingtime "
      "totaltime"},
-    {MEANS_DURATION, RANK_FAIR, "upstreamresponsetime"},
-    {MEANS_DURATION, RANK_POOR, "service"},
-    {MEANS_OBJECT, RANK_BEST, "object objectid obj"},
-    {MEANS_CLIENT, RANK_BEST, "remoteaddr clientip clientaddr clientaddress remoteip clienthost"},
-    {MEANS_CLIENT, RANK_GOOD, "ip"},
-    {MEANS_PATH, RANK_BEST, "requesturi requestpath"},
-    {MEANS_PATH, RANK_GOOD, "uri url requesturl path"},
-    {MEANS_PATH, RANK_FAIR, "request"},
-    {MEANS_BACKEND, RANK_BEST, "backend backendname"},
-    {MEANS_BACKEND, RANK_GOOD, "upstream upstreamname proxyupstreamname proxyhost upstreamcluster"},
-    {MEANS_BACKEND, RANK_FAIR, "upstreamaddr"},
-    {MEANS_STATUS, RANK_BEST, "status statuscode responsecode httpstatus"},
-    {MEANS_STATUS, RANK_GOOD, "code downstreamstatus"},
+    {ROLE_DURATION, RANK_FAIR, "upstreamresponsetime"},
+    {ROLE_DURATION, RANK_POOR, "service"},
+    {ROLE_OBJECT, RANK_BEST, "object objectid obj"},
+    {ROLE_CLIENT, RANK_BEST, "remoteaddr clientip clientaddress remoteip clienthost clientandport"},
+    {ROLE_CLIENT, RANK_GOOD, "client ip clientaddr downstreamremoteaddress"},
+    {ROLE_CLIENT, RANK_FAIR, "forwardedfor xforwardedfor"},
+    {ROLE_PATH, RANK_BEST, "requesturi requestpath"},
+    {ROLE_PATH, RANK_GOOD, "uri url requesturl path"},
+    {ROLE_PATH, RANK_FAIR, "request"},
+    {ROLE_BACKEND, RANK_BEST, "backend backendname"},
+    {ROLE_BACKEND, RANK_GOOD, "upstream upstreamname proxyupstreamname proxyhost upstreamcluster"},
+    {ROLE_SERVER, RANK_BEST, "server servername serverid"},
+    {ROLE_SERVER, RANK_GOOD, "upstreamaddr upstreamhost"},
+    {ROLE_QUEUE, RANK_BEST, "queue queuetime queuewait upstreamqueuetime"},
+    {ROLE_STATUS, RANK_BEST, "status statuscode responsecode httpstatus"},
+    {ROLE_STATUS, RANK_GOOD, "code downstreamstatus"},
 };
 
 static bool is_capital(char c)
@@ -83,7 +83,7 @@ static bool look_up(struct heading *heading, size_t stem_length)
     const struct text stem = {heading->letters, stem_length};
     for (size_t i = 0; i < COUNT_OF(vocabulary) && stem_length > 0; i++) {
         if (text_among(stem, vocabulary[i].stems)) {
-            heading->meaning = vocabulary[i].meaning;
+            heading->role = vocabulary[i].role;
             heading->rank = vocabulary[i].rank;
             heading->stem_length = stem_length;
             return true;
@@ -105,7 +105,7 @@ static bool look_up_stem(struct heading *heading, size_t length)
 
 static struct heading plain_heading(struct text name)
 {
-    struct heading heading = {.name = name};
+    struct heading heading = {.name = name, .role = ROLE_NONE};
     const size_t last_word = gather_letters(&heading, name);
     const struct text letters = {heading.letters, heading.length};
     heading.stem_length = heading.length;
@@ -118,9 +118,9 @@ static struct heading plain_heading(struct text name)
         if (unit != 0 && (split == last_word || split + 1 < heading.length) &&
             look_up_stem(&heading, split)) {
             /* start_day and start_hour are parts of a date, not counts of days or hours. */
-            if (heading.meaning != MEANS_DURATION &&
+            if (heading.role != ROLE_DURATION &&
                 text_among(text_after(letters, split), "day hour minute second"))
-                heading.meaning = MEANS_NOTHING;
+                heading.role = ROLE_NONE;
             heading.unit = unit;
             return heading;
         }
@@ -138,18 +138,36 @@ struct heading heading_of(struct text name)
     struct text leaf = name;
     for (struct text parent, rest; text_cut(leaf, '.', &parent, &rest);)
         leaf = rest;
-    if (heading.meaning == MEANS_NOTHING && leaf.length < name.length) {
+    if (heading.role == ROLE_NONE && leaf.length < name.length) {
         const struct heading inner = plain_heading(leaf);
-        heading.meaning = inner.meaning;
+        heading.role = inner.role;
         heading.rank = LESSER(inner.rank, RANK_NESTED);
     }
     return heading;
 }
 
-bool heading_among(const struct heading *heading, const char *stems)
+uint32_t heading_among(const struct heading *heading, const char *stems)
 {
-    return heading->stem_length > 0 &&
-           text_among((struct text){heading->letters, heading->stem_length}, stems);
+    uint32_t place = 1;
+    for (struct text rest = text_of(stems ? stems : ""); rest.length > 0; place++) {
+        struct text stem = cursor_take_word(&rest);
+        if (cursor_take(&stem, '=')
+                ? text_equal(stem, heading->name)
+                : text_equal(stem, (struct text){heading->letters, heading->length}) ||
+                      text_equal(stem, (struct text){heading->letters, heading->stem_length}))
+            return place;
+    }
+    return 0;
+}
+
+enum role role_named(struct text word)
+{
+    return text_is(word, "client")    ? ROLE_CLIENT
+           : text_is(word, "path")    ? ROLE_PATH
+           : text_is(word, "server")  ? ROLE_SERVER
+           : text_is(word, "backend") ? ROLE_BACKEND
+           : text_is(word, "status")  ? ROLE_STATUS
+                                      : ROLE_NONE;
 }
 
 bool heading_equal(const struct heading *a, const struct heading *b)

@@ -5,24 +5,36 @@
 
 #include "input/trace/amount.h"
 
-enum meaning {
-    MEANS_NOTHING,
-    MEANS_START,
-    MEANS_END,
-    MEANS_NGINX_END, /* one of nginx's variables */
-    MEANS_TIME,      /* it does not say whether of the start or of the end */
-    MEANS_DURATION,
-    MEANS_OBJECT,
-    MEANS_CLIENT,
-    MEANS_PATH,
-    MEANS_BACKEND,
-    MEANS_STATUS,
+enum role {
+    ROLE_START,
+    ROLE_END,
+    ROLE_DURATION,
+    ROLE_START_DAY, /* the date for a start that is only a time of day */
+    ROLE_END_DAY,
+    ROLE_OBJECT,
+    ROLE_WHERE,
+    ROLE_QUEUE, /* the part of the duration that was spent in the balancer's queue */
+    ROLE_BACKEND,
+    ROLE_SERVER,
+    ROLE_STATUS,
+    ROLE_MILLIS, /* to add to a start in whole seconds */
+    ROLE_FAILED, /* not empty if no connection was made */
+    ROLE_KIND,   /* for a format's rules */
+    ROLE_LABEL,  /* JMeter's */
+    ROLE_PATH,
+    ROLE_CLIENT,
+    ROLE_COUNT,
+    ROLE_TIME, /* the name does not say whether of the start or of the end */
+    ROLE_NONE,
 };
+
+/* The role that object= or where= means by a word such as client, whatever its column's name. */
+enum role role_named(struct text word);
 
 enum { HEADING_MAX_BYTES = 64 };
 
 /* Of two columns with one meaning, that of the higher rank is taken. */
-enum heading_rank { RANK_POOR, RANK_NESTED, RANK_FAIR, RANK_GOOD, RANK_BEST };
+enum heading_rank { RANK_POOR, RANK_NESTED, RANK_FAIR, RANK_GOOD, RANK_BEST, RANK_KNOWN = 100 };
 
 struct heading {
     struct text name;
@@ -30,14 +42,15 @@ struct heading {
     size_t length;                   /* of those; 0 if there are too many */
     size_t stem_length;              /* without the unit */
     time_unit unit;
-    enum meaning meaning;
-    enum heading_rank rank;
+    enum role role;
+    uint32_t rank;
 };
 
 struct heading heading_of(struct text name);
 
-/* Whether the name without its unit is among the space-separated `stems`. */
-bool heading_among(const struct heading *heading, const char *stems);
+/* The place from 1 of the name, with or without its unit, among the space-separated `stems`; or 0.
+ * A stem after = has to be spelled just so. */
+uint32_t heading_among(const struct heading *heading, const char *stems);
 
 /* Whether the two are one name, spelled in the same or another way. */
 bool heading_equal(const struct heading *a, const struct heading *b);

@@ -1,265 +1,214 @@
-/* JSON Lines: an object on each line. The members of the first object that has a time and a
- * duration are the columns, and those of an object within it are named as in request.uri. */
+/* JSON Lines. An object's members are the columns, and those of an object within it are named as
+ * in request.uri. A column that the first request lacks is taken from a later one. */
 #include "base/memory.h"
 #include "input/trace/cursor.h"
-#include "input/trace/format.h"
-#include "input/trace/json_repair.h"
-#include "input/trace/rows.h"
+#include "input/trace/readers.h"
 
-#include <jansson.h>
+#include <ctype.h>
 
-enum { DEEPEST_MEMBER = 4, MOST_TRIES = 1000 };
-
-/* The way to a member, by keys of the object that the columns were chosen from. */
-struct member {
-    const char *keys[DEEPEST_MEMBER];
-    size_t depth;
-};
-
-struct json_lines {
-    struct reader reader;
-    struct buffer repaired;
-    struct buffer values;
-    json_t *model;        /* the object that the columns were chosen from; NULL until then */
-    json_t *object_model; /* the same for object=, whose member the first requests may lack */
-    size_t tries;
-    struct member members[ROLE_COUNT];
-    struct rows rows;
-};
+enum { MOST_TRIES = 1000, DEEPEST_VALUE = 256 };
 
 /* The members of one object, as columns. */
 struct survey {
-    struct member members[MOST_COLUMNS];
+    const char *keys[MOST_COLUMNS + 1][DEEPEST_MEMBER];
     struct text names[MOST_COLUMNS];
     size_t count;
     struct buffer bytes;
 };
 
-/* The line from its first object on, or nothing. Before that may come the bracket of an array, or
- * the prefix of a syslog line. */
-static struct text from_first_object(struct text line)
+static bool is_bare(char c)
 {
-    line = text_trim(line);
-    struct text rest = line;
-    if (cursor_take(&rest, '[') || cursor_take(&rest, ','))
-        rest = text_trim_start(rest);
-    if (cursor_at(rest, '{'))
-        return rest;
-    struct text prefix;
-    if (text_ends_with(line, "}") && text_cut(line, '{', &prefix, &rest) &&
-        text_ends_with(prefix, ": ") && cursor_at(text_trim_start(rest), '"'))
-        return text_after(line, prefix.length);
-    return TEXT("");
+    return is_letter(c) || is_digit(c) || c == '-' || c == '+' || c == '.' || c == '_';
 }
 
-static void survey_object(struct survey *survey, json_t *object, struct member member)
+/* What nginx writes is not quite JSON: it spells a byte \xNN, and a missing number as a bare -. */
+static void repair(struct buffer *out, struct text line)
 {
-    const char *key = NULL;
-    json_t *value = NULL;
-    member.depth++;
-    json_object_foreach(object, key, value)
-    {
-        member.keys[member.depth - 1] = key;
-        if (json_is_object(value) && member.depth < DEEPEST_MEMBER) {
-            survey_object(survey, value, member);
-        } else if ((json_is_string(value) || json_is_null(value)) && survey->count < MOST_COLUMNS) {
+    for (bool quoted = false; line.length > 0;) {
+        const char *at = line.bytes;
+        size_t length = 0;
+        while (!quoted && length < line.length && is_bare(at[length]))
+            length++;
+        if (length > 0 && !text_is((struct text){at, length}, "null")) {
+            buffer_format(out, "\"%.*s\"", (int)length, at);
+        } else if (line.length > 3 && text_starts_with(line, "\\x") && isxdigit((uint8_t)at[2]) &&
+                   isxdigit((uint8_t)at[3])) {
+            const long byte = strtol((char[]){at[2], at[3], '\0'}, NULL, 16);
+            buffer_format(out, byte < 0x80 ? "\\u%04x" : "%c", (int)byte);
+            length = 4;
+        } else {
+            const bool escape =
+                *at == '\\' && line.length > 1 && text_contains(TEXT("\"\\/bfnrtu"), at[1]);
+            length = GREATER(length, escape ? 2U : 1U);
+            buffer_add(out, *at == '\\' && !escape ? TEXT("\\\\") : (struct text){at, length});
+            quoted ^= *at == '"';
+        }
+        line = text_after(line, length);
+    }
+}
+
+bool json_reader_take(struct json_reader *json, struct text *text, struct json_object **object,
+                      struct error *error)
+{
+    if (!json->tokener && !(json->tokener = json_tokener_new_ex(DEEPEST_VALUE)))
+        return FAIL_MEMORY(error);
+    json_tokener_reset(json->tokener);
+    *object = json_tokener_parse_ex(json->tokener, text->bytes, (int)text->length);
+    if (*object)
+        *text = text_after(*text, json_tokener_get_parse_end(json->tokener));
+    return true;
+}
+
+/* The way to the object is in the keys of the next column. */
+static void survey_object(struct survey *survey, struct json_object *object, size_t depth)
+{
+    for (struct lh_entry *entry = lh_table_head(json_object_get_object(object));
+         entry && survey->count < MOST_COLUMNS; entry = lh_entry_next(entry)) {
+        struct json_object *value = lh_entry_v(entry);
+        const char **keys = survey->keys[survey->count];
+        keys[depth] = lh_entry_k(entry);
+        if (json_object_is_type(value, json_type_object)) {
+            if (depth + 1 < DEEPEST_MEMBER)
+                survey_object(survey, value, depth + 1);
+        } else if (!json_object_is_type(value, json_type_array)) {
             const size_t start = survey->bytes.length;
-            for (size_t i = 0; i < member.depth; i++) {
-                buffer_add_string(&survey->bytes, i > 0 ? "." : "");
-                json_restore(&survey->bytes, text_of(member.keys[i]));
+            memcpy(survey->keys[survey->count + 1], keys, sizeof survey->keys[0]);
+            for (size_t i = 0; i < DEEPEST_MEMBER; i++) {
+                keys[i] = i <= depth ? keys[i] : NULL;
+                if (keys[i])
+                    buffer_format(&survey->bytes, "%s%s", i > 0 ? "." : "", keys[i]);
             }
-            survey->members[survey->count] = member;
             survey->names[survey->count++].length = survey->bytes.length - start;
         }
     }
 }
 
-static void take_model(struct json_lines *json, json_t *object, const struct survey *survey,
-                       const struct columns *columns)
+static bool choose_from(struct json_reader *json, struct rows *rows, struct json_object *object,
+                        struct survey *survey, struct text line, struct error *error)
 {
-    json->model = json_incref(object);
-    for (size_t role = 0; role < ROLE_COUNT; role++)
-        if (columns_have(columns, (enum role)role))
-            json->members[role] = survey->members[columns->of[role].index];
-    rows_start(&json->rows, json->reader.reading, columns, NUMBERS_POINT);
-}
-
-static void take_object_model(struct json_lines *json, json_t *object, const struct survey *survey,
-                              const struct columns *columns)
-{
-    json->object_model = json_incref(object);
-    if (columns_have(columns, ROLE_OBJECT))
-        json->members[ROLE_OBJECT] = survey->members[columns->of[ROLE_OBJECT].index];
-    json->rows.columns.of[ROLE_OBJECT] = columns->of[ROLE_OBJECT];
-    json->rows.columns.object_is_path = columns->object_is_path;
-}
-
-static bool choose_from(struct json_lines *json, json_t *object, struct survey *survey,
-                        struct error *error)
-{
-    struct reading *reading = json->reader.reading;
     struct text bytes = buffer_text(&survey->bytes);
+    const uint32_t known = json->shapes.count;
+    uint32_t shape = 0;
+    if (survey->bytes.failed || (bytes.length > 0 && !name_set_add(&json->shapes, bytes, &shape)))
+        return FAIL_MEMORY(error);
+    if (json->shapes.count == known)
+        return true;
     for (size_t i = 0; i < survey->count; i++)
         survey->names[i] = cursor_take_bytes(&bytes, survey->names[i].length);
-    struct trace_options options = *reading->options;
     struct columns columns;
-    size_t likeness = 0;
-    enum choice choice =
-        columns_choose(&columns, survey->names, survey->count, &options, &likeness, error);
-    const bool complete = choice == CHOICE_MADE;
-    if (choice == CHOICE_LACKING)
-        reading_near_miss(reading, likeness + 1, error);
-    if (choice == CHOICE_LACKING && !json->model && options.object.length > 0) {
-        options.object.length = 0;
-        choice = columns_choose(&columns, survey->names, survey->count, &options, &likeness, error);
-        columns.of[ROLE_OBJECT].index = NO_COLUMN;
+    const enum choice choice = columns_choose(&columns, survey->names, survey->count, line, NULL,
+                                              rows->reading->options, error);
+    if (choice == CHOICE_LACKING || choice == CHOICE_PARTIAL)
+        reading_near_miss(rows->reading, columns.likeness + 1, error);
+    if (choice == CHOICE_LACKING || choice == CHOICE_FAILED)
+        return choice != CHOICE_FAILED;
+    const bool first = !rows->started;
+    if (first)
+        rows_start(rows, &columns, "JSON Lines", NUMBERS_POINT);
+    json->complete |= choice == CHOICE_MADE;
+    for (enum role role = first ? ROLE_START : ROLE_OBJECT; role < ROLE_COUNT; role++) {
+        if (json->members[role].model || !columns_have(&columns, role))
+            continue;
+        rows->columns.of[role] = columns.of[role];
+        json->members[role].model = json_object_get(object);
+        memcpy(json->members[role].keys, survey->keys[columns.of[role].index],
+               sizeof survey->keys[0]);
     }
-    if (choice == CHOICE_MADE && !json->model)
-        take_model(json, object, survey, &columns);
-    if (complete)
-        take_object_model(json, object, survey, &columns);
-    return choice != CHOICE_FAILED;
+    return true;
 }
 
-/* Sets whichever models this object will do for. */
-static bool try_model(struct json_lines *json, json_t *object, struct error *error)
+static bool seek_columns(struct json_reader *json, struct rows *rows, struct json_object *object,
+                         struct text line, struct error *error)
 {
-    struct survey *survey = memory_resize(NULL, 1, sizeof *survey);
+    struct survey *survey = memory_new(1, sizeof *survey);
     if (!survey)
         return FAIL_MEMORY(error);
-    survey->count = 0;
-    survey->bytes = (struct buffer){0};
-    survey_object(survey, object, (struct member){0});
-    const bool going_on =
-        survey->bytes.failed ? FAIL_MEMORY(error) : choose_from(json, object, survey, error);
+    survey_object(survey, object, 0);
+    const bool going_on = choose_from(json, rows, object, survey, line, error);
     buffer_free(&survey->bytes);
     free(survey);
     return going_on;
 }
 
-static bool read_object(struct json_lines *json, json_t *object, struct error *error)
+static bool read_object(struct json_reader *json, struct rows *rows, struct json_object *object,
+                        struct text line, struct error *error)
 {
-    if (!json->object_model && json->tries++ < MOST_TRIES && !try_model(json, object, error))
+    const bool seeking = json->tries++ < MOST_TRIES || !json->complete;
+    if (seeking && json->shapes.count < MOST_TRIES &&
+        !seek_columns(json, rows, object, line, error))
         return false;
-    struct row row = {0};
-    bool any_member = false;
-    buffer_clear(&json->values);
-    for (size_t role = 0; role < ROLE_COUNT && json->model; role++) {
-        const struct member *member = &json->members[role];
-        const json_t *value = member->depth > 0 ? object : NULL;
-        for (size_t i = 0; i < member->depth; i++)
-            value = json_object_get(value, member->keys[i]);
-        any_member = any_member || (value && role <= ROLE_DURATION);
-        const size_t start = json->values.length;
-        if (json_is_string(value))
-            json_restore(&json->values,
-                         (struct text){json_string_value(value), json_string_length(value)});
-        row.cells[role].length = json->values.length - start;
-    }
-    if (json->values.failed)
-        return FAIL_MEMORY(error);
-    if (!any_member) {
-        reading_skip(json->reader.reading, SKIP_NOT_A_REQUEST, TEXT(""));
+    if (!rows->started)
         return true;
+    struct row row = {0};
+    bool any_time = false;
+    for (enum role role = 0; role < ROLE_COUNT; role++) {
+        const char *const *keys = json->members[role].keys;
+        struct json_object *value = object;
+        bool found = keys[0] != NULL;
+        for (size_t i = 0; i < DEEPEST_MEMBER && found && keys[i]; i++)
+            found = json_object_object_get_ex(value, keys[i], &value);
+        any_time |= found && role <= ROLE_DURATION;
+        /* json-c keeps a number's own spelling. */
+        const char *spelling = !found                ? NULL
+                               : value               ? json_object_get_string(value)
+                               : role == ROLE_SERVER ? "-"
+                                                     : NULL;
+        if (spelling)
+            row.cells[role] = text_trim((struct text){
+                spelling, GREATER(strlen(spelling), (size_t)json_object_get_string_len(value))});
     }
-    struct text values = buffer_text(&json->values);
-    for (size_t role = 0; role < ROLE_COUNT; role++)
-        row.cells[role] = text_trim(cursor_take_bytes(&values, row.cells[role].length));
-    return rows_add(&json->rows, &row, error);
+    return any_time ? rows_add(rows, &row, error)
+                    : reading_skip(rows->reading, SKIP_NOT_A_REQUEST, TEXT(""));
 }
 
 /* A line may hold several objects, as when it is a whole array. */
-static bool read_objects(struct json_lines *json, struct text text, struct error *error)
+enum fate json_reader_read(struct json_reader *json, struct rows *rows, struct text line,
+                           struct error *error)
 {
-    while (text.length > 0) {
-        json_error_t why;
-        json_t *object = json_loadb(text.bytes, text.length, JSON_DISABLE_EOF_CHECK, &why);
-        /* Jansson gives no reason for most of its failures to allocate. */
-        if (!object && (why.text[0] == '\0' || json_error_code(&why) == json_error_out_of_memory))
-            return FAIL_MEMORY(error);
+    struct text rest = text_trim(line);
+    if (cursor_take(&rest, '[') || cursor_take(&rest, ','))
+        rest = text_trim_start(rest);
+    if (!cursor_at(rest, '{'))
+        return FATE_FOREIGN;
+    bool repaired = false;
+    while (cursor_at(rest, '{')) {
+        struct json_object *object = NULL;
+        const struct text from = rest;
+        if (!json_reader_take(json, &rest, &object, error))
+            return FATE_ERROR;
+        if (!object && repaired)
+            break;
         if (!object) {
-            reading_skip(json->reader.reading, SKIP_BAD_JSON, TEXT(""));
-            return true;
+            buffer_clear(&json->repaired);
+            repair(&json->repaired, rest);
+            rest = buffer_text(&json->repaired);
+            repaired = true;
         }
-        const bool read = read_object(json, object, error);
-        json_decref(object);
+        const bool read =
+            object ? read_object(json, rows, object, text_between(from.bytes, rest.bytes), error)
+                   : !json->repaired.failed || FAIL_MEMORY(error);
+        json_object_put(object);
         if (!read)
-            return false;
-        text = text_trim_start(text_after(text, (size_t)why.position));
-        while (cursor_take(&text, ',') || cursor_take(&text, ']'))
-            text = text_trim_start(text);
+            return FATE_ERROR;
+        rest = text_trim_start(rest);
+        while (cursor_take(&rest, ',') || cursor_take(&rest, ']'))
+            rest = text_trim_start(rest);
     }
-    return true;
-}
-
-static bool read_line(struct reader *reader, struct text line, struct error *error)
-{
-    struct json_lines *json = CONTAINER_OF(reader, struct json_lines, reader);
-    const struct text objects = from_first_object(line);
-    if (objects.length == 0) {
-        reading_skip(reader->reading, text_trim(line).length > 0 ? SKIP_NOT_A_REQUEST : SKIP_EMPTY,
-                     TEXT(""));
-        return true;
+    if (rest.length > 0 && rows->started) {
+        reading_skip(rows->reading, SKIP_BAD_JSON, TEXT(""));
+    } else if (rest.length > 0) {
+        (void)FAIL(error, "not valid JSON; write one whole object on each line, as jq -c does");
+        reading_near_miss(rows->reading, 1, error);
     }
-    buffer_clear(&json->repaired);
-    json_repair(&json->repaired, objects);
-    return json->repaired.failed ? FAIL_MEMORY(error)
-                                 : read_objects(json, buffer_text(&json->repaired), error);
+    return rows->started ? FATE_TAKEN : FATE_FOREIGN;
 }
 
-static bool recognise(struct reading *reading, struct text line, struct reader **reader,
-                      struct error *error)
+void json_reader_free(struct json_reader *json)
 {
-    struct text inside = from_first_object(line);
-    if (!cursor_take(&inside, '{') || (inside.length > 0 && !text_contains(inside, '"')))
-        return true;
-    /* After a prefix, it may be a passing message in another kind of log. */
-    const struct text prefix = text_between(line.bytes, inside.bytes);
-    if (text_contains(prefix, ':') && reading->skipped[SKIP_NOT_A_REQUEST].count > 0)
-        return true;
-    struct json_lines *json = memory_new(1, sizeof *json);
-    if (!json)
-        return FAIL_MEMORY(error);
-    json->reader.reading = reading;
-    *reader = &json->reader;
-    return true;
-}
-
-static bool finish(struct reader *reader, struct error *error)
-{
-    struct json_lines *json = CONTAINER_OF(reader, struct json_lines, reader);
-    struct reading *reading = reader->reading;
-    buffer_add_string(&reading->format_name, "JSON Lines");
-    /* Among lines that are not JSON, a whole object may be a piece of a larger one. */
-    if (!json->object_model && json->tries > reading->skipped[SKIP_BAD_JSON].count) {
-        *error = reading->near_miss;
-        reading->line = reading->near_miss_line;
-        return false;
-    }
-    if (!json->model)
-        return true;
-    if (!rows_finish(&json->rows, error))
-        return false;
-    rows_describe(&json->rows);
-    return true;
-}
-
-static void close_reader(struct reader *reader)
-{
-    struct json_lines *json = CONTAINER_OF(reader, struct json_lines, reader);
+    if (json->tokener)
+        json_tokener_free(json->tokener);
     buffer_free(&json->repaired);
-    buffer_free(&json->values);
-    json_decref(json->model);
-    json_decref(json->object_model);
-    rows_free(&json->rows);
-    free(json);
+    name_set_free(&json->shapes);
+    for (size_t role = 0; role < ROLE_COUNT; role++)
+        json_object_put(json->members[role].model);
 }
-
-const struct trace_format json_lines_format = {
-    .name = "JSON Lines",
-    .duration_advice = "name another member with duration=",
-    .recognise = recognise,
-    .read_line = read_line,
-    .finish = finish,
-    .close = close_reader,
-};

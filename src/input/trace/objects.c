@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-struct text object_path(struct text request)
+static struct text path_of(struct text request)
 {
     struct text target = cursor_take_word(&request);
     if (request.length > 0 && !cursor_at(target, '/'))
@@ -19,6 +19,26 @@ struct text object_path(struct text request)
         return text_cut(rest, '/', &host, &query) ? text_after(rest, host.length) : TEXT("/");
     }
     return cursor_at(target, '/') || text_is(target, "*") ? target : TEXT("");
+}
+
+struct text object_part(struct text cell, enum part part)
+{
+    if (part == PART_WHOLE || part == PART_PATH || cell.length == 0)
+        return part == PART_PATH ? path_of(cell) : cell;
+    cell = text_trim(cell);
+    const char *start = part == PART_ADDRESS ? cell.bytes : text_end(cell);
+    while (start > cell.bytes && start[-1] != ' ' && start[-1] != '\t' && start[-1] != '>')
+        start--;
+    const char *port = text_end(cell);
+    while (port > start && is_digit(port[-1]))
+        port--;
+    struct text address = text_between(start, port > start ? port - 1 : port);
+    if (port == start || port[-1] != ':' ||
+        (part == PART_ADDRESS && *start != '[' && text_contains(address, ':')))
+        address = text_between(start, text_end(cell));
+    if (cursor_take(&address, '['))
+        address.length -= text_ends_with(address, "]");
+    return text_is(address, "-") ? TEXT("") : address;
 }
 
 static bool is_visible(char c)

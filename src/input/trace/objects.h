@@ -4,8 +4,15 @@
 
 #include "base/buffer.h"
 
-/* The path of "GET /a?b HTTP/1.1", "/a?b" or "https://host/a?b": /a. Empty if there is none. */
-struct text object_path(struct text request);
+enum part {
+    PART_WHOLE,
+    PART_PATH,        /* /a, of "GET /a?b HTTP/1.1", "/a?b" or "https://host/a?b" */
+    PART_ADDRESS,     /* without a port, if it has one */
+    PART_BEFORE_PORT, /* of the last word, which ends in a port even after an IPv6 address */
+};
+
+/* Empty if the cell has no such part. */
+struct text object_part(struct text cell, enum part part);
 
 /* A value as a key. It is the value itself if that will do. Otherwise it is built in `spare`:
  * white space becomes %20 and the like, and the end of a long value becomes a hash of the whole,

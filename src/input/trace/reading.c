@@ -1,7 +1,7 @@
 #include "input/trace/reading.h"
 
 #include "base/memory.h"
-#include "input/trace/objects.h"
+#include "input/trace/cursor.h"
 
 /* Not the shell's seed: a file and its options are always the same trace. */
 enum { ASSUMED_SEED = 0x7ACE, STATUS_DIGITS = 3 };
@@ -22,14 +22,19 @@ bool reading_start(struct reading *reading, const struct lines *lines,
     *reading = (struct reading){.options = options, .lines = lines};
     if (options->start.length > 0 && options->end.length > 0 && options->duration.length > 0)
         return FAIL(error, "give two of start=, end= and duration=; the third follows from them");
-    return time_format_parse(options->time_format, &reading->time_format, error) &&
-           (options->unit.length == 0 || unit_parse(options->unit, &reading->unit, error)) &&
+    if (options->where.length > 0 &&
+        (where_column(options).length == 0 || !text_contains(options->where, '=')))
+        return FAIL_AT(error, options->where,
+                       "where= takes a column and a value, as in where=server=web1");
+    return (options->unit.length == 0 || unit_parse(options->unit, &reading->unit, error)) &&
            (options->assume.length == 0 || parse_assumed(reading, options->assume, error));
 }
 
 void reading_free(struct reading *reading)
 {
     free(reading->requests.items);
+    free(reading->requests.queued);
+    name_set_free(&reading->servers);
     name_set_free(&reading->objects);
     buffer_free(&reading->spare_key);
     name_set_free(&reading->backends);
@@ -39,7 +44,7 @@ void reading_free(struct reading *reading)
     buffer_free(&reading->warnings);
 }
 
-void reading_skip(struct reading *reading, enum skip_reason reason, struct text value)
+bool reading_skip(struct reading *reading, enum skip_reason reason, struct text value)
 {
     enum { LONGEST_VALUE = 60 };
     struct skipped *skipped = &reading->skipped[reason];
@@ -49,6 +54,7 @@ void reading_skip(struct reading *reading, enum skip_reason reason, struct text 
         skipped->first_value =
             show((struct text){value.bytes, LESSER(value.length, LONGEST_VALUE)});
     }
+    return true;
 }
 
 static bool count_backend(struct reading *reading, struct text backend)
@@ -76,72 +82,134 @@ static bool status_matches(struct text status, struct text wanted)
     return false;
 }
 
-static bool backend_is_wanted(const struct trace_options *options, const struct route *route)
+enum skip_reason reading_judge(const struct log_format *format, const struct row *row)
 {
-    return options->backend.length == 0 || text_equal(options->backend, route->backend) ||
-           text_equal(options->backend, route->backend_and_server);
+    for (const struct line_rule *rule = format->rules; rule && rule->reason != SKIP_NONE; rule++) {
+        const struct text cell = row->cells[rule->role];
+        size_t same = 0;
+        while (same < cell.length && rule->value[same] != '\0' &&
+               cell.bytes[same] == rule->value[same])
+            same++;
+        if ((rule->value[same] == '*' || (rule->value[same] == '\0' && same == cell.length)) !=
+                rule->unless &&
+            cell.length > 0)
+            return rule->reason;
+    }
+    return SKIP_NONE;
 }
 
-static bool status_is_wanted(const struct trace_options *options, const struct route *route)
+/* Of nginx's list of those that it tried, the last. */
+static struct text server_of(const struct row *row)
 {
-    return options->status.length == 0 || status_matches(route->status, options->status);
+    struct text server = row->cells[ROLE_SERVER];
+    for (size_t i = server.length; i > 1; i--)
+        if (server.bytes[i - 1] == ' ' &&
+            (server.bytes[i - 2] == ',' || server.bytes[i - 2] == ':'))
+            return text_after(server, i);
+    return server.length == 1 && cursor_at(server, '-') ? TEXT("") : server;
 }
 
-bool reading_filter(struct reading *reading, const struct route *route, bool *wanted,
-                    struct error *error)
+/* backend= is app, or app/web1 for one server. */
+static enum skip_reason filter(const struct trace_options *options, const struct columns *columns,
+                               const struct row *row)
 {
-    const struct trace_options *options = reading->options;
+    struct text before;
+    struct text after;
+    if (options->backend.length > 0 && !text_equal(options->backend, row->cells[ROLE_BACKEND]) &&
+        !(text_cut(options->backend, '/', &before, &after) &&
+          text_equal(before, row->cells[ROLE_BACKEND]) && text_equal(after, server_of(row))))
+        return SKIP_OTHER_BACKEND;
+    if (options->status.length > 0 && !status_matches(row->cells[ROLE_STATUS], options->status))
+        return SKIP_OTHER_STATUS;
+    if (options->where.length > 0 && text_cut(options->where, '=', &before, &after) &&
+        !text_equal(after, object_part(row->cells[ROLE_WHERE], columns->of[ROLE_WHERE].part)))
+        return SKIP_OTHER_VALUE;
+    return SKIP_NONE;
+}
+
+bool reading_filter(struct reading *reading, const struct columns *columns, const struct row *row,
+                    enum skip_reason verdict, bool *wanted, struct error *error)
+{
+    const struct text backend = row->cells[ROLE_BACKEND];
+    const struct text status = row->cells[ROLE_STATUS];
+    const enum skip_reason reason = filter(reading->options, columns, row);
+    reading->any_status |= status.length > 0;
+    reading->any_without_status |= status.length == 0;
     *wanted = false;
-    if (route->backend.length > 0 && !count_backend(reading, route->backend))
-        return FAIL_MEMORY(error);
-    reading->any_status = reading->any_status || route->status.length > 0;
-    if (!backend_is_wanted(options, route))
-        reading_skip(reading, SKIP_OTHER_BACKEND, TEXT(""));
-    else if (!status_is_wanted(options, route))
-        reading_skip(reading, SKIP_OTHER_STATUS, TEXT(""));
-    else
-        *wanted = true;
-    return true;
+    if (verdict == SKIP_NOT_A_REQUEST || verdict == SKIP_BAD_REQUEST || verdict == SKIP_OWN_ANSWER)
+        return reading_skip(reading, verdict, TEXT(""));
+    /* A redirect or a refusal by the proxy itself was never meant for a server. */
+    if (verdict == SKIP_NO_SERVER &&
+        (reason != SKIP_NONE || status_matches(status, TEXT("2xx,3xx,4xx"))))
+        return reading_skip(reading, verdict, TEXT(""));
+    if (verdict != SKIP_NO_SERVER && backend.length > 0 && !text_equal(backend, TEXT("-"))) {
+        if (!count_backend(reading, backend))
+            return FAIL_MEMORY(error);
+        /* nginx's upstream may be a server's address. */
+        if (reason == SKIP_NONE && backend.bytes != row->cells[ROLE_SERVER].bytes) {
+            reading->several_backends |=
+                reading->first_backend != 0 && reading->first_backend != reading->backends.last + 1;
+            reading->first_backend = reading->backends.last + 1;
+        }
+    }
+    *wanted = reason == SKIP_NONE;
+    return *wanted ||
+           reading_skip(reading, reason,
+                        reason == SKIP_OTHER_VALUE
+                            ? object_part(row->cells[ROLE_WHERE], columns->of[ROLE_WHERE].part)
+                            : TEXT(""));
 }
 
-void reading_skip_serverless(struct reading *reading, const struct route *route)
+static bool has_failed(const struct log_format *format, const struct row *row)
 {
-    reading_skip(reading, SKIP_NO_SERVER, TEXT(""));
-    reading->unserved += backend_is_wanted(reading->options, route) &&
-                         status_is_wanted(reading->options, route) &&
-                         !status_matches(route->status, TEXT("2xx,3xx"));
-}
-
-bool status_is_outage(struct text status)
-{
+    const struct text status = row->cells[ROLE_STATUS];
+    if (row->cells[ROLE_FAILED].length > 0 || (format->failure && text_is(status, format->failure)))
+        return true;
     if (status.length != STATUS_DIGITS)
         return text_starts_with(status, "Non HTTP response code"); /* JMeter got no answer */
     return status.bytes[0] == '5' && status_matches(status, TEXT("502,503,504"));
 }
 
-bool reading_add(struct reading *reading, const struct logged_request *logged, struct error *error)
+bool reading_add(struct reading *reading, const struct columns *columns, const struct row *row,
+                 enum skip_reason verdict, const struct logged_request *logged, struct error *error)
 {
-    struct trace_request request = {logged->time, logged->duration, TRACE_NO_OBJECT};
-    if (logged->duration == NO_DURATION) {
-        if (reading->options->assume.length == 0) {
-            reading_skip(reading, SKIP_NO_DURATION, TEXT(""));
-            return true;
-        }
-        const micros drawn = sampler_draw(&reading->sampler, &reading->assumed, 1);
-        request.duration = LESSER(drawn, AMOUNT_MAX);
+    enum { TRIFLE = 20 }; /* a wait of less than this part of the whole, or of one tick */
+    const bool unserved = verdict == SKIP_NO_SERVER;
+    const bool kept = !unserved || reading->options->for_fit;
+    micros duration = logged->duration;
+    if (duration == NO_DURATION && !unserved) {
+        if (reading->options->assume.length == 0)
+            return reading_skip(reading, verdict == SKIP_UNFINISHED ? verdict : SKIP_NO_DURATION,
+                                TEXT(""));
+        duration = sampler_draw(&reading->sampler, &reading->assumed, 1);
         reading->assumed_count++;
     }
-    reading->failed += logged->failed;
-    if (logged->time_is_end)
-        request.start -= request.duration;
-    if (logged->object.length == 0) {
-        reading->without_object++;
-    } else {
-        const struct text key = object_key(logged->object, &reading->spare_key);
+    reading->any_logged_duration |= logged->duration != NO_DURATION;
+    duration = GREATER(LESSER(duration, AMOUNT_MAX), 0);
+    const micros queued = LESSER(logged->queued, duration);
+    struct trace_request request = {.start = logged->time - (logged->time_is_end ? duration : 0),
+                                    .duration = duration,
+                                    .object = TRACE_NO_OBJECT,
+                                    .failed = unserved || has_failed(columns->format, row),
+                                    .unserved = unserved,
+                                    .waited = queued > MILLISECOND && queued > duration / TRIFLE,
+                                    .parent = verdict == SKIP_PARENT};
+    const struct text object = object_part(row->cells[ROLE_OBJECT], columns->of[ROLE_OBJECT].part);
+    if (object.length > 0 && kept) {
+        const struct text key = object_key(object, &reading->spare_key);
         if (reading->spare_key.failed || !name_set_add(&reading->objects, key, &request.object))
             return FAIL_MEMORY(error);
     }
-    return requests_add(&reading->requests, request) || FAIL_MEMORY(error);
+    uint32_t server = TRACE_NO_SERVER;
+    const struct text name = server_of(row);
+    if (!unserved && name.length > 0 && reading->servers.count < TRACE_NO_SERVER &&
+        !name_set_add(&reading->servers, name, &server))
+        return FAIL_MEMORY(error);
+    request.server = server & TRACE_NO_SERVER;
+    if (!kept || request.parent)
+        reading_skip(reading, verdict, TEXT(""));
+    return requests_add(&reading->requests, request, reading->options->for_fit ? &queued : NULL) ||
+           FAIL_MEMORY(error);
 }
 
 void reading_warn(struct reading *reading, const char *format, ...)
@@ -160,10 +228,4 @@ void reading_near_miss(struct reading *reading, size_t score, const struct error
         reading->near_miss_line = reading->line;
         reading->near_miss_score = score;
     }
-}
-
-bool reading_refuse_option(struct text value, const char *name, const char *format,
-                           struct error *error)
-{
-    return value.length == 0 || FAIL(error, "%s= does not apply to %s; leave it out", name, format);
 }

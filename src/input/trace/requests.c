@@ -6,15 +6,17 @@
 
 enum { FIRST_CAPACITY = 256 };
 
-bool requests_add(struct requests *requests, struct trace_request request)
+bool requests_add(struct requests *requests, struct trace_request request, const micros *queued)
 {
     if (requests->count == requests->capacity) {
         /* A quarter more, not double: this array is nearly all that a large log costs. */
         const size_t capacity = requests->capacity + requests->capacity / 4 + FIRST_CAPACITY;
-        if (!RESIZE(requests->items, capacity))
+        if (!RESIZE(requests->items, capacity) || (queued && !RESIZE(requests->queued, capacity)))
             return false;
         requests->capacity = capacity;
     }
+    if (queued)
+        requests->queued[requests->count] = *queued;
     requests->items[requests->count++] = request;
     return true;
 }
@@ -68,13 +70,24 @@ bool requests_finish(struct requests *requests, struct request_figures *figures,
     if (!RESIZE(requests->items, requests->count))
         return FAIL_MEMORY(error);
     requests->capacity = requests->count;
-    struct trace_request *spare = memory_resize(NULL, requests->count, sizeof *spare);
+    const size_t count = requests->count;
+    struct trace_request *spare =
+        memory_resize(NULL, requests->queued ? 2 * count : count, sizeof *spare);
     if (!spare)
         return FAIL_MEMORY(error);
     struct effort effort = {0};
     effort_begin(&effort, progress, error);
+    /* The sort is stable, so it puts the times in the queue in the same order as their requests. */
+    struct trace_request *waits = spare + count;
+    for (size_t i = 0; i < count && requests->queued; i++)
+        waits[i] = (struct trace_request){.start = requests->items[i].start,
+                                          .duration = requests->queued[i]};
     const bool sorted =
-        sort_items(requests->items, spare, requests->count, sizeof *spare, compare_starts, &effort);
+        sort_items(requests->items, spare, count, sizeof *spare, compare_starts, &effort) &&
+        (!requests->queued ||
+         sort_items(waits, spare, count, sizeof *spare, compare_starts, &effort));
+    for (size_t i = 0; i < count && requests->queued; i++)
+        requests->queued[i] = waits[i].duration;
     free(spare);
     return sorted && (measure(requests, figures) || FAIL_MEMORY(error));
 }

@@ -4,9 +4,10 @@
 
 #include "input/trace/trace.h"
 
-/* A zeroed list is empty. Release `items` with free(). */
+/* A zeroed list is empty. Release `items` and `queued` with free(). */
 struct requests {
     struct trace_request *items;
+    micros *queued; /* beside the items, if it is wanted */
     size_t count;
     size_t capacity;
 };
@@ -19,11 +20,10 @@ struct request_figures {
     micros widest_gap; /* between one start and the next */
 };
 
-/* False if memory runs out. */
-bool requests_add(struct requests *requests, struct trace_request request);
+/* `queued` is NULL for every request or for none. False if memory runs out. */
+bool requests_add(struct requests *requests, struct trace_request request, const micros *queued);
 
-/* Sorts at least one request stably by start, makes the first start 0, and measures them. It needs
- * at most half as much memory again. */
+/* Sorts at least one request stably by start, makes the first start 0, and measures them. */
 bool requests_finish(struct requests *requests, struct request_figures *figures,
                      struct progress *progress, struct error *error);
 

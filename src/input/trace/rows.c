@@ -1,32 +1,33 @@
 #include "input/trace/rows.h"
 
 #include "input/trace/cursor.h"
-#include "input/trace/objects.h"
 
 /* What a row's times and duration come to. */
 struct outcome {
     enum { ROW_READ, ROW_SKIPPED, ROW_DOUBTFUL, ROW_AGAINST_ORDER } kind;
     enum skip_reason reason;
-    struct text value; /* at fault */
+    enum skip_reason verdict; /* of the format's rules */
+    struct text value;        /* at fault */
     struct logged_request logged;
 };
 
 /* In `held`, each of these is followed by the bytes of its cells. */
 struct held_row {
     uint64_t line;
-    size_t lengths[ROLE_COUNT];
+    uint32_t lengths[ROLE_COUNT];
     bool like_totals;
 };
 
-void rows_start(struct rows *rows, struct reading *reading, const struct columns *columns,
+void rows_start(struct rows *rows, const struct columns *columns, const char *syntax,
                 enum number_habit habit)
 {
-    *rows =
-        (struct rows){.reading = reading,
-                      .columns = *columns,
-                      .habit = habit,
-                      .times = {.format = reading->time_format,
-                                .small_unit = columns->by_jmeter ? UNIT_MILLISECOND : UNIT_SECOND}};
+    rows->started = true;
+    rows->columns = *columns;
+    rows->syntax = syntax;
+    rows->sources = columns->format->sources;
+    rows->durations = columns->format->durations;
+    rows->habit = habit;
+    rows->times.small_unit = columns->format->small_times;
     for (size_t role = 0; role < COUNT_OF(rows->marks) && habit == NUMBERS_POINT; role++)
         rows->marks[role] = MARK_POINT;
 }
@@ -34,6 +35,8 @@ void rows_start(struct rows *rows, struct reading *reading, const struct columns
 void rows_free(struct rows *rows)
 {
     buffer_free(&rows->held);
+    buffer_free(&rows->label);
+    regex_free(&rows->times.calendar.spellings);
 }
 
 time_unit rows_duration_unit(const struct rows *rows)
@@ -56,7 +59,8 @@ static bool is_missing(struct text cell)
 static void note_skip(struct outcome *outcome, enum skip_reason reason, struct text value)
 {
     if (outcome->kind == ROW_READ)
-        *outcome = (struct outcome){.kind = ROW_SKIPPED, .reason = reason, .value = value};
+        *outcome = (struct outcome){
+            .kind = ROW_SKIPPED, .reason = reason, .verdict = outcome->verdict, .value = value};
 }
 
 static void note_doubt(const struct rows *rows, struct outcome *outcome, struct doubt *doubt,
@@ -99,8 +103,12 @@ static bool scan_time(struct rows *rows, const struct row *row, enum role role, 
 static void scan_duration(struct rows *rows, struct text cell, struct outcome *outcome)
 {
     micros duration = 0;
-    const enum amount_status status = amount_scan_duration(cell, rows_duration_unit(rows),
-                                                           &rows->marks[ROLE_DURATION], &duration);
+    const time_unit unit = rows_duration_unit(rows);
+    enum amount_status status =
+        amount_scan_duration(cell, unit, &rows->marks[ROLE_DURATION], &duration);
+    if (status == AMOUNT_MALFORMED && (rows->columns.format->title || rows->columns.maybe_nginx) &&
+        amount_scan_list(cell, unit, &duration))
+        status = AMOUNT_READ;
     if (status == AMOUNT_AMBIGUOUS) {
         note_doubt(rows, outcome, &rows->mark_doubts[ROLE_DURATION], cell);
     } else if (status == AMOUNT_MALFORMED || duration < 0) {
@@ -111,17 +119,43 @@ static void scan_duration(struct rows *rows, struct text cell, struct outcome *o
     }
 }
 
+/* A cell that is missing or negative counts as 0. */
+static micros scan_timer(const struct rows *rows, const struct row *row, enum role role,
+                         time_unit unit)
+{
+    const struct text cell = row->cells[role];
+    enum decimal_mark mark = rows->habit == NUMBERS_LIKELY_COMMA ? MARK_COMMA : MARK_POINT;
+    micros value = 0;
+    return cursor_at_digit(cell) &&
+                   (amount_scan_duration(cell, unit, &mark, &value) == AMOUNT_READ ||
+                    amount_scan_list(cell, unit, &value))
+               ? value
+               : 0;
+}
+
 static struct outcome scan_row(struct rows *rows, const struct row *row)
 {
     const bool has_start = columns_have(&rows->columns, ROLE_START);
-    struct outcome outcome = {.logged = {.time_is_end = !has_start, .duration = NO_DURATION}};
-    for (size_t role = 0; role < COUNT_OF(rows->any_hundreds); role++) {
+    struct outcome outcome = {.verdict = reading_judge(rows->columns.format, row),
+                              .logged = {.time_is_end = !has_start, .duration = NO_DURATION}};
+    for (size_t role = 0; role < COUNT_OF(rows->any_hundreds) && rows->habit != NUMBERS_POINT;
+         role++) {
         struct text cell = row->cells[role];
         rows->any_hundreds[role] |= cell.length == 3 && cursor_take_digits(&cell).length == 3;
     }
     micros time = 0;
     (void)scan_time(rows, row, has_start ? ROLE_START : ROLE_END, &time, &outcome);
     outcome.logged.time = time;
+    if (row->cells[ROLE_MILLIS].length > 0 && time % SECOND == 0) {
+        outcome.logged.time += scan_timer(rows, row, ROLE_MILLIS, UNIT_MILLISECOND) % SECOND;
+        rows->times.any_fraction = true;
+    }
+    rows->any_queue_time |= row->cells[ROLE_QUEUE].length > 0;
+    const time_unit queue_unit = rows->columns.of[ROLE_QUEUE].unit;
+    outcome.logged.queued =
+        scan_timer(rows, row, ROLE_QUEUE, queue_unit != 0 ? queue_unit : rows_duration_unit(rows));
+    if (outcome.verdict == SKIP_UNFINISHED || outcome.verdict == SKIP_NO_DURATION)
+        return outcome;
     if (!is_missing(row->cells[ROLE_DURATION])) {
         scan_duration(rows, row->cells[ROLE_DURATION], &outcome);
     } else if (has_start && !is_missing(row->cells[ROLE_END])) {
@@ -134,6 +168,49 @@ static struct outcome scan_row(struct rows *rows, const struct row *row)
         outcome.logged.duration = end - time;
     }
     return outcome;
+}
+
+/* Local time jumps by an hour twice a year, and the wrapper's time, which has a zone, does not. */
+static void follow_summer_time(struct rows *rows, struct logged_request *logged)
+{
+    const micros end = logged->time + GREATER(logged->duration, 0);
+    const micros jump = end - rows->last_end;
+    rows->last_end = end;
+    if (llabs(jump) > MINUTE) {
+        struct text words = rows->reading->wrapper_time;
+        struct text word = cursor_take_word(&words);
+        struct stamp written;
+        word = cursor_at(word, '<') || cursor_at(word, '[') ? cursor_take_word(&words) : word;
+        if (times_stamp(&rows->times, word, &written) && written.has_date &&
+            written.zone != ZONE_NONE) {
+            rows->first_skew = rows->has_skew ? rows->first_skew : written.time - end;
+            rows->has_skew = true;
+            const micros change = written.time - end - rows->first_skew;
+            rows->shift = llabs(llabs(change) - HOUR) > MINUTE ? 0 : change < 0 ? -HOUR : HOUR;
+        } else if (jump < -HOUR / 2 && jump > -HOUR - MINUTE && rows->put_back_line == 0) {
+            rows->put_back_line = rows->reading->line;
+        }
+    }
+    logged->time += rows->shift;
+}
+
+/* JMeter writes a sample that has parts, and then the parts: home, home-0, home-1. */
+static bool note_label(struct rows *rows, struct text label)
+{
+    struct reading *reading = rows->reading;
+    struct trace_request *last = &reading->requests.items[reading->requests.count - 1];
+    const uint64_t line = reading->line;
+    if (rows->label.length > 0 && text_ends_with(label, "-0") && !last[-1].parent &&
+        last->start >= last[-1].start && last->start <= last[-1].start + last[-1].duration &&
+        text_equal((struct text){label.bytes, label.length - 2}, buffer_text(&rows->label))) {
+        last[-1].parent = true;
+        reading->line = rows->label_line;
+        reading_skip(reading, SKIP_PARENT, TEXT(""));
+    }
+    rows->label_line = reading->line = line;
+    rows->label.length = 0;
+    buffer_add(&rows->label, label);
+    return !rows->label.failed;
 }
 
 static bool use_row(struct rows *rows, const struct row *row, struct outcome *outcome,
@@ -150,23 +227,24 @@ static bool use_row(struct rows *rows, const struct row *row, struct outcome *ou
                      row->like_totals ? TEXT("") : outcome->value);
         return true;
     }
-    const struct text object = row->cells[ROLE_OBJECT];
-    outcome->logged.object = rows->columns.object_is_path ? object_path(object) : object;
-    outcome->logged.failed = status_is_outage(row->cells[ROLE_STATUS]);
+    if (rows->columns.format->local_time)
+        follow_summer_time(rows, &outcome->logged);
     rows->any_fraction |= outcome->logged.duration > 0 && outcome->logged.duration % SECOND != 0;
     const size_t before = reading->requests.count;
-    if (!reading_add(reading, &outcome->logged, error))
+    if (!reading_add(reading, &rows->columns, row, outcome->verdict, &outcome->logged, error))
         return false;
-    if (reading->requests.count > before)
-        rows->totals_line = row->like_totals ? reading->line : 0;
-    return true;
+    if (reading->requests.count == before)
+        return true;
+    rows->totals_line = row->like_totals && outcome->verdict == SKIP_NONE ? reading->line : 0;
+    return !columns_have(&rows->columns, ROLE_LABEL) || note_label(rows, row->cells[ROLE_LABEL]) ||
+           FAIL_MEMORY(error);
 }
 
 static bool hold(struct rows *rows, const struct row *row)
 {
     struct held_row header = {.line = rows->reading->line, .like_totals = row->like_totals};
     for (size_t role = 0; role < ROLE_COUNT; role++)
-        header.lengths[role] = row->cells[role].length;
+        header.lengths[role] = (uint32_t)row->cells[role].length;
     buffer_add(&rows->held, (struct text){(const char *)&header, sizeof header});
     for (size_t role = 0; role < ROLE_COUNT; role++)
         buffer_add(&rows->held, row->cells[role]);
@@ -222,14 +300,11 @@ bool rows_add(struct rows *rows, const struct row *row, struct error *error)
         reading_skip(rows->reading, SKIP_NOT_A_REQUEST, TEXT(""));
         return true;
     }
-    const struct text backend = row->cells[ROLE_BACKEND];
-    const struct route route = {.backend = text_is(backend, "-") ? TEXT("") : backend,
-                                .status = row->cells[ROLE_STATUS]};
-    bool wanted = false;
-    if (!reading_filter(rows->reading, &route, &wanted, error))
-        return false;
     /* Even a row that is not wanted can settle a doubt. */
     struct outcome outcome = scan_row(rows, row);
+    bool wanted = false;
+    if (!reading_filter(rows->reading, &rows->columns, row, outcome.verdict, &wanted, error))
+        return false;
     if (!wanted)
         return true;
     if (outcome.kind == ROW_AGAINST_ORDER ||
@@ -297,8 +372,9 @@ bool rows_finish(struct rows *rows, struct error *error)
             return FAIL(
                 error,
                 "the order of day and month in '%s' is ambiguous, and no other date settles "
-                "it; add time-format=dmy or time-format=mdy",
-                rows->order_doubt.value.text);
+                "it; add time-format=dmy or time-format=mdy%s",
+                rows->order_doubt.value.text,
+                rows->times.short_year ? ", or time-format=ymd if the year is first" : "");
         rows->times.order = ORDER_DMY;
         rows->order_open = true;
     }
@@ -316,6 +392,15 @@ bool rows_finish(struct rows *rows, struct error *error)
     if (times_may_be_days(&rows->times) && rows->times.most_decimals > CLOCK_DECIMALS)
         return FAIL(error, "the times are ambiguous: they could be a spreadsheet's serial dates or "
                            "seconds; add time-format=days or time-format=s");
+    const struct times *times = &rows->times;
+    if (times->unit_guessed && !times->unlike_dates)
+        return FAIL(error, "the times are ambiguous: they could be dates such as 20260314, or "
+                           "seconds; add time-format=ymd or time-format=s");
+    if (times->unit != 0 && !times->any_unrounded && reading->requests.count > 1)
+        return FAIL(
+            error,
+            "a spreadsheet has rounded the times to six digits, as in 1.77348E+12, so the starts "
+            "are lost; use the original file, or format the column as a number before saving");
     if (rows->times.form == FORM_CLOCK && reading->requests.count > 0)
         pass_midnight(rows);
     return true;

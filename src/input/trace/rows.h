@@ -3,8 +3,8 @@
 #ifndef LBSH_INPUT_TRACE_ROWS_H
 #define LBSH_INPUT_TRACE_ROWS_H
 
-#include "input/trace/columns.h"
 #include "input/trace/reading.h"
+#include "input/trace/times.h"
 
 /* How the format writes numbers. */
 enum number_habit {
@@ -13,19 +13,19 @@ enum number_habit {
     NUMBERS_LIKELY_COMMA,
 };
 
-struct row {
-    struct text cells[ROLE_COUNT]; /* trimmed; empty where there is none */
-    bool like_totals;              /* it is left out if no request follows it */
-};
-
 /* A cell that could be read in two ways. */
 struct doubt {
     uint64_t line; /* 0 if there was none */
     struct shown value;
 };
 
+/* Begins zeroed, but for `reading` and `times`. */
 struct rows {
     struct reading *reading;
+    bool started;
+    const char *syntax;  /* "CSV" */
+    const char *sources; /* as in the format's record */
+    const char *durations;
     struct columns columns;
     enum number_habit habit;
     struct times times;
@@ -36,15 +36,23 @@ struct rows {
     bool order_open; /* nothing settled it, and it makes no difference */
     struct buffer held;
     bool any_row;
+    bool any_queue_time;
     bool any_bare_duration; /* in no unit of its own */
     bool any_fraction;      /* of a second, in a duration */
     uint64_t totals_line;   /* of the last request, if its row was like totals */
+    struct buffer label;    /* of the last request */
+    uint64_t label_line;
+
+    /* For a format in local time: */
+    micros last_end;
+    micros first_skew; /* how far the wrapper's clock is ahead */
+    bool has_skew;
+    micros shift;
+    uint64_t put_back_line;
 };
 
-void rows_start(struct rows *rows, struct reading *reading, const struct columns *columns,
+void rows_start(struct rows *rows, const struct columns *columns, const char *syntax,
                 enum number_habit habit);
-
-/* Also for zeroed rows that were never started. */
 void rows_free(struct rows *rows);
 
 /* Reads the row at `reading->line`. */
@@ -53,10 +61,13 @@ bool rows_add(struct rows *rows, const struct row *row, struct error *error);
 /* Reads what is still held back. */
 bool rows_finish(struct rows *rows, struct error *error);
 
+/* After rows_finish: keeps the requests between since= and until= that are wanted, and counts. */
+bool rows_select(struct rows *rows, struct error *error);
+
 /* The unit of the durations that state none. */
 time_unit rows_duration_unit(const struct rows *rows);
 
-/* After rows_finish: adds to the reading's `format_name`, and writes its `sources` and warnings. */
+/* After that: writes the reading's `format_name`, `sources` and warnings. */
 void rows_describe(const struct rows *rows);
 
 #endif

@@ -1,6 +1,8 @@
 /* A table's part of the account: which columns were read and how, and what was only guessed. */
 #include "input/trace/rows.h"
 
+#include <inttypes.h>
+
 static void name_column(const struct rows *rows, enum role role, const char *what)
 {
     struct buffer *out = &rows->reading->sources;
@@ -68,36 +70,66 @@ static void warn_of_times(const struct rows *rows)
             "'%s' was read as the start of each request; if nginx wrote it, it is the end, "
             "so name it with end=",
             columns->of[ROLE_START].name.text);
+    if (rows->put_back_line != 0)
+        reading_warn(reading,
+                     "the times go back by up to an hour at line %" PRIu64
+                     ", as when summer time ends, so requests may overlap that did not; keep to "
+                     "one side of that hour with since= or until=",
+                     rows->put_back_line);
     if (rows->times.any_fraction || reading->requests.count < 2)
         return;
-    if (columns->by_nginx)
+    if (columns->format->for_fractions)
         reading_warn(reading,
-                     "the ends are logged in whole seconds, which bunches requests together "
-                     "and can more than double the peak; add $msec to log_format");
+                     "the times are logged in whole seconds, which bunches requests together and "
+                     "can more than double the peak; %s",
+                     columns->format->for_fractions);
     else if (rows->times.form != FORM_NUMBER && (rows->any_fraction || reading->assumed_count > 0))
         reading_warn(reading, "the times are in whole seconds, which bunches requests together and "
                               "inflates the peak; use finer ones if there are any");
 }
 
-void rows_describe(const struct rows *rows)
+static void describe_columns(const struct rows *rows)
 {
-    struct reading *reading = rows->reading;
     const struct columns *columns = &rows->columns;
-    if (columns->writer)
-        buffer_format(&reading->format_name, " from %s", columns->writer);
     if (columns_have(columns, ROLE_START))
         describe_time(rows, ROLE_START, "start");
     if (columns_have(columns, ROLE_END))
         describe_time(rows, ROLE_END, "end");
     if (columns_have(columns, ROLE_DURATION)) {
         name_column(rows, ROLE_DURATION, "duration");
-        buffer_format(&reading->sources, " (%s%s)",
+        buffer_format(&rows->reading->sources, " (%s%s)",
                       rows->any_bare_duration ? unit_text(rows_duration_unit(rows)).text
                                               : "with units",
                       rows->marks[ROLE_DURATION] == MARK_COMMA ? ", decimal commas" : "");
     }
     if (columns_have(columns, ROLE_OBJECT))
-        name_column(rows, ROLE_OBJECT, columns->object_is_path ? "object (the path)" : "object");
+        name_column(rows, ROLE_OBJECT,
+                    columns->of[ROLE_OBJECT].part == PART_PATH ? "object (the path)" : "object");
+}
+
+void rows_describe(const struct rows *rows)
+{
+    struct reading *reading = rows->reading;
+    const struct trace_options *options = reading->options;
+    const struct log_format *format = rows->columns.format;
+    if (!format->pattern) {
+        buffer_format(&reading->format_name, "%s%s%s", rows->syntax, format->title ? " from " : "",
+                      format->title ? format->title : "");
+        describe_columns(rows);
+    } else {
+        buffer_format(&reading->format_name, "%s %slog", format->title,
+                      !format->http_or_tcp          ? ""
+                      : !reading->any_status        ? "TCP "
+                      : reading->any_without_status ? "HTTP and TCP "
+                                                    : "HTTP ");
+        buffer_add_string(&reading->sources, rows->sources);
+        if (rows->durations && reading->any_logged_duration)
+            buffer_format(&reading->sources, ", duration from %s%s (%s)",
+                          options->duration.length > 0 ? "field " : rows->durations,
+                          show(options->duration).text, unit_text(rows_duration_unit(rows)).text);
+        if (options->object.length > 0)
+            buffer_format(&reading->sources, ", object from the %s", show(options->object).text);
+    }
     warn_of_units(rows);
     warn_of_times(rows);
 }

@@ -1,42 +1,64 @@
 #include "input/trace/stamp.h"
 
-#include "input/trace/amount.h"
 #include "input/trace/cursor.h"
 
 #include <stdio.h>
 #include <time.h>
 
-struct date {
-    int32_t year;
-    int32_t month; /* from 1 */
-    int32_t day;
+#define SPACE "\\s|\xc2\xa0|\xe2\x80[\x80-\x8b\xaf]"
+#define BLANKS "(?:" SPACE ")*+"
+#define MARKS "(?:[-/.,]|" SPACE ")*+"
+#define MONTH "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*+"
+
+static const char spellings[] =
+    "(?i)^\\[?(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*+" MARKS ")?"
+    /* 2024-01-31, 31 Jan 2024 and 1/31/24; Jan 31, 2024; 20240131. */
+    "(?|(\\d{1,4}+)(?!\\d)" MARKS "(\\d\\d?+(?!\\d)|" MONTH ")" MARKS "(\\d{1,4}+)(?!\\d)"
+    "|(" MONTH ")" MARKS "(\\d\\d?+)(?!\\d)(?:" MARKS "(\\d{4}|\\d\\d(?!:))(?!\\d))?"
+    "|(\\d{4})(\\d\\d)(\\d\\d)())?"
+    /* 9:05 and 09:05:07.25; after a date without marks, 090507 too. */
+    "(?:(?:[T:,@_-]|at|" SPACE ")*+(?|(\\d\\d?):(\\d\\d)(?::(\\d\\d)(?:[.,](\\d++))?)?"
+    "|(?(4)|(*F))(\\d\\d)(\\d\\d)(?:(\\d\\d)(?:[.,]?(\\d++))?)?)" BLANKS
+    "(?:([ap])\\.?m\\b\\.?)?" BLANKS
+    /* UTC, +01:00 and GMT+0100 (Central European Time), or a year that comes last. */
+    "([a-z]*+)(?:([-+])(\\d\\d?)(?::?(\\d\\d))?" BLANKS "[a-z]*+)?" BLANKS
+    "(?:[[(].*[])]|(\\d{4}))?)?\\]?$";
+
+enum {
+    GROUP_FIRST = 1,
+    GROUP_SECOND,
+    GROUP_THIRD,
+    GROUP_COMPACT,
+    GROUP_HOUR,
+    GROUP_MINUTE,
+    GROUP_SECONDS,
+    GROUP_FRACTION,
+    GROUP_HALF,
+    GROUP_ZONE,
+    GROUP_SIGN,
+    GROUP_ZONE_HOURS,
+    GROUP_ZONE_MINUTES,
+    GROUP_LAST_YEAR
 };
 
-/* timegm would do, but it takes longer than all the rest of a log's line. */
-static bool midnight_of(struct date date, micros *time)
+bool calendar_start(struct calendar *calendar, enum date_order order, struct error *error)
 {
-    enum { DAYS_BEFORE_1970 = 719162 };
-    static const int32_t days_before[] = {0,   31,  59,  90,  120, 151, 181,
-                                          212, 243, 273, 304, 334, 365};
-    if (date.year < 1 || date.year > 9999 || date.month < 1 || date.month > 12 || date.day < 1)
-        return false;
-    const bool leap = date.year % 4 == 0 && (date.year % 100 != 0 || date.year % 400 == 0);
-    const int32_t in_year = days_before[date.month - 1] + (leap && date.month > 2) + date.day - 1;
-    const int32_t past = date.year - 1;
-    *time = (past * 365 + past / 4 - past / 100 + past / 400 + in_year - DAYS_BEFORE_1970) * DAY;
-    return in_year < days_before[date.month] + (leap && date.month >= 2);
+    *calendar = (struct calendar){.order = order};
+    return regex_compile(&calendar->spellings, text_of(spellings), error);
 }
 
-/* Takes `least` to `most` digits; `most` is at most 9. */
-static inline bool take_number(struct text *text, size_t least, size_t most, int32_t *number)
+/* Of up to four digits, or of a month's name. */
+static int32_t value_of(struct text text)
 {
-    size_t count = 0;
-    *number = 0;
-    for (; count < most && count < text->length && is_digit(text->bytes[count]); count++)
-        *number = *number * 10 + (text->bytes[count] - '0');
-    if (count >= least)
-        *text = text_after(*text, count);
-    return count >= least;
+    static const char months[][4] = {"jan", "feb", "mar", "apr", "may", "jun",
+                                     "jul", "aug", "sep", "oct", "nov", "dec"};
+    int32_t value = 0;
+    if (text.length > 0 && !cursor_at_digit(text))
+        while (!text_starts_with(text, months[value++]))
+            continue;
+    for (size_t i = 0; i < text.length && is_digit(text.bytes[i]); i++)
+        value = value * 10 + (text.bytes[i] - '0');
+    return value;
 }
 
 static micros fraction_of(struct text digits)
@@ -48,58 +70,14 @@ static micros fraction_of(struct text digits)
     return fraction;
 }
 
-static inline void take_fraction(struct text *text, struct stamp *stamp)
+static bool add_date(struct stamp *stamp, int32_t year, int32_t month, int32_t day)
 {
-    struct text rest = *text;
-    if ((cursor_take(&rest, '.') || cursor_take(&rest, ',')) && cursor_at_digit(rest)) {
-        stamp->time += fraction_of(cursor_take_digits(&rest));
-        stamp->has_fraction = true;
-        *text = rest;
-    }
-}
-
-/* The place, from 1, of the name that the word is or abbreviates; or 0. */
-static int32_t find_name(struct text word, const char *const *names, int32_t count)
-{
-    for (int32_t i = 0; i < count && word.length >= 3; i++) {
-        size_t same = 0;
-        while (same < word.length && names[i][same] == to_lower(word.bytes[same]))
-            same++;
-        if (same == word.length)
-            return i + 1;
-    }
-    return 0;
-}
-
-static bool take_month(struct text *text, int32_t *month)
-{
-    static const char *const months[] = {"january",   "february", "march",    "april",
-                                         "may",       "june",     "july",     "august",
-                                         "september", "october",  "november", "december"};
-    struct text rest = *text;
-    *month = find_name(cursor_take_letters(&rest), months, (int32_t)COUNT_OF(months));
-    if (*month != 0)
-        *text = rest;
-    return *month != 0;
-}
-
-/* Skips white space and any of `marks`. */
-static void skip(struct text *text, const char *marks)
-{
-    for (*text = text_trim_start(*text);
-         text->length > 0 && text_contains(text_of(marks), text->bytes[0]);)
-        *text = text_trim_start(text_after(*text, 1));
-}
-
-static void skip_weekday(struct text *text)
-{
-    static const char *const days[] = {"monday", "tuesday",  "wednesday", "thursday",
-                                       "friday", "saturday", "sunday"};
-    struct text rest = *text;
-    if (find_name(cursor_take_letters(&rest), days, (int32_t)COUNT_OF(days)) != 0) {
-        skip(&rest, ",.");
-        *text = rest;
-    }
+    struct tm fields = {.tm_year = year - 1900, .tm_mon = month - 1, .tm_mday = day};
+    if (year < 1 || month < 1 || month > 12)
+        return false;
+    stamp->time += timegm(&fields) * SECOND;
+    stamp->has_date = fields.tm_mday == day; /* timegm makes 30 February a day in March */
+    return stamp->has_date;
 }
 
 static bool add_clock(struct stamp *stamp, int32_t hour, int32_t minute, int32_t second)
@@ -108,266 +86,122 @@ static bool add_clock(struct stamp *stamp, int32_t hour, int32_t minute, int32_t
     return (hour < 24 && minute < 60 && second <= 60) || (hour == 24 && minute + second == 0);
 }
 
-/* 9:05, 09:05:07.25, 9:05:07 PM. */
-static bool take_clock(struct text *text, struct stamp *stamp)
+static int32_t year_of(struct text digits)
 {
-    int32_t hour = 0;
-    int32_t minute = 0;
-    int32_t second = 0;
-    if (!take_number(text, 1, 2, &hour) || !cursor_take(text, ':') ||
-        !take_number(text, 2, 2, &minute))
-        return false;
-    if (cursor_take(text, ':')) {
-        if (!take_number(text, 2, 2, &second))
-            return false;
-        take_fraction(text, stamp);
-    }
-    *text = text_trim_start(*text);
-    const bool morning = cursor_take_keyword(text, "am") || cursor_take_keyword(text, "a.m.");
-    if (morning || cursor_take_keyword(text, "pm") || cursor_take_keyword(text, "p.m.")) {
-        if (hour > 12)
-            return false;
-        hour = hour % 12 + (morning ? 0 : 12);
-    }
-    return add_clock(stamp, hour, minute, second);
+    const int32_t year = value_of(digits);
+    return digits.length == 4 ? year : digits.length != 2 ? 0 : year + (year < 69 ? 2000 : 1900);
 }
 
-/* +01:00, -0530, +1. */
-static bool take_offset(struct text *text, struct stamp *stamp)
+static bool read_date(const struct calendar *calendar, struct stamp *stamp)
 {
-    struct text rest = *text;
-    const bool west = cursor_take(&rest, '-');
-    int32_t hours = 0;
-    int32_t minutes = 0;
-    if ((!west && !cursor_take(&rest, '+')) || !take_number(&rest, 1, 2, &hours))
-        return false;
-    if ((cursor_take(&rest, ':') || cursor_at_digit(rest)) && !take_number(&rest, 2, 2, &minutes))
-        return false;
-    if (hours > 23 || minutes > 59)
-        return false;
-    stamp->time += (west ? 1 : -1) * (hours * HOUR + minutes * MINUTE);
-    *text = rest;
-    return true;
+    const struct text first = regex_group(&calendar->spellings, GROUP_FIRST);
+    const struct text second = regex_group(&calendar->spellings, GROUP_SECOND);
+    const struct text third = regex_group(&calendar->spellings, GROUP_THIRD);
+    const struct text last = regex_group(&calendar->spellings, GROUP_LAST_YEAR);
+    const int32_t a = value_of(first);
+    const int32_t b = value_of(second);
+    const int32_t year = year_of(third.length > 0 ? third : last);
+    if (first.length == 0 || (third.length > 0 && last.length > 0))
+        return last.length == 0;
+    if (!cursor_at_digit(first))
+        return add_date(stamp, year, a, b);
+    if (first.length > 2 || calendar->order == ORDER_YMD)
+        return third.length <= 2 && add_date(stamp, year_of(first), b, value_of(third));
+    stamp->short_year = calendar->order == ORDER_UNKNOWN && third.length == 2 && first.length == 2;
+    /* Those who write dates with dots put the day first. */
+    if (!cursor_at_digit(second) || calendar->order == ORDER_DMY ||
+        (calendar->order == ORDER_UNKNOWN && *text_end(first) == '.'))
+        return add_date(stamp, year, b, a);
+    if (calendar->order == ORDER_MDY)
+        return add_date(stamp, year, a, b);
+    struct stamp month_first = {0};
+    stamp->either_order = a <= 12 && b <= 12 && add_date(&month_first, year, a, b);
+    stamp->shown = stamp->either_order ? ORDER_UNKNOWN : b <= 12 ? ORDER_DMY : ORDER_MDY;
+    const bool valid = b <= 12 ? add_date(stamp, year, b, a) : add_date(stamp, year, a, b);
+    stamp->swap = stamp->either_order ? month_first.time - stamp->time : 0;
+    return valid;
 }
 
 /* Some of these names have several meanings. That does no harm, as long as each zone's summer
  * time is an hour ahead of its winter time. */
-static void take_zone(struct text *text, struct stamp *stamp)
+static bool read_zone(const struct regex *found, struct stamp *stamp)
 {
     static const struct {
         int32_t minutes_east;
         const char *names;
     } zones[] = {{0, "z utc gmt ut wet"}, {60, "cet bst west"}, {120, "cest eet"},
-                 {180, "eest msk"},       {330, "ist"},         {480, "sgt hkt"},
-                 {540, "jst kst"},        {600, "aest"},        {660, "aedt"},
-                 {-240, "edt"},           {-300, "est cdt"},    {-360, "cst mdt"},
-                 {-420, "mst pdt"},       {-480, "pst"}};
+                 {180, "eest msk"},       {330, "ist"},         {390, "idt"},
+                 {480, "sgt hkt"},        {540, "jst kst"},     {600, "aest"},
+                 {660, "aedt"},           {-240, "edt"},        {-300, "est cdt"},
+                 {-360, "cst mdt"},       {-420, "mst pdt"},    {-480, "pst"}};
 
-    *text = text_trim_start(*text);
-    if (take_offset(text, stamp)) {
-        *text = text_trim_start(*text);
-        (void)cursor_take_letters(text); /* the offset again, by name */
-    } else {
-        struct text rest = *text;
-        const struct text name = cursor_take_letters(&rest);
-        for (size_t i = 0; i < COUNT_OF(zones) && name.length > 0; i++) {
-            if (text_among(name, zones[i].names)) {
-                if (!take_offset(&rest, stamp))
-                    stamp->time -= zones[i].minutes_east * MINUTE;
-                *text = rest;
-                break;
-            }
-        }
+    const struct text name = regex_group(found, GROUP_ZONE);
+    const struct text sign = regex_group(found, GROUP_SIGN);
+    const int32_t hours = value_of(regex_group(found, GROUP_ZONE_HOURS));
+    const int32_t minutes = value_of(regex_group(found, GROUP_ZONE_MINUTES));
+    size_t named = 0;
+    while (name.length > 0 && !text_among(name, zones[named].names))
+        if (++named == COUNT_OF(zones))
+            return false;
+    if (sign.length > 0) {
+        stamp->east = (cursor_at(sign, '-') ? -1 : 1) * (hours * HOUR + minutes * MINUTE);
+        stamp->zone = ZONE_PLAIN;
+    } else if (name.length > 0) {
+        stamp->east = zones[named].minutes_east * MINUTE;
+        stamp->zone = text_is(name, "gmt")   ? ZONE_GMT
+                      : text_is(name, "ist") ? ZONE_IST
+                                             : ZONE_PLAIN;
     }
-    *text = text_trim_start(*text);
-    if ((cursor_at(*text, '[') && text_ends_with(*text, "]")) ||
-        (cursor_at(*text, '(') && text_ends_with(*text, ")")))
-        text->length = 0; /* [Europe/Paris] */
+    stamp->time -= stamp->east;
+    return hours < 24 && minutes < 60;
 }
 
-static int32_t full_year(int32_t two_digits)
+static bool scan_same_minute(const struct calendar *calendar, struct text text, struct stamp *stamp)
 {
-    return two_digits + (two_digits < 69 ? 2000 : 1900);
+    const size_t before = calendar->before;
+    const size_t after = calendar->after;
+    if (before == 0 || text.length < before + after ||
+        memcmp(text.bytes, calendar->around, before) != 0 ||
+        memcmp(text_end(text) - after, calendar->around + before, after) != 0)
+        return false;
+    struct text rest = {text.bytes + before, text.length - before - after};
+    const struct text seconds = cursor_take_digits(&rest);
+    *stamp = calendar->minute;
+    stamp->has_fraction = rest.length > 1 && (cursor_take(&rest, '.') || cursor_take(&rest, ','));
+    stamp->time += fraction_of(cursor_take_digits(&rest));
+    return seconds.length == 2 && rest.length == 0 && add_clock(stamp, 0, 0, value_of(seconds));
 }
 
-static bool take_year(struct text *text, int32_t *year)
+bool stamp_scan(struct calendar *calendar, struct text text, struct stamp *stamp)
 {
-    if (take_number(text, 4, 4, year))
+    const struct regex *found = &calendar->spellings;
+    if (scan_same_minute(calendar, text, stamp))
         return true;
-    const bool found = take_number(text, 2, 2, year);
-    *year = full_year(*year);
-    return found;
-}
-
-static bool add_date(struct stamp *stamp, struct date date)
-{
-    micros midnight = 0;
-    if (!midnight_of(date, &midnight))
-        return false;
-    stamp->time += midnight;
-    stamp->has_date = true;
-    return true;
-}
-
-/* `date` has the first number as its day. */
-static bool add_date_in_order(struct stamp *stamp, struct date date, enum date_order order)
-{
-    const struct date swapped = {date.year, date.day, date.month};
-    if (order != ORDER_UNKNOWN)
-        return add_date(stamp, order == ORDER_MDY ? swapped : date);
-    micros day_first = 0;
-    micros month_first = 0;
-    const bool fits = midnight_of(date, &day_first);
-    stamp->either_order = midnight_of(swapped, &month_first) && fits;
-    if (stamp->either_order)
-        stamp->swap = month_first - day_first;
-    else
-        stamp->shown = fits ? ORDER_DMY : ORDER_MDY;
-    return add_date(stamp, fits ? date : swapped);
-}
-
-/* 2024-01-31, 2024/Jan/31, 31 Jan 2024, 31.01.2024, 1/31/24. */
-static bool take_date(struct text *text, enum date_order order, struct stamp *stamp)
-{
-    struct date date = {0};
-    const bool full_year_first = take_number(text, 4, 4, &date.year);
-    const bool year_first = full_year_first || order == ORDER_YMD;
-    if (!full_year_first &&
-        !(year_first ? take_year(text, &date.year) : take_number(text, 1, 2, &date.day)))
-        return false;
-    const bool dotted = cursor_at(*text, '.');
-    if (cursor_at_digit(*text))
-        return false;
-    skip(text, "-/.");
-    const bool named = take_month(text, &date.month);
-    if (!named && (!take_number(text, 1, 2, &date.month) || cursor_at_digit(*text)))
-        return false;
-    skip(text, "-/.,");
-    if (!(year_first ? take_number(text, 1, 2, &date.day) : take_year(text, &date.year)) ||
-        cursor_at_digit(*text))
-        return false;
-    /* Those who write dates with dots put the day first. */
-    if (year_first || named || (dotted && order == ORDER_UNKNOWN))
-        return add_date(stamp, date);
-    return add_date_in_order(stamp, date, order);
-}
-
-static bool is_clock(struct text text)
-{
-    return cursor_take_digits(&text).length > 0 && cursor_at(text, ':');
-}
-
-/* Whatever follows a date. */
-static bool scan_clock_and_zone(struct text text, struct stamp *stamp)
-{
-    skip(&text, "Tt:,@_-");
-    if (cursor_take_keyword(&text, "at"))
-        text = text_trim_start(text);
-    if (text.length == 0)
-        return stamp->has_date;
-    if (!take_clock(&text, stamp))
-        return false;
-    take_zone(&text, stamp);
-    return text.length == 0;
-}
-
-/* What follows the month in "Jan 31, 2024 9:05 AM" and in "Jan 31 09:05:07 UTC 2024". */
-static bool scan_after_month(struct text text, struct date date, struct stamp *stamp)
-{
-    skip(&text, "-/.");
-    if (!take_number(&text, 1, 2, &date.day) || cursor_at_digit(text))
-        return false;
-    skip(&text, "-/,");
-    if (!is_clock(text))
-        return take_year(&text, &date.year) && add_date(stamp, date) &&
-               scan_clock_and_zone(text, stamp);
-    if (!take_clock(&text, stamp))
-        return false;
-    take_zone(&text, stamp);
-    return take_number(&text, 4, 4, &date.year) && text.length == 0 && add_date(stamp, date);
-}
-
-/* 20240131T090507.25Z, 20240131090507, 20240131090507250. */
-static bool scan_compact(struct text text, struct stamp *stamp)
-{
-    struct date date = {0};
-    int32_t hour = 0;
-    int32_t minute = 0;
-    int32_t second = 0;
-    if (!take_number(&text, 4, 4, &date.year) || !take_number(&text, 2, 2, &date.month) ||
-        !take_number(&text, 2, 2, &date.day) || !add_date(stamp, date))
-        return false;
-    skip(&text, "Tt_-");
-    if (is_clock(text))
-        return scan_clock_and_zone(text, stamp);
-    if (!take_number(&text, 2, 2, &hour) || !take_number(&text, 2, 2, &minute))
-        return false;
-    if (take_number(&text, 2, 2, &second)) {
-        stamp->has_fraction = cursor_at_digit(text);
-        if (stamp->has_fraction)
-            stamp->time += fraction_of(cursor_take_digits(&text));
-        else
-            take_fraction(&text, stamp);
-    }
-    take_zone(&text, stamp);
-    return text.length == 0 && add_clock(stamp, hour, minute, second);
-}
-
-bool stamp_scan(struct text text, enum date_order order, struct stamp *stamp)
-{
-    enum { COMPACT_DATE_DIGITS = 8 };
     *stamp = (struct stamp){0};
-    if (text_ends_with(text, "]") && cursor_take(&text, '['))
-        text.length--;
-    skip_weekday(&text);
-    struct date date = {0};
-    struct text rest = text;
-    if (take_month(&rest, &date.month))
-        return scan_after_month(rest, date, stamp);
-    if (cursor_take_digits(&rest).length >= COMPACT_DATE_DIGITS)
-        return scan_compact(text, stamp);
-    return (is_clock(text) || take_date(&text, order, stamp)) && scan_clock_and_zone(text, stamp);
-}
-
-static bool take_logged_minute(struct text *text, struct logged_minute *last, struct stamp *stamp)
-{
-    const struct text start = *text;
-    const size_t length = sizeof last->spelling;
-    if (cursor_at_digit(start) && start.length >= length &&
-        memcmp(start.bytes, last->spelling, length) == 0) {
-        *text = text_after(start, length);
-        *stamp = (struct stamp){.time = last->time, .has_date = true};
-        return true;
-    }
-    struct date date = {0};
-    int32_t hour = 0;
-    int32_t minute = 0;
-    *stamp = (struct stamp){0};
-    if (!take_number(text, 1, 2, &date.day) || !cursor_take(text, '/') ||
-        !take_month(text, &date.month) || !cursor_take(text, '/') ||
-        !take_number(text, 4, 4, &date.year) || !cursor_take(text, ':') ||
-        !take_number(text, 2, 2, &hour) || !cursor_take(text, ':') ||
-        !take_number(text, 2, 2, &minute) || !cursor_take(text, ':') || !add_date(stamp, date) ||
-        !add_clock(stamp, hour, minute, 0))
+    if (text.length > STAMP_MAX_BYTES || !regex_match(&calendar->spellings, text) ||
+        !read_date(calendar, stamp) || !read_zone(found, stamp))
         return false;
-    if (start.length - text->length == length) {
-        memcpy(last->spelling, start.bytes, length);
-        last->time = stamp->time;
-    }
-    return true;
-}
-
-bool stamp_take_logged(struct text *text, struct logged_minute *last, struct stamp *stamp)
-{
-    struct text rest = *text;
-    int32_t second = 0;
-    if (!take_logged_minute(&rest, last, stamp) || !take_number(&rest, 2, 2, &second) ||
-        !add_clock(stamp, 0, 0, second))
+    const struct text half = regex_group(found, GROUP_HALF);
+    const struct text seconds = regex_group(found, GROUP_SECONDS);
+    const struct text fraction = regex_group(found, GROUP_FRACTION);
+    const int32_t hour = value_of(regex_group(found, GROUP_HOUR));
+    if ((half.length > 0 && hour > 12) ||
+        (!stamp->has_date && regex_group(found, GROUP_HOUR).length == 0) ||
+        !add_clock(stamp, half.length > 0 ? hour % 12 + (text_is(half, "p") ? 12 : 0) : hour,
+                   value_of(regex_group(found, GROUP_MINUTE)), value_of(seconds)))
         return false;
-    take_fraction(&rest, stamp);
-    *text = rest;
-    if (cursor_take(&rest, ' ') && take_offset(&rest, stamp))
-        *text = rest;
+    if (seconds.length > 0 && hour < 24) {
+        const struct text after =
+            text_between(text_end(fraction.length > 0 ? fraction : seconds), text_end(text));
+        calendar->minute = *stamp;
+        calendar->minute.time -= value_of(seconds) * SECOND;
+        calendar->before = (size_t)(seconds.bytes - text.bytes);
+        calendar->after = after.length;
+        memcpy(calendar->around, text.bytes, calendar->before);
+        memcpy(calendar->around + calendar->before, after.bytes, after.length);
+    }
+    stamp->has_fraction = fraction.length > 0;
+    stamp->time += fraction_of(fraction);
     return true;
 }
 
@@ -393,8 +227,8 @@ static bool cut_fraction(char *input, char *pattern, struct stamp *stamp)
 bool stamp_scan_pattern(struct text text, struct text pattern, struct stamp *stamp)
 {
     enum { NO_DAY = 0 };
-    char input[STAMP_PATTERN_MAX_BYTES + 1];
-    char format[STAMP_PATTERN_MAX_BYTES + 1];
+    char input[STAMP_MAX_BYTES + 1];
+    char format[STAMP_MAX_BYTES + 1];
     *stamp = (struct stamp){0};
     if (text.length >= sizeof input || pattern.length >= sizeof format)
         return false;
@@ -405,9 +239,9 @@ bool stamp_scan_pattern(struct text text, struct text pattern, struct stamp *sta
     const char *end = cut_fraction(input, format, stamp) ? strptime(input, format, &fields) : NULL;
     if (!end || *end != '\0')
         return false;
-    stamp->time -= fields.tm_gmtoff * SECOND;
+    stamp->east = fields.tm_gmtoff * SECOND;
+    stamp->time -= stamp->east;
     return add_clock(stamp, fields.tm_hour, fields.tm_min, fields.tm_sec) &&
            (fields.tm_mday == NO_DAY ||
-            add_date(stamp,
-                     (struct date){fields.tm_year + 1900, fields.tm_mon + 1, fields.tm_mday}));
+            add_date(stamp, fields.tm_year + 1900, fields.tm_mon + 1, fields.tm_mday));
 }

@@ -4,35 +4,42 @@
 #define LBSH_INPUT_TRACE_STAMP_H
 
 #include "base/micros.h"
+#include "input/trace/regex.h"
 
 enum date_order { ORDER_UNKNOWN, ORDER_DMY, ORDER_MDY, ORDER_YMD };
 
+/* IST is India's, Israel's or, beside GMT, Ireland's. */
+enum zone_kind { ZONE_NONE, ZONE_PLAIN, ZONE_GMT, ZONE_IST };
+
 struct stamp {
     micros time; /* since 1970, or since midnight if there is no date */
+    micros east; /* how far its zone is ahead of UTC */
+    enum zone_kind zone;
     bool has_date;
     bool has_fraction;
+    bool short_year; /* two digits were taken for the year since they came last */
     /* These are set only where the order was left open, for a date such as 13/01/2024: */
     enum date_order shown; /* the only order that fits */
     bool either_order;     /* both fit, and `time` has the day first */
     micros swap;           /* what having the month first would add */
 };
 
-/* Reads a date, a time of day, or both, in ISO 8601 or one of the usual other spellings. `order`
- * is for dates of three numbers that do not start with a full year. */
-bool stamp_scan(struct text text, enum date_order order, struct stamp *stamp);
+enum { STAMP_MAX_BYTES = 100 };
 
-/* The minute of the last date that a proxy logged, which the next nearly always shares. A zeroed
- * one holds none. */
-struct logged_minute {
-    char spelling[sizeof "25/Dec/2026:11:25:" - 1];
-    micros time;
+/* It keeps the last stamp's minute, which in a log the next nearly always shares. */
+struct calendar {
+    struct regex spellings;
+    enum date_order order; /* for dates of three numbers that do not start with a full year */
+    struct stamp minute;
+    char around[STAMP_MAX_BYTES]; /* the text before its seconds, and then the text after */
+    size_t before, after;
 };
 
-/* Takes the proxies' 25/Dec/2026:11:25:35 off the front, with a fraction and an offset if they
- * follow. It is several times as fast as stamp_scan. */
-bool stamp_take_logged(struct text *text, struct logged_minute *last, struct stamp *stamp);
+/* Release it with regex_free(&calendar->spellings). */
+bool calendar_start(struct calendar *calendar, enum date_order order, struct error *error);
 
-enum { STAMP_PATTERN_MAX_BYTES = 100 };
+/* Reads a date, a time of day, or both, in ISO 8601 or one of the usual other spellings. */
+bool stamp_scan(struct calendar *calendar, struct text text, struct stamp *stamp);
 
 /* Reads by a pattern of strptime's, in which %f stands for the digits of a fraction. */
 bool stamp_scan_pattern(struct text text, struct text pattern, struct stamp *stamp);

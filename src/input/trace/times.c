@@ -8,9 +8,9 @@
 
 static bool parse_pattern(struct text text, struct time_format *format, struct error *error)
 {
-    if (text.length > STAMP_PATTERN_MAX_BYTES)
+    if (text.length > STAMP_MAX_BYTES)
         return FAIL_AT(error, text, "a time-format= pattern can be at most %d bytes long",
-                       STAMP_PATTERN_MAX_BYTES);
+                       STAMP_MAX_BYTES);
     struct text before;
     for (struct text rest = text; text_cut(rest, '%', &before, &rest); rest = text_after(rest, 1))
         if (rest.length == 0 || !text_contains(TEXT("aAbBdDeFfhHIjmMpRSTyYz%"), rest.bytes[0]))
@@ -22,9 +22,8 @@ static bool parse_pattern(struct text text, struct time_format *format, struct e
     return true;
 }
 
-bool time_format_parse(struct text text, struct time_format *format, struct error *error)
+static bool parse_format(struct text text, struct time_format *format, struct error *error)
 {
-    *format = (struct time_format){0};
     if (text.length == 0)
         return true;
     if (text_contains(text, '%'))
@@ -42,6 +41,18 @@ bool time_format_parse(struct text text, struct time_format *format, struct erro
                show(text).text);
 }
 
+bool times_start(struct times *times, struct text format, struct error *error)
+{
+    *times = (struct times){0};
+    return parse_format(format, &times->format, error) &&
+           calendar_start(&times->calendar, times->format.order, error);
+}
+
+bool times_stamp(struct times *times, struct text text, struct stamp *stamp)
+{
+    return stamp_scan(&times->calendar, text, stamp);
+}
+
 /* Dates and epochs may be mixed, as they count from the same moment. */
 static bool accept_form(struct times *times, enum time_form form, micros time)
 {
@@ -55,8 +66,7 @@ static bool accept_form(struct times *times, enum time_form form, micros time)
     return true;
 }
 
-/* The unit in which a number falls between the years 1973 and 5138, or 0 if it is too small. */
-static time_unit epoch_unit(struct text text)
+time_unit times_epoch_unit(struct text text)
 {
     enum decimal_mark mark = MARK_POINT;
     micros thousands = 0;
@@ -86,11 +96,14 @@ static void note_likeness_to_days(struct times *times, struct text text, micros 
 static enum time_status scan_number(struct times *times, const struct time_cell *cell, micros *time)
 {
     const time_unit stated = times->format.unit != 0 ? times->format.unit : cell->unit;
-    time_unit by_size = stated == 0 ? epoch_unit(cell->text) : 0;
+    time_unit by_size = stated == 0 ? times_epoch_unit(cell->text) : 0;
     /* Small numbers that have grown large have not changed their unit. */
     if (times->form == FORM_NUMBER && by_size == UNIT_SECOND)
         by_size = 0;
-    const time_unit unit = stated != 0 ? stated : by_size != 0 ? by_size : times->small_unit;
+    const time_unit unit = stated != 0              ? stated
+                           : by_size != 0           ? by_size
+                           : times->small_unit != 0 ? times->small_unit
+                                                    : UNIT_SECOND;
     const enum amount_status status = amount_scan(cell->text, unit, cell->mark, time);
     if (status != AMOUNT_READ)
         return status == AMOUNT_AMBIGUOUS ? TIME_NEEDS_MARK : TIME_MALFORMED;
@@ -99,11 +112,19 @@ static enum time_status scan_number(struct times *times, const struct time_cell 
         *time = (*time + MILLISECOND / 2) / MILLISECOND * MILLISECOND;
     if (times->form == FORM_NONE) {
         times->unit = unit;
-        times->unit_guessed = stated == 0 && by_size == 0;
+        times->unit_guessed = stated == 0 && by_size == 0 && times->small_unit == 0;
     }
     if (!accept_form(times, by_size != 0 ? FORM_EPOCH : FORM_NUMBER, *time))
         return TIME_UNLIKE_FIRST;
     note_likeness_to_days(times, cell->text, *time);
+    struct stamp date;
+    const struct text mantissa = {cell->text.bytes, LESSER(cell->text.length, sizeof "1.77348")};
+    times->any_unrounded =
+        times->any_unrounded || *time < LEAST_EPOCH || !text_contains(mantissa, 'E');
+    times->unlike_dates = times->unlike_dates || cell->text.length != 8 ||
+                          !text_starts_with(cell->text, "20") ||
+                          !times_stamp(times, cell->text, &date);
+    times->any_fraction = times->any_fraction || (by_size != 0 && text_contains(cell->text, '.'));
     return TIME_READ;
 }
 
@@ -128,16 +149,25 @@ static enum time_status settle_order(struct times *times, struct stamp *stamp)
 static enum time_status use_stamp(struct times *times, const struct time_cell *cell,
                                   struct stamp stamp, micros *time)
 {
+    const micros india_from_ireland = 270 * MINUTE;
     const bool time_of_day = !stamp.has_date;
     if (time_of_day && cell->day.length > 0) {
         const micros clock = stamp.time;
-        if (!stamp_scan(cell->day, times->format.order, &stamp) || !stamp.has_date)
+        if (!times_stamp(times, cell->day, &stamp) || !stamp.has_date)
             return TIME_MALFORMED;
         stamp.time += clock;
     }
+    times->short_year |= stamp.short_year;
     const enum time_status status = stamp.has_date ? settle_order(times, &stamp) : TIME_READ;
     if (status != TIME_READ)
         return status;
+    if (times->form == FORM_NONE)
+        times->east = stamp.east;
+    times->any_fraction |= stamp.has_fraction;
+    if (stamp.zone >= ZONE_GMT && times->irish == ZONE_NONE)
+        times->irish = stamp.zone;
+    if (stamp.zone >= ZONE_GMT && stamp.zone != times->irish)
+        stamp.time += stamp.zone == ZONE_IST ? india_from_ireland : -india_from_ireland;
     if (!accept_form(times, stamp.has_date ? FORM_DATE : FORM_CLOCK, stamp.time))
         return TIME_UNLIKE_FIRST;
     *time = stamp.time;
@@ -173,15 +203,16 @@ enum time_status times_scan(struct times *times, const struct time_cell *cell, m
         return stamp_scan_pattern(cell->text, format->pattern, &stamp)
                    ? use_stamp(times, cell, stamp, time)
                    : TIME_MALFORMED;
-    const bool date_first = times->form == FORM_DATE && text_contains(cell->text, ':');
+    const bool date_first =
+        format->order == ORDER_YMD || (times->form == FORM_DATE && text_contains(cell->text, ':'));
     if (date_first || (format->unit == 0 && cell->unit == 0 && is_compact_date(cell->text)))
-        if (stamp_scan(cell->text, format->order, &stamp))
+        if (times_stamp(times, cell->text, &stamp))
             return use_stamp(times, cell, stamp, time);
     const enum time_status status = scan_number(times, cell, time);
     if (status != TIME_MALFORMED)
         return status;
-    return stamp_scan(cell->text, format->order, &stamp) ? use_stamp(times, cell, stamp, time)
-                                                         : scan_with_unit(times, cell, time);
+    return times_stamp(times, cell->text, &stamp) ? use_stamp(times, cell, stamp, time)
+                                                  : scan_with_unit(times, cell, time);
 }
 
 bool times_may_be_days(const struct times *times)

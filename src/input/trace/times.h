@@ -14,8 +14,6 @@ struct time_format {
     struct text pattern;
 };
 
-bool time_format_parse(struct text text, struct time_format *format, struct error *error);
-
 enum time_form {
     FORM_NONE,
     FORM_NUMBER,
@@ -24,10 +22,10 @@ enum time_form {
     FORM_CLOCK, /* a time of day alone */
 };
 
-/* Start with `format` and `small_unit` set and the rest zeroed. */
 struct times {
     struct time_format format;
-    time_unit small_unit; /* of a FORM_NUMBER whose unit nobody has stated */
+    struct calendar calendar;
+    time_unit small_unit; /* of a FORM_NUMBER, if the log's format has one */
 
     enum time_form form; /* of the first time */
     time_unit unit;      /* of the first time, if that is a number */
@@ -39,9 +37,19 @@ struct times {
     bool any_date;
     micros first_swap;
 
-    bool unlike_days; /* a number was out of the range of spreadsheets' dates */
+    bool short_year;
+    micros east;          /* of the first time's zone */
+    enum zone_kind irish; /* GMT or IST, whichever came first */
+
+    bool any_unrounded; /* a number was not like a spreadsheet's 1.77348E+12 */
+    bool unlike_dates;  /* a number was not like 20260314 */
+    bool unlike_days;   /* a number was out of the range of spreadsheets' dates */
     size_t most_decimals;
 };
+
+/* `format` is the value of time-format=. Release them with regex_free(&times->calendar.spellings).
+ */
+bool times_start(struct times *times, struct text format, struct error *error);
 
 /* One cell, and what is known of its column. */
 struct time_cell {
@@ -62,6 +70,12 @@ enum time_status {
 };
 
 enum time_status times_scan(struct times *times, const struct time_cell *cell, micros *time);
+
+/* Reads a date or a time of day that is no cell of the table's. */
+bool times_stamp(struct times *times, struct text text, struct stamp *stamp);
+
+/* The unit in which a number falls between the years 1973 and 5138, or 0 if it is too small. */
+time_unit times_epoch_unit(struct text text);
 
 /* Whether the numbers read as seconds might be days since 1900, as spreadsheets count. */
 bool times_may_be_days(const struct times *times);

@@ -1,49 +1,64 @@
 #include "input/trace/trace.h"
 
 #include "base/hash.h"
-#include "base/memory.h"
-#include "input/trace/account.h"
-#include "input/trace/format.h"
+#include "input/trace/cursor.h"
+#include "input/trace/wrappers.h"
 
 #include <inttypes.h>
 
-#define LIST_TRACE_FORMAT(record) &(record),
-static const struct trace_format *const formats[] = {TRACE_FORMATS(LIST_TRACE_FORMAT)};
+/* In the order in which they are offered a line. */
+enum syntax { SYNTAX_JSON, SYNTAX_PATTERN, SYNTAX_TABLE, SYNTAX_COUNT };
 
 /* One pass over a file. */
 struct pass {
     struct reading reading;
-    const struct trace_format *format; /* set with `reader`, once a line is recognised */
-    struct reader *reader;
+    struct rows rows;
+    struct wrappers wrappers;
+    struct json_reader json;
+    struct pattern_reader patterns;
+    struct table_reader table;
+    enum syntax first, last; /* those that it may yet be */
+    bool prefixed;           /* the table's header had a prefix */
     struct shown first_line; /* that is not blank */
     uint32_t checksum;
 };
 
-static bool recognise(struct pass *pass, struct text line, struct error *error)
+static enum fate offer(struct pass *pass, enum syntax syntax, struct text line, struct error *error)
 {
-    enum { LONGEST_SHOWN = 100 };
-    if (pass->first_line.text[0] == '\0')
-        pass->first_line = show((struct text){line.bytes, LESSER(line.length, LONGEST_SHOWN)});
-    for (size_t i = 0; i < COUNT_OF(formats) && !pass->reader; i++) {
-        pass->format = formats[i];
-        if (!pass->format->recognise(&pass->reading, line, &pass->reader, error))
-            return false;
-    }
-    return true;
+    return syntax == SYNTAX_JSON ? json_reader_read(&pass->json, &pass->rows, line, error)
+           : syntax == SYNTAX_PATTERN
+               ? pattern_reader_read(&pass->patterns, &pass->rows, line, error)
+               : table_reader_read(&pass->table, &pass->rows, line, error);
 }
 
+/* Each reader gets the line as it is, and then without its prefix. What none takes is a notice. */
 static bool read_line(struct pass *pass, struct text line, struct error *error)
 {
-    if (!pass->reader) {
-        const bool blank = text_trim_start(line).length == 0;
-        if (!blank && !recognise(pass, line, error))
-            return false;
-        if (!pass->reader) {
-            reading_skip(&pass->reading, blank ? SKIP_EMPTY : SKIP_NOT_A_REQUEST, TEXT(""));
-            return true;
+    enum { LONGEST_SHOWN = 100 };
+    if (!wrappers_open(&pass->wrappers, &pass->json, &line, &pass->reading.wrapper_time, error))
+        return false;
+    if (pass->wrappers.partial)
+        return true;
+    if (pass->prefixed)
+        line = wrappers_strip(&pass->wrappers, line);
+    if (!pass->table.width && text_trim_start(line).length == 0)
+        return reading_skip(&pass->reading, SKIP_EMPTY, TEXT(""));
+    for (enum syntax syntax = pass->first; syntax <= pass->last; syntax++) {
+        enum fate fate = offer(pass, syntax, line, error);
+        const struct text bare =
+            fate == FATE_FOREIGN ? wrappers_strip(&pass->wrappers, line) : line;
+        if (bare.length < line.length) {
+            fate = offer(pass, syntax, bare, error);
+            pass->prefixed = fate == FATE_TAKEN && syntax == SYNTAX_TABLE;
         }
+        if (pass->rows.started)
+            pass->first = pass->last = syntax;
+        if (fate != FATE_FOREIGN)
+            return fate == FATE_TAKEN;
     }
-    return pass->format->read_line(pass->reader, line, error);
+    if (pass->first_line.text[0] == '\0')
+        pass->first_line = show((struct text){line.bytes, LESSER(line.length, LONGEST_SHOWN)});
+    return reading_skip(&pass->reading, SKIP_NOT_A_REQUEST, TEXT(""));
 }
 
 /* Reads `line` and those that are ready after it. They lie back to back, each with an LF after it,
@@ -78,35 +93,96 @@ static bool read_all_lines(struct pass *pass, struct lines *lines, struct progre
     }
 }
 
-static bool fail_unrecognised(struct pass *pass, struct error *error)
+bool trace_format_at(size_t index, struct text *name, const char **summary)
 {
-    if (pass->reading.near_miss_score > 0) {
-        *error = pass->reading.near_miss;
-        pass->reading.line = pass->reading.near_miss_line;
-        return false;
+    for (const struct log_format *format = log_formats; format->names; format++) {
+        struct text names = text_of(format->names);
+        *name = cursor_take_word(&names);
+        *summary = format->summary;
+        if (format->summary && index-- == 0)
+            return true;
     }
-    if (pass->first_line.text[0] == '\0')
-        return FAIL(error, "no usable request: the file is empty");
-    (void)FAIL(error, "no usable request: no line is in a known format (");
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
-        error_append(error, "%s%s", i > 0 ? ", " : "", formats[i]->name);
-    error_append(error,
-                 "); if this is a table, give its columns' names or numbers with start= and "
-                 "duration=; it begins '%s'",
-                 pass->first_line.text);
     return false;
 }
 
-static bool finish_format(struct pass *pass, struct error *error)
+static void list_formats(struct error *error)
 {
-    if (!pass->reader)
-        return fail_unrecognised(pass, error);
-    if (!pass->format->finish(pass->reader, error))
+    struct text name;
+    const char *summary = NULL;
+    for (size_t i = 0; trace_format_at(i, &name, &summary); i++)
+        error_append(error, "%s%.*s", i > 0 ? ", " : "", TEXT_ARGS(name));
+}
+
+static bool start(struct pass *pass, const struct lines *lines, const struct trace_options *options,
+                  struct error *error)
+{
+    const bool own = options->pattern.length > 0;
+    const struct log_format *named = log_formats;
+    while (named->names && !text_among(options->as, named->names))
+        named++;
+    pass->rows.reading = &pass->reading;
+    pass->first = own                                  ? SYNTAX_PATTERN
+                  : text_among(options->as, "csv tsv") ? SYNTAX_TABLE
+                                                       : SYNTAX_JSON;
+    pass->last = own ? SYNTAX_PATTERN : text_is(options->as, "json") ? SYNTAX_JSON : SYNTAX_TABLE;
+    if (options->as.length > 0 && own)
+        return FAIL(error, "give as= or pattern=, not both");
+    if (options->as.length > 0 && !named->names) {
+        (void)FAIL_AT(error, options->as, "unknown format '%s'; as= takes ",
+                      show(options->as).text);
+        list_formats(error);
         return false;
-    pass->reading.line = 0;
-    if (pass->reading.requests.count == 0)
-        account_explain_nothing(&pass->reading, pass->format->duration_advice, error);
-    return pass->reading.requests.count > 0;
+    }
+    return reading_start(&pass->reading, lines, options, error) &&
+           times_start(&pass->rows.times, options->time_format, error) &&
+           wrappers_start(&pass->wrappers, error) &&
+           (!own || regex_compile(&pass->patterns.own, options->pattern, error));
+}
+
+static bool fail_unrecognised(const struct pass *pass, struct error *error)
+{
+    const struct trace_options *options = pass->reading.options;
+    if (pass->first_line.text[0] == '\0')
+        return FAIL(error, "no usable request: the file is empty");
+    if (options->pattern.length > 0) {
+        (void)FAIL(error, "no usable request: no line matches pattern=");
+    } else if (options->as.length > 0) {
+        (void)FAIL(
+            error,
+            "no usable request: no line is as as=%s has it; leave that out, or give pattern=",
+            show(options->as).text);
+    } else {
+        (void)FAIL(error, "no usable request: no line is in a known format (");
+        list_formats(error);
+        error_append(error,
+                     "); if this is a table, give its columns' names or numbers with start= and "
+                     "duration=, and otherwise a regular expression, as in pattern='(?<start>\\S+) "
+                     "(?<duration_ms>\\d+)'");
+    }
+    error_append(error, "; it begins '%s'", pass->first_line.text);
+    return false;
+}
+
+static bool finish(struct pass *pass, struct error *error)
+{
+    struct reading *reading = &pass->reading;
+    struct rows *rows = &pass->rows;
+    if (rows->started ? pass->first == SYNTAX_JSON && !pass->json.complete
+                      : reading->near_miss_score > 0) {
+        *error = reading->near_miss;
+        reading->line = reading->near_miss_line;
+        return false;
+    }
+    if (!rows->started)
+        return fail_unrecognised(pass, error);
+    if (!table_reader_finish(&pass->table, rows, error) || !rows_finish(rows, error) ||
+        !rows_select(rows, error) ||
+        (pass->patterns.extras_group > 0 && !extras_finish(&pass->patterns.extras, rows, error)))
+        return false;
+    rows_describe(rows);
+    if (reading->requests.count == 0)
+        account_explain_nothing(reading, rows->columns.format, error);
+    return reading->requests.count > 0;
 }
 
 static void name_place(struct error *error, const char *name, uint64_t line)
@@ -128,17 +204,22 @@ static bool make_trace(struct trace *trace, struct pass *pass, const char *name,
     struct request_figures figures;
     if (!requests_finish(&reading->requests, &figures, progress, error))
         return false;
-    if (!account_write(account, reading, name, &figures))
+    const bool compares =
+        !reading->options->for_fit && !reading->several_backends && reading->assumed_count == 0;
+    if ((compares && !reading_compare_servers(reading)) ||
+        !account_write(account, reading, name, &figures, pass->rows.times.short_year))
         return FAIL_MEMORY(error);
     *trace = (struct trace){.requests = reading->requests.items,
                             .count = reading->requests.count,
                             .checksum = pass->checksum,
                             .peak = figures.peak,
-                            .object_names = reading->objects.bytes,
-                            .object_ends = reading->objects.ends};
-    reading->requests.items = NULL;
-    reading->objects.bytes = (struct buffer){0};
-    reading->objects.ends = NULL;
+                            .objects = reading->objects,
+                            .servers = reading->servers,
+                            .queued = reading->requests.queued,
+                            .has_queue_times = pass->rows.any_queue_time,
+                            .several_backends = reading->several_backends};
+    reading->requests = (struct requests){0};
+    reading->objects = reading->servers = (struct name_set){0};
     return true;
 }
 
@@ -148,14 +229,17 @@ bool trace_read_lines(struct trace *trace, struct lines *lines, const char *name
 {
     struct pass pass = {0};
     *trace = (struct trace){0};
-    bool read = reading_start(&pass.reading, lines, options, error);
-    if (read && !(read_all_lines(&pass, lines, progress, error) && finish_format(&pass, error))) {
+    bool read = start(&pass, lines, options, error);
+    if (read && !(read_all_lines(&pass, lines, progress, error) && finish(&pass, error))) {
         name_place(error, name, pass.reading.line);
         read = false;
     }
-    if (pass.reader)
-        pass.format->close(pass.reader);
+    json_reader_free(&pass.json);
+    pattern_reader_free(&pass.patterns);
+    table_reader_free(&pass.table);
+    wrappers_free(&pass.wrappers);
     read = read && make_trace(trace, &pass, name, account, progress, error);
+    rows_free(&pass.rows);
     reading_free(&pass.reading);
     return read;
 }
@@ -175,13 +259,13 @@ bool trace_read(struct trace *trace, const char *path, const struct trace_option
 void trace_free(struct trace *trace)
 {
     free(trace->requests);
-    buffer_free(&trace->object_names);
-    free(trace->object_ends);
+    free(trace->queued);
+    name_set_free(&trace->objects);
+    name_set_free(&trace->servers);
     *trace = (struct trace){0};
 }
 
 struct text trace_object(const struct trace *trace, uint32_t object)
 {
-    const struct name_set names = {.bytes = trace->object_names, .ends = trace->object_ends};
-    return name_set_get(&names, object);
+    return name_set_get(&trace->objects, object);
 }

@@ -7,29 +7,43 @@
 #include "base/error.h"
 #include "base/progress.h"
 #include "input/lines.h"
+#include "input/trace/name_set.h"
 
 /* How to read a log, as REPLAY's options give it. An option that was not given has length 0. */
 struct trace_options {
-    struct text start; /* column names */
+    struct text as;      /* a format's name */
+    struct text pattern; /* a regular expression, whose groups are the columns */
+    struct text start;   /* column names */
     struct text end;
     struct text duration;
+    struct text server;
     struct text object;      /* a column; for the proxies' logs, client or path */
     struct text unit;        /* what 1 in the duration column means: 30ms, ms, s */
     struct text time_format; /* how to read the start and end columns */
     struct text backend;     /* keep only this backend's requests */
     struct text status;      /* keep only requests with this status */
     struct text assume;      /* a distribution, for a log without durations */
+    struct text where;       /* column=value: keep only such requests */
+    struct text since;       /* keep only the requests that start from this time on */
+    struct text until;       /* and before this one */
+    bool for_fit; /* give the times in the queue, and the requests that reached no server */
 };
 
 #define TRACE_NO_OBJECT UINT32_MAX
 
-enum { TRACE_OBJECT_MAX_BYTES = 1024 };
+enum { TRACE_OBJECT_MAX_BYTES = 1024, TRACE_NO_SERVER = (1 << 28) - 1 };
 
 /* Neither time is negative, and their sum is at most MICROS_MAX. */
 struct trace_request {
     micros start; /* since the first request's start */
     micros duration;
     uint32_t object; /* for trace_object, or TRACE_NO_OBJECT */
+    uint32_t
+        server : 28;   /* in `servers`, the last that was tried; TRACE_NO_SERVER if none is named */
+    bool failed : 1;   /* 502, 503, 504 or no connection */
+    bool unserved : 1; /* it reached no server, and so has failed too */
+    bool waited : 1;   /* more than a trifle, in the balancer's queue */
+    bool parent : 1;   /* JMeter's sum of other rows, which is kept only if there are no others */
 };
 
 struct trace {
@@ -37,8 +51,11 @@ struct trace {
     size_t count;                   /* at least 1 */
     uint32_t checksum;              /* CRC-32 of the lines, however they are packed or ended */
     uint64_t peak;                  /* most requests in progress at once */
-    struct buffer object_names;     /* the distinct objects, back to back */
-    size_t *object_ends;
+    struct name_set objects;
+    struct name_set servers; /* after since= or until=, some may have no request */
+    micros *queued; /* only `for_fit`: the part of each duration that was spent in the queue */
+    bool has_queue_times;  /* the log has a field for that; if not, they are 0 */
+    bool several_backends; /* the servers are not of one pool; backend= picks one */
 };
 
 /* What to tell the user. Both hold whole lines of escaped prose, not wrapped. */
@@ -58,6 +75,9 @@ bool trace_read_lines(struct trace *trace, struct lines *lines, const char *name
                       struct progress *progress, struct error *error);
 
 void trace_free(struct trace *trace);
+
+/* For HELP: the name and a line about the format at `index`, from 0. False past the last. */
+bool trace_format_at(size_t index, struct text *name, const char **summary);
 
 /* An object's key: 1 to 1024 bytes without white space. */
 struct text trace_object(const struct trace *trace, uint32_t object);

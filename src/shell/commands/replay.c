@@ -11,7 +11,13 @@
 
 static struct trace_options trace_options_of(const struct call *call)
 {
-    struct trace_options options;
+    struct trace_options options = {0};
+    call_option(call, "as", &options.as);
+    call_option(call, "pattern", &options.pattern);
+    call_option(call, "server", &options.server);
+    call_option(call, "where", &options.where);
+    call_option(call, "since", &options.since);
+    call_option(call, "until", &options.until);
     call_option(call, "start", &options.start);
     call_option(call, "end", &options.end);
     call_option(call, "duration", &options.duration);
@@ -108,16 +114,25 @@ const struct command replay_command = {
     .group = GROUP_LOAD,
     .usage = "file [option=value...]",
     .summary = "feed in a real log",
-    .help = "Feeds a log's requests in from the present time on, and says how it read them. It "
-            "recognises HAProxy and nginx logs, CSV, TSV and JSON Lines, plain or gzipped. start=, "
-            "end=, duration= and object= name the columns; unit= scales the duration; time-format= "
-            "settles how times are written; assume=exp(200ms) stands in for missing durations. For "
-            "the proxies' logs, object=client or object=path gives a key, and backend= and status= "
-            "pick out requests. faster=2 makes the arrivals twice as fast. SAVE adds checksum=.",
+    .help = "Feeds a log's requests in from the present time on, with their logged times, and says "
+            "how it read them. It "
+            "recognises the formats that HELP formats lists, plain or gzipped; as= chooses one, "
+            "and pattern= reads any other by a "
+            "regular expression with named groups. start=, end=, duration=, server= and object= "
+            "name the columns; unit= scales the duration; time-format= "
+            "settles how times are written; assume=exp(200ms) stands in for missing durations. "
+            "object=client or object=path gives a key. backend=, status= and where=column=value "
+            "pick out requests, and since= and until= a part of the log: 10m after its first "
+            "request, or at 14:30. faster=2 makes the arrivals twice as fast. SAVE adds checksum=.",
     .example = "REPLAY access.log.gz object=client",
     .required = 1,
     .options =
         (const struct command_option[]){
+            {"as", COMPLETE_KEYWORD,
+             (const char *const[]){"haproxy", "nginx", "envoy", "istio", "traefik", "caddy",
+                                   "apache", "alb", "jmeter", "k6", "gatling", "vegeta", "mooncake",
+                                   "csv", "json", NULL}},
+            {.name = "pattern"},
             {.name = "start"},
             {.name = "end"},
             {.name = "duration"},
@@ -128,6 +143,10 @@ const struct command replay_command = {
              (const char *const[]){"dmy", "mdy", "ymd", "ns", "us", "ms", "s", "days", NULL}},
             {.name = "backend"},
             {.name = "status"},
+            {.name = "server"},
+            {.name = "where"},
+            {.name = "since"},
+            {.name = "until"},
             {"assume", COMPLETE_DISTRIBUTION, NULL},
             {.name = "faster"},
             {.name = "checksum"},

@@ -16,9 +16,11 @@ struct trace_options trace_options_of(const char *options)
         const char *key;
         struct text *value;
     } keys[] = {
-        {"start", &read.start},     {"end", &read.end},       {"duration", &read.duration},
-        {"object", &read.object},   {"unit", &read.unit},     {"time-format", &read.time_format},
-        {"backend", &read.backend}, {"status", &read.status}, {"assume", &read.assume}};
+        {"start", &read.start},     {"end", &read.end},         {"duration", &read.duration},
+        {"object", &read.object},   {"unit", &read.unit},       {"time-format", &read.time_format},
+        {"backend", &read.backend}, {"status", &read.status},   {"assume", &read.assume},
+        {"as", &read.as},           {"pattern", &read.pattern}, {"server", &read.server},
+        {"where", &read.where},     {"since", &read.since},     {"until", &read.until}};
 
     for (struct text rest = text_of(options); rest.length > 0;) {
         struct text key;
@@ -178,7 +180,7 @@ TEST(trace, files_without_requests_are_errors)
     CHECK_STRING(replayed("\n \n", "").requests, "log: no usable request: the file is empty");
     CHECK_CONTAINS(replayed("start,duration\n", "").requests, "nothing below the header");
     const struct replayed prose = replayed("\nDear \x1b[31msir\n", "");
-    CHECK_CONTAINS(prose.requests, "(JSON Lines, HAProxy, nginx, CSV or TSV)");
+    CHECK_CONTAINS(prose.requests, "no line is in a known format (haproxy, ");
     CHECK_CONTAINS(prose.requests, "it begins 'Dear \\x1b[31msir'");
     CHECK_CONTAINS(replayed_text(TEXT("start,duration\n0,1\n\0"), "").requests, "log:3: a NUL");
 }

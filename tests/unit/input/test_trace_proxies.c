@@ -98,9 +98,10 @@ TEST(trace_haproxy, lines_without_a_finished_request_are_skipped)
     CHECK_STRING(read.requests, "0+0.25");
     CHECK_CONTAINS(
         read.notes,
-        "skipped 7 lines: 3 not a request, first at line 1; 1 with no server (<NOSRV>), "
+        "skipped 7 lines: 2 not a request, first at line 1; 1 with no server, "
         "at line 3; 1 malformed (<BADREQ>), at line 4; 1 logged before the request ended "
-        "(logasap), at line 5; 1 without a duration, at line 6\n");
+        "(logasap), at line 5; 1 without a duration, at line 6; 1 with an unreadable time, at line "
+        "7 ('31/Feb/2026:11:25:35.338')\n");
 }
 
 TEST(trace_haproxy, logasap_needs_assumed_durations)

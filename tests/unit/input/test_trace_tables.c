@@ -222,7 +222,7 @@ TEST(trace_json, objects_keep_their_bytes)
         {WITH_OBJECT("\"caf\xe9\""), "", "0+1:caf\xe9"},
         {WITH_OBJECT("\"caf\\u00e9\\/\xc3\xa9\""), "", "0+1:caf\xc3\xa9/\xc3\xa9"},
         {WITH_OBJECT("\"\\x22\\xE9\\\\x41\\\"\""), "", "0+1:\"\xe9\\x41\""},
-        {WITH_OBJECT("\"\\ud83d\\ude00\\ud83d\\q\""), "", "0+1:\xf0\x9f\x98\x80\\ud83d\\q"},
+        {WITH_OBJECT("\"\\ud83d\\ude00\\ud83d\\q\""), "", "0+1:\xf0\x9f\x98\x80\xef\xbf\xbd\\q"},
         {WITH_OBJECT("\"a\\u0000\tb\""), "", "0+1:a%00%09b"},
         {WITH_OBJECT("\"\xf4\x8f\xb9\x81\xf4\x80\x80\x80\""), "",
          "0+1:\xf4\x8f\xb9\x81\xf4\x80\x80\x80"},

@@ -12,7 +12,10 @@
 static micros scanned(const char *text)
 {
     struct stamp stamp;
-    return stamp_scan(text_of(text), ORDER_UNKNOWN, &stamp) ? stamp.time : UNREAD;
+    static struct calendar calendar; /* one for all, so that each meets the minute of the last */
+    struct error error;
+    CHECK(calendar.spellings.code || calendar_start(&calendar, ORDER_UNKNOWN, &error));
+    return stamp_scan(&calendar, text_of(text), &stamp) ? stamp.time : UNREAD;
 }
 
 TEST(trace_times, usual_spellings_give_the_same_moment)
@@ -80,18 +83,13 @@ TEST(trace_times, impossible_times_are_refused)
 TEST(trace_times, every_day_agrees_with_the_c_library)
 {
     size_t wrong = 0;
-    struct logged_minute last = {0};
     for (time_t day = -400; day < 24800; day++) {
         const time_t seconds = day * 86400 + 3723;
         struct tm fields;
         char spelling[40];
         strftime(spelling, sizeof spelling, "%d/%b/%Y:%H:%M:%S", gmtime_r(&seconds, &fields));
-        wrong += scanned(spelling) != seconds * SECOND;
-        for (int32_t again = 0; again < 2; again++) {
-            struct text text = text_of(spelling);
-            struct stamp stamp;
-            wrong += !stamp_take_logged(&text, &last, &stamp) || stamp.time != seconds * SECOND;
-        }
+        for (int32_t again = 0; again < 2; again++)
+            wrong += scanned(spelling) != seconds * SECOND;
     }
     CHECK_INT(wrong, 0);
 }

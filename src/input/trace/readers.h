@@ -1,0 +1,72 @@
+/* The three ways in which a line falls into named fields: JSON, a pattern, and a table. A reader is
+ * offered lines until one of them gives it columns; it then starts the rows, and reads the rest.
+ * Each begins zeroed. Errors name no place: that is put in from `reading->line`. */
+#ifndef LBSH_INPUT_TRACE_READERS_H
+#define LBSH_INPUT_TRACE_READERS_H
+
+#include "input/trace/extras.h"
+
+#include <csv.h>
+#include <json-c/json.h>
+
+enum fate {
+    FATE_FOREIGN, /* the line is not the reader's, and is not counted yet */
+    FATE_TAKEN,
+    FATE_ERROR,
+};
+
+enum { DEEPEST_MEMBER = 4 };
+
+struct json_reader {
+    struct json_tokener *tokener;
+    struct buffer repaired;
+    struct name_set shapes; /* the lists of members that columns were sought in */
+    size_t tries;
+    bool complete; /* every member that an option names has been seen */
+    struct {
+        struct json_object *model; /* holds the keys */
+        const char *keys[DEEPEST_MEMBER];
+    } members[ROLE_COUNT];
+};
+
+enum fate json_reader_read(struct json_reader *json, struct rows *rows, struct text line,
+                           struct error *error);
+void json_reader_free(struct json_reader *json);
+
+/* Takes an object off `text`, for the caller to release. It is NULL if that is not valid JSON. */
+bool json_reader_take(struct json_reader *json, struct text *text, struct json_object **object,
+                      struct error *error);
+
+enum { MOST_FORMATS = 32 };
+
+struct pattern_reader {
+    struct regex candidates[MOST_FORMATS]; /* by their place in log_formats */
+    struct regex own;                      /* of pattern= */
+    struct regex *chosen;
+    size_t extras_group; /* or 0 */
+    struct extras extras;
+};
+
+enum fate pattern_reader_read(struct pattern_reader *reader, struct rows *rows, struct text line,
+                              struct error *error);
+void pattern_reader_free(struct pattern_reader *reader);
+
+struct table_reader {
+    struct csv_parser parser;
+    struct buffer bytes;
+    struct text *cells;
+    size_t count;
+    size_t capacity;
+    size_t width;
+    uint64_t row_line; /* where the present row began */
+    bool open;         /* the last line ended within quotes */
+};
+
+enum fate table_reader_read(struct table_reader *table, struct rows *rows, struct text line,
+                            struct error *error);
+
+/* Fails if a quote is still open. */
+bool table_reader_finish(const struct table_reader *table, struct rows *rows, struct error *error);
+void table_reader_free(struct table_reader *table);
+
+#endif
