@@ -32,6 +32,8 @@ static inline void insist_on_contract(const struct trace *trace)
         const struct trace_request *request = &trace->requests[i];
         insist(i == 0 || request[-1].start <= request->start);
         insist(request->duration >= 0 && request->duration <= MICROS_MAX - request->start);
+        insist(request->server == TRACE_NO_SERVER || request->server < trace->servers.count);
+        insist(!trace->queued || (trace->queued[i] >= 0 && trace->queued[i] <= request->duration));
         if (request->object == TRACE_NO_OBJECT)
             continue;
         const struct text key = trace_object(trace, request->object);
@@ -52,6 +54,9 @@ static inline void fuzz_trace(const char *opening, const uint8_t *data, size_t s
         {.start = TEXT("1"), .end = TEXT("2"), .time_format = TEXT("mdy")},
         {.time_format = TEXT("%d %b %Y %T.%f %z")},
         {.time_format = TEXT("days"), .unit = TEXT("ns")},
+        {.as = TEXT("apache"), .where = TEXT("status=200")},
+        {.for_fit = true, .since = TEXT("1s"), .until = TEXT("10:30")},
+        {.pattern = TEXT("^(?<end>\\S+) (?<duration_ms>\\S+)(?: (?<server>.*))?"), .for_fit = true},
     };
     const struct trace_options none = {0};
     if (size == 0)

@@ -1,6 +1,8 @@
 """REPLAY, on logs of the real proxies and on small files."""
 import csv
 import gzip
+import random
+import re
 import unittest
 
 from harness import TOP, Case
@@ -58,6 +60,62 @@ class RealLogs(Case):
         self.assertNotIn("steady", self.ok(replay("haproxy-tcp.log") + "STATS").err)
         self.assertIn("without bound",
                       self.ok("SET workers=1\n" + replay("haproxy-tcp.log") + "STATS").err)
+
+
+class OtherFormats(Case):
+    """Small logs, written after each format's own documents."""
+    # Where two readings fit: what the message advises, which has to give the right figures.
+    ADVICE = {"nginx-json-time.jsonl": ("with end=", "end=timestamp"),
+              "compact-date.csv": ("time-format=ymd",) * 2,
+              "two-digit-year.csv": ("time-format=ymd",) * 2,
+              "apache-D.log": ("as=apache",) * 2}
+
+    def test_every_expected_figure(self):
+        rows = list(csv.DictReader((LOGS / "formats" / "expected.tsv").read_text().splitlines(),
+                                   delimiter="\t"))
+        self.assertEqual(len(rows), 33)
+        for row in rows:
+            name, options = "formats/" + row["file"], row["options"].strip("-")
+            with self.subTest(name):
+                if row["may_ask"] == "must":
+                    self.fails(replay(name), "rounded")
+                    continue
+                if row["file"] in self.ADVICE:
+                    advice, options = self.ADVICE[row["file"]]
+                    self.assertIn(advice, self.lbsh(stdin=replay(name)).err)
+                script = "SERVERS 9\n" + replay(name, options)
+                stats = self.stats(script)
+                self.assertEqual(stats["requests"], int(row["requests"]))
+                self.assertAlmostEqual(stats["mean_time"], float(row["mean_time"]), 5)
+                self.assertAlmostEqual(self.report(script + "AT +1 UP 0\nAT")[0]["time"] - 1,
+                                       float(row["span"]), 5)
+
+    def test_keys(self):
+        for name, key in ("traefik-client-port.jsonl", "client"), ("haproxy-cookie-quote.log", "path"):
+            self.assertIn(", 1 object\n", self.ok(replay("formats/" + name, "object=" + key)).err)
+
+    def test_a_queue_points_to_fit(self):
+        self.assertIn("7 of 8 requests waited", self.ok(replay("formats/haproxy-queued.log")).err)
+        self.assertIn("FIT counts", self.ok(replay("formats/haproxy-queue-timeout.log")).err)
+
+    def test_only_servers_that_differ_by_more_than_chance_point_to_fit(self):
+        draw = random.Random(1)
+        for slowness, backend, differ in (1, "app", False), (1.5, "app", True), (1.5, "db", False):
+            self.write("log.csv", "start,duration,server,backend\n" + "".join(
+                f"{i},{draw.expovariate(1):.4f},a,app\n"
+                f"{i},{draw.expovariate(1) * slowness:.4f},b,{backend}\n" for i in range(500)))
+            self.assertEqual("FIT" in self.ok("REPLAY log.csv").err, differ)
+
+    def test_a_repeated_hour_without_a_zone_draws_a_warning(self):
+        lines = (LOGS / "formats" / "haproxy-dst-autumn.log").read_text().splitlines(True)
+        self.write("log", "".join(line.split(": ", 1)[1] for line in lines))
+        self.assertIn("go back by up to an hour at line 4", self.ok("REPLAY log").err)
+
+    def test_the_advised_pattern_works_and_is_saved(self):
+        self.write("log", "2026-03-04T10:00:01Z 250\n2026-03-04T10:00:02Z 750\n")
+        pattern = re.search("pattern='.*?'", self.lbsh(stdin="REPLAY log").err)[0]
+        self.ok(f"REPLAY log {pattern} since=1s\nSAVE saved.lb")
+        self.assertEqual(self.stats("SOURCE saved.lb")["mean_time"], 0.75)
 
 
 class Outages(Case):

@@ -124,17 +124,34 @@ static bool respell(struct text number, char decimal, char *out, struct text *pl
     return cursor_at_digit(*plain) || cursor_at(*plain, '.');
 }
 
+/* Nearly every number in a log is like 250 or 1772618401.5, and this is several times as fast. */
+static bool scan_plain(struct text text, time_unit unit, const enum decimal_mark *mark,
+                       micros *value)
+{
+    enum { MOST_DIGITS = 18 };
+    int64_t digits = 0;
+    for (size_t i = 0, point = 0; i < LESSER(text.length, MOST_DIGITS); i++) {
+        if (is_digit(text.bytes[i]) && (point == 0 || unit % 10 == 0)) {
+            digits = digits * 10 + (text.bytes[i] - '0');
+            unit = point > 0 ? unit / 10 : unit;
+        } else if (text.bytes[i] == '.' && point == 0 && i > 0 && *mark == MARK_POINT) {
+            point = i;
+        } else {
+            break;
+        }
+        if (i + 1 == text.length && !__builtin_mul_overflow(digits, unit, &digits)) {
+            *value = digits / UNIT_MICROSECOND;
+            return true;
+        }
+    }
+    return false;
+}
+
 enum amount_status amount_scan(struct text text, time_unit unit, enum decimal_mark *mark,
                                micros *value)
 {
-    micros whole = 0;
-    size_t digits = 0;
-    for (; digits < LESSER(text.length, 9) && is_digit(text.bytes[digits]); digits++)
-        whole = whole * 10 + (text.bytes[digits] - '0');
-    if (digits > 0 && digits == text.length && unit <= UNIT_SECOND) { /* most timers are so */
-        *value = whole * unit / UNIT_MICROSECOND;
+    if (scan_plain(text, unit, mark, value))
         return AMOUNT_READ;
-    }
     if (text.length == 0 || text.length > LONGEST_NUMBER)
         return AMOUNT_MALFORMED;
     const bool negative = !cursor_take(&text, '+') && cursor_take(&text, '-');

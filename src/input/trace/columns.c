@@ -189,8 +189,8 @@ static bool choose_named(struct chooser *chooser, enum role role, const char *op
             chooser->columns->of[role].part =
                 heading_among(&chooser->headings[index], "clientandport") ? PART_BEFORE_PORT
                                                                           : PART_ADDRESS;
-        else if (role_named(name) == ROLE_PATH)
-            chooser->columns->of[role].part = PART_PATH;
+        else if (role_named(name) == ROLE_PATH || role_named(name) == ROLE_SERVER)
+            chooser->columns->of[role].part = role_named(name) == ROLE_PATH ? PART_PATH : PART_LAST;
     }
     chooser->chosen[role] = index;
     if (index == NO_COLUMN)
@@ -305,6 +305,8 @@ static void apply_format(struct heading *heading, const struct log_format *forma
 {
     if (heading->unit == 0 && heading_among(heading, nginx_durations))
         heading->unit = UNIT_SECOND;
+    if (text_is(heading->name, "msec")) /* nginx's, which is in seconds */
+        heading->unit = 0;
     if (heading->role == ROLE_SERVER && format->fields[ROLE_SERVER].names)
         heading->role = ROLE_NONE; /* nginx's server_name is the site's */
     for (enum role role = 0; role < ROLE_COUNT; role++) {
@@ -313,7 +315,7 @@ static void apply_format(struct heading *heading, const struct log_format *forma
             continue;
         heading->role = role;
         heading->rank = RANK_KNOWN - place;
-        if (heading->stem_length == heading->length) /* it states no unit: msec is in seconds */
+        if (heading->stem_length == heading->length) /* it states no unit */
             heading->unit = format->fields[role].unit;
     }
 }

@@ -56,25 +56,10 @@ static inline struct text cursor_take_letters(struct text *text)
     return cursor_take_bytes(text, count);
 }
 
-/* How many of the next 8 bytes come before one that is a space or lower. Words differ in length, so
- * a loop over bytes would mispredict the end of nearly every one. */
-static inline size_t count_above_space(const char *bytes)
-{
-    const uint64_t ones = UINT64_MAX / UINT8_MAX;
-    uint64_t block = eight_bytes(bytes);
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-    block = __builtin_bswap64(block);
-#endif
-    const uint64_t low = (block - ones * (' ' + 1)) & ~block & ones << 7;
-    return low != 0 ? (size_t)__builtin_ctzll(low) / 8 : sizeof block;
-}
-
 /* Takes up to the next space or tab, and the blanks after that. */
 static inline struct text cursor_take_word(struct text *text)
 {
     size_t count = 0;
-    for (size_t step = 8; step == 8 && count + 8 <= text->length; count += step)
-        step = count_above_space(text->bytes + count);
     while (count < text->length && text->bytes[count] != ' ' && text->bytes[count] != '\t')
         count++;
     const struct text word = cursor_take_bytes(text, count);

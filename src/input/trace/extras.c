@@ -2,13 +2,6 @@
 
 #include "input/trace/cursor.h"
 
-/* An upstream's values come as a list when several servers were tried: 0.1, 0.2 : 0.3. */
-const char extras_field_pattern[] =
-    "^\\s*+(?:([A-Za-z_][A-Za-z_-]*+)(?:=|:\\s*+))?+"
-    "(?|(\")([^\"\\\\]*+(?:\\\\.[^\"\\\\]*+)*+)\""
-    "|()(?!\")((?:\\d[^\\s,]*+(?:, | : )(?=\\d\\S*?[.:]|-(?!\\S)))*+\\S*+))()";
-
-enum { GROUP_KEY = 1, GROUP_QUOTE, GROUP_VALUE, GROUP_END };
 enum { STATUS_DIGITS = 3, TIMER_DECIMALS = 3, LEAST_EPOCH_DIGITS = 9, CLIENT_FIELDS = 3 };
 
 static const char *const keys[ROLE_COUNT] = {
@@ -28,6 +21,49 @@ struct findings {
     micros first_time, longest_later;
     struct text doubtful; /* a last field with other decimals than nginx writes */
 };
+
+struct field {
+    struct text key; /* empty for a bare value */
+    struct text value;
+    bool quoted;
+};
+
+/* A regular expression for this makes the whole reading half as slow again. */
+static bool take_field(struct text *text, struct field *field)
+{
+    size_t length = 0;
+    *text = text_trim_start(*text);
+    while (length < text->length && (is_letter(text->bytes[length]) || text->bytes[length] == '_' ||
+                                     (length > 0 && text->bytes[length] == '-')))
+        length++;
+    struct text rest = text_after(*text, length);
+    field->key = (struct text){
+        text->bytes,
+        length > 0 && (cursor_take(&rest, '=') || cursor_take(&rest, ':')) ? length : 0};
+    if (field->key.length > 0) /* "rt: 0.030", but not the empty value of "user= 0.030" */
+        *text = text->bytes[length] == ':' ? text_trim_start(rest) : rest;
+    field->quoted = cursor_take(text, '"');
+    for (length = 0; field->quoted && length < text->length && text->bytes[length] != '"'; length++)
+        length += text->bytes[length] == '\\';
+    if (field->quoted) {
+        field->value = cursor_take_bytes(text, LESSER(length, text->length));
+        return cursor_take(text, '"');
+    }
+    /* An upstream's values come as a list when several servers were tried: 0.1, 0.2 : 0.3. */
+    for (field->value = cursor_take_word(text), rest = *text;
+         cursor_at_digit(field->value) &&
+         (text_end(field->value)[-1] == ',' || cursor_take_keyword(&rest, ": "));
+         *text = rest) {
+        const struct text next = cursor_take_word(&rest);
+        if (!(cursor_at_digit(next) &&
+              text_contains(next, '.') == text_contains(field->value, '.') &&
+              next.length < field->value.length + TIMER_DECIMALS * 2))
+            break;
+        field->value = text_between(field->value.bytes, text_end(next));
+    }
+    field->value.length -= text_ends_with(field->value, ",") || text_ends_with(field->value, ";");
+    return field->key.length + field->value.length + text->length > 0;
+}
 
 /* The decimals of a number such as 0.030, or of the first in a list; -1 for all else. */
 static int32_t count_decimals(struct text value, size_t *digits)
@@ -99,20 +135,17 @@ static void note_keyed(const struct extras *extras, struct findings *found, stru
 }
 
 /* Clients write the request, the referer and the user agent, so nothing in them is believed. */
-static bool find(struct extras *extras, struct text text, struct findings *found)
+static bool find(const struct extras *extras, struct text text, struct findings *found)
 {
     struct text *status = &found->cells[ROLE_STATUS];
     size_t client_fields = 0;
     int64_t place = 0;
     *found = (struct findings){0};
-    for (text = text_trim(text); text.length > 0 && regex_match(&extras->field, text);) {
-        const struct text key = regex_group(&extras->field, GROUP_KEY);
-        const bool quoted = regex_group(&extras->field, GROUP_QUOTE).length > 0;
-        struct text value = regex_group(&extras->field, GROUP_VALUE);
+    for (struct field field; take_field(&text, &field);) {
+        const struct text key = field.key;
+        const struct text value = field.value;
+        const bool quoted = field.quoted;
         size_t digits = 0;
-        text = text_between(regex_group(&extras->field, GROUP_END).bytes, text_end(text));
-        value.length -=
-            !quoted && value.length > 0 && text_contains(TEXT(",;"), text_end(value)[-1]);
         if (key.length > 0) {
             note_keyed(extras, found, key, value);
         } else if (status->length == 0 && count_decimals(value, &digits) == 0 &&
@@ -153,13 +186,13 @@ bool extras_split(struct extras *extras, struct text text, struct row *row)
     extras->any_whole_duration |=
         count_decimals(*duration, &digits) == 0 && !text_is(*duration, "0");
     extras->any_msec |= found.cells[ROLE_END].length > 0;
-    found.cells[ROLE_CLIENT] = row->cells[ROLE_CLIENT];
     for (enum role role = ROLE_END; role < ROLE_COUNT; role++)
         if (found.cells[role].length > 0 && (role != ROLE_END || !extras->whole_numbers))
             row->cells[role] = found.cells[role];
     for (enum role role = ROLE_OBJECT; role <= ROLE_WHERE; role++)
-        if (row->cells[role].length == 0 && role_named(extras->named[role]) != ROLE_NONE)
-            row->cells[role] = found.cells[role_named(extras->named[role])];
+        if (extras->named[role].length > 0 && row->cells[role].length == 0 &&
+            role_named(extras->named[role]) != ROLE_NONE)
+            row->cells[role] = row->cells[role_named(extras->named[role])];
     return true;
 }
 
@@ -199,8 +232,9 @@ void extras_start(struct extras *extras, struct columns *columns)
     columns->of[ROLE_DURATION].unit = columns->format->fields[ROLE_DURATION].unit;
     columns->of[ROLE_QUEUE].unit = UNIT_SECOND;
     for (enum role role = ROLE_OBJECT; role <= ROLE_WHERE; role++)
-        columns->of[role].part =
-            role_named(extras->named[role]) == ROLE_PATH ? PART_PATH : PART_WHOLE;
+        columns->of[role].part = role_named(extras->named[role]) == ROLE_PATH     ? PART_PATH
+                                 : role_named(extras->named[role]) == ROLE_SERVER ? PART_LAST
+                                                                                  : PART_WHOLE;
 }
 
 bool extras_finish(const struct extras *extras, struct rows *rows, struct error *error)

@@ -6,7 +6,6 @@
 #include "input/trace/rows.h"
 
 struct extras {
-    struct regex field;
     const struct trace_options *options;
     struct text named[ROLE_COUNT]; /* the keys that the options ask for */
     int64_t duration_place;        /* from duration=N, or 0 */
@@ -19,11 +18,9 @@ struct extras {
 };
 
 /* Whether the `group` that `line` has just matched holds a request and a status. If so, the lines
- * that follow are looked at too, and `line` is left as it was. `field` is compiled first. */
+ * that follow are looked at too, and `line` is left as it was. */
 bool extras_fit(struct extras *extras, struct regex *line, size_t group,
                 const struct log_format *format, const struct reading *reading);
-
-extern const char extras_field_pattern[];
 
 /* Sets up the columns that the fields will fill. */
 void extras_start(struct extras *extras, struct columns *columns);

@@ -16,14 +16,17 @@
     "(?<flags>[-A-Z,]++) .{0,999}?(?<!\\S)\\d++ \\d++ (?<duration_ms>\\d++|-) "                    \
     "(?:\\d++|-) \"(?<forwarded_for>[^\"]*+)\" \".{0,999}?\" \"[^\"]*+\" "                         \
     "\"(?<authority>[^\"]*+)\" \"(?<server>[^\"]*+)\""
-#define TIMER "[-+]?\\d{1,12}+"
-#define CONNECT_TIMER "(?:(?<failed>-1)|\\d++)"
+#define TIMER "[-+]?+\\d++"
+#define QUEUE "(?<queue_ms>" TIMER ")"
+#define TOTAL "(?<duration_ms>" TIMER ")"
+#define CONNECT "(?:(?<failed>-1)|\\d++)"
 
 #define SAMPLE_COMMON "192.0.2.1 - - [04/Mar/2026:10:00:01 +0000] \"GET /a HTTP/1.1\" 200 99 "
 #define SAMPLE_ISO "2026-03-04T10:00:01.500Z"
 
 static const struct line_rule haproxy_rules[] = {
-    {SKIP_BAD_REQUEST, ROLE_PATH, "<BADREQ>*", false},
+    {SKIP_BAD_REQUEST, ROLE_PATH, "<BADREQ>", false},
+    {SKIP_BAD_REQUEST, ROLE_PATH, "*\"<BADREQ>\"", false},
     {SKIP_NO_SERVER, ROLE_SERVER, "<NOSRV>", false},
     {SKIP_OWN_ANSWER, ROLE_SERVER, "<*", false}, /* <STATS>, <CACHE>, <lua.name> */
     {SKIP_UNFINISHED, ROLE_DURATION, "+*", false},
@@ -38,7 +41,8 @@ static const struct line_rule k6_rules[] = {
     {SKIP_NOT_A_REQUEST, ROLE_KIND, "http_req_duration", true}, {0}};
 
 #define HAPROXY_TEXT                                                                               \
-    .fields = {[ROLE_MILLIS] = {"millis"}, [ROLE_FAILED] = {"failed"}}, .rules = haproxy_rules
+    .fields = {[ROLE_MILLIS] = {"millis"}, [ROLE_FAILED] = {"failed"}, [ROLE_PATH] = {"rest"}},    \
+    .rules = haproxy_rules
 #define NGINX_FIELDS                                                                               \
     .yields = true,                                                                                \
     .fields = {[ROLE_END] = {"msec timeiso8601 timelocal"},                                        \
@@ -46,20 +50,21 @@ static const struct line_rule k6_rules[] = {
                [ROLE_SERVER] = {"upstreamaddr upstreamaddress upstreamhost upstream"}},            \
     .for_durations = "add $request_time to log_format", .for_fractions = "add $msec to log_format"
 
-const struct log_format own_format = {.title = "pattern=", HAPROXY_TEXT};
+const struct log_format own_format = {
+    .title = "pattern=",
+    .fields = {[ROLE_MILLIS] = {"millis"}, [ROLE_FAILED] = {"failed"}},
+    .rules = haproxy_rules};
 
 const struct log_format log_formats[] = {
     {.names = "haproxy",
      .title = "HAProxy",
      .summary = "HAProxy: httplog, httpslog and tcplog, also as clf; JSON",
-     .pattern =
-         "^(?<client_and_port>" PREFIX ")\\[(?<start>" DATE ")\\]\\s++(?:[^\\s[]\\S*+\\s++){1,3}?"
-         "(?<backend>[^\\s/]*+)/(?<server>\\S*+)\\s++"
-         "(?:(?:\\S++\\s++){1,3}?(?=[-+\\d/]++\\s++-?\\d++\\s))??" /* fields of one's own */
-         "(?|" TIMER "/(?<queue_ms>" TIMER ")/" CONNECT_TIMER "/" TIMER "/(?<duration_ms>" TIMER
-         ")\\s++(?<status>\\S*+)"
-         "|(?<queue_ms>" TIMER ")/" CONNECT_TIMER "/(?<duration_ms>" TIMER ")\\s)"
-         "(?:[^\"]*+(?:(?<!\\s)\"[^\"]*+)*+\"(?<request>[^\"]*+))?", /* past any cookie */
+     .pattern = "\\[(?<client_and_port>)(?<start>" DATE ")\\][ \t]++(?:[^ \t]++[ \t]++){1,2}?"
+                "(?<backend>[^ /[]*+)/(?<server>[^ \t]*+)[ \t]++"
+                "(?:(?:\\S++\\s++){1,3}?(?=[-+\\d/]++\\s++-?\\d++\\s))??" /* fields of one's own */
+                "(?|" TIMER "/" QUEUE "/" CONNECT "/" TIMER "/" TOTAL "\\s++(?<status>\\S*+)"
+                "|" QUEUE "/" CONNECT "/" TOTAL "\\s)(?<rest>.*+)",
+     .client_is_before = true,
      HAPROXY_TEXT,
      .local_time = true,
      .http_or_tcp = true,
@@ -72,8 +77,8 @@ const struct log_format log_formats[] = {
      .title = "HAProxy CLF",
      .pattern = "^(?=[^\"]*+\"(TCP )?)" COMMON_LOG
                 "\"[^\"]*+\" \"[^\"]*+\" \\d++ (?<millis>\\d++) \"\\S++ \"(?<backend>[^\"]*+)\" "
-                "\"(?<server>[^\"]*+)\" " TIMER " (?<queue_ms>" TIMER ") " CONNECT_TIMER " "
-                "(?(1)|" TIMER " )(?<duration_ms>" TIMER ") ", /* TCP has no Tr */
+                "\"(?<server>[^\"]*+)\" " TIMER " " QUEUE " " CONNECT " "
+                "(?(1)|" TIMER " )" TOTAL " ", /* TCP has no Tr */
      HAPROXY_TEXT,
      .sources = "start from the bracketed date and %ms",
      .durations = "the last timer",
@@ -146,7 +151,8 @@ const struct log_format log_formats[] = {
     {.names = "caddy",
      .title = "Caddy",
      .pattern =
-         "^(?<end>[^\t]++)\t[^\t]++\thttp\\.log\\.access[^\t]*+\t[^\t]*+\t(?=.*?\"remote_(?:ip|"
+         "^(?<end>[\\d/]++ "
+         "[\\d:.]++|\\S++)\t[^\t]++\thttp\\.log\\.access[^\t]*+\t[^\t]*+\t(?=.*?\"remote_(?:ip|"
          "addr)\": ?\"(?<client>[^\"]*+))?(?=.*?\"uri\": ?\"(?<request>" WITHIN
          "))?.*?\"duration\": ?\"?(?<duration_s>[^\",}]++)(?:.*?\"status\": ?(?<status>\\d++))?",
      .sources = "end from the first field",
@@ -289,7 +295,7 @@ const struct log_format log_formats[] = {
      .for_durations = "count tokens with duration=output_length unit=30ms",
      .sample = "{\"timestamp\":1500,\"input_length\":900,\"output_length\":50}"},
 
-    {.names = "csv tsv",
+    {.names = "csv",
      .summary = "any table with a header, by its columns' names alone",
      .sample = "start,duration\n1.5,0.25"},
     {.names = "json",

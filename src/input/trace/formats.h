@@ -34,7 +34,7 @@ enum skip_reason {
 struct line_rule {
     enum skip_reason reason; /* SKIP_NONE ends a list */
     enum role role;
-    const char *value; /* a * at its end stands for anything */
+    const char *value; /* a * at one end stands for anything */
     bool unless;       /* the rule is for the lines with any other value */
 };
 
@@ -42,15 +42,16 @@ struct line_rule {
 struct log_format {
     const char *names;   /* for as=; NULL ends the list of formats */
     const char *title;   /* for the account */
-    const char *summary; /* for HELP, in one record of each name */
+    const char *summary; /* for HELP, in the first record of each name */
 
     /* A line of text is known by a pattern, whose groups are named as columns are. A table or a
      * JSON object has a name from each list of `signs`, and `mention` somewhere in its line. */
     const char *pattern;
     const char *signs[3];
     const char *mention;
-    bool only_by_name; /* it looks like another */
-    bool yields;       /* to a start or an end that a column's name or an option gives */
+    bool client_is_before; /* its group only marks where the match starts, which is quicker */
+    bool only_by_name;     /* it looks like another */
+    bool yields;           /* to a start or an end that a column's name or an option gives */
 
     /* Where a name alone does not tell: the field for each role, best first, and its unit. */
     struct {

@@ -8,6 +8,11 @@
 
 static struct text path_of(struct text request)
 {
+    /* HAProxy's is the first field that opens with a quote; a cookie may have quotes within. */
+    const char *opening = memmem(request.bytes, request.length, " \"", 2);
+    struct text after;
+    if (opening)
+        text_cut(text_between(opening + 2, text_end(request)), '"', &request, &after);
     struct text target = cursor_take_word(&request);
     if (request.length > 0 && !cursor_at(target, '/'))
         target = cursor_take_word(&request);
@@ -23,8 +28,15 @@ static struct text path_of(struct text request)
 
 struct text object_part(struct text cell, enum part part)
 {
-    if (part == PART_WHOLE || part == PART_PATH || cell.length == 0)
-        return part == PART_PATH ? path_of(cell) : cell;
+    if (part == PART_WHOLE || cell.length == 0)
+        return cell;
+    if (part == PART_PATH)
+        return path_of(cell);
+    for (size_t i = cell.length; part == PART_LAST && i > 1; i--)
+        if (cell.bytes[i - 1] == ' ' && (cell.bytes[i - 2] == ',' || cell.bytes[i - 2] == ':'))
+            return text_after(cell, i);
+    if (part == PART_LAST)
+        return text_equal(cell, TEXT("-")) ? TEXT("") : cell;
     cell = text_trim(cell);
     const char *start = part == PART_ADDRESS ? cell.bytes : text_end(cell);
     while (start > cell.bytes && start[-1] != ' ' && start[-1] != '\t' && start[-1] != '>')

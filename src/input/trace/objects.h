@@ -7,6 +7,7 @@
 enum part {
     PART_WHOLE,
     PART_PATH,        /* /a, of "GET /a?b HTTP/1.1", "/a?b" or "https://host/a?b" */
+    PART_LAST,        /* of nginx's list of the servers that it tried */
     PART_ADDRESS,     /* without a port, if it has one */
     PART_BEFORE_PORT, /* of the last word, which ends in a port even after an IPv6 address */
 };

@@ -17,8 +17,8 @@ static bool refuse_options(const struct trace_options *options, const struct log
 }
 
 /* The regex has just matched. */
-static enum fate start(struct pattern_reader *reader, struct rows *rows, struct regex *regex,
-                       const struct log_format *format, struct error *error)
+RARE static enum fate start(struct pattern_reader *reader, struct rows *rows, struct regex *regex,
+                            const struct log_format *format, struct error *error)
 {
     enum { MOST_GROUPS = 100 };
     struct text names[MOST_GROUPS];
@@ -27,8 +27,6 @@ static enum fate start(struct pattern_reader *reader, struct rows *rows, struct 
     struct trace_options options = *rows->reading->options;
     struct columns columns;
     if (has_extras) {
-        if (!regex_compile(&reader->extras.field, text_of(extras_field_pattern), error))
-            return FATE_ERROR;
         if (!extras_fit(&reader->extras, regex, count, format, rows->reading))
             return FATE_FOREIGN;
         options = (struct trace_options){.assume = TEXT("-")}; /* the extras answer to them */
@@ -37,6 +35,19 @@ static enum fate start(struct pattern_reader *reader, struct rows *rows, struct 
          !refuse_options(rows->reading->options, format, has_extras, error)) ||
         columns_choose(&columns, names, count, TEXT(""), format, &options, error) != CHOICE_MADE)
         return FATE_ERROR;
+    /* pattern= may have matched the prefix in place of the line. */
+    struct times trial = rows->times;
+    enum decimal_mark mark = MARK_POINT;
+    const size_t group =
+        columns.of[columns_have(&columns, ROLE_START) ? ROLE_START : ROLE_END].index + 1;
+    const struct time_cell cell = {.text = text_trim(regex_group(regex, group)), .mark = &mark};
+    if (reader->has_prefix && times_scan(&trial, &cell, &(micros){0}) == TIME_MALFORMED)
+        return FATE_FOREIGN;
+    enum role *next = reader->roles;
+    for (enum role role = 0; role < ROLE_COUNT; role++)
+        if (columns_have(&columns, role))
+            *next++ = role;
+    *next = ROLE_NONE;
     reader->chosen = regex;
     reader->extras_group = has_extras ? count : 0;
     if (has_extras)
@@ -45,8 +56,8 @@ static enum fate start(struct pattern_reader *reader, struct rows *rows, struct 
     return FATE_TAKEN;
 }
 
-static enum fate recognise(struct pattern_reader *reader, struct rows *rows, struct text line,
-                           struct error *error)
+RARE static enum fate recognise(struct pattern_reader *reader, struct rows *rows, struct text line,
+                                struct error *error)
 {
     const struct trace_options *options = rows->reading->options;
     enum fate fate = FATE_FOREIGN;
@@ -67,8 +78,8 @@ static enum fate recognise(struct pattern_reader *reader, struct rows *rows, str
     return fate;
 }
 
-enum fate pattern_reader_read(struct pattern_reader *reader, struct rows *rows, struct text line,
-                              struct error *error)
+HOT_PATH enum fate pattern_reader_read(struct pattern_reader *reader, struct rows *rows,
+                                       struct text line, struct error *error)
 {
     struct regex *regex = reader->own.code ? &reader->own : reader->chosen;
     if (regex && !regex_match(regex, line)) {
@@ -85,18 +96,19 @@ enum fate pattern_reader_read(struct pattern_reader *reader, struct rows *rows, 
             return fate;
         regex = reader->chosen;
     }
-    struct row row;
-    row.like_totals = false;
-    for (enum role role = 0; role < ROLE_COUNT; role++)
-        row.cells[role] = columns_have(&rows->columns, role)
-                              ? regex_group(regex, rows->columns.of[role].index + 1)
-                              : TEXT("");
-    for (enum role role = 0; role < ROLE_COUNT && regex == &reader->own; role++)
-        row.cells[role] = text_trim(row.cells[role]);
+    struct row *row = &reader->row;
+    if (reader->extras_group > 0)
+        *row = (struct row){0};
+    for (const enum role *role = reader->roles; *role != ROLE_NONE; role++) {
+        const struct text cell = regex_group(regex, rows->columns.of[*role].index + 1);
+        row->cells[*role] = regex == &reader->own ? text_trim(cell) : cell;
+        if (rows->columns.format->client_is_before && rows->columns.of[*role].index == 0)
+            row->cells[*role] = text_between(line.bytes, cell.bytes - 1);
+    }
     if (reader->extras_group > 0 &&
-        !extras_split(&reader->extras, regex_group(regex, reader->extras_group), &row))
+        !extras_split(&reader->extras, regex_group(regex, reader->extras_group), row))
         return FATE_FOREIGN;
-    return rows_add(rows, &row, error) ? FATE_TAKEN : FATE_ERROR;
+    return rows_add(rows, row, error) ? FATE_TAKEN : FATE_ERROR;
 }
 
 void pattern_reader_free(struct pattern_reader *reader)
@@ -104,5 +116,4 @@ void pattern_reader_free(struct pattern_reader *reader)
     for (size_t i = 0; i < MOST_FORMATS; i++)
         regex_free(&reader->candidates[i]);
     regex_free(&reader->own);
-    regex_free(&reader->extras.field);
 }

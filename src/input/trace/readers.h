@@ -43,6 +43,9 @@ struct pattern_reader {
     struct regex candidates[MOST_FORMATS]; /* by their place in log_formats */
     struct regex own;                      /* of pattern= */
     struct regex *chosen;
+    bool has_prefix;                 /* the line on offer will be offered again without it */
+    enum role roles[ROLE_COUNT + 1]; /* that have a group, and then ROLE_NONE */
+    struct row row;
     size_t extras_group; /* or 0 */
     struct extras extras;
 };

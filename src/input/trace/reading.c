@@ -82,31 +82,26 @@ static bool status_matches(struct text status, struct text wanted)
     return false;
 }
 
+static bool value_matches(struct text cell, const char *value)
+{
+    size_t length = 0;
+    if (*value == '*') {
+        const size_t wanted = strlen(++value);
+        cell = text_after(cell, cell.length - LESSER(cell.length, wanted));
+    }
+    while (length < cell.length && value[length] != '\0' && cell.bytes[length] == value[length])
+        length++;
+    return value[length] == '*' || (value[length] == '\0' && length == cell.length);
+}
+
 enum skip_reason reading_judge(const struct log_format *format, const struct row *row)
 {
     for (const struct line_rule *rule = format->rules; rule && rule->reason != SKIP_NONE; rule++) {
         const struct text cell = row->cells[rule->role];
-        size_t same = 0;
-        while (same < cell.length && rule->value[same] != '\0' &&
-               cell.bytes[same] == rule->value[same])
-            same++;
-        if ((rule->value[same] == '*' || (rule->value[same] == '\0' && same == cell.length)) !=
-                rule->unless &&
-            cell.length > 0)
+        if (cell.length > 0 && value_matches(cell, rule->value) != rule->unless)
             return rule->reason;
     }
     return SKIP_NONE;
-}
-
-/* Of nginx's list of those that it tried, the last. */
-static struct text server_of(const struct row *row)
-{
-    struct text server = row->cells[ROLE_SERVER];
-    for (size_t i = server.length; i > 1; i--)
-        if (server.bytes[i - 1] == ' ' &&
-            (server.bytes[i - 2] == ',' || server.bytes[i - 2] == ':'))
-            return text_after(server, i);
-    return server.length == 1 && cursor_at(server, '-') ? TEXT("") : server;
 }
 
 /* backend= is app, or app/web1 for one server. */
@@ -117,7 +112,8 @@ static enum skip_reason filter(const struct trace_options *options, const struct
     struct text after;
     if (options->backend.length > 0 && !text_equal(options->backend, row->cells[ROLE_BACKEND]) &&
         !(text_cut(options->backend, '/', &before, &after) &&
-          text_equal(before, row->cells[ROLE_BACKEND]) && text_equal(after, server_of(row))))
+          text_equal(before, row->cells[ROLE_BACKEND]) &&
+          text_equal(after, object_part(row->cells[ROLE_SERVER], PART_LAST))))
         return SKIP_OTHER_BACKEND;
     if (options->status.length > 0 && !status_matches(row->cells[ROLE_STATUS], options->status))
         return SKIP_OTHER_STATUS;
@@ -201,7 +197,7 @@ bool reading_add(struct reading *reading, const struct columns *columns, const s
             return FAIL_MEMORY(error);
     }
     uint32_t server = TRACE_NO_SERVER;
-    const struct text name = server_of(row);
+    const struct text name = object_part(row->cells[ROLE_SERVER], PART_LAST);
     if (!unserved && name.length > 0 && reading->servers.count < TRACE_NO_SERVER &&
         !name_set_add(&reading->servers, name, &server))
         return FAIL_MEMORY(error);

@@ -133,41 +133,40 @@ static micros scan_timer(const struct rows *rows, const struct row *row, enum ro
                : 0;
 }
 
-static struct outcome scan_row(struct rows *rows, const struct row *row)
+static void scan_row(struct rows *rows, const struct row *row, struct outcome *outcome)
 {
     const bool has_start = columns_have(&rows->columns, ROLE_START);
-    struct outcome outcome = {.verdict = reading_judge(rows->columns.format, row),
-                              .logged = {.time_is_end = !has_start, .duration = NO_DURATION}};
+    *outcome = (struct outcome){.verdict = reading_judge(rows->columns.format, row),
+                                .logged = {.time_is_end = !has_start, .duration = NO_DURATION}};
     for (size_t role = 0; role < COUNT_OF(rows->any_hundreds) && rows->habit != NUMBERS_POINT;
          role++) {
         struct text cell = row->cells[role];
         rows->any_hundreds[role] |= cell.length == 3 && cursor_take_digits(&cell).length == 3;
     }
     micros time = 0;
-    (void)scan_time(rows, row, has_start ? ROLE_START : ROLE_END, &time, &outcome);
-    outcome.logged.time = time;
+    (void)scan_time(rows, row, has_start ? ROLE_START : ROLE_END, &time, outcome);
+    outcome->logged.time = time;
     if (row->cells[ROLE_MILLIS].length > 0 && time % SECOND == 0) {
-        outcome.logged.time += scan_timer(rows, row, ROLE_MILLIS, UNIT_MILLISECOND) % SECOND;
+        outcome->logged.time += scan_timer(rows, row, ROLE_MILLIS, UNIT_MILLISECOND) % SECOND;
         rows->times.any_fraction = true;
     }
     rows->any_queue_time |= row->cells[ROLE_QUEUE].length > 0;
     const time_unit queue_unit = rows->columns.of[ROLE_QUEUE].unit;
-    outcome.logged.queued =
+    outcome->logged.queued =
         scan_timer(rows, row, ROLE_QUEUE, queue_unit != 0 ? queue_unit : rows_duration_unit(rows));
-    if (outcome.verdict == SKIP_UNFINISHED || outcome.verdict == SKIP_NO_DURATION)
-        return outcome;
+    if (outcome->verdict == SKIP_UNFINISHED || outcome->verdict == SKIP_NO_DURATION)
+        return;
     if (!is_missing(row->cells[ROLE_DURATION])) {
-        scan_duration(rows, row->cells[ROLE_DURATION], &outcome);
+        scan_duration(rows, row->cells[ROLE_DURATION], outcome);
     } else if (has_start && !is_missing(row->cells[ROLE_END])) {
         micros end = 0;
-        const bool time_of_day = scan_time(rows, row, ROLE_END, &end, &outcome);
+        const bool time_of_day = scan_time(rows, row, ROLE_END, &end, outcome);
         if (time_of_day && end < time - DAY / 2)
             end += DAY;
         if (end < time || end - time > AMOUNT_MAX)
-            note_skip(&outcome, end < time ? SKIP_NEGATIVE : SKIP_BAD_TIME, row->cells[ROLE_END]);
-        outcome.logged.duration = end - time;
+            note_skip(outcome, end < time ? SKIP_NEGATIVE : SKIP_BAD_TIME, row->cells[ROLE_END]);
+        outcome->logged.duration = end - time;
     }
-    return outcome;
 }
 
 /* Local time jumps by an hour twice a year, and the wrapper's time, which has a zone, does not. */
@@ -252,7 +251,7 @@ static bool hold(struct rows *rows, const struct row *row)
 }
 
 /* Every doubt has been settled. */
-static bool release(struct rows *rows, struct error *error)
+RARE static bool release(struct rows *rows, struct error *error)
 {
     for (struct text rest = buffer_text(&rows->held); rest.length > 0;) {
         struct held_row header;
@@ -261,7 +260,8 @@ static bool release(struct rows *rows, struct error *error)
         for (size_t role = 0; role < ROLE_COUNT; role++)
             row.cells[role] = cursor_take_bytes(&rest, header.lengths[role]);
         rows->reading->line = header.line;
-        struct outcome outcome = scan_row(rows, &row);
+        struct outcome outcome;
+        scan_row(rows, &row, &outcome);
         if (!use_row(rows, &row, &outcome, error))
             return false;
     }
@@ -292,7 +292,7 @@ static bool take_units(struct rows *rows, const struct row *row)
     return any;
 }
 
-bool rows_add(struct rows *rows, const struct row *row, struct error *error)
+APART HOT_PATH bool rows_add(struct rows *rows, const struct row *row, struct error *error)
 {
     const bool first = !rows->any_row;
     rows->any_row = true;
@@ -301,7 +301,8 @@ bool rows_add(struct rows *rows, const struct row *row, struct error *error)
         return true;
     }
     /* Even a row that is not wanted can settle a doubt. */
-    struct outcome outcome = scan_row(rows, row);
+    struct outcome outcome;
+    scan_row(rows, row, &outcome);
     bool wanted = false;
     if (!reading_filter(rows->reading, &rows->columns, row, outcome.verdict, &wanted, error))
         return false;

@@ -70,13 +70,18 @@ static micros fraction_of(struct text digits)
     return fraction;
 }
 
-static bool add_date(struct stamp *stamp, int32_t year, int32_t month, int32_t day)
+static bool add_date(struct known_day *last, struct stamp *stamp, int32_t year, int32_t month,
+                     int32_t day)
 {
     struct tm fields = {.tm_year = year - 1900, .tm_mon = month - 1, .tm_mday = day};
-    if (year < 1 || month < 1 || month > 12)
+    if (year < 1 || month < 1 || month > 12 || day < 1 || day > 31)
         return false;
-    stamp->time += timegm(&fields) * SECOND;
+    const int32_t date = (year * 100 + month) * 100 + day;
+    const micros midnight = date == last->date ? last->midnight : timegm(&fields) * SECOND;
     stamp->has_date = fields.tm_mday == day; /* timegm makes 30 February a day in March */
+    stamp->time += midnight;
+    if (stamp->has_date)
+        *last = (struct known_day){date, midnight};
     return stamp->has_date;
 }
 
@@ -92,7 +97,7 @@ static int32_t year_of(struct text digits)
     return digits.length == 4 ? year : digits.length != 2 ? 0 : year + (year < 69 ? 2000 : 1900);
 }
 
-static bool read_date(const struct calendar *calendar, struct stamp *stamp)
+static bool read_date(struct calendar *calendar, struct stamp *stamp)
 {
     const struct text first = regex_group(&calendar->spellings, GROUP_FIRST);
     const struct text second = regex_group(&calendar->spellings, GROUP_SECOND);
@@ -104,20 +109,23 @@ static bool read_date(const struct calendar *calendar, struct stamp *stamp)
     if (first.length == 0 || (third.length > 0 && last.length > 0))
         return last.length == 0;
     if (!cursor_at_digit(first))
-        return add_date(stamp, year, a, b);
+        return add_date(calendar->days, stamp, year, a, b);
     if (first.length > 2 || calendar->order == ORDER_YMD)
-        return third.length <= 2 && add_date(stamp, year_of(first), b, value_of(third));
+        return third.length <= 2 &&
+               add_date(calendar->days, stamp, year_of(first), b, value_of(third));
     stamp->short_year = calendar->order == ORDER_UNKNOWN && third.length == 2 && first.length == 2;
     /* Those who write dates with dots put the day first. */
     if (!cursor_at_digit(second) || calendar->order == ORDER_DMY ||
         (calendar->order == ORDER_UNKNOWN && *text_end(first) == '.'))
-        return add_date(stamp, year, b, a);
+        return add_date(calendar->days, stamp, year, b, a);
     if (calendar->order == ORDER_MDY)
-        return add_date(stamp, year, a, b);
+        return add_date(calendar->days, stamp, year, a, b);
     struct stamp month_first = {0};
-    stamp->either_order = a <= 12 && b <= 12 && add_date(&month_first, year, a, b);
+    stamp->either_order =
+        a <= 12 && b <= 12 && add_date(calendar->days + 1, &month_first, year, a, b);
     stamp->shown = stamp->either_order ? ORDER_UNKNOWN : b <= 12 ? ORDER_DMY : ORDER_MDY;
-    const bool valid = b <= 12 ? add_date(stamp, year, b, a) : add_date(stamp, year, a, b);
+    const bool valid = b <= 12 ? add_date(calendar->days, stamp, year, b, a)
+                               : add_date(calendar->days, stamp, year, a, b);
     stamp->swap = stamp->either_order ? month_first.time - stamp->time : 0;
     return valid;
 }
@@ -172,11 +180,10 @@ static bool scan_same_minute(const struct calendar *calendar, struct text text, 
     return seconds.length == 2 && rest.length == 0 && add_clock(stamp, 0, 0, value_of(seconds));
 }
 
-bool stamp_scan(struct calendar *calendar, struct text text, struct stamp *stamp)
+APART HOT_PATH static bool scan_afresh(struct calendar *calendar, struct text text,
+                                       struct stamp *stamp)
 {
     const struct regex *found = &calendar->spellings;
-    if (scan_same_minute(calendar, text, stamp))
-        return true;
     *stamp = (struct stamp){0};
     if (text.length > STAMP_MAX_BYTES || !regex_match(&calendar->spellings, text) ||
         !read_date(calendar, stamp) || !read_zone(found, stamp))
@@ -203,6 +210,11 @@ bool stamp_scan(struct calendar *calendar, struct text text, struct stamp *stamp
     stamp->has_fraction = fraction.length > 0;
     stamp->time += fraction_of(fraction);
     return true;
+}
+
+bool stamp_scan(struct calendar *calendar, struct text text, struct stamp *stamp)
+{
+    return scan_same_minute(calendar, text, stamp) || scan_afresh(calendar, text, stamp);
 }
 
 /* strptime knows no fractions, so %f is cut out of the pattern and its digits out of the input. */
@@ -243,5 +255,6 @@ bool stamp_scan_pattern(struct text text, struct text pattern, struct stamp *sta
     stamp->time -= stamp->east;
     return add_clock(stamp, fields.tm_hour, fields.tm_min, fields.tm_sec) &&
            (fields.tm_mday == NO_DAY ||
-            add_date(stamp, fields.tm_year + 1900, fields.tm_mon + 1, fields.tm_mday));
+            add_date(&(struct known_day){0}, stamp, fields.tm_year + 1900, fields.tm_mon + 1,
+                     fields.tm_mday));
 }

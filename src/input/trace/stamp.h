@@ -30,6 +30,10 @@ enum { STAMP_MAX_BYTES = 100 };
 struct calendar {
     struct regex spellings;
     enum date_order order; /* for dates of three numbers that do not start with a full year */
+    struct known_day {
+        int32_t date;
+        micros midnight;
+    } days[2]; /* the last, and it with the month first */
     struct stamp minute;
     char around[STAMP_MAX_BYTES]; /* the text before its seconds, and then the text after */
     size_t before, after;

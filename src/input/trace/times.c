@@ -70,7 +70,11 @@ time_unit times_epoch_unit(struct text text)
 {
     enum decimal_mark mark = MARK_POINT;
     micros thousands = 0;
-    if (amount_scan(text, UNIT_NANOSECOND, &mark, &thousands) != AMOUNT_READ)
+    struct text rest = text;
+    const struct text digits = cursor_take_digits(&rest);
+    const bool plain = digits.length > 0 && cursor_take(&rest, '.') &&
+                       cursor_take_digits(&rest).length > 0 && rest.length == 0;
+    if (amount_scan(plain ? digits : text, UNIT_NANOSECOND, &mark, &thousands) != AMOUNT_READ)
         return 0;
     time_unit unit = 0;
     for (micros least = LEAST_EPOCH / SECOND / 1000; thousands >= least && unit != UNIT_NANOSECOND;
@@ -147,30 +151,30 @@ static enum time_status settle_order(struct times *times, struct stamp *stamp)
 }
 
 static enum time_status use_stamp(struct times *times, const struct time_cell *cell,
-                                  struct stamp stamp, micros *time)
+                                  struct stamp *stamp, micros *time)
 {
     const micros india_from_ireland = 270 * MINUTE;
-    const bool time_of_day = !stamp.has_date;
+    const bool time_of_day = !stamp->has_date;
     if (time_of_day && cell->day.length > 0) {
-        const micros clock = stamp.time;
-        if (!times_stamp(times, cell->day, &stamp) || !stamp.has_date)
+        const micros clock = stamp->time;
+        if (!times_stamp(times, cell->day, stamp) || !stamp->has_date)
             return TIME_MALFORMED;
-        stamp.time += clock;
+        stamp->time += clock;
     }
-    times->short_year |= stamp.short_year;
-    const enum time_status status = stamp.has_date ? settle_order(times, &stamp) : TIME_READ;
+    times->short_year |= stamp->short_year;
+    const enum time_status status = stamp->has_date ? settle_order(times, stamp) : TIME_READ;
     if (status != TIME_READ)
         return status;
     if (times->form == FORM_NONE)
-        times->east = stamp.east;
-    times->any_fraction |= stamp.has_fraction;
-    if (stamp.zone >= ZONE_GMT && times->irish == ZONE_NONE)
-        times->irish = stamp.zone;
-    if (stamp.zone >= ZONE_GMT && stamp.zone != times->irish)
-        stamp.time += stamp.zone == ZONE_IST ? india_from_ireland : -india_from_ireland;
-    if (!accept_form(times, stamp.has_date ? FORM_DATE : FORM_CLOCK, stamp.time))
+        times->east = stamp->east;
+    times->any_fraction |= stamp->has_fraction;
+    if (stamp->zone >= ZONE_GMT && times->irish == ZONE_NONE)
+        times->irish = stamp->zone;
+    if (stamp->zone >= ZONE_GMT && stamp->zone != times->irish)
+        stamp->time += stamp->zone == ZONE_IST ? india_from_ireland : -india_from_ireland;
+    if (!accept_form(times, stamp->has_date ? FORM_DATE : FORM_CLOCK, stamp->time))
         return TIME_UNLIKE_FIRST;
-    *time = stamp.time;
+    *time = stamp->time;
     return time_of_day ? TIME_OF_DAY : TIME_READ;
 }
 
@@ -201,17 +205,17 @@ enum time_status times_scan(struct times *times, const struct time_cell *cell, m
     struct stamp stamp;
     if (format->pattern.length > 0)
         return stamp_scan_pattern(cell->text, format->pattern, &stamp)
-                   ? use_stamp(times, cell, stamp, time)
+                   ? use_stamp(times, cell, &stamp, time)
                    : TIME_MALFORMED;
     const bool date_first =
         format->order == ORDER_YMD || (times->form == FORM_DATE && text_contains(cell->text, ':'));
     if (date_first || (format->unit == 0 && cell->unit == 0 && is_compact_date(cell->text)))
         if (times_stamp(times, cell->text, &stamp))
-            return use_stamp(times, cell, stamp, time);
+            return use_stamp(times, cell, &stamp, time);
     const enum time_status status = scan_number(times, cell, time);
     if (status != TIME_MALFORMED)
         return status;
-    return times_stamp(times, cell->text, &stamp) ? use_stamp(times, cell, stamp, time)
+    return times_stamp(times, cell->text, &stamp) ? use_stamp(times, cell, &stamp, time)
                                                   : scan_with_unit(times, cell, time);
 }
 

@@ -18,7 +18,7 @@ struct pass {
     struct pattern_reader patterns;
     struct table_reader table;
     enum syntax first, last; /* those that it may yet be */
-    bool prefixed;           /* the table's header had a prefix */
+    bool prefixed;           /* a table's header, or the first line for pattern=, had a prefix */
     struct shown first_line; /* that is not blank */
     uint32_t checksum;
 };
@@ -44,12 +44,17 @@ static bool read_line(struct pass *pass, struct text line, struct error *error)
     if (!pass->table.width && text_trim_start(line).length == 0)
         return reading_skip(&pass->reading, SKIP_EMPTY, TEXT(""));
     for (enum syntax syntax = pass->first; syntax <= pass->last; syntax++) {
+        const bool started = pass->rows.started;
+        const bool own = pass->patterns.own.code != NULL;
+        pass->patterns.has_prefix =
+            own && !started && wrappers_strip(&pass->wrappers, line).length < line.length;
         enum fate fate = offer(pass, syntax, line, error);
         const struct text bare =
             fate == FATE_FOREIGN ? wrappers_strip(&pass->wrappers, line) : line;
         if (bare.length < line.length) {
+            pass->patterns.has_prefix = false;
             fate = offer(pass, syntax, bare, error);
-            pass->prefixed = fate == FATE_TAKEN && syntax == SYNTAX_TABLE;
+            pass->prefixed |= !started && fate == FATE_TAKEN && (own || syntax == SYNTAX_TABLE);
         }
         if (pass->rows.started)
             pass->first = pass->last = syntax;
@@ -93,11 +98,10 @@ static bool read_all_lines(struct pass *pass, struct lines *lines, struct progre
     }
 }
 
-bool trace_format_at(size_t index, struct text *name, const char **summary)
+bool trace_format_at(size_t index, const char **name, const char **summary)
 {
     for (const struct log_format *format = log_formats; format->names; format++) {
-        struct text names = text_of(format->names);
-        *name = cursor_take_word(&names);
+        *name = format->names;
         *summary = format->summary;
         if (format->summary && index-- == 0)
             return true;
@@ -107,10 +111,10 @@ bool trace_format_at(size_t index, struct text *name, const char **summary)
 
 static void list_formats(struct error *error)
 {
-    struct text name;
+    const char *name = NULL;
     const char *summary = NULL;
     for (size_t i = 0; trace_format_at(i, &name, &summary); i++)
-        error_append(error, "%s%.*s", i > 0 ? ", " : "", TEXT_ARGS(name));
+        error_append(error, "%s%s", i > 0 ? ", " : "", name);
 }
 
 static bool start(struct pass *pass, const struct lines *lines, const struct trace_options *options,
@@ -121,9 +125,7 @@ static bool start(struct pass *pass, const struct lines *lines, const struct tra
     while (named->names && !text_among(options->as, named->names))
         named++;
     pass->rows.reading = &pass->reading;
-    pass->first = own                                  ? SYNTAX_PATTERN
-                  : text_among(options->as, "csv tsv") ? SYNTAX_TABLE
-                                                       : SYNTAX_JSON;
+    pass->first = own ? SYNTAX_PATTERN : text_is(options->as, "csv") ? SYNTAX_TABLE : SYNTAX_JSON;
     pass->last = own ? SYNTAX_PATTERN : text_is(options->as, "json") ? SYNTAX_JSON : SYNTAX_TABLE;
     if (options->as.length > 0 && own)
         return FAIL(error, "give as= or pattern=, not both");

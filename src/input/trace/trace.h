@@ -77,7 +77,7 @@ bool trace_read_lines(struct trace *trace, struct lines *lines, const char *name
 void trace_free(struct trace *trace);
 
 /* For HELP: the name and a line about the format at `index`, from 0. False past the last. */
-bool trace_format_at(size_t index, struct text *name, const char **summary);
+bool trace_format_at(size_t index, const char **name, const char **summary);
 
 /* An object's key: 1 to 1024 bytes without white space. */
 struct text trace_object(const struct trace *trace, uint32_t object);

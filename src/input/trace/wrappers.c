@@ -51,7 +51,8 @@ static bool open_object(struct wrappers *wrappers, struct json_object *object)
 {
     enum { DOCKER_MEMBERS = 4, DOCKER_PIECE = 16000 };
     struct text message = member(object, "log");
-    if (message.length > 0 && json_object_object_length(object) <= DOCKER_MEMBERS) {
+    if (message.length > 0 && json_object_object_length(object) <= DOCKER_MEMBERS &&
+        (text_ends_with(message, "\n") || member(object, "stream").length > 0)) {
         const bool partial = message.length >= DOCKER_PIECE && !text_ends_with(message, "\n");
         message.length -= text_ends_with(message, "\n");
         message.length -= text_ends_with(message, "\r");
@@ -59,9 +60,13 @@ static bool open_object(struct wrappers *wrappers, struct json_object *object)
         return true;
     }
     message = member(object, "MESSAGE");
-    if (message.length > 0)
+    const bool journal = member(object, "__CURSOR").length +
+                             member(object, "__REALTIME_TIMESTAMP").length +
+                             member(object, "SYSLOG_IDENTIFIER").length >
+                         0;
+    if (journal)
         add_piece(wrappers, message, TEXT(""), false);
-    return message.length > 0;
+    return journal;
 }
 
 bool wrappers_open(struct wrappers *wrappers, struct json_reader *json, struct text *line,

@@ -401,4 +401,7 @@ TEST(trace, any_allocation_may_fail)
     fail_each_allocation("{\"up\":1}\n{\"ts\":1,\"duration\":2}\n"
                          "{\"ts\":2,\"duration\":2,\"user\":{\"id\":\"\xe9 x\"}}\n",
                          "object=user.id");
+    fail_each_allocation("{\"log\":\"1772618401500,250,a,200,OK,T,text,true\\n\",\"time\":\"x\"}\n",
+                         "since=0");
+    fail_each_allocation("1 2 s1\n", "pattern=(?<start>.) (?<duration>.) (?<server>..)");
 }
