@@ -190,6 +190,9 @@ static void warn(struct reading *reading, const struct request_figures *figures,
                        : "look for a stray time, or give the times' spelling with time-format=");
     if (options->assume.length > 0 && reading->assumed_count == 0)
         reading_warn(reading, "assume= was not used, since the log has its own durations");
+    if (options->server.length > 0 && reading->servers.count == 0)
+        reading_warn(reading, "server=%s names no request's server: the log has no such values",
+                     show(options->server).text);
     if (options->object.length > 0 && reading->objects.count == 0)
         reading_warn(reading, "object=%s gives no request a key: the log has no such values",
                      show(options->object).text);

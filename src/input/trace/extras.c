@@ -70,7 +70,8 @@ static int32_t count_decimals(struct text value, size_t *digits)
 {
     *digits = cursor_take_digits(&value).length;
     const size_t decimals = cursor_take(&value, '.') ? cursor_take_digits(&value).length : 0;
-    return *digits > 0 && (value.length == 0 || (decimals > 0 && text_contains(value, ' ')))
+    return *digits > 0 && (value.length == 0 ||
+                           (decimals > 0 && (cursor_at(value, ',') || cursor_at(value, ' '))))
                ? (int32_t)decimals
                : -1;
 }

@@ -2,8 +2,8 @@
 
 /* The pieces of the patterns. A prefix, such as syslog's, may have brackets of its own. */
 #define PREFIX "[^[]*+(?:\\[[^[]*+){0,20}?"
-#define DATE "\\d\\d?/[A-Za-z]++/\\d{4}:[^]]++"
-#define ANY_DATE "(?:" DATE "|\\d{4}-?\\d\\d-?\\d\\dT[^]]++)"
+#define DATE "\\d\\d?/[A-Za-z]++/\\d{4}:[^]]{1,40}+"
+#define ANY_DATE "(?:" DATE "|\\d{4}-?\\d\\d-?\\d\\dT[^]]{1,40}+)"
 #define WITHIN "[^\"\\\\]*+(?:\\\\.[^\"\\\\]*+)*+"
 #define QUOTED "\"" WITHIN "\""
 #define CLIENT                                                                                     \
@@ -12,7 +12,7 @@
 #define COMMON_LOG                                                                                 \
     CLIENT PREFIX "\\[(?<start>" DATE ")\\] \"(?<request>" WITHIN ")\" (?<status>\\S++) \\S++ "
 #define ENVOY                                                                                      \
-    "^" PREFIX "\\[(?<start>\\d{4}-[^]]++)\\] \"(?<request>[^\"]*+)\" (?<status>\\d++) "           \
+    "^" PREFIX "\\[(?<start>\\d{4}-[^]]{1,40}+)\\] \"(?<request>[^\"]*+)\" (?<status>\\d++) "      \
     "(?<flags>[-A-Z,]++) .{0,999}?(?<!\\S)\\d++ \\d++ (?<duration_ms>\\d++|-) "                    \
     "(?:\\d++|-) \"(?<forwarded_for>[^\"]*+)\" \".{0,999}?\" \"[^\"]*+\" "                         \
     "\"(?<authority>[^\"]*+)\" \"(?<server>[^\"]*+)\""
@@ -179,7 +179,7 @@ const struct log_format log_formats[] = {
     {.names = "apache",
      .title = "Apache",
      .summary = "Apache: common or combined with %D; needs as=, as it looks like nginx",
-     .pattern = CLIENT PREFIX "\\[(?<start>" ANY_DATE "|\\d{4}-[^]]++)\\](?<extras>.+)",
+     .pattern = CLIENT PREFIX "\\[(?<start>" ANY_DATE "|\\d{4}-[^]]{1,40}+)\\](?<extras>.+)",
      .only_by_name = true,
      .fields = {[ROLE_DURATION] = {NULL, UNIT_MICROSECOND}},
      .sources = "start from the bracketed date",

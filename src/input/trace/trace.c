@@ -31,7 +31,34 @@ static enum fate offer(struct pass *pass, enum syntax syntax, struct text line, 
                : table_reader_read(&pass->table, &pass->rows, line, error);
 }
 
-/* Each reader gets the line as it is, and then without its prefix. What none takes is a notice. */
+/* A reader gets the line as it is, and then without what may be a prefix. */
+static enum fate offer_both(struct pass *pass, enum syntax syntax, struct text line,
+                            struct error *error)
+{
+    const bool started = pass->rows.started;
+    if (started) {
+        const enum fate fate = offer(pass, syntax, line, error);
+        if (fate != FATE_FOREIGN)
+            return fate;
+    }
+    const struct text bare = wrappers_strip(&pass->wrappers, line);
+    const bool has_prefix = bare.length < line.length;
+    /* A prefix would pass for part of the first column's name, and "id | " for a prefix. */
+    const bool prefixed_header =
+        has_prefix && syntax == SYNTAX_TABLE && !text_contains(bare, '|') &&
+        (text_contains(bare, ',') || text_contains(bare, ';') || text_contains(bare, '\t'));
+    pass->patterns.has_prefix = has_prefix && pass->patterns.own.code;
+    enum fate fate = started || prefixed_header ? FATE_FOREIGN : offer(pass, syntax, line, error);
+    if (fate == FATE_FOREIGN && has_prefix) {
+        pass->patterns.has_prefix = false;
+        fate = offer(pass, syntax, bare, error);
+        pass->prefixed |=
+            !started && fate == FATE_TAKEN && (pass->patterns.own.code || syntax == SYNTAX_TABLE);
+    }
+    return fate;
+}
+
+/* What no reader takes is a stray notice. */
 static bool read_line(struct pass *pass, struct text line, struct error *error)
 {
     enum { LONGEST_SHOWN = 100 };
@@ -44,18 +71,7 @@ static bool read_line(struct pass *pass, struct text line, struct error *error)
     if (!pass->table.width && text_trim_start(line).length == 0)
         return reading_skip(&pass->reading, SKIP_EMPTY, TEXT(""));
     for (enum syntax syntax = pass->first; syntax <= pass->last; syntax++) {
-        const bool started = pass->rows.started;
-        const bool own = pass->patterns.own.code != NULL;
-        pass->patterns.has_prefix =
-            own && !started && wrappers_strip(&pass->wrappers, line).length < line.length;
-        enum fate fate = offer(pass, syntax, line, error);
-        const struct text bare =
-            fate == FATE_FOREIGN ? wrappers_strip(&pass->wrappers, line) : line;
-        if (bare.length < line.length) {
-            pass->patterns.has_prefix = false;
-            fate = offer(pass, syntax, bare, error);
-            pass->prefixed |= !started && fate == FATE_TAKEN && (own || syntax == SYNTAX_TABLE);
-        }
+        const enum fate fate = offer_both(pass, syntax, line, error);
         if (pass->rows.started)
             pass->first = pass->last = syntax;
         if (fate != FATE_FOREIGN)

@@ -41,7 +41,7 @@ struct trace_request {
     uint32_t
         server : 28;   /* in `servers`, the last that was tried; TRACE_NO_SERVER if none is named */
     bool failed : 1;   /* 502, 503, 504 or no connection */
-    bool unserved : 1; /* it reached no server, and so has failed too */
+    bool unserved : 1; /* it reached no server, so it has failed, and its time is no work */
     bool waited : 1;   /* more than a trifle, in the balancer's queue */
     bool parent : 1;   /* JMeter's sum of other rows, which is kept only if there are no others */
 };

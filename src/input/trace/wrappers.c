@@ -10,7 +10,8 @@ static const char prefix[] =
     "|\\[ *+[\\d.]++\\]) " /* RFC 3164, journald */
     "(?:\\S++ ){0,2}?\\S+?: "
     "|[^{\"]*?: (?=\\{\\s*+\")" /* any other, before JSON */
-    "|(?:<\\d++>)?(?:\\[pod/\\S++ |[\\w.-]++ ++\\| )?(?:" ISO " )?)(.*)"; /* kubectl, docker logs */
+    "|(?:<\\d++>)?(?:\\[pod/\\S++ |(?:\x1b\\[[\\d;]++m)?[\\w.-]++ ++\\| ?(?:\x1b\\[0m ?)?)?(?:" ISO
+    " )?)(.*)"; /* kubectl, docker logs */
 
 bool wrappers_start(struct wrappers *wrappers, struct error *error)
 {
