@@ -6,8 +6,8 @@ enum { STATUS_DIGITS = 3, TIMER_DECIMALS = 3, LEAST_EPOCH_DIGITS = 9, CLIENT_FIE
 
 static const char *const keys[ROLE_COUNT] = {
     [ROLE_END] = "msec ms ts time timestamp t end",
-    [ROLE_DURATION] = "rt request_time requesttime request-time req_time reqtime request_duration "
-                      "duration response_time elapsed",
+    [ROLE_DURATION] = ("rt request_time requesttime request-time req_time reqtime request_duration "
+                       "duration response_time elapsed"),
     [ROLE_QUEUE] = "uqt upstream_queue_time",
     [ROLE_BACKEND] = "backend upstream upstream_name upstream_addr proxy_host",
     [ROLE_SERVER] = "ua upstream upstream_addr upstream_address upstream_host",
@@ -185,7 +185,7 @@ bool extras_split(struct extras *extras, struct text text, struct row *row)
                                            : found.first;
     }
     extras->any_whole_duration |=
-        count_decimals(*duration, &digits) == 0 && !text_is(*duration, "0");
+        duration->length > 0 && count_decimals(*duration, &digits) == 0 && !text_is(*duration, "0");
     extras->any_msec |= found.cells[ROLE_END].length > 0;
     for (enum role role = ROLE_END; role < ROLE_COUNT; role++)
         if (found.cells[role].length > 0 && (role != ROLE_END || !extras->whole_numbers))

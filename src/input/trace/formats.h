@@ -52,6 +52,8 @@ struct log_format {
     bool client_is_before; /* its group only marks where the match starts, which is quicker */
     bool only_by_name;     /* it looks like another */
     bool yields;           /* to a start or an end that a column's name or an option gives */
+    bool local_time;       /* its dates have no zone, and follow summer time */
+    bool http_or_tcp;      /* a line without a status is a TCP connection */
 
     /* Where a name alone does not tell: the field for each role, best first, and its unit. */
     struct {
@@ -59,8 +61,6 @@ struct log_format {
         time_unit unit;
     } fields[ROLE_COUNT];
     time_unit small_times; /* the unit of a time that is too small for an epoch */
-    bool local_time;       /* its dates have no zone, and follow summer time */
-    bool http_or_tcp;      /* a line without a status is a TCP connection */
     const struct line_rule *rules;
     const char *failure; /* the status of a request that got no answer */
 

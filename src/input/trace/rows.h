@@ -22,19 +22,19 @@ struct doubt {
 /* Begins zeroed, but for `reading` and `times`. */
 struct rows {
     struct reading *reading;
-    bool started;
     const char *syntax;  /* "CSV" */
     const char *sources; /* as in the format's record */
     const char *durations;
     struct columns columns;
-    enum number_habit habit;
     struct times times;
+    enum number_habit habit;
     enum decimal_mark marks[ROLE_DURATION + 1];
     struct doubt mark_doubts[ROLE_DURATION + 1];
     bool any_hundreds[ROLE_DURATION + 1]; /* three digits and no mark, as in 772 */
     struct doubt order_doubt;
-    bool order_open; /* nothing settled it, and it makes no difference */
     struct buffer held;
+    bool started;
+    bool order_open; /* nothing settled it, and it makes no difference */
     bool any_row;
     bool any_queue_time;
     bool any_bare_duration; /* in no unit of its own */
