@@ -124,13 +124,14 @@ static void note_keyed(const struct extras *extras, struct findings *found, stru
     size_t digits = 0;
     const bool epoch = count_decimals(value, &digits) > 0 && digits >= LEAST_EPOCH_DIGITS;
     for (enum role role = ROLE_END; role <= ROLE_SERVER; role++) {
+        if (extras->named[role].length == 0 && (!keys[role] || epoch != (role == ROLE_END)))
+            continue;
         const char *usual = found->cells[role].length > 0 ? "" : keys[role];
         if (role <= ROLE_DURATION && found->cells[role].length > 0)
             usual = role == ROLE_END ? "msec" : "rt request_time";
         if (extras->named[role].length > 0
                 ? text_equal(key, extras->named[role])
-                : usual && epoch == (role == ROLE_END) &&
-                      (role != ROLE_SERVER || is_address(value)) && text_among(key, usual))
+                : (role != ROLE_SERVER || is_address(value)) && text_among(key, usual))
             found->cells[role] = value;
     }
 }

@@ -85,6 +85,8 @@ static bool status_matches(struct text status, struct text wanted)
 static bool value_matches(struct text cell, const char *value)
 {
     size_t length = 0;
+    if (*value != '*' && *value != *cell.bytes)
+        return false;
     if (*value == '*') {
         const size_t wanted = strlen(++value);
         cell = text_after(cell, cell.length - LESSER(cell.length, wanted));

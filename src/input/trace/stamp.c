@@ -170,7 +170,8 @@ static bool scan_same_minute(const struct calendar *calendar, struct text text, 
     const size_t after = calendar->after;
     if (before == 0 || text.length < before + after ||
         memcmp(text.bytes, calendar->around, before) != 0 ||
-        memcmp(text_end(text) - after, calendar->around + before, after) != 0)
+        !text_equal(text_after(text, text.length - after),
+                    (struct text){calendar->around + before, after}))
         return false;
     struct text rest = {text.bytes + before, text.length - before - after};
     const struct text seconds = cursor_take_digits(&rest);

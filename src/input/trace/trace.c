@@ -68,7 +68,7 @@ static bool read_line(struct pass *pass, struct text line, struct error *error)
         return true;
     if (pass->prefixed)
         line = wrappers_strip(&pass->wrappers, line);
-    if (!pass->table.width && text_trim_start(line).length == 0)
+    if (!pass->table.width && !cursor_at_digit(line) && text_trim_start(line).length == 0)
         return reading_skip(&pass->reading, SKIP_EMPTY, TEXT(""));
     for (enum syntax syntax = pass->first; syntax <= pass->last; syntax++) {
         const enum fate fate = offer_both(pass, syntax, line, error);
