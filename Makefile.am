@@ -60,18 +60,20 @@ product_sources = \
 	src/input/config/haproxy_settings.c src/input/config/nginx.c src/input/config/nginx.h \
 	src/input/config/nginx_lines.c src/input/config/nginx_routes.c src/input/config/parser.c \
 	src/input/config/parser.h src/input/config/values.c src/input/config/values.h \
-	src/input/trace/account.c src/input/trace/account.h src/input/trace/amount.c \
-	src/input/trace/amount.h src/input/trace/cells.c src/input/trace/cells.h \
+	src/input/trace/account.c src/input/trace/amount.c src/input/trace/amount.h \
 	src/input/trace/columns.c src/input/trace/columns.h src/input/trace/cursor.h \
-	src/input/trace/delimited.c src/input/trace/format.h src/input/trace/haproxy.c \
-	src/input/trace/headings.c src/input/trace/headings.h src/input/trace/json_lines.c \
-	src/input/trace/json_repair.c src/input/trace/json_repair.h src/input/trace/name_set.c \
-	src/input/trace/name_set.h src/input/trace/nginx.c src/input/trace/objects.c \
-	src/input/trace/objects.h src/input/trace/reading.c src/input/trace/reading.h \
-	src/input/trace/requests.c src/input/trace/requests.h src/input/trace/rows.c \
-	src/input/trace/rows.h src/input/trace/rows_account.c src/input/trace/stamp.c \
+	src/input/trace/delimited.c src/input/trace/extras.c src/input/trace/extras.h \
+	src/input/trace/formats.c src/input/trace/formats.h src/input/trace/headings.c \
+	src/input/trace/headings.h src/input/trace/json_lines.c src/input/trace/log_format.c \
+	src/input/trace/log_format.h src/input/trace/name_set.c src/input/trace/name_set.h \
+	src/input/trace/objects.c src/input/trace/objects.h src/input/trace/patterns.c \
+	src/input/trace/readers.h src/input/trace/reading.c src/input/trace/reading.h \
+	src/input/trace/regex.c src/input/trace/regex.h src/input/trace/requests.c \
+	src/input/trace/requests.h src/input/trace/rows.c src/input/trace/rows.h \
+	src/input/trace/rows_account.c src/input/trace/selection.c src/input/trace/stamp.c \
 	src/input/trace/stamp.h src/input/trace/times.c src/input/trace/times.h \
-	src/input/trace/trace.c src/input/trace/trace.h \
+	src/input/trace/trace.c src/input/trace/trace.h src/input/trace/wrappers.c \
+	src/input/trace/wrappers.h \
 	src/report/file.c src/report/file.h src/report/output.c src/report/output.h \
 	src/report/style.c src/report/style.h src/report/table.c src/report/table.h \
 	src/report/table_data.c src/report/table_text.c \
@@ -208,8 +210,9 @@ unit_sources = \
 	tests/unit/input/test_config.c tests/unit/input/test_lines.c \
 	tests/unit/input/test_problem.c tests/unit/input/test_tokens.c \
 	tests/unit/input/test_trace.c tests/unit/input/test_trace.h \
-	tests/unit/input/test_trace_proxies.c tests/unit/input/test_trace_tables.c \
-	tests/unit/input/test_trace_times.c tests/unit/input/test_words.c \
+	tests/unit/input/test_trace_formats.c tests/unit/input/test_trace_proxies.c \
+	tests/unit/input/test_trace_tables.c tests/unit/input/test_trace_times.c \
+	tests/unit/input/test_words.c \
 	tests/unit/report/test_chart_limits.c tests/unit/report/test_chart_scale.c \
 	tests/unit/report/test_chart_svg.c tests/unit/report/test_chart_terminal.c \
 	tests/unit/report/test_table.c \

@@ -19,7 +19,7 @@ struct prepared {
 /* The line is padded as lines.h promises. The slots of a request's ids start to be fetched. */
 void prepare_line(struct prepared *prepared, struct text line, const struct core *core);
 
-enum { MAX_OPTIONS = 16 };
+enum { MAX_OPTIONS = 24 };
 
 struct call {
     const struct command *command;

@@ -12,8 +12,8 @@
 
 #include <stdio.h>
 
-enum { TOPIC_FIGURES, TOPIC_LIMITS, TOPIC_PROBLEMS };
-const char *const help_topics[] = {"figures", "limits", "problems", NULL};
+enum { TOPIC_FIGURES, TOPIC_FORMATS, TOPIC_LIMITS, TOPIC_PROBLEMS };
+const char *const help_topics[] = {"figures", "formats", "limits", "problems", NULL};
 
 /* Help is wrapped also in a pipe. */
 struct page {
@@ -76,7 +76,7 @@ static void write_overview(struct page *page)
     buffer_add_char(&page->text, '\n');
     paragraph(page,
               "HELP followed by a command, a setting or a policy explains it, with an example; "
-              "there are also HELP problems, figures and limits. "
+              "there are also HELP problems, figures, formats and limits. "
               "Tab completes. New here? Try LESSON 1.",
               0);
 }
@@ -154,6 +154,22 @@ static void write_topic(struct page *page, size_t topic)
         for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
             add_pair(&table, figure_table[id].name, figure_table[id].meaning);
         end_pairs(page, &table);
+    } else if (topic == TOPIC_FORMATS) {
+        const char *name = NULL;
+        const char *summary = NULL;
+        paragraph(page,
+                  "REPLAY recognises these logs, also within syslog's, journald's, Docker's and "
+                  "Kubernetes' lines; as= chooses one:",
+                  0);
+        for (size_t i = 0; trace_format_at(i, &name, &summary); i++)
+            add_pair(&table, name, summary);
+        end_pairs(page, &table);
+        paragraph(
+            page,
+            "For any other, name the groups of a regular expression as you would columns:", 0);
+        buffer_add_string(
+            &page->text,
+            "  REPLAY app.log pattern='(?<start>\\S+) (?<server>\\S+) (?<duration_ms>\\d+)'\n");
     } else if (topic == TOPIC_LIMITS) {
         buffer_format(&page->text,
                       "  servers    %d\n  capacity   %d\n  ids        %d bytes\n  lines      %d "
@@ -325,7 +341,8 @@ const struct command help_command = {
     .usage = "[command|setting|policy|topic]",
     .summary = "explain",
     .help = "Lists the commands, or explains a command, a setting or a policy, with an example. "
-            "The topics are problems, figures and limits; any other word is searched for. ? is "
+            "The topics are problems, figures, formats and limits; any other word is searched for. "
+            "? is "
             "short for HELP.",
     .example = "HELP SHUTDOWN\nHELP policy",
     .optional = 1,
