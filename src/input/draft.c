@@ -21,13 +21,13 @@ bool draft_is_request(const struct draft *draft, const struct token *token)
            draft->function != FUNCTION_ASSIGN && !draft->nesting.in_answer;
 }
 
-bool draft_has(const struct draft *draft, enum role role)
+bool draft_has(const struct draft *draft, enum problem_role role)
 {
     return role == ROLE_REQUESTS ? draft->has_requests : header_find(&draft->header, role) != NULL;
 }
 
 /* An argument without a name is the first of the function's that has no value yet. */
-static enum role role_by_position(const struct draft *draft, bool listed)
+static enum problem_role role_by_position(const struct draft *draft, bool listed)
 {
     if (!listed && !draft_has(draft, ROLE_SERVERS))
         return ROLE_SERVERS;
@@ -41,7 +41,7 @@ static enum role role_by_position(const struct draft *draft, bool listed)
 static bool start_row(struct draft *draft, const struct token *token, uint64_t line,
                       struct error *error)
 {
-    enum role role = draft->role;
+    enum problem_role role = draft->role;
     if (role == ROLE_NONE && draft->function != FUNCTION_NONE) {
         role = role_by_position(draft, draft->list_open);
         if (role == ROLE_NONE && draft->function == FUNCTION_ROUTE)
@@ -117,7 +117,7 @@ static bool take_name(struct draft *draft, struct text name, struct text rest, s
 /* An argument may be a variable that the lines above have set. */
 static bool take_variable(struct draft *draft, struct text word, struct place place)
 {
-    const enum role role = vocabulary_name(word).role;
+    const enum problem_role role = vocabulary_name(word).role;
     if (draft->function == FUNCTION_NONE || draft->list_open || role == ROLE_NONE)
         return false;
     if (!draft_has(draft, role) && !draft->unset) {

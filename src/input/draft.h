@@ -16,7 +16,7 @@ struct draft {
     struct header header;
     struct nesting nesting;
     enum function function; /* whose arguments these are */
-    enum role role;         /* of the next row */
+    enum problem_role role; /* of the next row */
     bool row_open;
     bool list_open;
     bool named;         /* some value has a name */
@@ -35,7 +35,7 @@ void draft_free(struct draft *draft);
 void draft_end_header(struct draft *draft);
 
 /* Whether the value of that role has come. */
-bool draft_has(const struct draft *draft, enum role role);
+bool draft_has(const struct draft *draft, enum problem_role role);
 
 /* Whether the token is one of the problem's requests, which are not the draft's to take. */
 bool draft_is_request(const struct draft *draft, const struct token *token);

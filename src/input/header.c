@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-const char *role_name(enum role role)
+const char *role_name(enum problem_role role)
 {
     static const char *const names[] = {
         [ROLE_NONE] = "a value",
@@ -28,7 +28,7 @@ void header_free(struct header *header)
     *header = (struct header){0};
 }
 
-bool header_add_row(struct header *header, uint64_t line, enum role role, bool listed,
+bool header_add_row(struct header *header, uint64_t line, enum problem_role role, bool listed,
                     struct error *error)
 {
     if (!RESERVE(header->rows, header->row_capacity, header->row_count + 1))
@@ -84,7 +84,7 @@ struct place header_place(const struct header *header, size_t number)
                           number < header->count ? header->numbers[number].column : 0};
 }
 
-const struct header_row *header_find(const struct header *header, enum role role)
+const struct header_row *header_find(const struct header *header, enum problem_role role)
 {
     /* Names come in problems of a few rows, and a header of one number a line is asked often. */
     enum { MOST_NAMED_ROWS = 8 };

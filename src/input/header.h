@@ -14,7 +14,7 @@ struct place {
 };
 
 /* What a name says that a row is. */
-enum role {
+enum problem_role {
     ROLE_NONE,
     ROLE_SERVERS,
     ROLE_M, /* the servers in one statement, the requests in another */
@@ -27,7 +27,7 @@ enum role {
 };
 
 /* For messages: "the arrivals". */
-const char *role_name(enum role role);
+const char *role_name(enum problem_role role);
 
 struct header_number {
     micros millionths;
@@ -42,7 +42,7 @@ struct header_row {
     size_t first;
     size_t count;
     uint64_t line;
-    enum role role;
+    enum problem_role role;
     bool listed;
 };
 
@@ -56,7 +56,7 @@ struct header {
 };
 
 void header_free(struct header *header);
-bool header_add_row(struct header *header, uint64_t line, enum role role, bool listed,
+bool header_add_row(struct header *header, uint64_t line, enum problem_role role, bool listed,
                     struct error *error);
 
 /* Adds a TOKEN_NUMBER to the last row. */
@@ -72,7 +72,7 @@ static inline uint64_t header_count_at(const struct header *header, size_t numbe
 }
 
 /* The row with this role, or NULL. */
-const struct header_row *header_find(const struct header *header, enum role role);
+const struct header_row *header_find(const struct header *header, enum problem_role role);
 
 /* The number as a whole one from `least` to `most`; `what` names it, and `place` gets its place. */
 bool header_whole(const struct header *header, size_t number, const char *what, int64_t least,

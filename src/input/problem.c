@@ -241,13 +241,13 @@ static enum problem_step interrupt(struct problem_reader *reader,
 static bool starts_something_else(const struct problem_reader *reader)
 {
     const struct draft *draft = &reader->draft;
-    const struct heading heading = vocabulary_heading(reader->line);
+    const struct problem_heading heading = vocabulary_heading(reader->line);
     if (heading.kind != HEADING_NONE)
         return !heading.assigns && (draft->header.count > 0 || draft->has_requests);
     if (!draft->has_requests)
         return !draft->named && layout_dispatch_fit(&draft->header) != DISPATCH_NOT_YET &&
                vocabulary_starts_call(reader->line);
-    const enum role role = vocabulary_first_role(reader->line);
+    const enum problem_role role = vocabulary_first_role(reader->line);
     return role != ROLE_NONE ? draft_has(draft, role)
                              : vocabulary_opening(reader->line) != OPENING_NAMED;
 }
@@ -288,7 +288,7 @@ static enum problem_step meet_in_problem(struct problem_reader *reader,
 /* Around a problem. */
 
 /* "Input:" or "Example 2:" with the problem after it. */
-static bool labels_problem(struct heading heading)
+static bool labels_problem(struct problem_heading heading)
 {
     return heading.kind == HEADING_INPUT ||
            (heading.kind == HEADING_EXAMPLE && vocabulary_opening(heading.rest) != OPENING_NONE);
@@ -329,7 +329,7 @@ static enum problem_step meet_when_idle(struct problem_reader *reader,
 {
     if (!is_text(reader))
         return reader->class == LINE_IS_COMMAND ? pass_line(reader) : done(reader);
-    const struct heading heading = vocabulary_heading(reader->line);
+    const struct problem_heading heading = vocabulary_heading(reader->line);
     reader->place = place_of(reader, text_trim_start(reader->line));
     if (labels_problem(heading)) {
         start_problem(reader, heading.rest);

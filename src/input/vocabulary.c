@@ -92,7 +92,7 @@ enum opening vocabulary_opening(struct text line)
                : OPENING_NONE;
 }
 
-enum role vocabulary_first_role(struct text line)
+enum problem_role vocabulary_first_role(struct text line)
 {
     const struct token token = next_token(&line);
     return token.kind == TOKEN_NAME ? vocabulary_name(token.text).role : ROLE_NONE;
@@ -114,9 +114,9 @@ static enum heading_kind heading_word(struct text word)
     return HEADING_NONE;
 }
 
-struct heading vocabulary_heading(struct text line)
+struct problem_heading vocabulary_heading(struct text line)
 {
-    struct heading heading = {.text = text_trim(line), .rest = {text_end(line), 0}};
+    struct problem_heading heading = {.text = text_trim(line), .rest = {text_end(line), 0}};
     for (struct text rest = heading.text; rest.length > 0;) {
         size_t length = 0;
         while (length < rest.length && is_letter(rest.bytes[length]))
@@ -131,7 +131,7 @@ struct heading vocabulary_heading(struct text line)
         const enum heading_kind kind = heading_word((struct text){rest.bytes, length});
         const bool is_numbering = heading.kind != HEADING_NONE && (is_digit(c) || c == '#');
         if (kind == HEADING_NONE && !is_numbering && c != '_' && c != '*')
-            return (struct heading){.kind = HEADING_NONE};
+            return (struct problem_heading){.kind = HEADING_NONE};
         heading.kind = GREATER(heading.kind, kind);
         rest = text_trim_start(text_after(rest, GREATER(length, 1)));
     }

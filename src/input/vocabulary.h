@@ -5,8 +5,8 @@
 #include "input/header.h"
 
 struct meaning {
-    enum role role; /* ROLE_NONE for a name that is not known */
-    bool jupyter;   /* only that exercise calls it so */
+    enum problem_role role; /* ROLE_NONE for a name that is not known */
+    bool jupyter;           /* only that exercise calls it so */
 };
 
 struct meaning vocabulary_name(struct text name);
@@ -25,19 +25,19 @@ enum opening { OPENING_NONE, OPENING_BARE, OPENING_NAMED };
 enum opening vocabulary_opening(struct text line);
 
 /* The role of the name that the line starts with, if it starts with one. */
-enum role vocabulary_first_role(struct text line);
+enum problem_role vocabulary_first_role(struct text line);
 
 /* A heading is all of its line, or what comes before a ':' or '=': "Sample Input 2", "Output:". */
 enum heading_kind { HEADING_NONE, HEADING_EXAMPLE, HEADING_INPUT, HEADING_ANSWER };
 
-struct heading {
+struct problem_heading {
     enum heading_kind kind;
     struct text text;
     struct text rest; /* of the line */
     bool assigns;     /* it is followed by '=' */
 };
 
-struct heading vocabulary_heading(struct text line);
+struct problem_heading vocabulary_heading(struct text line);
 
 /* Whether a line only separates others: a spreadsheet's empty row, a rule, a Markdown fence. */
 bool vocabulary_is_filler(struct text line);

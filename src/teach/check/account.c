@@ -17,26 +17,26 @@ enum {
     LINES_AFTER = 4,
 };
 
-struct writer {
+struct account_writer {
     const struct judge *judge;
     const struct style *style;
     struct buffer *out;
     struct buffer piece; /* the paragraph or cell being put together */
 };
 
-static void drop_piece(struct writer *writer)
+static void drop_piece(struct account_writer *writer)
 {
     writer->out->failed = writer->out->failed || writer->piece.failed;
     buffer_clear(&writer->piece);
 }
 
-static void end_paragraph(struct writer *writer)
+static void end_paragraph(struct account_writer *writer)
 {
     style_wrap(writer->style, writer->out, buffer_text(&writer->piece), 0);
     drop_piece(writer);
 }
 
-PRINTF_LIKE(2) static void say(struct writer *writer, const char *format, ...)
+PRINTF_LIKE(2) static void say(struct account_writer *writer, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -46,7 +46,7 @@ PRINTF_LIKE(2) static void say(struct writer *writer, const char *format, ...)
 }
 
 /* Wraps each line of escaped prose, keeping its indentation. */
-static void say_lines(struct writer *writer, struct text prose, uint32_t indent)
+static void say_lines(struct account_writer *writer, struct text prose, uint32_t indent)
 {
     for (struct text line; prose.length > 0;) {
         text_cut(prose, '\n', &line, &prose);
@@ -57,7 +57,7 @@ static void say_lines(struct writer *writer, struct text prose, uint32_t indent)
     }
 }
 
-static void start_section(struct writer *writer, const char *heading)
+static void start_section(struct account_writer *writer, const char *heading)
 {
     buffer_add_char(writer->out, '\n');
     style_paint(writer->style, writer->out, COLOUR_BOLD, text_of(heading));
@@ -81,7 +81,7 @@ static size_t count_lines(struct text text)
     return count;
 }
 
-static void quote_line(struct writer *writer, struct text line)
+static void quote_line(struct account_writer *writer, struct text line)
 {
     struct text shown = start_of(line, LINE_BYTES);
     const bool cut = shown.length < line.length;
@@ -92,7 +92,8 @@ static void quote_line(struct writer *writer, struct text line)
     buffer_add_string(writer->out, cut ? "...\n" : "\n");
 }
 
-static void quote(struct writer *writer, struct text text, size_t head, size_t tail, bool numbered)
+static void quote(struct account_writer *writer, struct text text, size_t head, size_t tail,
+                  bool numbered)
 {
     const size_t count = count_lines(text);
     const size_t hidden = count > head + tail + 1 ? count - head - tail : 0;
@@ -115,7 +116,7 @@ static void quote(struct writer *writer, struct text text, size_t head, size_t t
 
 /* The verdict and what lies behind it. */
 
-static void write_headline(struct writer *writer, const struct check_result *result)
+static void write_headline(struct account_writer *writer, const struct check_result *result)
 {
     const struct check_request *request = writer->judge->request;
     const struct settings *settings = &request->settings;
@@ -134,7 +135,7 @@ static void write_headline(struct writer *writer, const struct check_result *res
     }
 }
 
-static void write_scores(struct writer *writer, const struct check_score *scores)
+static void write_scores(struct account_writer *writer, const struct check_score *scores)
 {
     struct table table = {.indent = INDENT};
     for (enum check_part part = 0; part < PART_COUNT; part++) {
@@ -151,7 +152,7 @@ static void write_scores(struct writer *writer, const struct check_score *scores
     table_free(&table);
 }
 
-static void write_diagnosis(struct writer *writer, const struct findings *findings)
+static void write_diagnosis(struct account_writer *writer, const struct findings *findings)
 {
     static const char *const inputs[] = {
         [FORM_PLAIN] = "N, the capacities, Q and the requests",
@@ -185,7 +186,7 @@ static void write_diagnosis(struct writer *writer, const struct findings *findin
     }
 }
 
-static void write_growth(struct writer *writer, const struct growth *growth)
+static void write_growth(struct account_writer *writer, const struct growth *growth)
 {
     say(writer,
         "Its answer is right, but its time grows with the servers times the requests: %s for this "
@@ -196,7 +197,7 @@ static void write_growth(struct writer *writer, const struct growth *growth)
         seconds_rounded_text(micros_to_seconds(growth->few_requests)).text, growth->divisor);
 }
 
-static void write_ending(struct writer *writer, const struct findings *findings)
+static void write_ending(struct account_writer *writer, const struct findings *findings)
 {
     const struct trial *failure = findings->failure;
     const struct child_run *run = &failure->run;
@@ -215,35 +216,35 @@ static void write_ending(struct writer *writer, const struct findings *findings)
     else
         say(writer, "It flooded its standard %s, and was cut off.",
             run->end == CHILD_FLOODED_OUTPUT ? "output" : "error");
-    if (failure->verdict == VERDICT_SLOW && failure->exercise.source == SOURCE_LARGE)
+    if (failure->verdict == VERDICT_SLOW && failure->exercise.source == CASE_LARGE)
         say(writer, "Look for a loop over all servers or all connections that runs for each "
                     "request; a heap, an ordered set or a map can take its place.");
 }
 
 /* The case. */
 
-static void write_input(struct writer *writer, const struct findings *findings)
+static void write_input(struct account_writer *writer, const struct findings *findings)
 {
-    static const char *const sources[] = {[SOURCE_OWN] = "your own case",
-                                          [SOURCE_EDGE] = "an edge case",
-                                          [SOURCE_RANDOM] = "a random case",
-                                          [SOURCE_LARGE] = "the large case"};
+    static const char *const sources[] = {[CASE_OWN] = "your own case",
+                                          [CASE_EDGE] = "an edge case",
+                                          [CASE_RANDOM] = "a random case",
+                                          [CASE_LARGE] = "the large case"};
     const struct exercise *exercise = &findings->failure->exercise;
     start_section(writer, "Input");
     buffer_format(writer->out, " (%s", sources[exercise->source]);
-    if (exercise->source == SOURCE_RANDOM || exercise->source == SOURCE_LARGE)
+    if (exercise->source == CASE_RANDOM || exercise->source == CASE_LARGE)
         buffer_format(writer->out, " of seed=%" PRIu64, writer->judge->request->seed);
     if (exercise->count < findings->unshrunk_count)
         buffer_format(writer->out, ", shrunk from %zu requests", findings->unshrunk_count);
     buffer_add_string(writer->out, "):\n");
     const bool only_size_matters =
-        findings->failure->verdict == VERDICT_SLOW && exercise->source == SOURCE_LARGE;
+        findings->failure->verdict == VERDICT_SLOW && exercise->source == CASE_LARGE;
     quote(writer, buffer_text(&findings->failure->input), only_size_matters ? 5 : INPUT_HEAD,
           only_size_matters ? 0 : INPUT_TAIL, true);
 }
 
 /* Takes the next line off an output, as a cell. */
-static void add_output_cell(struct writer *writer, struct table *table, struct text *output,
+static void add_output_cell(struct account_writer *writer, struct table *table, struct text *output,
                             enum colour colour)
 {
     if (output->length == 0) {
@@ -259,7 +260,8 @@ static void add_output_cell(struct writer *writer, struct table *table, struct t
 }
 
 /* `differing` is the line to mark, or SIZE_MAX. */
-static void write_outputs(struct writer *writer, const struct trial *trial, size_t differing)
+static void write_outputs(struct account_writer *writer, const struct trial *trial,
+                          size_t differing)
 {
     struct text expected = buffer_text(&trial->answer.log);
     struct text printed = buffer_text(&trial->printed);
@@ -297,7 +299,7 @@ static void write_outputs(struct writer *writer, const struct trial *trial, size
     table_free(&table);
 }
 
-static void write_errors(struct writer *writer, const struct child_run *run)
+static void write_errors(struct account_writer *writer, const struct child_run *run)
 {
     if (run->error_bytes == 0)
         return;
@@ -308,7 +310,7 @@ static void write_errors(struct writer *writer, const struct child_run *run)
     quote(writer, buffer_text(&run->errors), ERRORS_HEAD, ERRORS_TAIL, false);
 }
 
-static bool write_why(struct writer *writer, const struct trial *trial,
+static bool write_why(struct account_writer *writer, const struct trial *trial,
                       const struct difference *difference, struct error *error)
 {
     struct why_answer why = {0};
@@ -333,7 +335,8 @@ static bool write_why(struct writer *writer, const struct trial *trial,
     return asked;
 }
 
-static bool write_case(struct writer *writer, const struct findings *findings, struct error *error)
+static bool write_case(struct account_writer *writer, const struct findings *findings,
+                       struct error *error)
 {
     const struct trial *trial = findings->failure;
     const struct difference difference =
@@ -352,7 +355,7 @@ static bool write_case(struct writer *writer, const struct findings *findings, s
 bool findings_write(const struct judge *judge, const struct findings *findings,
                     const struct style *style, struct check_result *result, struct error *error)
 {
-    struct writer writer = {.judge = judge, .style = style, .out = &result->account};
+    struct account_writer writer = {.judge = judge, .style = style, .out = &result->account};
     bool written = true;
     write_headline(&writer, result);
     write_scores(&writer, result->scores);

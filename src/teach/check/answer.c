@@ -4,7 +4,7 @@
 #include "study/scenario.h"
 
 /* Requests are served in stable order of arrival, which only an own case may not be in. */
-struct turn {
+struct case_turn {
     micros arrival;
     size_t request;
 };
@@ -12,7 +12,7 @@ struct turn {
 struct listener {
     struct sink sink;
     const struct exercise *exercise;
-    struct turn *turns;
+    struct case_turn *turns;
     size_t begun; /* the turns that have been, the present one included */
     struct answer *answer;
     server_id *servers; /* dispatch: by request */
@@ -27,18 +27,18 @@ struct listener {
 
 static int compare_turns(const void *left, const void *right)
 {
-    const struct turn *a = left;
-    const struct turn *b = right;
+    const struct case_turn *a = left;
+    const struct case_turn *b = right;
     if (a->arrival != b->arrival)
         return a->arrival < b->arrival ? -1 : 1;
     return a->request < b->request ? -1 : 1;
 }
 
-static struct turn *turns_of(const struct exercise *exercise)
+static struct case_turn *turns_of(const struct exercise *exercise)
 {
-    struct turn *turns = memory_new(exercise->count, sizeof *turns);
+    struct case_turn *turns = memory_new(exercise->count, sizeof *turns);
     for (size_t i = 0; turns && i < exercise->count; i++)
-        turns[i] = (struct turn){exercise->requests[i].arrival, i};
+        turns[i] = (struct case_turn){exercise->requests[i].arrival, i};
     if (turns && exercise->form == FORM_DISPATCH)
         qsort(turns, exercise->count, sizeof *turns, compare_turns);
     return turns;
@@ -46,7 +46,7 @@ static struct turn *turns_of(const struct exercise *exercise)
 
 static struct entry entry_of(const struct exercise *exercise, size_t index)
 {
-    const struct request *request = &exercise->requests[index];
+    const struct case_request *request = &exercise->requests[index];
     const struct key id = {.text = exercise_text(exercise, request->id)};
     const struct origin origin = {1, (uint32_t)exercise_line_of(exercise, index)};
     switch (request->verb) {

@@ -98,7 +98,7 @@ static bool try_own_case(struct checking *checking, struct error *error)
         !trial_prepare(trial, &checking->judge.oracle, error))
         return false;
     if (!trial->answer.valid) {
-        const struct request *refused = &exercise->requests[trial->answer.refused];
+        const struct case_request *refused = &exercise->requests[trial->answer.refused];
         error_set(error, ERROR_INPUT, NULL, "%s:%" PRIu64 ": ",
                   show(text_of(request->case_path)).text, refused->line);
         if (refused->verb == VERB_CONNECT)
@@ -211,7 +211,7 @@ static bool diagnose(struct checking *checking, struct error *error)
     struct findings *findings = &checking->findings;
     const struct trial *failure = checking->failure;
     findings->heed = heed_of(checking);
-    if (failure->exercise.source == SOURCE_LARGE || failure->verdict == VERDICT_SLOW ||
+    if (failure->exercise.source == CASE_LARGE || failure->verdict == VERDICT_SLOW ||
         findings->heed == HEEDS_NOTHING)
         return true;
     if (!diagnose_rules(judge, checking->trials, checking->count, &findings->right_under, error))
@@ -232,10 +232,10 @@ static bool look_into_failure(struct checking *checking, struct error *error)
     findings->unshrunk_count = failure->exercise.count;
     /* A smaller case shows a hang better, but says nothing about a program that is just slow, or
      * that never ends at all. Only the checker's own small cases are sure to be quick. */
-    const enum source source = failure->exercise.source;
+    const enum case_source source = failure->exercise.source;
     const bool shrinks =
         failure->verdict != VERDICT_SLOW || (checking->judge.cut_off < checking->judge.runs &&
-                                             (source == SOURCE_EDGE || source == SOURCE_RANDOM));
+                                             (source == CASE_EDGE || source == CASE_RANDOM));
     if (!diagnose(checking, error) || (shrinks && !shrink(&checking->judge, failure, error)))
         return false;
     result->verdict = failure->verdict;

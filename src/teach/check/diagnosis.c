@@ -85,7 +85,7 @@ struct evidence {
     bool failed;
 };
 
-static bool faults_reproduce(struct evidence *evidence, uint32_t slips)
+static bool slips_reproduce(struct evidence *evidence, uint32_t slips)
 {
     bool explains_a_failure = false;
     for (size_t i = 0; i < evidence->count && !evidence->failed; i++) {
@@ -106,10 +106,10 @@ static bool faults_reproduce(struct evidence *evidence, uint32_t slips)
 static bool rule_reproduces(struct evidence *evidence, const struct wrong_rule *rule)
 {
     for (size_t way = 0; way < MOST_WAYS && rule->ways[way] != 0; way++) {
-        if (faults_reproduce(evidence, rule->ways[way]))
+        if (slips_reproduce(evidence, rule->ways[way]))
             return true;
         for (size_t detail = 0; detail < MOST_DETAILS && rule->details[detail] != 0; detail++)
-            if (faults_reproduce(evidence, rule->ways[way] | rule->details[detail]))
+            if (slips_reproduce(evidence, rule->ways[way] | rule->details[detail]))
                 return true;
     }
     return false;

@@ -109,14 +109,14 @@ static void add_request(struct exercise *exercise, struct text word)
         exercise_add_disconnect(exercise, text_after(word, 1));
         break;
     case '!':
-        exercise_add(exercise, (struct request){.verb = VERB_SHUTDOWN,
-                                                .server = number_in(text_after(word, 1))});
+        exercise_add(exercise, (struct case_request){.verb = VERB_SHUTDOWN,
+                                                     .server = number_in(text_after(word, 1))});
         break;
     default:
         text_cut(word, '+', &before, &after);
-        exercise_add(exercise, (struct request){.verb = VERB_REQUEST,
-                                                .arrival = number_in(before) * SECOND,
-                                                .duration = number_in(after) * SECOND});
+        exercise_add(exercise, (struct case_request){.verb = VERB_REQUEST,
+                                                     .arrival = number_in(before) * SECOND,
+                                                     .duration = number_in(after) * SECOND});
     }
 }
 
@@ -124,7 +124,7 @@ void edge_case_make(const struct settings *settings, size_t index, struct exerci
 {
     const enum form form = form_of(settings);
     const struct edge *edge = &(form == FORM_DISPATCH ? dispatch_edges : connection_edges)[index];
-    *exercise = (struct exercise){.form = form, .source = SOURCE_EDGE, .part = edge->part};
+    *exercise = (struct exercise){.form = form, .source = CASE_EDGE, .part = edge->part};
     struct text word;
     for (struct text rest = text_of(edge->pool); word_take(&rest, &word);) {
         const uint32_t number =

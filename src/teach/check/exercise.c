@@ -50,7 +50,7 @@ void exercise_add_server(struct exercise *exercise, uint32_t capacity)
     exercise->capacities[exercise->servers++] = shares ? exercise->capacities[0] : capacity;
 }
 
-void exercise_add(struct exercise *exercise, struct request request)
+void exercise_add(struct exercise *exercise, struct case_request request)
 {
     exercise->failed = exercise->failed ||
                        !RESERVE(exercise->requests, exercise->request_room, exercise->count + 1);
@@ -66,10 +66,10 @@ struct word exercise_keep(struct exercise *exercise, struct text text)
     return (struct word){start, exercise->words.length - start};
 }
 
-static struct request request_of(struct exercise *exercise, enum verb verb, struct text id,
-                                 struct text object)
+static struct case_request request_of(struct exercise *exercise, enum case_verb verb,
+                                      struct text id, struct text object)
 {
-    struct request request = {.verb = verb};
+    struct case_request request = {.verb = verb};
     request.id = exercise_keep(exercise, id);
     request.object = exercise_keep(exercise, object);
     if (exercise->form == FORM_JUPYTER) {
@@ -89,7 +89,7 @@ void exercise_add_ending(struct exercise *exercise, size_t connect)
 {
     if (exercise->failed)
         return;
-    struct request request = exercise->requests[connect];
+    struct case_request request = exercise->requests[connect];
     request.verb = VERB_DISCONNECT;
     exercise_add(exercise, request);
 }
@@ -120,7 +120,7 @@ static void write_number(struct buffer *out, uint64_t value, char after)
 static void write_times(const struct exercise *exercise, bool durations, struct buffer *out)
 {
     for (size_t i = 0; i < exercise->count; i++) {
-        const struct request *request = &exercise->requests[i];
+        const struct case_request *request = &exercise->requests[i];
         buffer_add_string(out, i > 0 ? " " : "");
         buffer_add_string(
             out, micros_seconds_text(durations ? request->duration : request->arrival).text);
@@ -128,7 +128,7 @@ static void write_times(const struct exercise *exercise, bool durations, struct 
     buffer_add_char(out, '\n');
 }
 
-static void write_request(const struct exercise *exercise, const struct request *request,
+static void write_request(const struct exercise *exercise, const struct case_request *request,
                           uint32_t first_server, struct buffer *out)
 {
     static const char *const verbs[] = {"CONNECT", "DISCONNECT", "SHUTDOWN"};

@@ -29,10 +29,10 @@ struct word {
     size_t length;
 };
 
-enum verb { VERB_CONNECT, VERB_DISCONNECT, VERB_SHUTDOWN, VERB_REQUEST };
+enum case_verb { VERB_CONNECT, VERB_DISCONNECT, VERB_SHUTDOWN, VERB_REQUEST };
 
-struct request {
-    enum verb verb;
+struct case_request {
+    enum case_verb verb;
     server_id server; /* SHUTDOWN */
     struct word id;   /* CONNECT and DISCONNECT; only the jupyter form has a user */
     struct word user;
@@ -42,18 +42,18 @@ struct request {
     uint64_t line; /* in the student's own file, or 0 */
 };
 
-enum source { SOURCE_OWN, SOURCE_EDGE, SOURCE_RANDOM, SOURCE_LARGE };
+enum case_source { CASE_OWN, CASE_EDGE, CASE_RANDOM, CASE_LARGE };
 
 /* A zeroed exercise is empty. When memory runs out, `failed` is set and stays set and further
  * additions are dropped, so a builder checks once, at the end. */
 struct exercise {
     enum form form;
-    enum source source;
+    enum case_source source;
     enum check_part part;
     uint32_t *capacities; /* one each; all alike in the jupyter form, unused in dispatch */
     uint32_t servers;
     size_t server_room;
-    struct request *requests;
+    struct case_request *requests;
     size_t count;
     size_t request_room;
     struct buffer words;
@@ -65,7 +65,7 @@ void exercise_copy(struct exercise *copy, const struct exercise *exercise);
 
 /* In the jupyter form, the first server's capacity goes for all. */
 void exercise_add_server(struct exercise *exercise, uint32_t capacity);
-void exercise_add(struct exercise *exercise, struct request request);
+void exercise_add(struct exercise *exercise, struct case_request request);
 struct word exercise_keep(struct exercise *exercise, struct text text);
 
 /* Adds a CONNECT, with a made-up user if the form has users. */

@@ -248,7 +248,7 @@ static void run_shutdown(struct model *model, server_id server)
 
 static void run_timed(struct model *model)
 {
-    const struct request *requests = model->exercise->requests;
+    const struct case_request *requests = model->exercise->requests;
     const micros now = requests[model->done].arrival;
     if (model->done > 0 && now < requests[model->done - 1].arrival)
         model->silent = true;
@@ -286,7 +286,7 @@ enum model_status model_run(const struct exercise *exercise, const struct settin
     model.links = memory_new(exercise->count, sizeof *model.links);
     const bool ready = model.hosts && model.links;
     for (; ready && !model.silent && model.done < exercise->count; model.done++) {
-        const struct request *request = &exercise->requests[model.done];
+        const struct case_request *request = &exercise->requests[model.done];
         switch (request->verb) {
         case VERB_CONNECT:
             run_connect(&model);

@@ -11,7 +11,7 @@
 
 enum { MOST_NOTES = 5 };
 
-struct reading {
+struct case_reading {
     const char *path;
     const struct settings *settings;
     struct exercise *exercise;
@@ -22,7 +22,7 @@ struct reading {
     uint64_t line; /* of a fault, or 0 */
 };
 
-static void add_note(struct reading *reading, const char *note)
+static void add_note(struct case_reading *reading, const char *note)
 {
     if (reading->note_count++ < MOST_NOTES)
         buffer_format(reading->notes, "%s: %s\n", show(text_of(reading->path)).text, note);
@@ -34,15 +34,15 @@ static bool fail_foreign(struct error *error)
                        "DISCONNECT and SHUTDOWN requests");
 }
 
-static bool fail_other_rules(const struct reading *reading, const char *kind, enum rules_id wanted,
-                             struct error *error)
+static bool fail_other_rules(const struct case_reading *reading, const char *kind,
+                             enum rules_id wanted, struct error *error)
 {
     return FAIL(error, "this is a %s problem, but the rules are %s; try --rules %s or RULES %s",
                 kind, rules_names[reading->settings->rules], rules_names[wanted],
                 rules_names[wanted]);
 }
 
-static bool take_problem(struct reading *reading, const struct problem *problem,
+static bool take_problem(struct case_reading *reading, const struct problem *problem,
                          struct error *error)
 {
     const struct settings *settings = reading->settings;
@@ -69,15 +69,15 @@ static bool take_problem(struct reading *reading, const struct problem *problem,
         exercise_add_server(exercise, capacity);
     }
     for (size_t i = 0; dispatch && i < problem->count; i++)
-        exercise_add(exercise, (struct request){.verb = VERB_REQUEST,
-                                                .arrival = problem->arrivals[i],
-                                                .duration = problem->durations[i],
-                                                .line = problem->place.line});
+        exercise_add(exercise, (struct case_request){.verb = VERB_REQUEST,
+                                                     .arrival = problem->arrivals[i],
+                                                     .duration = problem->durations[i],
+                                                     .line = problem->place.line});
     reading->declared = problem->declared;
     return !exercise->failed || FAIL_MEMORY(error);
 }
 
-static bool take_shutdown(struct reading *reading, const struct operands *operands,
+static bool take_shutdown(struct case_reading *reading, const struct operands *operands,
                           struct error *error)
 {
     const int64_t first = reading->settings->first_server;
@@ -87,9 +87,9 @@ static bool take_shutdown(struct reading *reading, const struct operands *operan
     if (!number_parse(operands->values[0], "the server", first,
                       first + reading->exercise->servers - 1, &number, error))
         return false;
-    exercise_add(reading->exercise, (struct request){.verb = VERB_SHUTDOWN,
-                                                     .server = (server_id)(number - first),
-                                                     .line = reading->line});
+    exercise_add(reading->exercise, (struct case_request){.verb = VERB_SHUTDOWN,
+                                                          .server = (server_id)(number - first),
+                                                          .line = reading->line});
     return true;
 }
 
@@ -104,7 +104,7 @@ static bool check_id(struct text id, bool jupyter, struct error *error)
     return true;
 }
 
-static bool take_request(struct reading *reading, struct text command, struct error *error)
+static bool take_request(struct case_reading *reading, struct text command, struct error *error)
 {
     struct exercise *exercise = reading->exercise;
     struct text verb;
@@ -132,11 +132,11 @@ static bool take_request(struct reading *reading, struct text command, struct er
             return false;
         words[i] = exercise_keep(exercise, operands.values[i]);
     }
-    exercise_add(exercise, (struct request){.verb = connects ? VERB_CONNECT : VERB_DISCONNECT,
-                                            .id = words[0],
-                                            .user = words[jupyter ? 1 : 2],
-                                            .object = words[jupyter ? 2 : 1],
-                                            .line = reading->line});
+    exercise_add(exercise, (struct case_request){.verb = connects ? VERB_CONNECT : VERB_DISCONNECT,
+                                                 .id = words[0],
+                                                 .user = words[jupyter ? 1 : 2],
+                                                 .object = words[jupyter ? 2 : 1],
+                                                 .line = reading->line});
     return true;
 }
 
@@ -148,7 +148,7 @@ static enum line_class class_of(struct text line)
     return starts_with_request(line) ? LINE_IS_COMMAND : LINE_IS_OTHER;
 }
 
-static bool take_line(struct reading *reading, struct text line, uint64_t number,
+static bool take_line(struct case_reading *reading, struct text line, uint64_t number,
                       enum line_class class, struct error *error)
 {
     const struct exercise *exercise = reading->exercise;
@@ -178,7 +178,7 @@ static bool take_line(struct reading *reading, struct text line, uint64_t number
     return true;
 }
 
-static bool take_lines(struct reading *reading, struct lines *lines, struct error *error)
+static bool take_lines(struct case_reading *reading, struct lines *lines, struct error *error)
 {
     for (struct text line;;) {
         const enum line_status status = lines_next(lines, &line, error);
@@ -192,7 +192,7 @@ static bool take_lines(struct reading *reading, struct lines *lines, struct erro
     }
 }
 
-static bool check_whole(struct reading *reading, struct error *error)
+static bool check_whole(struct case_reading *reading, struct error *error)
 {
     const struct exercise *exercise = reading->exercise;
     reading->line = 0;
@@ -208,7 +208,7 @@ static bool check_whole(struct reading *reading, struct error *error)
     return true;
 }
 
-static void add_place(const struct reading *reading, struct error *error)
+static void add_place(const struct case_reading *reading, struct error *error)
 {
     const struct error bare = *error;
     error_set(error, ERROR_INPUT, NULL, "%s", show(text_of(reading->path)).text);
@@ -220,11 +220,11 @@ static void add_place(const struct reading *reading, struct error *error)
 bool own_case_read(const char *path, const struct settings *settings, struct exercise *exercise,
                    struct buffer *notes, struct error *error)
 {
-    *exercise = (struct exercise){.form = form_of(settings), .source = SOURCE_OWN};
+    *exercise = (struct exercise){.form = form_of(settings), .source = CASE_OWN};
     struct lines lines;
     if (!lines_open(&lines, path, error))
         return false;
-    struct reading reading = {
+    struct case_reading reading = {
         .path = path, .settings = settings, .exercise = exercise, .notes = notes, .declared = -1};
     const bool read = take_lines(&reading, &lines, error) && check_whole(&reading, error);
     if (!read && error->kind == ERROR_INPUT)

@@ -78,7 +78,7 @@ static const struct dispatch_shape dispatch_shapes[] = {
     {PART_CAPACITY, 140, 900, 1, 1, 170},
 };
 
-struct maker {
+struct case_maker {
     struct exercise *exercise;
     struct random random;
     /* The CONNECTs that no DISCONNECT has followed yet. Only such an end frees an id for another
@@ -87,23 +87,23 @@ struct maker {
     uint32_t open_count;
 };
 
-static uint32_t draw(struct maker *maker, uint32_t least, uint32_t most)
+static uint32_t draw(struct case_maker *maker, uint32_t least, uint32_t most)
 {
     return least + random_below(&maker->random, most - least + 1);
 }
 
-static bool chance(struct maker *maker, uint32_t per_cent)
+static bool chance(struct case_maker *maker, uint32_t per_cent)
 {
     return random_below(&maker->random, 100) < per_cent;
 }
 
 /* False if memory ran out; otherwise the caller frees `open`. */
-static bool maker_start(struct maker *maker, struct exercise *exercise, uint64_t seed,
+static bool maker_start(struct case_maker *maker, struct exercise *exercise, uint64_t seed,
                         uint32_t stream, uint32_t requests)
 {
-    *maker = (struct maker){.exercise = exercise,
-                            .random = random_start(seed, stream, RANDOM_CASES),
-                            .open = memory_new(requests, sizeof *maker->open)};
+    *maker = (struct case_maker){.exercise = exercise,
+                                 .random = random_start(seed, stream, RANDOM_CASES),
+                                 .open = memory_new(requests, sizeof *maker->open)};
     exercise->failed = !maker->open;
     return !exercise->failed;
 }
@@ -114,7 +114,7 @@ static struct text numbered(char letter, uint32_t number, struct numeral *spare)
     return text_between(spare->text, number_write(spare->text + 1, number));
 }
 
-static void add_connect(struct maker *maker, uint32_t id, uint32_t object)
+static void add_connect(struct case_maker *maker, uint32_t id, uint32_t object)
 {
     struct numeral spare[2];
     maker->open[maker->open_count++] = maker->exercise->count;
@@ -123,7 +123,7 @@ static void add_connect(struct maker *maker, uint32_t id, uint32_t object)
 }
 
 /* Ends an open connection, of which there is one, and returns its place in the requests. */
-static size_t add_ending(struct maker *maker)
+static size_t add_ending(struct case_maker *maker)
 {
     size_t *chosen = &maker->open[draw(maker, 0, maker->open_count - 1)];
     const size_t request = *chosen;
@@ -132,21 +132,21 @@ static size_t add_ending(struct maker *maker)
     return request;
 }
 
-static void add_shutdown(struct maker *maker, server_id server)
+static void add_shutdown(struct case_maker *maker, server_id server)
 {
-    exercise_add(maker->exercise, (struct request){.verb = VERB_SHUTDOWN, .server = server});
+    exercise_add(maker->exercise, (struct case_request){.verb = VERB_SHUTDOWN, .server = server});
 }
 
-static void add_timed(struct maker *maker, uint32_t arrival, uint32_t duration)
+static void add_timed(struct case_maker *maker, uint32_t arrival, uint32_t duration)
 {
-    exercise_add(maker->exercise, (struct request){.verb = VERB_REQUEST,
-                                                   .arrival = arrival * SECOND,
-                                                   .duration = duration * SECOND});
+    exercise_add(maker->exercise, (struct case_request){.verb = VERB_REQUEST,
+                                                        .arrival = arrival * SECOND,
+                                                        .duration = duration * SECOND});
 }
 
 /* Small cases. */
 
-static void make_connections(struct maker *maker, const struct connection_shape *shape,
+static void make_connections(struct case_maker *maker, const struct connection_shape *shape,
                              bool duplicates)
 {
     struct exercise *exercise = maker->exercise;
@@ -182,7 +182,7 @@ static void make_connections(struct maker *maker, const struct connection_shape 
     }
 }
 
-static void make_dispatch(struct maker *maker, const struct dispatch_shape *shape)
+static void make_dispatch(struct case_maker *maker, const struct dispatch_shape *shape)
 {
     for (server_id server = 0; server < shape->servers; server++)
         exercise_add_server(maker->exercise, 1);
@@ -209,8 +209,8 @@ void small_case_make(const struct settings *settings, uint64_t seed, size_t inde
         return;
     }
     index -= edge_case_count(form);
-    *exercise = (struct exercise){.form = form, .source = SOURCE_RANDOM};
-    struct maker maker;
+    *exercise = (struct exercise){.form = form, .source = CASE_RANDOM};
+    struct case_maker maker;
     if (!maker_start(&maker, exercise, seed, (uint32_t)index + 1, ID_RANGE))
         return;
     if (form == FORM_DISPATCH) {
@@ -240,7 +240,7 @@ uint32_t large_case_servers(const struct settings *settings)
 
 /* Most requests need a fresh choice. One object crowds the first server, for those who search a
  * server's list; that server is shut down only once, at the end, which keeps the answer short. */
-static void make_large_connections(struct maker *maker, const struct settings *settings,
+static void make_large_connections(struct case_maker *maker, const struct settings *settings,
                                    uint32_t servers, uint32_t requests)
 {
     struct exercise *exercise = maker->exercise;
@@ -264,7 +264,7 @@ static void make_large_connections(struct maker *maker, const struct settings *s
 }
 
 /* Most work lasts until the pool is nearly full, so the lowest free server is far up. */
-static void make_large_dispatch(struct maker *maker, uint32_t seconds, uint32_t servers,
+static void make_large_dispatch(struct case_maker *maker, uint32_t seconds, uint32_t servers,
                                 uint32_t requests)
 {
     const uint32_t gap = seconds / GREATER(requests, servers);
@@ -282,8 +282,8 @@ void large_case_make(const struct settings *settings, uint64_t seed, uint32_t se
                      uint32_t requests, struct exercise *exercise)
 {
     *exercise =
-        (struct exercise){.form = form_of(settings), .source = SOURCE_LARGE, .part = PART_LARGE};
-    struct maker maker;
+        (struct exercise){.form = form_of(settings), .source = CASE_LARGE, .part = PART_LARGE};
+    struct case_maker maker;
     if (!maker_start(&maker, exercise, seed, 0, requests))
         return;
     if (exercise->form == FORM_DISPATCH)

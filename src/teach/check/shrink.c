@@ -87,7 +87,7 @@ static bool scale_times(struct exercise *exercise, size_t first, size_t divisor)
     const micros unit = (micros)divisor * SECOND;
     bool changed = false;
     for (size_t i = 0; i < exercise->count; i++) {
-        struct request *request = &exercise->requests[i];
+        struct case_request *request = &exercise->requests[i];
         if (request->arrival < start)
             return false;
         const micros arrival = (request->arrival - start) / unit * SECOND;

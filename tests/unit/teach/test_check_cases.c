@@ -24,7 +24,7 @@ static bool keeps_constraints(const struct exercise *exercise, const struct sett
     for (server_id server = 0; !dispatch && server < exercise->servers; server++)
         kept = kept && exercise->capacities[server] <= most.capacity;
     for (size_t i = 0; i < exercise->count; i++) {
-        const struct request *request = &exercise->requests[i];
+        const struct case_request *request = &exercise->requests[i];
         kept = kept && request->id.length <= 50 && request->object.length <= 50 &&
                request->arrival <= most.seconds * SECOND &&
                request->duration <= most.seconds * SECOND &&
