@@ -136,8 +136,8 @@ static bool read_connections(const struct header *header, bool jupyter, struct p
     if (1 + capacities.count + (q != ABSENT) != header->count ||
         (!names_parts(header) && servers_at(header) > 0))
         return FAIL(error, "the header has numbers that are neither N, a capacity nor Q");
-    if (q != ABSENT && !header_whole(header, q, "the number of requests", 0, INT64_MAX,
-                                     &problem->declared, place, error))
+    if (q != ABSENT &&
+        !header_whole(header, q, role_name(ROLE_Q), 0, INT64_MAX, &problem->declared, place, error))
         return false;
     problem->capacity_count = (uint32_t)capacities.count;
     if (!RESIZE(problem->capacities, capacities.count))

@@ -151,6 +151,7 @@ bool token_take(struct text *rest, struct token *token, struct error *error)
             return true;
         }
         size_t quote_length = 0;
+        const char *closer = closing_quote(*rest, &quote_length);
         if (c == ',' || c == ';') {
             take(rest, 1);
         } else if (c == '#' || text_starts_with(*rest, "//")) {
@@ -159,9 +160,8 @@ bool token_take(struct text *rest, struct token *token, struct error *error)
             token->kind = c == '(' ? TOKEN_GROUP : c == '[' || c == '{' ? TOKEN_LIST : TOKEN_CLOSE;
             token->text = take(rest, 1);
             return true;
-        } else if (closing_quote(*rest, &quote_length)) {
-            return take_string(rest, closing_quote(*rest, &quote_length), quote_length, token,
-                               error);
+        } else if (closer) {
+            return take_string(rest, closer, quote_length, token, error);
         } else if (yields_length(*rest) > 0) {
             token->kind = TOKEN_YIELDS;
             token->text = take(rest, yields_length(*rest));

@@ -15,10 +15,10 @@ static bool has_two_rows(const struct header *header)
 
 static bool has_both_lists(const struct header *header)
 {
-    if (header_find(header, ROLE_ARRIVALS) || header_find(header, ROLE_DURATIONS))
-        return header_find(header, ROLE_ARRIVALS) && header_find(header, ROLE_DURATIONS) &&
-               header_find(header, ROLE_SERVERS);
-    return layout_means_dispatch(header);
+    const bool arrivals = header_find(header, ROLE_ARRIVALS) != NULL;
+    const bool durations = header_find(header, ROLE_DURATIONS) != NULL;
+    return arrivals || durations ? arrivals && durations && header_find(header, ROLE_SERVERS)
+                                 : layout_means_dispatch(header);
 }
 
 bool verdict_is_final(const struct draft *draft, const struct problem_context *context)

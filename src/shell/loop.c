@@ -178,9 +178,11 @@ static bool run_problem(struct shell *shell, struct source *source, struct place
     struct problem *problem = &source->reader.problem;
     bool ran = problem_finish(shell, place, error);
     source->opens = source->level;
-    if (ran && !(ran = (problem_run(shell, problem, error) || tell_effect(shell, false, error)) &&
-                       follow_up(shell, error)))
+    if (ran) {
         *place = problem->place;
+        ran = problem_run(shell, problem, error) ? follow_up(shell, error)
+                                                 : tell_effect(shell, false, error);
+    }
     if (!ran)
         problem_reader_abandon(&source->reader);
     problem_free(problem);

@@ -14,14 +14,14 @@ struct text stray_verb(struct text word)
 
 bool stray_fail(const struct shell *shell, struct text word, struct error *error)
 {
+    struct text key;
     struct text verb;
     struct text rest;
     enum setting_id setting = SETTING_POLICY;
     enum rules_id rules = RULES_RESTART;
     struct error not_rules;
-    const bool assigns = text_cut(word, '=', &verb, &rest);
-    const struct text key = verb;
-    if (setting_find(verb, &setting))
+    const bool assigns = text_cut(word, '=', &key, &rest);
+    if (setting_find(key, &setting))
         return FAIL_AT(error, word,
                        "unknown command '%s'; to change that setting, write SET %s=...",
                        show(word).text, setting_table[setting].name);

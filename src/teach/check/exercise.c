@@ -1,12 +1,23 @@
 #include "teach/check/exercise.h"
 
 #include "base/memory.h"
+#include "core/policy/policy.h"
 
 enum form form_of(const struct settings *settings)
 {
     if (settings->rules == RULES_DISPATCH)
         return FORM_DISPATCH;
     return settings->dialect == DIALECT_JUPYTER ? FORM_JUPYTER : FORM_PLAIN;
+}
+
+enum choosing choosing_of(const struct settings *settings)
+{
+    static const char *const names[] = {
+        [CHOOSE_FEWEST] = "least-conn", [CHOOSE_FIRST] = "first", [CHOOSE_IN_TURN] = "round-robin"};
+    enum choosing choosing = 0;
+    while (choosing < CHOOSE_OTHERWISE && strcmp(settings->policy->name, names[choosing]) != 0)
+        choosing++;
+    return choosing;
 }
 
 struct constraints constraints_of(const struct settings *settings)

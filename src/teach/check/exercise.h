@@ -13,6 +13,11 @@ enum form {
 
 enum form form_of(const struct settings *settings);
 
+/* How the policies of the problems choose among the servers that have room. */
+enum choosing { CHOOSE_FEWEST, CHOOSE_FIRST, CHOOSE_IN_TURN, CHOOSE_OTHERWISE };
+
+enum choosing choosing_of(const struct settings *settings);
+
 /* The most that the statement allows. */
 struct constraints {
     uint32_t servers;

@@ -1,11 +1,8 @@
 #include "teach/check/model.h"
 
 #include "base/memory.h"
-#include "core/policy/policy.h"
 
 enum { MOST_SERVERS = 1000, MOST_REQUESTS = 1000 };
-
-enum choosing { CHOOSE_FEWEST, CHOOSE_FIRST, CHOOSE_IN_TURN };
 
 struct host {
     uint32_t load;
@@ -265,22 +262,16 @@ static void run_timed(struct model *model)
         buffer_add_string(model->log, "-1\n");
 }
 
-static bool find_choosing(const struct settings *settings, enum choosing *choosing)
-{
-    static const char *const names[] = {
-        [CHOOSE_FEWEST] = "least-conn", [CHOOSE_FIRST] = "first", [CHOOSE_IN_TURN] = "round-robin"};
-    for (*choosing = 0; *choosing < COUNT_OF(names); (*choosing)++)
-        if (strcmp(settings->policy->name, names[*choosing]) == 0)
-            return true;
-    return false;
-}
-
 enum model_status model_run(const struct exercise *exercise, const struct settings *settings,
                             uint32_t slips, struct buffer *log)
 {
-    struct model model = {.exercise = exercise, .settings = settings, .slips = slips, .log = log};
+    struct model model = {.exercise = exercise,
+                          .settings = settings,
+                          .slips = slips,
+                          .choosing = choosing_of(settings),
+                          .log = log};
     if (exercise->servers > MOST_SERVERS || exercise->count > MOST_REQUESTS ||
-        !find_choosing(settings, &model.choosing))
+        model.choosing == CHOOSE_OTHERWISE)
         return MODEL_SILENT;
     model.hosts = memory_new(exercise->servers, sizeof *model.hosts);
     model.links = memory_new(exercise->count, sizeof *model.links);

@@ -3,7 +3,6 @@
 
 #include "base/memory.h"
 #include "base/random.h"
-#include "core/policy/policy.h"
 
 enum {
     AMPLE = 2000,   /* a capacity that no small case reaches */
@@ -226,16 +225,10 @@ void small_case_make(const struct settings *settings, uint64_t seed, size_t inde
 
 /* The large case. */
 
-static bool uses_policy(const struct settings *settings, const char *name)
-{
-    return strcmp(settings->policy->name, name) == 0;
-}
-
 uint32_t large_case_servers(const struct settings *settings)
 {
-    const bool indexed = uses_policy(settings, "least-conn") || uses_policy(settings, "first") ||
-                         uses_policy(settings, "round-robin");
-    return indexed ? constraints_of(settings).servers : SMALL_POOL;
+    return choosing_of(settings) == CHOOSE_OTHERWISE ? SMALL_POOL
+                                                     : constraints_of(settings).servers;
 }
 
 /* Most requests need a fresh choice. One object crowds the first server, for those who search a
@@ -245,7 +238,7 @@ static void make_large_connections(struct case_maker *maker, const struct settin
 {
     struct exercise *exercise = maker->exercise;
     const uint32_t density = GREATER(requests / servers / 2, 1U);
-    const bool may_crowd = exercise->form == FORM_PLAIN || uses_policy(settings, "least-conn");
+    const bool may_crowd = exercise->form == FORM_PLAIN || choosing_of(settings) == CHOOSE_FEWEST;
     exercise_add_server(exercise, may_crowd ? requests / 10 : 3 * density);
     for (server_id server = 1; server < servers; server++)
         exercise_add_server(exercise, chance(maker, 2) ? 0 : draw(maker, density, 4 * density));
