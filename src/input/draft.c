@@ -187,7 +187,8 @@ bool draft_take(struct draft *draft, const struct token *token, struct text rest
         return close_bracket(draft, token, place->line, error);
     if (draft->nesting.in_answer)
         return true;
-    if (token->kind == TOKEN_YIELDS) {
+    if (token->kind == TOKEN_YIELDS || (token->kind == TOKEN_OTHER && draft->header_over &&
+                                        vocabulary_name(token->text).role == ROLE_ANSWER)) {
         start_answer(draft);
         return true;
     }

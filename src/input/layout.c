@@ -41,7 +41,7 @@ static size_t servers_at(const struct header *header)
     return row && row->count > 0 ? row->first : ABSENT;
 }
 
-bool layout_has_servers(const struct header *header)
+static bool has_servers(const struct header *header)
 {
     return servers_at(header) != ABSENT;
 }
@@ -50,7 +50,7 @@ bool layout_read_servers(const struct header *header, uint32_t *servers, struct 
                          struct error *error)
 {
     int64_t value = 0;
-    if (!layout_has_servers(header))
+    if (!has_servers(header))
         return FAIL(error, "the problem does not say how many servers there are");
     if (!header_whole(header, servers_at(header), role_name(ROLE_SERVERS), 1, PROBLEM_MAX_SERVERS,
                       &value, place, error))
@@ -108,7 +108,7 @@ bool layout_has_q(const struct header *header)
 {
     struct span capacities;
     size_t q = ABSENT;
-    if (!layout_has_servers(header))
+    if (!has_servers(header))
         return false;
     find_capacities(header, false, &capacities, &q);
     return q != ABSENT && (capacities.count == 1 ||
@@ -227,8 +227,7 @@ static bool lengths_agree(const struct header *header, const struct dispatch_lay
 enum dispatch_fit layout_dispatch_fit(const struct header *header)
 {
     struct dispatch_layout found;
-    if (!layout_has_servers(header) || !find_lists(header, &found) ||
-        !lengths_agree(header, &found))
+    if (!has_servers(header) || !find_lists(header, &found) || !lengths_agree(header, &found))
         return DISPATCH_NOT_YET;
     return layout_means_dispatch(header) || header->count > header_count_at(header, 0) + 2
                ? DISPATCH_SURELY

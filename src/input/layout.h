@@ -37,8 +37,6 @@ bool layout_is_statement(const struct header *header);
 /* Whether it has come as far as N, the right count of capacities and Q, in any layout. */
 bool layout_has_q(const struct header *header);
 
-bool layout_has_servers(const struct header *header);
-
 /* Reads N. After a failure `place` is the fault's, if it has one. */
 bool layout_read_servers(const struct header *header, uint32_t *servers, struct place *place,
                          struct error *error);

@@ -71,19 +71,42 @@ static bool take_string(struct text *rest, const char *closer, size_t quote_leng
     return FAIL_AT(error, *rest, "the quote is not closed on its line");
 }
 
-/* Its own fields may be separated by commas too, so it ends only where the next request starts. */
+static bool starts_expected_output(struct text text)
+{
+    return text_starts_with(text, "Output ") || text_starts_with(text, "Output:") ||
+           text_starts_with(text, "Expected ") || text_starts_with(text, "Expected:");
+}
+
+/* Its own fields may be separated by commas too, so it ends only where the next request starts.
+ * Where a mere space parts the two, it first gets the fields that it needs: an id may be a verb. */
 static struct text take_bare_request(struct text *rest)
 {
-    for (size_t at = 0; at < rest->length; at++)
-        if (rest->bytes[at] == ',' &&
-            starts_with_request(text_trim_start(text_after(*rest, at + 1))))
+    const char initial = to_lower(rest->bytes[0]);
+    const size_t needed = initial == 'c' || initial == 'r' ? 2 : 1; /* CONNECT, REQUEST */
+    bool in_comment = false;
+    for (size_t at = 0, fields = 0; at < rest->length;) {
+        const struct text here = text_after(*rest, at);
+        struct text next = here;
+        const bool marked = take_mark(&next, ",;");
+        next = text_trim_start(next);
+        if (next.bytes == here.bytes) {
+            at++;
+            continue;
+        }
+        const bool may_end = !marked && !in_comment && fields++ >= needed;
+        in_comment = in_comment || (may_end && text_starts_with(next, "#"));
+        if (((marked || may_end) && starts_with_request(next)) ||
+            (may_end && starts_expected_output(next)))
             return take(rest, at);
+        fields += marked;
+        at = rest->length - next.length;
+    }
     struct text request = text_trim(*rest);
     if (text_ends_with(request, "]);"))
         request.length -= 3;
     else if (text_ends_with(request, "])") || text_ends_with(request, "];"))
         request.length -= 2;
-    else if (text_ends_with(request, "]") || text_ends_with(request, ","))
+    else if (is_one_of(request.bytes[request.length - 1], "],;"))
         request.length--;
     return take(rest, request.length);
 }

@@ -15,7 +15,7 @@ enum token_kind {
     TOKEN_GROUP, /* ( */
     TOKEN_CLOSE,
     TOKEN_STRING,  /* without its quotes; escapes still in place */
-    TOKEN_REQUEST, /* unquoted, as Java prints the strings of a list */
+    TOKEN_REQUEST, /* unquoted, as in a list that Java prints, or a problem on one line */
     TOKEN_YIELDS,  /* == or an arrow, before the expected result */
     TOKEN_OTHER,
 };

@@ -117,6 +117,7 @@ static enum heading_kind heading_word(struct text word)
 struct problem_heading vocabulary_heading(struct text line)
 {
     struct problem_heading heading = {.text = text_trim(line), .rest = {text_end(line), 0}};
+    const char *words_end = heading.text.bytes;
     for (struct text rest = heading.text; rest.length > 0;) {
         size_t length = 0;
         while (length < rest.length && is_letter(rest.bytes[length]))
@@ -128,11 +129,17 @@ struct problem_heading vocabulary_heading(struct text line)
             heading.assigns = c == '=';
             break;
         }
+        if (heading.kind == HEADING_INPUT && starts_with_request(rest)) { /* all on one line */
+            heading.text = text_between(heading.text.bytes, words_end);
+            heading.rest = text_between(words_end, text_end(line));
+            break;
+        }
         const enum heading_kind kind = heading_word((struct text){rest.bytes, length});
         const bool is_numbering = heading.kind != HEADING_NONE && (is_digit(c) || c == '#');
         if (kind == HEADING_NONE && !is_numbering && c != '_' && c != '*')
             return (struct problem_heading){.kind = HEADING_NONE};
         heading.kind = GREATER(heading.kind, kind);
+        words_end = kind != HEADING_NONE ? rest.bytes + length : words_end;
         rest = text_trim_start(text_after(rest, GREATER(length, 1)));
     }
     if (text_starts_with(heading.rest, "**")) /* the end of Markdown's bold type */

@@ -55,6 +55,30 @@ class Forms(Case):
                     self.assertIn(says, result.err)
 
 
+class OneLine(Forms):
+    FLAT = " ".join(PROBLEM.split())
+
+    def test_a_problem_whose_line_ends_are_lost(self):
+        self.gives(LOG, self.FLAT, self.FLAT.lower(), self.FLAT.replace(" ", "\u00a0"),
+                   self.FLAT + " # not CONNECT c6 o6", "3 2 1 2 6 " + "; ".join(REQUESTS) + ";",
+                   "3 2 1 2 6 " + " ".join(request.replace(" ", ",") for request in REQUESTS))
+        self.gives(ROUTED_LOG, "2 3 " + " ".join(ROUTED), arguments=("--rules", "jupyter"))
+
+    def test_with_its_label_and_its_output(self):
+        output = " ".join(LOG.split())
+        self.gives(LOG, f"Example Input {self.FLAT} Output {output}",
+                   f"Input: {self.FLAT} Expected output: {output}", says="skipped the expected output")
+
+    def test_an_id_may_be_a_verb(self):
+        self.gives("shutdown 0\nOutput 0\n",
+                   "2 1 1 3 CONNECT shutdown connect DISCONNECT shutdown CONNECT Output request ")
+
+    def test_its_requests_are_counted(self):
+        result = self.lbsh(stdin=self.FLAT.replace(" 6 ", " 7 "))
+        self.assertEqual(result.status, 2)
+        self.assertIn("announces 7 requests, but has only 6", result.err)
+
+
 class Encodings(Forms):
     def test_line_ends(self):
         self.gives(LOG, PROBLEM, PROBLEM.replace("\n", "\r\n"), PROBLEM.replace("\n", "\r"),
