@@ -101,6 +101,11 @@ class Verdicts(CheckerTest):
                  ("failover", "highest-tie", "ties-to-wrong-side"),
                  ("restart", "kept-pins", "pins-never-released"),
                  ("failover", "eternal-pins", "pins-never-released"),
+                 ("restart", "early-release", "pins-released-early"),
+                 ("failover", "early-release", "pins-released-early"),
+                 ("restart", "pin-overflows", "full-pin-falls-back"),
+                 ("failover", "pin-overflows", "full-pin-falls-back"),
+                 ("jupyter", "pin-follows", "full-pin-falls-back"),
                  ("restart", "numeric-ids", "ids-as-numbers"),
                  ("restart", "other-order", "reroute-order"),
                  ("failover", "connect-order", "reroute-order"),
@@ -117,7 +122,7 @@ class Verdicts(CheckerTest):
                 self.assertLessEqual(len(row["case"].splitlines()), 8)
 
     def test_other_mistakes_get_no_guess(self):
-        cases = [("restart", "pin-overflows"), ("failover", "early-release"),
+        cases = [("restart", "pin-overflows", "early-release"),
                  ("restart", "caseless-ids"), ("restart", "zero-unlimited", "numeric-ids"),
                  ("dispatch", "duration-as-end"), ("dispatch", "queues")]
         for case, row in in_pairs(lambda *case: self.row(case[0], solution(*case)), cases):
@@ -167,6 +172,13 @@ class Accounts(CheckerTest):
         account = self.account("restart", "cat >> seen", "case=mine")
         self.assertIn("your own case", account)
         self.assertTrue((self.directory / "seen").read_text().startswith("2\n4 5\n1\nCONNECT a b\n"))
+
+    def test_dispatch_has_no_disconnect_part_in_text(self):
+        program = solution("dispatch", "freed-late")
+        row = self.row("dispatch", program)
+        passed, tried = (row["basic_" + kind] + row["disconnect_" + kind] for kind in ["passed", "tried"])
+        self.assertLess(passed, tried)
+        self.assertIn(f"rules basic capacity {passed}/{tried} ", self.account("dispatch", program))
 
     def test_a_crash_shows_its_standard_error_escaped(self):
         account = self.account("dispatch", "cat; printf 'oh\\033[2Jno' >&2; exit 4")

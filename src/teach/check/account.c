@@ -135,8 +135,16 @@ static void write_headline(struct account_writer *writer, const struct check_res
     }
 }
 
-static void write_scores(struct account_writer *writer, const struct check_score *scores)
+static void write_scores(struct account_writer *writer, const struct check_result *result)
 {
+    struct check_score scores[PART_COUNT];
+    memcpy(scores, result->scores, sizeof scores);
+    /* Nothing disconnects in a dispatch problem; that work ends is basic to it. */
+    if (form_of(&writer->judge->request->settings) == FORM_DISPATCH) {
+        scores[PART_BASIC].passed += scores[PART_DISCONNECT].passed;
+        scores[PART_BASIC].tried += scores[PART_DISCONNECT].tried;
+        scores[PART_DISCONNECT].tried = 0;
+    }
     struct table table = {.indent = INDENT};
     for (enum check_part part = 0; part < PART_COUNT; part++) {
         const struct check_score *score = &scores[part];
@@ -358,7 +366,7 @@ bool findings_write(const struct judge *judge, const struct findings *findings,
     struct account_writer writer = {.judge = judge, .style = style, .out = &result->account};
     bool written = true;
     write_headline(&writer, result);
-    write_scores(&writer, result->scores);
+    write_scores(&writer, result);
     if (findings->stopped_early)
         say(&writer, "It had to be cut off too often, so some cases were not tried.");
     else if (result->scores[PART_LARGE].tried == 0)

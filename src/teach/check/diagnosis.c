@@ -42,6 +42,21 @@ static const struct wrong_rule wrong_rules[] = {
               SLIP_PIN_KEPT | SLIP_EVICTION_CLEARS_OBJECT,
               SLIP_PIN_KEPT | SLIP_EVICTION_CLEARS_SERVER},
      .details = {SLIP_PIN_BEATS_SHUTDOWN, SLIP_PIN_YIELDS_TO_SHUTDOWN}},
+    {{"pins-released-early",
+      "It releases a pin at the first DISCONNECT. An object stays pinned until its last "
+      "connection has gone, so count them."},
+     FOR_CONNECTIONS,
+     .ways = {SLIP_DISCONNECT_UNPINS, SLIP_DISCONNECT_UNPINS | SLIP_EVICTION_KEEPS_PIN,
+              SLIP_DISCONNECT_UNPINS | SLIP_EVICTION_CLEARS_OBJECT},
+     .details = {SLIP_PIN_BEATS_SHUTDOWN, SLIP_PIN_YIELDS_TO_SHUTDOWN}},
+    {{"full-pin-falls-back",
+      "It falls back to another server when the pinned one is full. Such a connection must be "
+      "rejected, even if other servers have room."},
+     FOR_CONNECTIONS,
+     .ways = {SLIP_PIN_YIELDS_WHEN_FULL, SLIP_PIN_YIELDS_WHEN_FULL | SLIP_PIN_STAYS,
+              SLIP_PIN_YIELDS_WHEN_FULL | SLIP_EVICTION_CLEARS_OBJECT,
+              SLIP_PIN_YIELDS_WHEN_FULL | SLIP_PIN_STAYS | SLIP_EVICTION_CLEARS_OBJECT},
+     .details = {SLIP_PIN_YIELDS_TO_SHUTDOWN}},
     {{"ids-as-numbers", "It orders evicted ids as numbers. They must be compared as text, so that "
                         "c10 comes before c2."},
      FOR_BY_ID,

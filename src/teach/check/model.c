@@ -90,7 +90,9 @@ static server_id decide(struct model *model, const struct link *object)
     if (model->hosts[object->pinned].out && !has(model, SLIP_PIN_BEATS_SHUTDOWN))
         return has(model, SLIP_PIN_YIELDS_TO_SHUTDOWN) ? choose(model) : NO_SERVER;
     const bool fits = has_room(model, object->pinned) || has(model, SLIP_PIN_BEATS_CAPACITY);
-    return fits ? object->pinned : NO_SERVER;
+    if (fits)
+        return object->pinned;
+    return has(model, SLIP_PIN_YIELDS_WHEN_FULL) ? choose(model) : NO_SERVER;
 }
 
 static void log_placement(const struct model *model, size_t request)
@@ -111,8 +113,8 @@ static bool place(struct model *model, size_t request)
     if (!link->active)
         return false;
     link->placed = model->placements++;
-    object->pins++;
-    object->pinned = link->server;
+    if (object->pins++ == 0 || !has(model, SLIP_PIN_STAYS))
+        object->pinned = link->server;
     model->hosts[link->server].load++;
     model->hosts[link->server].used = true;
     log_placement(model, request);
@@ -165,8 +167,11 @@ static void run_connect(struct model *model)
 static void run_disconnect(struct model *model)
 {
     const size_t active = find_active(model);
-    if (active != model->done)
-        take_off(model, &model->links[active], has(model, SLIP_PIN_KEPT));
+    if (active == model->done)
+        return;
+    take_off(model, &model->links[active], has(model, SLIP_PIN_KEPT));
+    if (has(model, SLIP_DISCONNECT_UNPINS))
+        model->links[model->links[active].object].pins = 0;
 }
 
 /* Splits an id such as c10 into its letters and its number; false if it is not of that kind. */

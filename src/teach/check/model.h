@@ -32,6 +32,10 @@ enum slip {
 
     SLIP_PRINTS_OFF_BY_ONE = 1 << 18,
     SLIP_READS_OFF_BY_ONE = 1 << 19,
+
+    SLIP_DISCONNECT_UNPINS = 1 << 20,
+    SLIP_PIN_YIELDS_WHEN_FULL = 1 << 21,
+    SLIP_PIN_STAYS = 1 << 22, /* rather than follow the object's latest connection */
 };
 
 enum model_status {

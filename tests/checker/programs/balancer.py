@@ -51,7 +51,7 @@ class Balancer:
         server = self.pins[target][0]
         if self.has_room(server) or "pin-over-capacity" in QUIRKS:
             return server
-        return self.least_loaded() if "pin-overflows" in QUIRKS else None
+        return self.least_loaded() if QUIRKS & {"pin-overflows", "pin-follows"} else None
 
     def record(self, name, user, server):
         number = server + (1 - FIRST if "other-numbering" in QUIRKS else FIRST)
@@ -69,6 +69,8 @@ class Balancer:
         self.server_of[name] = server
         if target:
             self.pins.setdefault(target, [server, 0])[1] += 1
+            if "pin-follows" in QUIRKS:
+                self.pins[target][0] = server
         self.offer(server)
         self.record(name, user, server)
 
