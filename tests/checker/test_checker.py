@@ -167,6 +167,20 @@ class Accounts(CheckerTest):
                          "1\n1\n2\nCONNECT c1 o1\nCONNECT c2 o1\n")
         self.assertEqual(self.lbsh("small").stdout, "c1 0\n")
 
+    def test_shrinking_starts_with_the_cheapest_steps(self):
+        program = "echo >> runs; " + solution("restart", "three-digit-ids")
+        row = self.row("restart", program)
+        self.assertEqual(len(row["case"].splitlines()), 4)
+        runs = len((self.directory / "runs").read_text())
+        self.assertLess(runs - sum(row[part + "_tried"] for part in PARTS), 50)
+
+    def test_shrinking_says_when_it_was_cut_short(self):
+        # It fails on 250 requests and more, so that no run can be saved.
+        program = "test $(wc -l) -lt 250 || exit 3"
+        self.write("long", "1\n999\n300\n" + "DISCONNECT a\n" * 300)
+        self.assertIn("Shrinking was cut short", self.account("restart", program, "case=long"))
+        self.assertNotIn("cut short", self.account("dispatch", "cat; exit 3"))
+
     def test_the_own_case_comes_first_in_its_clean_form(self):
         self.write("mine", '\ufeffn = 2, capacity = [4, 5], requests = ["CONNECT,a,b"]\r\n')
         account = self.account("restart", "cat >> seen", "case=mine")

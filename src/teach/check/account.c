@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "core/rules.h"
+#include "teach/check/shrink.h"
 
 #include <inttypes.h>
 
@@ -249,6 +250,11 @@ static void write_input(struct account_writer *writer, const struct findings *fi
         findings->failure->verdict == VERDICT_SLOW && exercise->source == CASE_LARGE;
     quote(writer, buffer_text(&findings->failure->input), only_size_matters ? 5 : INPUT_HEAD,
           only_size_matters ? 0 : INPUT_TAIL, true);
+    if (findings->shrinking_cut_short)
+        say(writer,
+            "Shrinking was cut short at its limit of %d seconds or %d runs; a smaller case may "
+            "fail too.",
+            SHRINK_MOST_SECONDS, SHRINK_MOST_RUNS);
 }
 
 /* Takes the next line off an output, as a cell. */

@@ -23,6 +23,7 @@ struct findings {
     bool stopped_early;
     const struct trial *failure; /* NULL on a pass */
     size_t unshrunk_count;       /* of its requests */
+    bool shrinking_cut_short;
     enum heed heed;
     enum rules_id right_under; /* or RULES_COUNT */
     const struct mistake *mistake;

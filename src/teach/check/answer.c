@@ -20,9 +20,8 @@ struct listener {
     /* While looking for the decision behind a difference. */
     const struct difference *difference;
     size_t lines;
-    bool found;
     uint64_t serial;
-    size_t turns_needed;
+    size_t turns_needed; /* 0 until it is found */
 };
 
 static int compare_turns(const void *left, const void *right)
@@ -245,11 +244,21 @@ static void match_decision(struct sink *sink, const struct core *core,
                              : listener->lines == difference->line &&
                                    (placed || line_is_about(difference->printed, decision->who.id));
     listener->lines += placed;
-    if (matches && !listener->found) {
-        listener->found = true;
+    if (matches && listener->turns_needed == 0) {
         listener->serial = decision->who.serial;
         listener->turns_needed = listener->begun;
     }
+}
+
+bool answer_locate(const struct oracle *oracle, const struct exercise *exercise,
+                   const struct difference *difference, size_t *count, struct error *error)
+{
+    struct listener listener = {
+        .sink = {.decided = match_decision}, .exercise = exercise, .difference = difference};
+    const bool ran = replay_to(oracle, &listener, error);
+    free(listener.turns);
+    *count = listener.turns_needed;
+    return ran;
 }
 
 bool answer_explain(const struct oracle *oracle, const struct exercise *exercise,
@@ -259,7 +268,7 @@ bool answer_explain(const struct oracle *oracle, const struct exercise *exercise
     struct listener listener = {
         .sink = {.decided = match_decision}, .exercise = exercise, .difference = difference};
     bool explained = replay_to(oracle, &listener, error);
-    if (explained && listener.found) {
+    if (explained && listener.turns_needed > 0) {
         char *names[] = {NULL, "input"};
         const struct file_names files = {.names = names, .count = COUNT_OF(names)};
         const struct why_question question = {.serial = listener.serial, .files = &files};

@@ -37,6 +37,11 @@ struct difference {
 
 struct difference answer_compare(struct text expected, struct text printed);
 
+/* Sets `count` to how many requests are served until a difference shows; to 0 if no decision is
+ * behind it. */
+bool answer_locate(const struct oracle *oracle, const struct exercise *exercise,
+                   const struct difference *difference, size_t *count, struct error *error);
+
 /* Asks WHY about the decision behind a difference, as things stood just after it. `why->found` is
  * false if there is none, as for a stray line at the end. Free `why` in any case. */
 bool answer_explain(const struct oracle *oracle, const struct exercise *exercise,

@@ -32,7 +32,7 @@ struct checking {
     struct check_result *result;
     struct trial *trials; /* in the order they ran */
     size_t count;
-    struct trial *failure;         /* the first */
+    struct trial *failure;         /* the one to show */
     enum check_part first_cut_off; /* the earliest part in which a run was, or PART_COUNT */
     struct findings findings;
 };
@@ -72,7 +72,11 @@ static void score(struct checking *checking, struct trial *trial)
     struct check_score *score = &checking->result->scores[trial->exercise.part];
     score->tried++;
     score->passed += trial->verdict == VERDICT_PASS;
-    if (trial->verdict != VERDICT_PASS && !checking->failure)
+    /* A shorter random case that has failed already is shrinking that costs no run. */
+    const struct trial *failure = checking->failure;
+    if (failure ? failure->exercise.source == CASE_RANDOM && trial->verdict == failure->verdict &&
+                      trial->exercise.count < failure->exercise.count
+                : trial->verdict != VERDICT_PASS)
         checking->failure = trial;
 }
 
@@ -236,7 +240,8 @@ static bool look_into_failure(struct checking *checking, struct error *error)
     const bool shrinks =
         failure->verdict != VERDICT_SLOW || (checking->judge.cut_off < checking->judge.runs &&
                                              (source == CASE_EDGE || source == CASE_RANDOM));
-    if (!diagnose(checking, error) || (shrinks && !shrink(&checking->judge, failure, error)))
+    if (!diagnose(checking, error) ||
+        (shrinks && !shrink(&checking->judge, failure, &findings->shrinking_cut_short, error)))
         return false;
     result->verdict = failure->verdict;
     result->mistake = findings->mistake ? findings->mistake->name : NULL;

@@ -6,14 +6,17 @@ struct shrinker {
     uint32_t last_run;
     micros deadline;
     uint32_t gains;
+    bool cut_short;
     bool failed;
     struct error *error;
 };
 
-static bool may_go_on(const struct shrinker *shrinker)
+/* To be asked only when there is more to try. */
+static bool may_go_on(struct shrinker *shrinker)
 {
-    return !shrinker->failed && shrinker->judge->runs < shrinker->last_run &&
-           child_clock() < shrinker->deadline;
+    shrinker->cut_short =
+        shrinker->judge->runs >= shrinker->last_run || child_clock() >= shrinker->deadline;
+    return !shrinker->failed && !shrinker->cut_short;
 }
 
 /* Changes a copy of the best case at `first`, by `amount`. False if that gives nothing to try. */
@@ -108,6 +111,22 @@ static size_t size_for(const struct shrinker *shrinker, edit *drop)
     return drop == drop_servers ? exercise->servers : exercise->count;
 }
 
+/* Nothing after the first wrong answer is needed, and the core tells where that is without a run.
+ * False if the case has to be searched for its end instead. */
+static bool cut_after_difference(struct shrinker *shrinker)
+{
+    const struct trial *best = shrinker->best;
+    const struct difference difference =
+        answer_compare(buffer_text(&best->answer.log), buffer_text(&best->printed));
+    size_t needed = 0;
+    if (best->verdict != VERDICT_WRONG || shrinker->failed)
+        return false;
+    shrinker->failed = !answer_locate(&shrinker->judge->oracle, &best->exercise, &difference,
+                                      &needed, shrinker->error);
+    return needed == best->exercise.count ||
+           (needed > 0 && attempt(shrinker, drop_requests, needed, best->exercise.count - needed));
+}
+
 /* Tries to drop each stretch of this length, from the end: what comes late matters least. */
 static void sweep(struct shrinker *shrinker, edit *drop, size_t length)
 {
@@ -147,7 +166,8 @@ static void simplify_numbers(struct shrinker *shrinker)
             break;
 }
 
-bool shrink(struct judge *judge, struct trial *trial, struct error *error)
+/* What gains most for a run comes first, so that a budget that ends early has been spent well. */
+bool shrink(struct judge *judge, struct trial *trial, bool *cut_short, struct error *error)
 {
     struct shrinker shrinker = {.judge = judge,
                                 .best = trial,
@@ -156,8 +176,11 @@ bool shrink(struct judge *judge, struct trial *trial, struct error *error)
                                 .error = error};
     if (trial->exercise.count == 0)
         return true;
-    cut_end(&shrinker, drop_requests);
+    if (!cut_after_difference(&shrinker))
+        cut_end(&shrinker, drop_requests);
+    /* With fewer servers, fewer requests fill them. */
     cut_end(&shrinker, drop_servers);
+    cut_after_difference(&shrinker);
     for (uint32_t before = UINT32_MAX; shrinker.gains != before && may_go_on(&shrinker);) {
         before = shrinker.gains;
         for (size_t length = trial->exercise.count / 2; length > 0; length /= 2)
@@ -166,5 +189,6 @@ bool shrink(struct judge *judge, struct trial *trial, struct error *error)
             sweep(&shrinker, drop_servers, length);
         simplify_numbers(&shrinker);
     }
+    *cut_short = shrinker.cut_short;
     return !shrinker.failed;
 }

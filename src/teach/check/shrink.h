@@ -7,7 +7,8 @@
 enum { SHRINK_MOST_RUNS = 200, SHRINK_MOST_SECONDS = 5 };
 
 /* Replaces the trial with smaller ones, each valid and with the same verdict. No run starts once
- * the budget is spent. The trial is whole after a failure too. */
-bool shrink(struct judge *judge, struct trial *trial, struct error *error);
+ * the budget is spent, and `cut_short` says whether that left something untried. The trial is whole
+ * after a failure too. */
+bool shrink(struct judge *judge, struct trial *trial, bool *cut_short, struct error *error);
 
 #endif

@@ -63,6 +63,8 @@ class Balancer:
                 self.record(name, user, self.server_of[name])
             return
         server = self.choose(target)
+        if "three-digit-ids" in QUIRKS and len(name) == 4 and name.endswith("7"):
+            return
         if server is None:
             return
         self.held[server][name] = (user, target, serial)
