@@ -157,6 +157,70 @@ class Verdicts(CheckerTest):
                          list(zip(programs, ["pass", "crash"])))
         self.assertEqual(run.returncode, 1)
 
+    def test_a_program_that_cannot_start_gets_its_row(self):
+        programs = ["./missing", "exit 3", PYTHON + " missing.py", ""]
+        run = self.lbsh("--format", "json", *(word for each in programs for word in ["--check", each]))
+        self.assertEqual([(row["program"], row["verdict"]) for row in json.loads(run.stdout)],
+                         list(zip(programs, ["error", "crash", "error", "error"])))
+        self.assertEqual((run.returncode, run.stderr.count("cannot start")), (2, 2))
+
+    def test_settings_that_cannot_be_judged_end_a_class_run_at_once(self):
+        run = self.lbsh("-c", "SET retries=1", "--check", "true", "--check", "false")
+        self.assertEqual((run.returncode, run.stdout, run.stderr.count("cannot judge")), (2, "", 1))
+
+    def test_ctrl_c_keeps_the_finished_rows(self):
+        with subprocess.Popen([LBSH, "--format", "csv", "--check", "exit 3",
+                               "--check", "touch begun; sleep 600", "--check", "true"],
+                              cwd=self.directory, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                              stderr=subprocess.PIPE, encoding="utf-8",
+                              preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as lbsh:
+            self.assertTrue(wait_for((self.directory / "begun").exists))
+            lbsh.send_signal(signal.SIGINT)
+            out, err = lbsh.communicate(timeout=PATIENCE)
+        self.assertEqual([row["program"] for row in csv.DictReader(io.StringIO(out))], ["exit 3"])
+        self.assertIn("the first 1 of 3 programs", err)
+        self.assertIn(lbsh.returncode, (130, -signal.SIGINT))
+
+
+class Advice(CheckerTest):
+    def offered(self, *arguments):
+        run = self.lbsh(*arguments)
+        self.assertEqual(run.returncode, 2)
+        return run.stderr.partition("; write ")[2].strip()
+
+    def test_the_line_that_is_offered_starts_the_program(self):
+        (self.directory / "sol").mkdir()
+        for name in ["sol/ok.sh", "ok.sh", "ok"]:
+            self.write(name, "cat\n")
+        (self.directory / "ok").chmod(0o755)
+        for typed, line in [("check sh ok.sh", 'CHECK "sh ok.sh"'),
+                            ("check sh -e ok.sh seed=3 x", 'CHECK "sh -e ok.sh x" seed=3'),
+                            ("check sol/ok.sh time=1m", 'CHECK "sh sol/ok.sh" time=1m'),
+                            ("check ok.sh x", 'CHECK "sh ok.sh x"'),
+                            ("check ok", "CHECK ./ok")]:
+            with self.subTest(typed):
+                self.assertEqual(self.offered("-c", typed), line)
+                self.assertIn("wrong under", self.lbsh("--rules", "dispatch", "-c", line).stdout)
+
+    def test_each_kind_of_source_file(self):
+        for name in ["ok.py", "ok.c"]:
+            self.write(name, "")
+        self.assertEqual(self.offered("--check", "ok.py"), '--check "python3 ok.py"')
+        self.assertIn("with cc -O2 -o mine ok.c; write CHECK ./mine", self.lbsh("-c", "check ok.c").stderr)
+        self.assertEqual(self.offered("-c", "check missing.py"), "")
+        self.assertIn("no option 'sed'", self.lbsh("-c", "check ok.py sed=3").stderr)
+
+    def test_the_settings_that_are_offered_can_be_judged(self):
+        self.write("mine.lua", self.lbsh("-c", "STARTER lua").stdout)
+        for settings, reason in [("policy=mine.lua", "Lua"), ("policy=peak-ewma queue=5", "random"),
+                                 ("ties=random balancers=2 timeout=1s", "no such thing")]:
+            with self.subTest(settings):
+                errors = self.check("restart", "cat", settings=settings).stderr
+                self.assertRegex(errors, "cannot judge under .*: .*" + reason)
+                cure = re.search("; (SET .*) first", errors)[1]
+                run = self.lbsh("-c", "SET " + settings, "-c", cure, "--check", "cat")
+                self.assertIn("wrong under", run.stdout)
+
 
 class Accounts(CheckerTest):
     def test_a_difference_is_shown_explained_and_saved(self):

@@ -1,10 +1,16 @@
 /* CHECK and STARTER. */
 #include "shell/commands/check.h"
 
+#include "base/escape.h"
 #include "base/memory.h"
 #include "shell/files.h"
+#include "study/script.h"
 #include "teach/check/check.h"
 #include "teach/starter.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static struct check_request request_for(struct shell *shell, const char *program)
 {
@@ -17,46 +23,116 @@ static struct check_request request_for(struct shell *shell, const char *program
     };
 }
 
-/* Tells the account at once, and adds the program's row. */
-static bool judge(struct shell *shell, const struct check_request *request,
+/* Appends the command that runs a source file, in place of a command line that starts with one. If
+ * it has to be compiled, the error says so. */
+static void write_runnable(struct text program, struct buffer *out, struct error *error)
+{
+    static const struct {
+        const char *ending;
+        const char *tool;
+        bool compiles;
+    } kinds[] = {{".py", "python3", false}, {".java", "java", false}, {".js", "node", false},
+                 {".rb", "ruby", false},    {".pl", "perl", false},   {".sh", "sh", false},
+                 {".c", "cc", true},        {".cpp", "c++", true},    {".cc", "c++", true}};
+    struct text file;
+    struct text arguments = program;
+    struct path path;
+    struct stat status;
+    word_take(&arguments, &file);
+    snprintf(path.text, sizeof path.text, "%.*s", TEXT_ARGS(file));
+    const bool exists = stat(path.text, &status) == 0 && S_ISREG(status.st_mode);
+    size_t kind = 0;
+    while (kind < COUNT_OF(kinds) && !text_ends_with(file, kinds[kind].ending))
+        kind++;
+    if (exists && kind < COUNT_OF(kinds) && kinds[kind].compiles) {
+        error_append(error, "; compile it first, with %s -O2 -o mine %s", kinds[kind].tool,
+                     show(file).text);
+        buffer_format(out, "./mine%.*s", TEXT_ARGS(arguments));
+        return;
+    }
+    if (exists && kind < COUNT_OF(kinds))
+        buffer_format(out, "%s ", kinds[kind].tool);
+    else if (exists && !text_contains(file, '/') && access(path.text, X_OK) == 0)
+        buffer_add_string(out, "./");
+    buffer_add(out, program);
+}
+
+/* Adds the line to type instead, unless it is no better than `tried`. Without a call, that line is
+ * a --check. Returns false. */
+static bool offer_line(const struct call *call, struct text program, struct text tried,
+                       struct error *error)
+{
+    struct buffer runnable = {0};
+    struct buffer line = {0};
+    write_runnable(program, &runnable, error);
+    buffer_add_string(&line, call ? "CHECK " : "--check ");
+    const bool quoted = script_write_quoted(&line, buffer_text(&runnable));
+    for (uint32_t i = 0; call && i < call->option_count; i++) {
+        buffer_format(&line, " %s=", call->options[i].option->name);
+        script_write_quoted(&line, call->options[i].value);
+    }
+    if (quoted && !text_equal(buffer_text(&runnable), tried)) {
+        buffer_clear(&runnable);
+        escape_into(&runnable, buffer_text(&line));
+        error_append(error, "; write %s", buffer_string(&runnable));
+    }
+    if (runnable.failed || line.failed)
+        (void)FAIL_MEMORY(error);
+    buffer_free(&runnable);
+    buffer_free(&line);
+    return false;
+}
+
+/* Tells the account at once, and adds the program's row. `call` is NULL for --check. */
+static bool judge(struct shell *shell, const struct call *call, const struct check_request *request,
                   struct check_result *result, struct table *table, struct error *error)
 {
     struct console *console = &shell->console;
+    const struct text program = text_trim(text_of(request->program));
     output_flush(&console->out);
     if (!check_program(request, console->format == FORMAT_TEXT ? &console->style : &plain_style,
                        result, &console->progress, error))
-        return false;
+        return result->never_started && offer_line(call, program, program, error);
     if (result->verdict != VERDICT_PASS)
         shell_set_status(shell, EXIT_MISSED);
     check_tabulate(request, result, table);
     return console_text(console, &result->account, error);
 }
 
-static bool check_allowed(const struct shell *shell, struct error *error)
+/* One program that cannot be judged does not cost the class its report. */
+static bool judge_in_class(struct shell *shell, const char *program, struct table *table,
+                           struct error *error)
 {
-    return !shell->safe || FAIL(error, "--safe refuses CHECK, as it starts a program");
+    const struct check_request request = request_for(shell, program);
+    struct check_result result = {0};
+    const bool judged = judge(shell, NULL, &request, &result, table, error);
+    check_result_free(&result);
+    if (judged || error->kind != ERROR_INPUT)
+        return judged;
+    shell_message(shell, NULL, (struct place){0}, COLOUR_RED, "", error->message);
+    shell_set_status(shell, EXIT_BAD_INPUT);
+    check_tabulate(&request, &(struct check_result){.verdict = VERDICT_ERROR}, table);
+    return true;
 }
 
 bool check_class(struct shell *shell, char *const *programs, size_t count, struct error *error)
 {
-    struct table table = {0};
-    if (!check_allowed(shell, error))
+    if (shell->safe)
+        return FAIL(error, "--safe refuses CHECK, as it starts a program");
+    if (!check_settings(core_settings(shell_core(shell)), error))
         return false;
-    for (size_t i = 0; i < count; i++) {
-        const struct check_request request = request_for(shell, programs[i]);
-        struct check_result result = {0};
-        const bool judged = judge(shell, &request, &result, &table, error);
-        check_result_free(&result);
-        if (!judged && error->kind != ERROR_INPUT) {
-            table_free(&table);
-            return false;
-        }
-        if (!judged) { /* one program that cannot start does not cost the class its report */
-            shell_message(shell, NULL, (struct place){0}, COLOUR_RED, "", error->message);
-            shell_set_status(shell, EXIT_BAD_INPUT);
-        }
+    struct table table = {0};
+    bool going = true;
+    for (size_t i = 0; going && i < count; i++)
+        going = judge_in_class(shell, programs[i], &table, error);
+    if (table.column_count == 0)
+        return going;
+    if (!going) {
+        console_interrupted = false; /* or it would stop the report too */
+        error_append(error, "; the report has the first %zu of %zu programs", table_rows(&table),
+                     count);
     }
-    return table.column_count == 0 || console_table(&shell->console, &table, error);
+    return console_table(&shell->console, &table, error) && going;
 }
 
 static bool keep_case(struct shell *shell, const struct path *save, struct check_result *result,
@@ -102,7 +178,7 @@ static bool check(struct shell *shell, const struct call *call, const char *prog
         return false;
     struct check_result result = {0};
     struct report report = {0};
-    const bool checked = judge(shell, &request, &result, &report.table, error) &&
+    const bool checked = judge(shell, call, &request, &result, &report.table, error) &&
                          report_send(shell, &destination, &report, error) &&
                          keep_case(shell, saves ? &save : NULL, &result, error);
     report_free(&report);
@@ -110,10 +186,33 @@ static bool check(struct shell *shell, const struct call *call, const char *prog
     return checked;
 }
 
+/* Fails if more words follow the program, which is most often for want of quotes. */
+static bool is_one_word(const struct call *call, struct error *error)
+{
+    const struct text first = call->operands[0];
+    struct text rest = call->remainder;
+    struct text word;
+    if (!call_take_word(call, &rest, &word))
+        return true;
+    if (text_contains(TEXT("\"'"), first.bytes[0]) ||
+        (is_letter(word.bytes[0]) && text_contains(word, '=')))
+        return call_fail_extra(call, word, error);
+    (void)FAIL_AT(error, word, "a program of several words needs quotes");
+    struct buffer program = {0};
+    buffer_add(&program, first);
+    do
+        buffer_format(&program, " %.*s", TEXT_ARGS(word));
+    while (call_take_word(call, &rest, &word));
+    (void)(program.failed ? FAIL_MEMORY(error)
+                          : offer_line(call, buffer_text(&program), TEXT(""), error));
+    buffer_free(&program);
+    return false;
+}
+
 static bool run_check(struct shell *shell, const struct call *call, struct error *error)
 {
     struct text word;
-    if (!shell_may_start_program(shell, call, error) ||
+    if (!shell_may_start_program(shell, call, error) || !is_one_word(call, error) ||
         !word_unquote(call->operands[0], &word, error))
         return false;
     char *program = memory_string(word);
@@ -134,6 +233,7 @@ const struct command check_command = {
             "files, on piped input and under --safe.",
     .example = "STARTER python to=mine.py\nCHECK \"python3 mine.py\"",
     .required = 1,
+    .remainder = REMAINDER_WORDS,
     .options = (const struct command_option[]){{"case", COMPLETE_FILE, NULL},
                                                {.name = "seed"},
                                                {.name = "time"},

@@ -4,7 +4,8 @@
 
 #include "shell/shell.h"
 
-/* Judges each program, and prints one report with a row for each. */
+/* Judges each program, and prints one report with a row for each, even for one that cannot
+ * start. If it is interrupted, the report has those that are finished. */
 bool check_class(struct shell *shell, char *const *programs, size_t count, struct error *error);
 
 #endif

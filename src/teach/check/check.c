@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "base/memory.h"
+#include "core/policy/policy.h"
 #include "core/rules.h"
 #include "teach/check/account.h"
 #include "teach/check/cases.h"
@@ -23,7 +24,7 @@ enum {
 
 static const double SMALL_CASES_SHARE = 0.7; /* of the progress */
 
-const char *const verdict_names[] = {"pass", "wrong", "crash", "slow"};
+const char *const verdict_names[] = {"pass", "wrong", "crash", "slow", "error"};
 const char *const part_names[PART_COUNT] = {"basic",    "disconnect", "sticky",
                                             "capacity", "shutdown",   "large"};
 
@@ -37,32 +38,31 @@ struct checking {
     struct findings findings;
 };
 
-static bool check_request_is_fair(const struct check_request *request, struct error *error)
+bool check_settings(const struct settings *settings, struct error *error)
 {
-
-    const struct settings *settings = &request->settings;
     const struct settings plain = rules_settings(settings->rules);
-    const char *policy = settings->policy->name;
-    if (text_trim(text_of(request->program)).length == 0)
-        return FAIL(error, "no program is given; name one as in \"python3 mine.py\"");
-    if (request->time_limit <= 0)
-        return FAIL(error, "the time for a case must be above 0");
-    if (settings->policy->reads.has[SETTING_SEED])
-        return FAIL(error,
-                    "cannot judge under policy=%s: no other program draws the same random "
-                    "numbers; SET policy=%s first",
-                    policy, plain.policy->name);
-    const struct setting_set foreign =
+    const struct policy *policy = settings->policy;
+    struct setting_set unfair =
         settings_both(settings_unusual(settings), settings_beyond_problems());
-    for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
-        const char *name = setting_table[id].name;
-        if (foreign.has[id])
-            return FAIL(error,
-                        "cannot judge under %s=%s: the problems have no such thing; SET %s=%s "
-                        "first",
-                        name, setting_text(id, settings).text, name, setting_text(id, &plain).text);
+    const char *reason = "the problems have no such thing";
+    if (policy->script.length > 0 || policy->reads.has[SETTING_SEED]) {
+        unfair.has[SETTING_POLICY] = true;
+        reason = policy->script.length > 0
+                     ? "a policy in Lua may use loads, time and chance as no problem gives them"
+                     : "no other program draws the same random numbers";
     }
-    return true;
+    if (!settings_any(unfair))
+        return true;
+    enum setting_id first = 0;
+    while (!unfair.has[first])
+        first++;
+    error_set(error, ERROR_INPUT, NULL, "cannot judge under %s=%s: %s; SET",
+              setting_table[first].name, setting_text(first, settings).text, reason);
+    for (enum setting_id id = first; id < SETTING_COUNT; id++)
+        if (unfair.has[id])
+            error_append(error, " %s=%s", setting_table[id].name, setting_text(id, &plain).text);
+    error_append(error, " first");
+    return false;
 }
 
 /* Trying the cases. */
@@ -255,7 +255,9 @@ bool check_program(const struct check_request *request, const struct style *styl
                    struct check_result *result, struct progress *progress, struct error *error)
 {
     *result = (struct check_result){0};
-    if (!check_request_is_fair(request, error))
+    if (text_trim(text_of(request->program)).length == 0)
+        return FAIL(error, "no program is given; name one as in \"python3 mine.py\"");
+    if (!check_settings(&request->settings, error))
         return false;
     struct checking checking = {
         .result = result, .first_cut_off = PART_COUNT, .findings.right_under = RULES_COUNT};
@@ -269,6 +271,8 @@ bool check_program(const struct check_request *request, const struct style *styl
                          (checking.failure || try_large_case(&checking, error)) &&
                          (!checking.failure || look_into_failure(&checking, error)) &&
                          findings_write(&checking.judge, &checking.findings, style, result, error);
+    result->never_started =
+        checking.judge.runs == 1 && child_never_started(&checking.trials[0].run);
     for (size_t i = 0; i < checking.count; i++)
         trial_free(&checking.trials[i]);
     free(checking.trials);
@@ -326,7 +330,8 @@ void check_tabulate(const struct check_request *request, const struct check_resu
                                    passed ? COLOUR_GREEN : COLOUR_RED));
     table_add(table, cell_or_null(result->mistake));
     table_add(table, cell_string(summary));
-    table_add(table, passed ? cell_null("-") : cell_lines(buffer_text(&result->input)));
+    table_add(table,
+              result->input.length == 0 ? cell_null("-") : cell_lines(buffer_text(&result->input)));
     for (enum check_part part = 0; part < PART_COUNT; part++) {
         table_add(table, cell_count(result->scores[part].passed));
         table_add(table, cell_count(result->scores[part].tried));

@@ -13,11 +13,17 @@ struct check_request {
     struct settings settings; /* what is right */
     const char *case_path;    /* the student's own case, or NULL */
     uint64_t seed;
-    micros time_limit; /* for one case */
+    micros time_limit; /* for one case; above 0 */
     uint64_t hash_seed;
 };
 
-enum check_verdict { VERDICT_PASS, VERDICT_WRONG, VERDICT_CRASH, VERDICT_SLOW };
+enum check_verdict {
+    VERDICT_PASS,
+    VERDICT_WRONG,
+    VERDICT_CRASH,
+    VERDICT_SLOW,
+    VERDICT_ERROR, /* it could not be judged */
+};
 
 /* Each part's cases use its own feature and those of the parts before it, and no later one. */
 enum check_part {
@@ -47,7 +53,11 @@ struct check_result {
     const char *mistake;     /* its name, or NULL */
     const char *right_under; /* the name of another rule set, or NULL */
     struct check_score scores[PART_COUNT];
+    bool never_started; /* after a failure: whether that is its cause */
 };
+
+/* Fails, with the reason and a way out, if no program can be judged under these settings. */
+bool check_settings(const struct settings *settings, struct error *error);
 
 /* Fails if the program cannot be started, the case cannot be read, the settings cannot be judged,
  * or `progress` stops it. Free the result in any case. */
