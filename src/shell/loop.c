@@ -272,7 +272,7 @@ static bool read_from_person(struct shell *shell, struct source *source, struct 
     caveats_tell(shell);
     if (source->reader.state == READER_HEADER && source->reader.start.line == source->line_number)
         console_note(&shell->console, "that starts a problem: type the rest of it (see HELP "
-                                      "input), or press Ctrl-C to drop it");
+                                      "problems), or press Ctrl-C to drop it");
     lines_close(&source->lines);
     buffer_clear(&source->text);
     if (!shell->person->ask(shell->person, prompt.text, true, &source->text)) {

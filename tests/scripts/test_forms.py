@@ -62,7 +62,7 @@ class OneLine(Forms):
         self.gives(LOG, self.FLAT, self.FLAT.lower(), self.FLAT.replace(" ", "\u00a0"),
                    self.FLAT + " # not CONNECT c6 o6", "3 2 1 2 6 " + "; ".join(REQUESTS) + ";",
                    "3 2 1 2 6 " + " ".join(request.replace(" ", ",") for request in REQUESTS))
-        self.gives(ROUTED_LOG, "2 3 " + " ".join(ROUTED), arguments=("--rules", "jupyter"))
+        self.gives(ROUTED_LOG, "2 2 " + " ".join(ROUTED), arguments=("--rules", "jupyter"))
 
     def test_with_its_label_and_its_output(self):
         output = " ".join(LOG.split())
