@@ -236,7 +236,7 @@ class Accounts(CheckerTest):
         row = self.row("restart", program)
         self.assertEqual(len(row["case"].splitlines()), 4)
         runs = len((self.directory / "runs").read_text())
-        self.assertLess(runs - sum(row[part + "_tried"] for part in PARTS), 50)
+        self.assertLess(runs - sum(row[part + "_tried"] for part in PARTS), 15)
 
     def test_shrinking_says_when_it_was_cut_short(self):
         # It fails on 250 requests and more, so that no run can be saved.

@@ -199,11 +199,10 @@ static void write_growth(struct account_writer *writer, const struct growth *gro
 {
     say(writer,
         "Its answer is right, but its time grows with the servers times the requests: %s for this "
-        "case, against %s with 1/%" PRIu32 " of the servers and %s with 1/%" PRIu32
-        " of the requests.",
+        "case, against %s with 1/%d of the servers and %s with 1/%d of the requests.",
         seconds_rounded_text(micros_to_seconds(growth->whole)).text,
-        seconds_rounded_text(micros_to_seconds(growth->few_servers)).text, growth->divisor,
-        seconds_rounded_text(micros_to_seconds(growth->few_requests)).text, growth->divisor);
+        seconds_rounded_text(micros_to_seconds(growth->few_servers)).text, GROWTH_DIVISOR,
+        seconds_rounded_text(micros_to_seconds(growth->few_requests)).text, GROWTH_DIVISOR);
 }
 
 static void write_ending(struct account_writer *writer, const struct findings *findings)
@@ -257,6 +256,11 @@ static void write_input(struct account_writer *writer, const struct findings *fi
             SHRINK_MOST_SECONDS, SHRINK_MOST_RUNS);
 }
 
+static const char *unit_of_output(const struct trial *trial)
+{
+    return trial->exercise.form == FORM_DISPATCH ? "answer" : "line";
+}
+
 /* Takes the next line off an output, as a cell. */
 static void add_output_cell(struct account_writer *writer, struct table *table, struct text *output,
                             enum colour colour)
@@ -294,7 +298,7 @@ static void write_outputs(struct account_writer *writer, const struct trial *tri
         return;
 
     struct table table = {.indent = INDENT};
-    table_column(&table, trial->exercise.form == FORM_DISPATCH ? "answer" : "line", COLUMN_PLAIN);
+    table_column(&table, unit_of_output(trial), COLUMN_PLAIN);
     table_column(&table, "expected", COLUMN_PLAIN);
     table_column(&table, "printed", COLUMN_PLAIN);
     table_column(&table, "mark", COLUMN_TEXT_ONLY);
@@ -332,9 +336,7 @@ static bool write_why(struct account_writer *writer, const struct trial *trial,
         answer_explain(&writer->judge->oracle, &trial->exercise, difference, &why, error);
     if (asked) {
         start_section(writer, "WHY");
-        buffer_format(writer->out, ", for %s %zu:\n",
-                      trial->exercise.form == FORM_DISPATCH ? "answer" : "line",
-                      difference->line + 1);
+        buffer_format(writer->out, ", for %s %zu:\n", unit_of_output(trial), difference->line + 1);
     }
     if (asked && why.found) {
         say_lines(writer, buffer_text(&why.before), INDENT);

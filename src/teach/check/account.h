@@ -10,12 +10,14 @@ enum heed {
     HEEDS_IN_VAIN, /* reads, and always prints the same */
 };
 
+/* How many times fewer the few servers and the few requests below are. */
+enum { GROWTH_DIVISOR = 100 };
+
 /* The times that show a scan in a program that was fast enough to finish; zero if they do not. */
 struct growth {
     micros whole;
     micros few_servers;
     micros few_requests;
-    uint32_t divisor;
 };
 
 struct findings {

@@ -18,7 +18,6 @@ enum {
      * the limit is set beside two others, one with few servers and one with few requests. Without
      * a scan it takes about as long as those together; with one, many times that. */
     SUSPECT_SHARE = 20,
-    CONTROL_DIVISOR = 100,
     MOST_GROWTH = 4,
 };
 
@@ -166,12 +165,12 @@ static bool look_for_scan(struct checking *checking, struct trial *large, struct
     struct judge *judge = &checking->judge;
     const uint32_t servers = large->exercise.servers;
     const uint32_t requests = (uint32_t)large->exercise.count;
-    struct growth growth = {.whole = large->run.work, .divisor = CONTROL_DIVISOR};
+    struct growth growth = {.whole = large->run.work};
     if (growth.whole <= judge->request->time_limit / SUSPECT_SHARE ||
         servers < constraints_of(&judge->request->settings).servers)
         return true;
-    if (!time_large(judge, servers / CONTROL_DIVISOR, requests, &growth.few_servers, error) ||
-        !time_large(judge, servers, requests / CONTROL_DIVISOR, &growth.few_requests, error))
+    if (!time_large(judge, servers / GROWTH_DIVISOR, requests, &growth.few_servers, error) ||
+        !time_large(judge, servers, requests / GROWTH_DIVISOR, &growth.few_requests, error))
         return false;
     if (growth.whole / MOST_GROWTH > growth.few_servers + growth.few_requests) {
         large->verdict = VERDICT_SLOW;

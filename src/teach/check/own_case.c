@@ -154,7 +154,8 @@ static bool take_line(struct case_reading *reading, struct text line, uint64_t n
     const struct exercise *exercise = reading->exercise;
     struct problem_reader *reader = &reading->reader;
     problem_offer(reader, line, number, class);
-    for (bool taken = true; reader->busy;) {
+    bool taken = true;
+    while (taken && reader->busy) {
         const struct problem_context context = {
             .dispatch_rules = exercise->form == FORM_DISPATCH,
             .jupyter_dialect = exercise->form == FORM_JUPYTER,
@@ -172,10 +173,8 @@ static bool take_line(struct case_reading *reading, struct text line, uint64_t n
         } else if (step == STEP_FAILED) {
             taken = false;
         }
-        if (!taken)
-            return false;
     }
-    return true;
+    return taken;
 }
 
 static bool take_lines(struct case_reading *reading, struct lines *lines, struct error *error)
