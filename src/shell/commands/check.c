@@ -233,14 +233,15 @@ const struct command check_command = {
             "files, on piped input and under --safe.",
     .example = "STARTER python to=mine.py\nCHECK \"python3 mine.py\"",
     .required = 1,
-    .remainder = REMAINDER_WORDS,
+    .remainder = REMAINDER_WORDS, /* only to advise on them, so none is offered */
     .options = (const struct command_option[]){{"case", COMPLETE_FILE, NULL},
                                                {.name = "seed"},
                                                {.name = "time"},
                                                {"save", COMPLETE_FILE, NULL},
                                                {0}},
     .writes = true,
-    .completes = {COMPLETE_FILE},
+    .completes = {COMPLETE_FILE, COMPLETE_KEYWORD},
+    .keywords = (const char *const[]){NULL},
     .run = run_check,
 };
 
