@@ -30,8 +30,15 @@ static struct evictee evictee_of(const struct core *core, connection_id connecti
     return evictee;
 }
 
+static int compare_ages(const void *left, const void *right)
+{
+    const struct evictee *a = left;
+    const struct evictee *b = right;
+    return (a->serial > b->serial) - (a->serial < b->serial);
+}
+
 /* By id, bytewise; those without one come last, by serial number. */
-static int compare_evictees(const void *left, const void *right)
+static int compare_ids(const void *left, const void *right)
 {
     const struct evictee *a = left;
     const struct evictee *b = right;
@@ -90,12 +97,13 @@ HOT_PATH void eviction_run(struct core *core, server_id first, uint32_t count, e
     for (server_id server = first; server < first + count; server++)
         total += empty_server(core, server, cause, evictees + total);
     dispatch_waiters(core);
-    if (core->settings.reroute_order == REROUTE_BY_ID && total > 1) {
+    const enum reroute_order order = core->settings.reroute_order;
+    if (order != REROUTE_BY_ARRIVAL && total > 1) {
         /* Only now, as a waiter that is refused may leave its id to an evictee. */
         for (size_t i = 0; i < total; i++)
             evictees[i] = evictee_of(core, evictees[i].connection);
-        sort_items(evictees, evictees + total, total, sizeof *evictees, compare_evictees,
-                   &core->effort);
+        sort_items(evictees, evictees + total, total, sizeof *evictees,
+                   order == REROUTE_BY_ID ? compare_ids : compare_ages, &core->effort);
     }
     for (size_t i = 0; i < total; i++) {
         if (effort_spend(&core->effort, 1))

@@ -31,10 +31,11 @@ const struct setting setting_table[SETTING_COUNT] = {
             .summary = "the order in which the evicted are placed",
             .help = "The order in which evicted connections are placed again: id compares bytes, "
                     "so c10 comes before c2; arrival is the order in which they came to that "
-                    "server, and a reroute is a new arrival.",
+                    "server, and a reroute is a new arrival; oldest is the order in which they "
+                    "first connected, whatever moves came since.",
             .initial = "id",
             .example = "arrival",
-            .keywords = (const char *const[]){"id", "arrival", NULL},
+            .keywords = (const char *const[]){"id", "arrival", "oldest", NULL},
             .group = SETTINGS_OF_RULES,
             .type = SETTING_IS_KEYWORD,
             FIELD(reroute_order, enum reroute_order),

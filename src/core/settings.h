@@ -9,7 +9,7 @@
 #include "base/micros.h"
 #include "core/ids.h"
 
-enum reroute_order { REROUTE_BY_ID, REROUTE_BY_ARRIVAL };
+enum reroute_order { REROUTE_BY_ID, REROUTE_BY_ARRIVAL, REROUTE_OLDEST };
 enum dialect { DIALECT_PLAIN, DIALECT_JUPYTER };
 enum duplicate_id { DUPLICATE_ERROR, DUPLICATE_IGNORE, DUPLICATE_REPEAT };
 enum shutdown_mode { SHUTDOWN_TEMPORARY, SHUTDOWN_PERMANENT };

@@ -121,6 +121,12 @@ class Verdicts(CheckerTest):
                 self.assertEqual((row["verdict"], row["mistake"]), ("wrong", name))
                 self.assertLessEqual(len(row["case"].splitlines()), 8)
 
+    def test_the_oldest_first(self):
+        cases = [("failover", solution("failover", *quirks), "", "reroute-order=oldest")
+                 for quirks in [["connect-order"], []]]
+        self.assertEqual([(row["verdict"], row["mistake"]) for _, row in in_pairs(self.row, cases)],
+                         [("pass", None), ("wrong", "reroute-order")])
+
     def test_other_mistakes_get_no_guess(self):
         cases = [("restart", "pin-overflows", "early-release"),
                  ("restart", "caseless-ids"), ("restart", "zero-unlimited", "numeric-ids"),

@@ -46,6 +46,13 @@ class Statements(Case):
         self.assertEqual(self.ok(ORDER, "--rules", "failover").lines[3:], ["c2 1", "c10 1"])
         self.assertEqual(self.ok("SET reroute-to-self=off\n" + ORDER).lines[3:], ["c10 1", "c2 1"])
 
+    def test_the_oldest_is_rerouted_first_whatever_moves_came_since(self):
+        script = ("SERVERS 4\nCONNECT old p\nCONNECT mid q\nCONNECT k3 r\nCONNECT k4 s\n"
+                  "SHUTDOWN 0\nSHUTDOWN 1\n")
+        for order, end in [("oldest", ["old 1", "old 2", "mid 3"]), ("arrival", ["old 1", "mid 2", "old 3"])]:
+            settings = f"SET shutdown=permanent reroute-order={order}\n"
+            self.assertEqual(self.ok(settings + script, "--rules", "failover").lines[4:], end)
+
     def test_capacity_zero_takes_nothing_and_a_smaller_one_drops_nothing(self):
         result = self.ok("SERVERS 2 0 3\nCONNECT a x\nCONNECT b y\nSET capacity=1\nCONNECT c y\n"
                          "EXPECT load 1 = 2\nCONNECT d z\n")

@@ -278,8 +278,9 @@ class Pastes(TerminalCase):
 
     def test_ctrl_c_or_a_command_abandons_a_header(self):
         shell = self.shell()
-        shell.run("5")
+        self.assertRegex(shell.run("5"), r"(?s)starts a problem.*Ctrl-C")
         self.assertEqual(shell.prompt, "... ")
+        self.assertEqual(shell.run("2 2"), "")
         shell.press(CTRL_C)
         self.assertEqual(shell.prompt, "restart> ")
         shell.run("5")

@@ -105,7 +105,9 @@ static bool run_shutdown(struct shell *shell, const struct call *call, struct er
         console_note(&shell->console,
                      "the rule sets differ on SHUTDOWN. Here it reroutes in order of %s, and %s; "
                      "RULES shows which are yours.",
-                     settings->reroute_order == REROUTE_BY_ID ? "id" : "arrival",
+                     settings->reroute_order == REROUTE_OLDEST
+                         ? "first connection"
+                         : setting_text(SETTING_REROUTE_ORDER, settings).text,
                      settings->reroute_to_self && settings->shutdown == SHUTDOWN_TEMPORARY
                          ? "the server can take its own back"
                          : "only to other servers");

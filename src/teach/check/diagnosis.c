@@ -7,10 +7,11 @@
 enum { MOST_WAYS = 4, MOST_DETAILS = 2 };
 
 enum scope {
-    FOR_BY_ID = 1 << 0, /* connections, by the settings' reroute order */
-    FOR_BY_ARRIVAL = 1 << 1,
-    FOR_DISPATCH = 1 << 2,
-    FOR_CONNECTIONS = FOR_BY_ID | FOR_BY_ARRIVAL,
+    FOR_BY_ID = 1 << REROUTE_BY_ID, /* connections, by the settings' reroute order */
+    FOR_BY_ARRIVAL = 1 << REROUTE_BY_ARRIVAL,
+    FOR_OLDEST = 1 << REROUTE_OLDEST,
+    FOR_DISPATCH = FOR_OLDEST << 1,
+    FOR_CONNECTIONS = FOR_BY_ID | FOR_BY_ARRIVAL | FOR_OLDEST,
     FOR_ALL = FOR_CONNECTIONS | FOR_DISPATCH,
 };
 
@@ -68,8 +69,15 @@ static const struct wrong_rule wrong_rules[] = {
      .details = {SLIP_ORDER_REVERSED}},
     {{"reroute-order",
       "It reroutes in the wrong order. The evicted must go in the order they came to that "
-      "server, where a reroute counts as a new arrival."},
+      "server, where a reroute counts as a new arrival. If your version differs, see HELP "
+      "reroute-order."},
      FOR_BY_ARRIVAL,
+     .ways = {SLIP_ORDER_SWAPPED, SLIP_ORDER_OF_CONNECT, SLIP_ORDER_REVERSED, SLIP_ORDER_NUMERIC},
+     .details = {SLIP_ORDER_REVERSED}},
+    {{"reroute-order",
+      "It reroutes in the wrong order. The evicted must go in the order they first connected, "
+      "whatever moves came since."},
+     FOR_OLDEST,
      .ways = {SLIP_ORDER_SWAPPED, SLIP_ORDER_OF_CONNECT, SLIP_ORDER_REVERSED, SLIP_ORDER_NUMERIC},
      .details = {SLIP_ORDER_REVERSED}},
     {{"reroute-target", "It is wrong about whether the server that was shut down may take its own "
@@ -133,9 +141,8 @@ static bool rule_reproduces(struct evidence *evidence, const struct wrong_rule *
 bool diagnose_mistake(const struct trial *trials, size_t count, const struct settings *settings,
                       const struct mistake **mistake, struct error *error)
 {
-    const enum scope scope = form_of(settings) == FORM_DISPATCH         ? FOR_DISPATCH
-                             : settings->reroute_order == REROUTE_BY_ID ? FOR_BY_ID
-                                                                        : FOR_BY_ARRIVAL;
+    const uint32_t scope =
+        form_of(settings) == FORM_DISPATCH ? FOR_DISPATCH : 1U << settings->reroute_order;
     struct evidence evidence = {.trials = trials, .count = count, .settings = settings};
     size_t matches = 0;
     for (size_t i = 0; i < COUNT_OF(wrong_rules); i++) {

@@ -193,11 +193,14 @@ static bool goes_before(struct model *model, size_t a, size_t b)
             model->silent = true;
         return numbers[0] < numbers[1];
     }
+    enum reroute_order order = model->settings->reroute_order;
+    if (has(model, SLIP_ORDER_SWAPPED))
+        order = order == REROUTE_BY_ID ? REROUTE_BY_ARRIVAL : REROUTE_BY_ID;
     if (has(model, SLIP_ORDER_OF_CONNECT))
-        return a < b;
-    if ((model->settings->reroute_order == REROUTE_BY_ID) != has(model, SLIP_ORDER_SWAPPED))
+        order = order == REROUTE_OLDEST ? REROUTE_BY_ARRIVAL : REROUTE_OLDEST;
+    if (order == REROUTE_BY_ID)
         return text_compare(id_of(model, a), id_of(model, b)) < 0;
-    return model->links[a].placed < model->links[b].placed;
+    return order == REROUTE_OLDEST ? a < b : model->links[a].placed < model->links[b].placed;
 }
 
 static void evict(struct model *model, server_id server)

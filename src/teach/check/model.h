@@ -19,9 +19,9 @@ enum slip {
     SLIP_PIN_BEATS_SHUTDOWN = 1 << 7,
     SLIP_PIN_YIELDS_TO_SHUTDOWN = 1 << 8,
 
-    SLIP_ORDER_SWAPPED = 1 << 9, /* id for arrival, or arrival for id */
+    SLIP_ORDER_SWAPPED = 1 << 9, /* arrival for id, or id for any other */
     SLIP_ORDER_NUMERIC = 1 << 10,
-    SLIP_ORDER_OF_CONNECT = 1 << 11, /* a reroute is no new arrival */
+    SLIP_ORDER_OF_CONNECT = 1 << 11, /* arrival for oldest, or oldest for any other */
     SLIP_ORDER_REVERSED = 1 << 12,
     SLIP_TARGET_SWAPPED = 1 << 13, /* reroute-to-self the other way */
 

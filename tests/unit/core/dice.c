@@ -48,7 +48,7 @@ uint32_t roll_path_settings(struct dice *dice, const struct mix *mix, uint32_t r
         {"max-age", {"off", "off", "3", "7"}, "uniform(0,6)"},
         {"reconnect", {"off", "off", "1", "2"}, "exp(1)"},
         {"sticky", {"on", "on", "on", "off"}, NULL},
-        {"reroute-order", {"id", "id", "arrival", "arrival"}, NULL},
+        {"reroute-order", {"id", "id", "arrival", "oldest"}, NULL},
         {"reroute-to-self", {"on", "on", "off", "off"}, NULL},
         {"duplicate-id", {"ignore", "ignore", "repeat", "repeat"}, NULL},
         {"discipline", {"fifo", "fifo", "lifo", "lifo"}, "sharing"},

@@ -22,7 +22,7 @@ struct model_settings {
     const char *abandoned;
     const char *eject_on;
     const char *retry_on;
-    bool reroute_by_id;
+    const char *reroute_order;
     bool reroute_to_self;
     bool sticky;
     bool shutdown_lasts;

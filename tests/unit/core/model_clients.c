@@ -248,8 +248,10 @@ static bool reroutes_before(const struct model *model, const struct model_try *a
 {
     const char *const id = model->requests[a->request].id;
     const char *const other = model->requests[b->request].id;
-    if (!model->settings.reroute_by_id || a->request == b->request)
+    if (strcmp(model->settings.reroute_order, "arrival") == 0 || a->request == b->request)
         return a->server != b->server ? a->server < b->server : a->turn < b->turn;
+    if (strcmp(model->settings.reroute_order, "oldest") == 0)
+        return a->request < b->request;
     if (*id && *other)
         return strcmp(id, other) < 0;
     return *id || (!*other && a->request < b->request);

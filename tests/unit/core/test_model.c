@@ -8,7 +8,7 @@
 #define ROLL_OF(dice, values) ((values)[roll(dice, COUNT_OF(values))])
 
 static const char *const switches[] = {"off", "on"};
-static const char *const orders[] = {"arrival", "id"};
+static const char *const orders[] = {"arrival", "id", "oldest"};
 static const char *const shutdowns[] = {"temporary", "permanent"};
 static const char *const duplicates[] = {"error", "ignore", "repeat"};
 
@@ -23,19 +23,20 @@ static bool check_scenario(uint32_t seed, struct dice *dice, const struct assign
 
 TEST(model, agrees_under_every_combination_of_settings)
 {
-    enum { COMBINATIONS = 32 * COUNT_OF(duplicates) };
+    enum { COMBINATIONS = 16 * COUNT_OF(duplicates) * COUNT_OF(orders) };
     for (uint32_t seed = 0; seed < policy_total() * COMBINATIONS; seed++) {
         const uint32_t bits = seed % COMBINATIONS;
         const struct assignment policy = {"policy", policy_name_at(seed / COMBINATIONS)};
         const struct assignment sticky = {"sticky", switches[bits >> 2 & 1]};
-        const struct assignment settings[] = {policy,
-                                              sticky,
-                                              {"points", "4"},
-                                              {"reroute-order", orders[bits & 1]},
-                                              {"reroute-to-self", switches[bits >> 1 & 1]},
-                                              {"shutdown", shutdowns[bits >> 3 & 1]},
-                                              {"first-server", bits >> 4 & 1 ? "1" : "0"},
-                                              {"duplicate-id", duplicates[bits >> 5]}};
+        const struct assignment settings[] = {
+            policy,
+            sticky,
+            {"points", "4"},
+            {"reroute-order", orders[(bits >> 4) / COUNT_OF(duplicates)]},
+            {"reroute-to-self", switches[bits >> 1 & 1]},
+            {"shutdown", shutdowns[bits >> 3 & 1]},
+            {"first-server", bits & 1 ? "1" : "0"},
+            {"duplicate-id", duplicates[(bits >> 4) % COUNT_OF(duplicates)]}};
         /* Mostly back to how it began, so that each combination keeps most of its steps. */
         const struct assignment changes[] = {policy, policy, {"policy", policy_name_at(0)},
                                              sticky, sticky, {"sticky", switches[~bits >> 2 & 1]}};
