@@ -89,36 +89,37 @@ product_sources = \
 	src/report/chart/terminal_lanes.c src/report/chart/terminal_legend.c \
 	src/report/chart/terminal_lines.c src/report/chart/terminal_marks.c \
 	src/report/chart/terminal_strips.c \
-	src/shell/apply.c src/shell/apply.h src/shell/call.c src/shell/call.h src/shell/caveats.c \
-	src/shell/caveats.h src/shell/checkpoint.c src/shell/checkpoint.h src/shell/command.c \
-	src/shell/command.h src/shell/complete.c src/shell/complete.h src/shell/console.c \
-	src/shell/console.h src/shell/editing.c src/shell/editing.h src/shell/files.c \
-	src/shell/files.h src/shell/history.c src/shell/history.h src/shell/imported.c \
-	src/shell/imported.h src/shell/loading.c src/shell/loading.h src/shell/log.c \
-	src/shell/log.h src/shell/loop.c src/shell/loop.h src/shell/lua_files.c \
-	src/shell/lua_files.h src/shell/narration.c src/shell/narration.h src/shell/options.c \
-	src/shell/options.h src/shell/pause.c src/shell/pause.h src/shell/problems.c \
-	src/shell/problems.h src/shell/prompt.c src/shell/prompt.h src/shell/shell.c \
-	src/shell/shell.h src/shell/source.c src/shell/source.h src/shell/stepping.c \
-	src/shell/stepping.h src/shell/strays.c src/shell/strays.h \
-	src/shell/commands/check.c src/shell/commands/check.h src/shell/commands/clock.c \
-	src/shell/commands/compare.c src/shell/commands/compare.h \
+	src/shell/answers.c src/shell/answers.h src/shell/apply.c src/shell/apply.h \
+	src/shell/call.c src/shell/call.h src/shell/caveats.c src/shell/caveats.h \
+	src/shell/checkpoint.c src/shell/checkpoint.h src/shell/command.c src/shell/command.h \
+	src/shell/complete.c src/shell/complete.h src/shell/console.c src/shell/console.h \
+	src/shell/editing.c src/shell/editing.h src/shell/files.c src/shell/files.h \
+	src/shell/history.c src/shell/history.h src/shell/imported.c src/shell/imported.h \
+	src/shell/loading.c src/shell/loading.h src/shell/log.c src/shell/log.h src/shell/loop.c \
+	src/shell/loop.h src/shell/lua_files.c src/shell/lua_files.h src/shell/narration.c \
+	src/shell/narration.h src/shell/options.c src/shell/options.h src/shell/pause.c \
+	src/shell/pause.h src/shell/problems.c src/shell/problems.h src/shell/prompt.c \
+	src/shell/prompt.h src/shell/shell.c src/shell/shell.h src/shell/source.c \
+	src/shell/source.h src/shell/stepping.c src/shell/stepping.h src/shell/strays.c \
+	src/shell/strays.h \
+	src/shell/commands/ask.c src/shell/commands/check.c src/shell/commands/check.h \
+	src/shell/commands/clock.c src/shell/commands/compare.c src/shell/commands/compare.h \
 	src/shell/commands/compare_table.c src/shell/commands/compare_table.h \
-	src/shell/commands/expect.c src/shell/commands/expect.h src/shell/commands/fault.c \
-	src/shell/commands/fault.h src/shell/commands/help.c src/shell/commands/help.h \
-	src/shell/commands/import.c src/shell/commands/lesson.c src/shell/commands/levels.c \
-	src/shell/commands/lua.c src/shell/commands/max.c src/shell/commands/orders.c \
-	src/shell/commands/orders.h src/shell/commands/play.c src/shell/commands/plot.c \
-	src/shell/commands/plot.h src/shell/commands/pool.c src/shell/commands/pool.h \
-	src/shell/commands/provisos.c src/shell/commands/provisos.h src/shell/commands/replay.c \
-	src/shell/commands/requests.c src/shell/commands/requests.h src/shell/commands/rerun.c \
-	src/shell/commands/scenario.c src/shell/commands/schedule.c src/shell/commands/scripts.c \
-	src/shell/commands/searches.c src/shell/commands/searches.h src/shell/commands/settings.c \
-	src/shell/commands/settings.h src/shell/commands/size.c src/shell/commands/stats.c \
-	src/shell/commands/status.c src/shell/commands/status.h src/shell/commands/status_notes.c \
-	src/shell/commands/status_notes.h src/shell/commands/traffic.c \
-	src/shell/commands/traffic.h src/shell/commands/undo.c src/shell/commands/why.c \
-	src/shell/commands/why.h \
+	src/shell/commands/expect.c src/shell/commands/fault.c src/shell/commands/fault.h \
+	src/shell/commands/help.c src/shell/commands/help.h src/shell/commands/import.c \
+	src/shell/commands/lesson.c src/shell/commands/levels.c src/shell/commands/lua.c \
+	src/shell/commands/max.c src/shell/commands/orders.c src/shell/commands/orders.h \
+	src/shell/commands/play.c src/shell/commands/plot.c src/shell/commands/plot.h \
+	src/shell/commands/pool.c src/shell/commands/pool.h src/shell/commands/provisos.c \
+	src/shell/commands/provisos.h src/shell/commands/replay.c src/shell/commands/requests.c \
+	src/shell/commands/requests.h src/shell/commands/rerun.c src/shell/commands/scenario.c \
+	src/shell/commands/schedule.c src/shell/commands/scripts.c src/shell/commands/searches.c \
+	src/shell/commands/searches.h src/shell/commands/settings.c src/shell/commands/settings.h \
+	src/shell/commands/size.c src/shell/commands/stats.c src/shell/commands/status.c \
+	src/shell/commands/status.h src/shell/commands/status_notes.c \
+	src/shell/commands/status_notes.h src/shell/commands/subject.c \
+	src/shell/commands/subject.h src/shell/commands/traffic.c src/shell/commands/traffic.h \
+	src/shell/commands/undo.c src/shell/commands/why.c src/shell/commands/why.h \
 	src/study/bisection.c src/study/bisection.h src/study/blackboard.c src/study/blackboard.h \
 	src/study/bounds.c src/study/bounds.h src/study/compare.c src/study/compare.h \
 	src/study/credits.c src/study/credits.h src/study/encoding.c src/study/encoding.h \
@@ -156,6 +157,8 @@ product_sources = \
 embedded = \
 	lessons/1-ties.lb lessons/2-stickiness.lb lessons/3-shutdown.lb lessons/4-levels.lb \
 	lessons/5-erlang.lb lessons/6-two-choices.lb lessons/7-ring.lb lessons/8-rollout.lb \
+	lessons/9-queues.lb lessons/10-fast-failure.lb lessons/11-retries.lb \
+	lessons/12-balancers.lb lessons/13-own-policy.lb \
 	starters/connections.c.in starters/connections.cpp.in starters/connections.java.in \
 	starters/connections.py.in starters/dispatch.c.in starters/dispatch.cpp.in \
 	starters/dispatch.java.in starters/dispatch.py.in starters/jupyter.c.in \

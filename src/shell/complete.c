@@ -4,6 +4,7 @@
 #include "shell/commands/help.h"
 #include "shell/commands/pool.h"
 #include "shell/commands/settings.h"
+#include "shell/commands/subject.h"
 #include "teach/lessons.h"
 
 enum { MOST_CANDIDATES = 100000 };
@@ -284,6 +285,11 @@ static bool find_slot(struct text rest, struct slot *slot, struct text *word)
     return true;
 }
 
+static bool is_expect(const struct command *command)
+{
+    return command->keywords == subject_keywords;
+}
+
 static enum completion kind_at(const struct core *core, struct slot slot)
 {
     const struct command *command = slot.command;
@@ -296,9 +302,12 @@ static enum completion kind_at(const struct core *core, struct slot slot)
         return COMPLETE_NOTHING;
     const enum completion kind = command->completes[slot.position];
     if (kind == COMPLETE_SUBJECT)
-        return text_is(slot.previous, "server") ? COMPLETE_CONNECTION
-               : text_is(slot.previous, "load") ? COMPLETE_SERVER
-                                                : COMPLETE_NOTHING;
+        return text_is(slot.previous, "server")                        ? COMPLETE_CONNECTION
+               : !is_expect(command) && text_is(slot.previous, "best") ? COMPLETE_FIGURE
+               : (is_expect(command) ? subject_is_fact(slot.previous)
+                                     : text_is(slot.previous, "load"))
+                   ? COMPLETE_SERVER
+                   : COMPLETE_NOTHING;
     if (kind == COMPLETE_OBJECT &&
         (slot.position == 2) != (core_settings(core)->dialect == DIALECT_JUPYTER))
         return COMPLETE_NOTHING;
@@ -314,7 +323,7 @@ static bool complete_value(const struct core *core, const struct command *comman
     if (!text_cut(completions->word, '=', &key, &value))
         return false;
     const struct command_option *option = command_option(command, key);
-    if (!option && kind != COMPLETE_SETTING && kind != COMPLETE_SWEEP)
+    if (!option && kind != COMPLETE_SETTING && kind != COMPLETE_SWEEP && !is_expect(command))
         return false;
     completions->word = value;
     if (!option || option->value != COMPLETE_FILE) {
@@ -355,7 +364,12 @@ static void complete_arguments(struct shell *shell, const struct command *comman
         return;
     if (kind == COMPLETE_SETTING && offer_setting_values(completions, core, slot.previous))
         return; /* SET policy first */
-    offer_kind(completions, core, kind, command->keywords);
+    if (is_expect(command) && slot.position == 0)
+        offer_settings(completions, false, "");
+    if (is_expect(command) && slot.position == 2)
+        offer_setting_values(completions, core, slot.previous); /* EXPECT policy = first */
+    offer_kind(completions, core, kind,
+               kind == COMPLETE_FIGURE && slot.position > 0 ? NULL : command->keywords);
     if (kind == COMPLETE_FILE) {
         if (text_is(command->name, "LESSON"))
             offer_lessons(completions, shell);

@@ -118,7 +118,7 @@ static bool add_file(struct loading *loading, struct sweep_key *key, struct text
                      struct error *error)
 {
     struct path path;
-    const bool is_given = key->kind != SWEEP_SCENARIO && loading->shell->lua_files.given.length > 0;
+    const bool is_given = key->kind != SWEEP_SCENARIO && lua_files_stand_for(loading->shell, name);
     struct sweep_value *value = is_given || files_find(loading->shell, name, &path, error)
                                     ? sweep_extend(key, name, error)
                                     : NULL;

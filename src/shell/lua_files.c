@@ -4,6 +4,18 @@
 #include "core/lua/script.h"
 #include "shell/files.h"
 
+#include <unistd.h>
+
+bool lua_files_stand_for(struct shell *shell, struct text file)
+{
+    const struct lua_files *files = &shell->lua_files;
+    struct path path;
+    struct error ignored;
+    return files->given.length > 0 ||
+           (files->spelled && text_equal(file, text_of(files->spelled->name)) &&
+            !(files_find(shell, file, &path, &ignored) && access(path.text, F_OK) == 0));
+}
+
 static bool read_text(struct shell *shell, struct text file, struct buffer *text,
                       struct error *error)
 {
@@ -34,6 +46,11 @@ static bool load(struct policy_loader *loader, struct text file, const struct po
     struct shell *shell = CONTAINER_OF(loader, struct shell, lua_files.loader);
     struct lua_files *files = &shell->lua_files;
     struct buffer text = {0};
+    const bool is_given = files->given.length > 0;
+    if (!is_given && lua_files_stand_for(shell, file)) {
+        *policy = files->spelled;
+        return true;
+    }
     const bool read =
         read_text(shell, file, &text, error) &&
         (RESERVE(files->policies, files->capacity, files->count + 1) || FAIL_MEMORY(error));
@@ -45,6 +62,7 @@ static bool load(struct policy_loader *loader, struct text file, const struct po
         return false;
     }
     *policy = keep(files, fresh);
+    files->spelled = is_given ? *policy : files->spelled;
     return true;
 }
 

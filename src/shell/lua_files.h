@@ -10,10 +10,16 @@ struct lua_files {
     const struct policy **policies;
     size_t count;
     size_t capacity;
-    struct buffer given; /* by LUA, to stand for the next file that is named */
+    struct buffer given;          /* by LUA, to stand for the next file that is named */
+    const struct policy *spelled; /* the last that was given so, or NULL */
 };
 
 void lua_files_init(struct lua_files *files);
+
+/* Whether LUA lines stand for this name: new ones, or the last ones if no such file can be read. */
+struct shell;
+bool lua_files_stand_for(struct shell *shell, struct text file);
+
 void lua_files_free(struct lua_files *files);
 
 #endif

@@ -7,8 +7,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { NOWHERE = -1 };
-
 /* With the output in a file or a pager, only one who has typed at a prompt expects questions. */
 bool pause_is_attended(const struct shell *shell)
 {
@@ -44,26 +42,45 @@ void pause_begin_lesson(struct shell *shell)
         take_up(shell, (struct habits){.format = FORMAT_TEXT, .key_count = shell->key_count});
 }
 
-/* Asking. */
+/* Verdicts. */
 
-static void write_verdict(struct shell *shell, struct buffer *out, bool right)
+static void write_verdict(struct shell *shell, struct buffer *out, bool right, const char *after)
 {
     struct pause *pause = &shell->pause;
+    pause->open = false;
+    pause->judged++;
     if (!pause->answered)
         return;
     pause->right += right;
     style_paint(shell->console.format == FORMAT_TEXT ? &shell->console.style : &plain_style, out,
                 right ? COLOUR_GREEN : COLOUR_YELLOW, right ? TEXT("Right.") : TEXT("Not quite."));
+    buffer_add_string(out, after);
+}
+
+static void discount(struct shell *shell, const char *why)
+{
+    if (shell->pause.open && shell->pause.scored)
+        console_note(&shell->console, "that question is not counted: %s", why);
+    shell->pause.open = false;
+}
+
+void pause_stop_waiting(struct shell *shell)
+{
+    shell->log.watching = false;
+    discount(shell, shell->pause.question.kind == QUESTION_BEST ? "no COMPARE followed it"
+                                                                : "no decision followed it");
 }
 
 static bool reveal_figure(struct shell *shell, struct error *error)
 {
-    const struct pause *pause = &shell->pause;
-    const struct question *question = &pause->question;
+    const struct question *question = &shell->pause.question;
+    const double miss = fabs(shell->pause.answer.number - question->value);
     struct buffer prose = {0};
-    write_verdict(shell, &prose,
-                  fabs(pause->answer - question->value) <= question->tolerance * (1 + 1e-9));
-    buffer_format(&prose, "%s%s is ", pause->answered ? " " : "", question->name.text);
+    if (isnan(question->value))
+        discount(shell, "the figure has no value");
+    else
+        write_verdict(shell, &prose, miss <= question->tolerance * (1 + 1e-9), " ");
+    buffer_format(&prose, "%s is ", question->name.text);
     cell_write_text(isnan(question->value) ? cell_null("undefined")
                                            : cell_number(question->figure_kind, question->value),
                     &plain_style, &prose);
@@ -71,11 +88,73 @@ static bool reveal_figure(struct shell *shell, struct error *error)
     return console_prose(&shell->console, &prose, error);
 }
 
+static bool reveal_choice(struct shell *shell, struct error *error)
+{
+    const struct pause *pause = &shell->pause;
+    struct buffer prose = {0};
+    write_verdict(shell, &prose, pause->answer.number == pause->question.value, " ");
+    buffer_format(&prose, "The answer is: %s.\n\n", pause->question.name.text);
+    return console_prose(&shell->console, &prose, error);
+}
+
+/* Rows that the table shows alike are tied. */
+static bool look_alike(enum figure_id id, double a, double b)
+{
+    const double scale = figure_table[id].kind == CELL_SHARE ? 100 : 1;
+    return !isnan(a) && !isnan(b) &&
+           strcmp(rounded_text(scale * a).text, rounded_text(scale * b).text) == 0;
+}
+
+bool pause_judge_comparison(struct shell *shell, struct error *error)
+{
+    const struct pause *pause = &shell->pause;
+    if (!pause->open || pause->question.kind != QUESTION_BEST)
+        return true;
+    const struct sweep *sweep = &shell->comparison.sweep;
+    const struct compared *rows = shell->comparison.rows;
+    const enum figure_id id = pause->question.contested;
+    const bool highest = answer_wants_highest(id);
+    size_t winner = 0;
+    double best = NAN;
+    for (size_t row = 0; row < sweep_rows(sweep); row++) {
+        const double value = rows[row].error ? NAN : rows[row].means.values[id];
+        if (isnan(best) || (highest ? value > best : value < best)) {
+            best = value;
+            winner = row;
+        }
+    }
+    if (isnan(best) || sweep_rows(sweep) < 2) {
+        discount(shell, isnan(best) ? "no row has that figure" : "there is only one row");
+        return true;
+    }
+    size_t tied = 0;
+    for (size_t row = 0; row < sweep_rows(sweep); row++)
+        tied += row != winner && look_alike(id, rows[row].means.values[id], best);
+    size_t named = 0;
+    const bool right = pause->answered &&
+                       answer_find_row(sweep, text_of(pause->answer.row), &named) &&
+                       look_alike(id, rows[named].means.values[id], best);
+    struct buffer prose = {0};
+    write_verdict(shell, &prose, right, " ");
+    buffer_format(&prose, "The %s %s is ", highest ? "highest" : "lowest", figure_table[id].name);
+    cell_write_text(figure_cell(id, best), &plain_style, &prose);
+    buffer_add_string(&prose, ", with ");
+    sweep_write_row(&prose, sweep, right ? named : winner, SIZE_MAX);
+    if (tied > 0)
+        buffer_format(&prose, " and in %zu more row%s", tied, PLURAL(tied));
+    buffer_add_string(&prose, ".\n\n");
+    return console_prose(&shell->console, &prose, error);
+}
+
+/* Asking. */
+
 static bool go_on(struct shell *shell, struct error *error)
 {
     const enum question_kind kind = shell->pause.question.kind;
+    shell->pause.open = kind != QUESTION_NONE;
     shell->log.watching = kind == QUESTION_DECISION || kind == QUESTION_CONNECTION;
-    return kind != QUESTION_FIGURE || reveal_figure(shell, error);
+    return kind == QUESTION_FIGURE ? reveal_figure(shell, error)
+                                   : kind != QUESTION_CHOICE || reveal_choice(shell, error);
 }
 
 /* A file that a lesson sources is part of that lesson. */
@@ -93,7 +172,6 @@ bool pause_ask(struct shell *shell, const struct question *question, struct erro
     struct source *asker = shell->source;
     pause->question = *question;
     pause->answered = false;
-    shell->log.watching = false;
     if (!pause_is_attended(shell))
         return go_on(shell, error);
     /* The step's mark must come before what is tried, or it would be taken back with that. */
@@ -104,11 +182,13 @@ bool pause_ask(struct shell *shell, const struct question *question, struct erro
         return false;
     if (!pause->scored) {
         pause->scored = whole_of(asker);
-        pause->asked = pause->right = 0;
+        pause->judged = pause->right = 0;
+        pause->told_how = false;
     }
-    if (pause->asked == 0 && question->kind != QUESTION_NONE)
+    if (!pause->told_how && question->kind != QUESTION_NONE)
         console_note(&shell->console,
                      "any command works before you answer. Enter alone skips; Ctrl-D leaves.");
+    pause->told_how = pause->told_how || question->kind != QUESTION_NONE;
     pause->position = shell->journal.end;
     pause->key_count = shell->key_count;
     return true;
@@ -124,50 +204,16 @@ struct prompt_text pause_prompt(const struct shell *shell)
 
 /* Reading the answer. */
 
-static bool scan_server(const struct core *core, struct text typed, double *number)
-{
-    static const char *const nowhere[] = {"none", "-1",   "rejected", "reject", "dropped",
-                                          "drop", "lost", "no",       "nowhere"};
-    int64_t value = 0;
-    *number = NOWHERE;
-    for (size_t i = 0; i < COUNT_OF(nowhere); i++)
-        if (text_is(typed, nowhere[i]))
-            return true;
-    struct text rest = typed;
-    struct text first;
-    if (word_take(&rest, &first) && text_is(first, "server"))
-        typed = text_trim(rest);
-    const server_id named = core_server_named(core, typed);
-    if (named == NO_SERVER && number_scan(typed, 1, &value) != NUMBER_EXACT)
-        return false;
-    *number = named != NO_SERVER ? core_number(core, named) : (double)value;
-    return true;
-}
-
-/* A share without a % sign is a fraction or per cent, whichever comes closer. */
-static bool scan_figure(const struct question *question, struct text typed, double *value)
-{
-    struct error ignored;
-    double per_cent = 0;
-    const bool read = figure_parse_value(question->figure_kind, typed, value, &ignored);
-    if (question->figure_kind != CELL_SHARE ||
-        !number_parse_real(typed, "", 0, 100, &per_cent, &ignored))
-        return read;
-    if (!read || fabs(per_cent / 100 - question->value) < fabs(*value - question->value))
-        *value = per_cent / 100;
-    return true;
-}
-
 bool pause_is_answer(struct shell *shell, struct text typed)
 {
     const struct pause *pause = &shell->pause;
     struct text rest = typed = text_trim(typed);
     struct text verb;
-    double number = 0;
+    struct answer answer;
     if (shell->source != pause->prompt || text_contains(typed, '\n'))
         return false;
     if (!word_take(&rest, &verb) ||
-        (pause->question.kind != QUESTION_FIGURE && scan_server(shell_core(shell), typed, &number)))
+        answer_read(&pause->question, shell_core(shell), typed, &answer) == ANSWER_FITS)
         return true;
     text_cut(verb, ',', &verb, &rest);
     return verb.length == 0 || !(verb.bytes[0] == '#' || command_find(verb) ||
@@ -180,16 +226,14 @@ static bool read_answer(struct shell *shell, struct text typed, struct error *er
     const struct core *core = shell_core(shell);
     const struct question *question = &pause->question;
     pause->answered = typed.length > 0 && question->kind != QUESTION_NONE;
-    if (!pause->answered ||
-        (question->kind == QUESTION_FIGURE ? scan_figure(question, typed, &pause->answer)
-                                           : scan_server(core, typed, &pause->answer)))
+    if (!pause->answered || answer_read(question, core, typed, &pause->answer) != ANSWER_UNFIT)
         return true;
-    return FAIL(error, "'%s' is no command and no answer; type %s, or Enter alone to skip",
-                show(typed).text,
-                question->kind != QUESTION_FIGURE       ? "a server's number or none"
-                : question->figure_kind == CELL_SHARE   ? "a share such as 25%"
-                : question->figure_kind == CELL_SECONDS ? "a time such as 1.5s"
-                                                        : "a number");
+    struct buffer form = {0};
+    answer_write_form(question, &form);
+    (void)FAIL(error, "'%s' is no command and no answer; type %s, or Enter alone to skip",
+               show(typed).text, buffer_string(&form));
+    buffer_free(&form);
+    return false;
 }
 
 static bool take_back_what_was_tried(struct shell *shell, struct error *error)
@@ -225,7 +269,6 @@ bool pause_resume(struct shell *shell, struct error *error)
         return false;
     source_pop(shell);
     pause->prompt = NULL;
-    pause->asked += pause->question.kind != QUESTION_NONE;
     return go_on(shell, error);
 }
 
@@ -233,18 +276,18 @@ bool pause_resume(struct shell *shell, struct error *error)
 
 bool pause_judge(struct shell *shell, struct error *error)
 {
-    const struct pause *pause = &shell->pause;
+    struct pause *pause = &shell->pause;
     const struct core *core = shell_core(shell);
     const struct text id = text_of(pause->question.connection);
     const server_id server = id.length > 0 ? identity_server(core, id) : shell->log.seen_server;
-    const bool right =
-        pause->answered &&
-        pause->answer == (server == NO_SERVER ? (double)NOWHERE : core_number(core, server));
+    const bool right = pause->answered &&
+                       pause->answer.number == (server == NO_SERVER ? (double)ANSWER_NOWHERE
+                                                                    : core_number(core, server));
     struct buffer prose = {0};
-    shell->log.seen = false;
+    shell->log.seen = pause->open = false;
     if (!pause_is_attended(shell))
         return true;
-    write_verdict(shell, &prose, right);
+    write_verdict(shell, &prose, right, "");
     if (!console_prose(&shell->console, &prose, error) ||
         (!right && !why_show(shell, NULL, id, shell->log.seen_serial, error)))
         return false;
@@ -263,13 +306,21 @@ bool pause_abandon(struct shell *shell)
     return true;
 }
 
+bool pause_quit(struct shell *shell)
+{
+    if (shell->source != shell->pause.prompt || !pause_abandon(shell))
+        return false;
+    console_note(&shell->console, "this leaves only the lesson; QUIT again leaves the shell");
+    return true;
+}
+
 static void tell_score(struct shell *shell)
 {
     const struct pause *pause = &shell->pause;
     struct buffer prose = {0};
     struct error ignored;
-    if (pause->asked > 0)
-        buffer_format(&prose, "Score: %" PRIu32 " of %" PRIu32 "%s.\n", pause->right, pause->asked,
+    if (pause->judged > 0)
+        buffer_format(&prose, "Score: %" PRIu32 " of %" PRIu32 "%s.\n", pause->right, pause->judged,
                       pause->scored->abandoned ? " so far" : "");
     console_prose(&shell->console, &prose, &ignored);
 }
@@ -283,7 +334,7 @@ void pause_leave_source(struct shell *shell)
     /* In the OPEN file the question is one step and its decision the next, so there is no score. */
     if (source->kind == SOURCE_LESSON ||
         (source == pause->scored && source->kind != SOURCE_STEPPED))
-        shell->log.watching = false;
+        pause_stop_waiting(shell);
     if (source == pause->scored) {
         if (source->kind != SOURCE_STEPPED)
             tell_score(shell);

@@ -4,28 +4,11 @@
 #ifndef LBSH_SHELL_PAUSE_H
 #define LBSH_SHELL_PAUSE_H
 
-#include "report/table.h"
+#include "shell/answers.h"
 #include "shell/source.h"
 
 struct shell;
 struct prompt_text;
-
-enum question_kind {
-    QUESTION_DECISION,   /* the next one */
-    QUESTION_CONNECTION, /* where a connection is after the next command that decides anything */
-    QUESTION_FIGURE,
-    QUESTION_NONE, /* a pause for reading */
-};
-
-/* What a student is to predict. */
-struct question {
-    enum question_kind kind;
-    struct shown name; /* of the figure */
-    enum cell_kind figure_kind;
-    double value;
-    double tolerance;
-    char connection[MAX_ID_BYTES + 1];
-};
 
 /* How the shell shows things. The journal does not hold these, so UNDO cannot bring them back. */
 struct habits {
@@ -41,11 +24,13 @@ struct pause {
     uint64_t position;     /* in the journal, when the pause began */
     uint32_t key_count;    /* likewise */
     struct question question;
+    bool open; /* it has been put, and waits for what will judge it */
     bool answered;
-    double answer; /* a server's number, or -1 for none */
+    struct answer answer;
 
     struct source *scored; /* the lesson or script that has asked, while it runs */
-    uint32_t asked;
+    bool told_how;
+    uint32_t judged;
     uint32_t right;
 
     struct source *outermost_lesson; /* NULL unless one runs */
@@ -59,8 +44,11 @@ void pause_begin_lesson(struct shell *shell);
 /* Whether somebody sees the questions and can answer them. */
 bool pause_is_attended(const struct shell *shell);
 
+/* Gives up on a question that nothing has come to judge, which is then not counted. */
+void pause_stop_waiting(struct shell *shell);
+
 /* Pauses for an answer, or unattended goes straight on. The question has been shown, and comes
- * from a script while nothing is paused. */
+ * from a script while nothing is paused or waited for. */
 bool pause_ask(struct shell *shell, const struct question *question, struct error *error);
 
 /* Ends the lesson that is paused, at its next line. False if there is none. */
@@ -71,6 +59,12 @@ bool pause_is_answer(struct shell *shell, struct text typed);
 
 /* Goes on with the answer that the prompt holds. If it cannot be one, the pause stays. */
 bool pause_resume(struct shell *shell, struct error *error);
+
+/* For QUIT. At a pause it ends only the lesson, and says so; elsewhere this returns false. */
+bool pause_quit(struct shell *shell);
+
+/* COMPARE has shown its table, and the shell holds the comparison. */
+bool pause_judge_comparison(struct shell *shell, struct error *error);
 
 /* The rest is for the loop. */
 struct prompt_text pause_prompt(const struct shell *shell);

@@ -1,5 +1,5 @@
-/* The built-in lessons: the scripts in lessons/, compiled in and numbered from 1 in order of name.
- * A lesson's first line is a comment with its title. */
+/* The built-in lessons: the scripts in lessons/, compiled in and numbered from 1 in the order of
+ * the list in Makefile.am. A lesson's first line is a comment with its title. */
 #ifndef LBSH_TEACH_LESSONS_H
 #define LBSH_TEACH_LESSONS_H
 

@@ -16,11 +16,6 @@ static void write_opening(const struct quiz *quiz, struct buffer *out)
     const struct settings *settings = &quiz->settings;
     const struct settings plain = rules_settings(settings->rules);
     const bool lesson = quiz->form == QUIZ_LESSON;
-    struct setting_set altered = settings_unusual(settings);
-    if (lesson)
-        altered =
-            settings_either(altered, settings_without(settings_differences(settings, &quiz->own),
-                                                      settings_of(SETTINGS_OF_RULES)));
     struct buffer prose = {0};
     buffer_format(&prose, "%s, seed %" PRIu64 ": %" PRIu32 " question%s under the %s rules%s.\n",
                   quiz->form == QUIZ_KEY ? "Answers to the quiz" : "Quiz", quiz->seed,
@@ -49,8 +44,20 @@ static void write_opening(const struct quiz *quiz, struct buffer *out)
     }
     out->failed = out->failed || prose.failed;
     buffer_free(&prose);
+    buffer_add_string(out, lesson ? "" : "\n");
+}
+
+static void write_settings(const struct quiz *quiz, struct buffer *out)
+{
+    const struct settings *settings = &quiz->settings;
+    const bool lesson = quiz->form == QUIZ_LESSON;
+    struct setting_set altered = settings_unusual(settings);
+    if (lesson)
+        altered =
+            settings_either(altered, settings_without(settings_differences(settings, &quiz->own),
+                                                      settings_of(SETTINGS_OF_RULES)));
     /* The present scenario's settings may be borrowed, and SERVERS would give them back. */
-    buffer_format(out, "%sRULES %s\n", lesson ? "" : "\n     ", rules_names[settings->rules]);
+    buffer_format(out, "%sRULES %s\n", lesson ? "" : "     ", rules_names[settings->rules]);
     for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
         struct setting_change change = {.values = *settings};
         change.given.has[id] = true;
@@ -59,43 +66,65 @@ static void write_opening(const struct quiz *quiz, struct buffer *out)
     }
 }
 
-static bool write_best_round(const struct quiz *quiz, uint32_t done, struct buffer *out,
-                             struct progress *progress, struct error *error)
+static bool choose_draft(const struct quiz *quiz, uint32_t done, uint32_t *best,
+                         struct progress *progress, struct error *error)
 {
-    const size_t start = out->length;
     uint32_t least = UINT32_MAX;
     struct buffer text = {0};
     bool going = true;
     /* A few questions cannot hold every case, however many drafts are made. */
     const uint32_t most = quiz->questions - done >= QUIZ_ROUND_QUESTIONS ? MOST_DRAFTS : DRAFTS;
-    for (uint32_t draft = 0; going && draft < (least < QUIZ_CASE_MISSING ? DRAFTS : most);
-         draft++) {
+    for (uint32_t tried = 0; going && tried < (least < QUIZ_CASE_MISSING ? DRAFTS : most);
+         tried++) {
+        const uint32_t draft = done * MOST_DRAFTS + tried;
         uint32_t dullness = 0;
         buffer_clear(&text);
         going = progress_report(progress, (double)done / quiz->questions, error) &&
-                quiz_write_round(quiz, done, done * MOST_DRAFTS + draft, &text, &dullness, error);
+                quiz_write_round(quiz, done, draft, &text, NULL, &dullness, error);
         if (going && dullness < least) {
             least = dullness;
-            out->length = start;
-            buffer_add(out, buffer_text(&text));
+            *best = draft;
         }
     }
     buffer_free(&text);
     return going;
 }
 
-bool quiz_write(const struct quiz *quiz, struct buffer *out, struct progress *progress,
-                struct error *error)
+static bool write_quiz(const struct quiz *quiz, struct buffer *out, struct table *table,
+                       struct progress *progress, struct error *error)
 {
     struct quiz timeless = *quiz;
     settings_apply(&timeless.settings,
                    &(struct setting_change){.given = settings_beyond_problems(),
                                             .values = rules_settings(quiz->settings.rules)});
-    write_opening(&timeless, out);
+    if (!table)
+        write_opening(&timeless, out);
+    write_settings(&timeless, out);
     for (uint32_t done = 0; done < quiz->questions; done += QUIZ_ROUND_QUESTIONS) {
-        buffer_add_string(out, done > 0 ? "\n" : "");
-        if (!write_best_round(&timeless, done, out, progress, error))
+        uint32_t draft = 0;
+        uint32_t dullness = 0;
+        buffer_add_string(out, done > 0 && !table ? "\n" : "");
+        if (!choose_draft(&timeless, done, &draft, progress, error) ||
+            !quiz_write_round(&timeless, done, draft, out, table, &dullness, error))
             return false;
     }
     return true;
+}
+
+bool quiz_write(const struct quiz *quiz, struct buffer *out, struct progress *progress,
+                struct error *error)
+{
+    return write_quiz(quiz, out, NULL, progress, error);
+}
+
+bool quiz_tabulate(const struct quiz *quiz, struct table *table, struct progress *progress,
+                   struct error *error)
+{
+    static const char *const columns[] = {"question", "before", "command", "answer", "reason"};
+    struct buffer before = {0};
+    for (size_t i = 0; i < COUNT_OF(columns) - (quiz->form == QUIZ_KEY ? 0 : 2); i++)
+        table_column(table, columns[i], COLUMN_PLAIN);
+    const bool written = write_quiz(quiz, &before, table, progress, error);
+    buffer_free(&before);
+    return written;
 }

@@ -6,6 +6,7 @@
 #include "base/buffer.h"
 #include "base/progress.h"
 #include "core/settings.h"
+#include "report/table.h"
 
 enum { QUIZ_MAX_QUESTIONS = 200 };
 
@@ -26,5 +27,10 @@ struct quiz {
 /* Paper fits 80 columns. `progress` may be NULL. */
 bool quiz_write(const struct quiz *quiz, struct buffer *out, struct progress *progress,
                 struct error *error);
+
+/* The handout or the key as a row for each question: its number, the commands that come before it,
+ * its own command, and in the key the answer and the reason. */
+bool quiz_tabulate(const struct quiz *quiz, struct table *table, struct progress *progress,
+                   struct error *error);
 
 #endif

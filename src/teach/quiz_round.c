@@ -56,6 +56,7 @@ struct outcome {
 struct maker {
     struct sink sink;
     const struct quiz *quiz;
+    struct table *table; /* or NULL */
     struct simulation simulation;
     struct random random;
     uint32_t ids[IDS]; /* shuffled, so that the order of ids is not that of arrival */
@@ -265,6 +266,39 @@ static void write_paper_question(const struct maker *maker, uint32_t number,
     }
 }
 
+enum part { WHOLE_LINE, BEFORE_COLON, AFTER_COLON };
+
+/* A part of each line, joined into one cell. */
+static void add_joined(struct table *table, struct text lines, enum part part)
+{
+    struct buffer joined = {0};
+    for (struct text parts[3]; lines.length > 0;) {
+        text_cut(lines, '\n', &parts[WHOLE_LINE], &lines);
+        text_cut(parts[WHOLE_LINE], ':', &parts[BEFORE_COLON], &parts[AFTER_COLON]);
+        buffer_add(&joined, text_trim(parts[part]));
+        buffer_add_string(&joined, lines.length > 0 ? "; " : "");
+    }
+    table_add(table, cell_text(buffer_text(&joined)));
+    table->failed = table->failed || joined.failed;
+    buffer_free(&joined);
+}
+
+static void add_row(const struct maker *maker, uint32_t number, const struct entry *entry,
+                    struct buffer *out)
+{
+    const struct text answers = buffer_text(&maker->answers);
+    table_add(maker->table, cell_int(number));
+    add_joined(maker->table, buffer_text(out), WHOLE_LINE);
+    out->length = 0;
+    quiz_write_line(maker->quiz, entry, out);
+    add_joined(maker->table, buffer_text(out), WHOLE_LINE);
+    out->length = 0;
+    if (maker->quiz->form != QUIZ_KEY)
+        return;
+    add_joined(maker->table, answers, BEFORE_COLON);
+    add_joined(maker->table, answers, maker->outcome.decisions > 1 ? WHOLE_LINE : AFTER_COLON);
+}
+
 /* What STATUS does not tell: the order of arrival, and when work ends. */
 static void write_situation(const struct maker *maker, struct buffer *out)
 {
@@ -301,7 +335,7 @@ static void write_question(const struct maker *maker, uint32_t number,
     if (candidate->count > 1)
         quiz_write_line(quiz, &candidate->entries[0], out);
     if (quiz->form != QUIZ_LESSON) {
-        write_paper_question(maker, number, asked, out);
+        (maker->table ? add_row : write_paper_question)(maker, number, asked, out);
         return;
     }
     buffer_add_string(out, "ASK ");
@@ -365,11 +399,12 @@ static bool is_essential(const struct settings *settings, enum kind kind)
 }
 
 bool quiz_write_round(const struct quiz *quiz, uint32_t done, uint32_t draft, struct buffer *out,
-                      uint32_t *dullness, struct error *error)
+                      struct table *table, uint32_t *dullness, struct error *error)
 {
     struct maker maker = {
         .sink = {.decided = on_decided},
         .quiz = quiz,
+        .table = table,
         .random = random_start(quiz->seed, draft, RANDOM_CASES),
         .previous = KIND_COUNT,
     };

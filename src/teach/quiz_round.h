@@ -12,8 +12,9 @@ void quiz_write_line(const struct quiz *quiz, const struct entry *entry, struct 
 
 /* Appends the round that follows the first `done` questions; each `draft` gives another.
  * `dullness` grows with each case that is missing or comes twice in a row, and reaches
- * QUIZ_CASE_MISSING only if one is missing that every round should have. */
+ * QUIZ_CASE_MISSING only if one is missing that every round should have. With a `table`, each
+ * question becomes a row of it, which takes the commands that `out` holds by then. */
 bool quiz_write_round(const struct quiz *quiz, uint32_t done, uint32_t draft, struct buffer *out,
-                      uint32_t *dullness, struct error *error);
+                      struct table *table, uint32_t *dullness, struct error *error);
 
 #endif

@@ -1,10 +1,13 @@
 """LESSON and QUIZ without a terminal: the lessons' figures, copies, handouts and keys."""
+import csv
+import json
 import re
 import unittest
 
 from harness import TOP, Case, policies
 
-LESSONS = sorted((TOP / "src/teach/lessons").iterdir())
+LESSONS = sorted((TOP / "src/teach/lessons").iterdir(),
+                 key=lambda path: int(path.name.partition("-")[0]))
 RULES = ("restart", "failover", "dispatch", "jupyter")
 ODD_SETTINGS = """RULES jupyter
 SET policy=bounded-ring capacity=1 sticky=off duplicate-id=repeat shutdown=permanent
@@ -17,7 +20,7 @@ ECHO START
 
 class Lessons(Case):
     def test_the_list_has_each_title(self):
-        self.assertEqual(len(LESSONS), 8)
+        self.assertEqual(len(LESSONS), 13)
         self.assertEqual(self.report("LESSON"),
                          [{"lesson": number, "title": path.read_text().splitlines()[0][2:]}
                           for number, path in enumerate(LESSONS, 1)])
@@ -38,6 +41,11 @@ class Lessons(Case):
                 self.assertGreaterEqual(len(parts), 5)
                 for part in parts:
                     self.assertIn("\nEXPECT ", part)
+
+    def test_each_begins_from_the_defaults_and_needs_no_file(self):
+        for path in LESSONS:
+            self.assertEqual(re.search(r"(?m)^(?!#|ECHO).*", path.read_text())[0], "SET defaults")
+        self.assertEqual(self.ok("LESSON 13\n", "--safe").err, "")
 
     def test_what_each_suggests_trying_works(self):
         for number, path in enumerate(LESSONS, 1):
@@ -66,7 +74,7 @@ class Lessons(Case):
         self.assertIn({"id": "c1", "server": 0}, rows)
 
     def test_mistakes(self):
-        self.fails("LESSON 9", "at most 8")
+        self.fails("LESSON 14", "at most 13")
         self.fails("LESSON stop", "no lesson or quiz is under way")
         self.fails("LESSON missing.lb", "missing.lb")
         self.fails("LESSON to=copy.lb", "number")
@@ -75,6 +83,101 @@ class Lessons(Case):
         self.fails("ASK server", "id is missing")
         self.fails("ASK server " + "x" * 1025, "1024")
         self.fails("QUIZ questions=0", "questions")
+
+
+class Questions(Case):
+    ROWS = "SERVERS 2 1\nTRAFFIC 200 rate=2 duration=exp(1)\n"
+
+    def test_a_choice_lists_its_options_and_gives_the_answer(self):
+        self.assertEqual(self.ok('ASK choice "a|b b|c" answer="B b" Which one?\n').out,
+                         "Question: Which one? (a, b b or c)\nThe answer is: B b.\n\n")
+
+    def test_a_faulty_choice_is_refused(self):
+        for rest, cause in (("a|b Which?", "answer= must follow"), ("a|b answer=c", "not among"),
+                            ("a||b answer=a", "empty"), ("a| b answer=a", "empty"),
+                            ("a|b|A answer=a", "twice"), ("a|" + "b" * 1024, "1024")):
+            self.fails("ASK choice " + rest, cause)
+
+    def test_the_best_row_has_the_least_of_a_bad_thing_or_the_most_of_a_good_one(self):
+        for figure, verdict in (("drop_rate", "lowest"), ("placed", "highest")):
+            out = self.ok(f"{self.ROWS}ASK best {figure}\nWAIT 1\nCOMPARE servers=1,4,2\n").out
+            self.assertIn("Next: COMPARE servers=1,4,2\n", out)
+            self.assertRegex(out, rf"The {verdict} {figure} is \S+, with servers=4\.")
+
+    def test_a_policy_given_in_lines_keeps_its_name_until_there_is_such_a_file(self):
+        script = ("LUA function pick() return 2 end\nSET policy=p.lua\nSET policy=first\n"
+                  "SET policy=p.lua\nCONNECT a x\n")
+        self.assertEqual(self.ok(script).out, "a 2\n")
+        self.write("p.lua", "function pick() return 1 end")
+        self.assertEqual(self.ok(script).out, "a 1\n")
+
+    def test_words_that_have_since_become_names_stay_in_the_question(self):
+        for words in ("choice of server?", "best guess: where?", "best", "failed ones go where?",
+                      "tries 3 times: where?", "queued or placed?", "policy Which server?",
+                      "timeout", "speed 0 Where?", "p95 is what?"):
+            result = self.ok(f"ASK {words}\nCONNECT a x\n")
+            self.assertIn(f"Question: {words} (a server, or none)\n", result.out)
+            self.assertEqual(result.err, "")
+
+    def test_a_later_figure_is_asked_for_where_that_is_plain(self):
+        for rest in ("", "  ", " How many?", " +- 2 how many?", " ± 2", " +/- 2"):
+            self.assertIn("failed is 0.", self.ok(f"ASK failed{rest}\n").out)
+
+    def test_an_early_figure_is_always_asked_for_and_warns_of_a_lost_word(self):
+        result = self.ok("ASK servers with a long queue?\n")
+        self.assertIn("Question: with a long queue?\nservers is 3.", result.out)
+        self.assertRegex(result.err, "warning: servers is taken as the figure")
+        for line in ("servers How many?", "servers +- 1 how many?", "servers 3 of 10.", "servers"):
+            result = self.ok(f"ASK {line}\n")
+            self.assertEqual((result.lines[1], result.err), ("servers is 3.", ""))
+        self.assertIn("placed is 0.", self.ok("ASK placed 2 of 3. How many?\n").out)
+
+
+class Marking(Case):
+    POOL = """SERVERS 4
+SET workers=2 timeout=1500ms retry-on=error+timeout retry-budget=10% seed=9007199254740993
+SERVER 2 speed=1000 name=big-one weight=3 capacity=5 workers=7
+SERVER 3 backup=on
+REQUEST 0 1
+WAIT 2
+FAULT 1 hang
+DRAIN 3
+"""
+    HOLD = """busy 0 = 25%; busy 1<1%; busy < 20%; placed 0 = 1; placed 1-3 = 0; placed = 1
+        tries 0 = 1; failed 0 = 0; peak_load 0 = 1; load 0-3 = 0; waiting 0 = 0; speed 0-1 = 1
+        speed big-one > 999; weight 2 = 3; capacity 2 = 5; capacity 0 = unlimited; capacity 0 > 9
+        workers 2 = 7; workers 0 = 2; workers = 2; backup 3 = ON; name 2 = big-one; name 0 != big
+        state 3 = draining; state 0-2 = up; fault 1 = hang; fault 0 = off; policy = least-conn
+        policy != mine.lua; timeout = 1.5; timeout<=2s; timeout > 0; timeout != off; hedge = off
+        timeout = 1s +- 50%; retry-on = timeout+error; retry-budget = 0.1; retry-budget < 20%
+        retries = off; capacity = unlimited; sticky=on; bound >= 1.25; seed = 9007199254740993"""
+    MISS = {"speed 0-3 = 1": "1000 on server 2", "busy 0 < 20%": "25%", "timeout = off": "1.5s",
+            "hedge < 1s": "off", "hedge > 1s": "off", "capacity <= 100": "unlimited",
+            "workers 2 = unlimited": "7", "policy = random": "least-conn", "backup 0 = on": "off",
+            "seed = 9007199254740992": "9007199254740993", "name 2 = big": "big-one"}
+
+    def test_claims_about_settings_and_servers(self):
+        claims = [claim.strip() for claim in re.split(r"[;\n]", self.HOLD)]
+        script = "".join(f"EXPECT {claim}\n" for claim in claims + list(self.MISS))
+        result = self.lbsh(stdin=self.POOL + script)
+        self.assertEqual(result.status, 1, result.err)
+        self.assertEqual(re.findall(r"expected (.*), but it is (.*)", result.err),
+                         list(self.MISS.items()))
+
+    def test_json_has_numbers_where_there_are_any(self):
+        script = "EXPECT timeout < 2\nEXPECT hedge = off\nEXPECT capacity 0 > 1\n"
+        rows = self.ok(self.POOL + script, "--format", "json").json()[-3:]
+        self.assertEqual([(row["expected"], row["actual"]) for row in rows],
+                         [(2, 1.5), ("off", "off"), (1, "unlimited")])
+
+    def test_mistakes(self):
+        for claim, cause in (("speed = 1", "server is missing"), ("speed 7 = 1", "no server 7"),
+                             ("speed 2-1 = 1", "backwards"), ("p99 0 < 1", "whole pool"),
+                             ("policy < random", "only by ="), ("policy = randum", "random"),
+                             ("timeout < off", "only by ="), ("hedge = off +- 1", "no tolerance"),
+                             ("state 0 = gone", "down"), ("timeot = 1", "did you mean timeout"),
+                             ("busy 80%", "expected one of")):
+            self.fails("EXPECT " + claim, cause)
 
 
 class Quizzes(Case):
@@ -126,6 +229,35 @@ class Quizzes(Case):
                     self.assertEqual(set(met) - {None}, set(cases), key)
                     for one, other in zip(met, met[1:]):
                         self.assertTrue(one != other or one in (None, "tied with"), key)
+
+    def test_as_a_table_the_key_has_a_row_for_each_question_and_is_what_the_shell_does(self):
+        for rules in RULES:
+            quiz = f"RULES {rules}\nQUIZ seed=3 questions=12 overwrite=on"
+            self.ok(f"{quiz} answers=on to=key.csv\n{quiz} answers=on to=key.json\n"
+                    f"{quiz} to=handout.json\n")
+            key, handout = (json.loads((self.folder / name).read_text())
+                            for name in ("key.json", "handout.json"))
+            self.assertEqual([row["question"] for row in key], list(range(1, 13)))
+            lines = (self.folder / "key.csv").read_text().splitlines()
+            self.assertEqual(list(csv.DictReader(lines)),
+                             [{name: str(cell) for name, cell in row.items()} for row in key])
+            self.assertEqual(handout, [dict(list(row.items())[:3]) for row in key])
+            script = "".join(f"{row['before']}; {row['command']}\n" for row in key)
+            log = self.ok(script.replace("; ", "\n"), "--format", "json").json()
+            self.assertEqual([str(row["server"]) for row in log if row.get("server", -1) != -1],
+                             re.findall(r"\b\d\b", " ".join(row["answer"] for row in key)))
+            paper = self.answers(self.key(f"RULES {rules}", "seed=3 questions=12"))
+            for row, answer in zip(key, paper):
+                self.assertIn(f"{row['command']} {row['answer'].split(';')[0]}: ", answer)
+                self.assertIn(row["reason"].split(";")[0], answer)
+
+    def test_it_warns_of_what_nobody_can_work_out(self):
+        for setup, cause in (("LESSON 7", "hashes"), ("SET policy=maglev", "hashes"),
+                             ("SET policy=random", "random draws"),
+                             ("SET policy=two-choices", "random draws")):
+            self.assertRegex(self.ok(f"{setup}\nQUIZ questions=1\n").err, f"warning: .*{cause}")
+            self.assertNotIn("warning", self.ok(f"{setup}\nSET defaults\nQUIZ questions=1\n").err)
+        self.assertEqual(self.ok("SET policy=round-robin ties=random\nQUIZ questions=1\n").err, "")
 
     def test_after_assign_it_is_a_plain_dispatch_quiz(self):
         def log(setup):

@@ -17,20 +17,29 @@ ECHO the end
 """
 
 
+def first_on_offer(screen):
+    """The first choice, or the first row of the COMPARE to come."""
+    rows = re.search(r"Next: COMPARE (.*) show=", screen)
+    return re.sub(r",\S+", "", rows[1]) if rows else re.findall(r"\(([\w ]+?)(?:,| or)", screen)[-1]
+
+
 class Lessons(TerminalCase):
     def test_every_lesson_fits_the_screen_even_with_no_right_answer(self):
         shell = self.shell()
         for number in range(1, len(list((TOP / "src/teach/lessons").iterdir())) + 1):
             screens = [shell.run(f"LESSON {number}")]
             while shell.prompt in PAUSES:
-                screens.append(shell.run("99" if shell.prompt == "answer> " else ""))
+                screen = shell.run("99" if shell.prompt == "answer> " else "")
+                if "no command and no answer" in screen:
+                    screen = shell.run(first_on_offer(screens[-1]))
+                screens.append(screen)
             self.assertRegex(screens[-1], r"Score: \d of \d+\.")
             for screen in screens:
                 with self.subTest(lesson=number):
                     lines = screen.splitlines()
                     self.assertLess(len(lines), 24, "\n" + screen)
                     self.assertLessEqual(max(map(len, lines), default=0), 80, "\n" + screen)
-                    self.assertNotRegex(screen, "error|warning|EXPECT")
+                    self.assertNotRegex(screen, r"error:|warning|EXPECT|lesson \d+:\d+:\d+:")
         self.leave(shell)
 
     def start(self, lesson=SMALL, *arguments):
@@ -51,6 +60,58 @@ class Lessons(TerminalCase):
             shell.run("0")
             shell.run(nowhere)
             self.assertIn("Score: 3 of 3", shell.run(share))
+
+    def test_a_figure_may_come_with_its_unit_in_words(self):
+        answers = {"mean_time": ("3 seconds", "3 s", "about 3 sec.", "3000 ms", "0.05 Minutes"),
+                   "drop_rate": ("50 %", "50 per cent", "~50 percent"), "placed": ("1 request",)}
+        asks = "".join(f"ASK {figure}\n" * len(ways) for figure, ways in answers.items())
+        shell = self.start(f"SERVERS 1 1\nREQUEST 0 3\nREQUEST 1 1\n{asks}")
+        for typed in ("3 thousand", "3 percent", "seconds"):
+            self.assertIn("no answer", shell.run(typed))
+        for typed in sum(answers.values(), ()):
+            self.assertIn("Right", shell.run(typed), typed)
+
+    def test_a_choice_is_an_answer_even_if_it_is_a_command_too(self):
+        shell = self.start("ASK choice up|down|quit answer=down\n" * 3)
+        self.assertIn("type up, down or quit,", shell.run("sideways"))
+        self.assertIn("Not quite. The answer is: down.", shell.run("quit"))
+        self.assertIn("Right.", shell.run("DOWN"))
+        self.assertIn("Score: 1 of 3.", shell.run(""))
+
+    def test_ways_to_name_a_row(self):
+        ask = "ASK best placed\nCOMPARE servers=1..2 queue=0,5 queue-timeout=1s,10s runs=2\n"
+        shell = self.start("SERVERS 1 1\nTRAFFIC 200 rate=9 duration=const(1)\n" + ask * 4)
+        for typed in ("2", "3 5 10s", "2 5 10s 1"):
+            self.assertIn("no answer; type a row's servers", shell.run(typed))
+        self.assertNotIn("highest", shell.run("COMPARE servers=1,2"))
+        self.assertIn("Not quite. The highest placed is", shell.run("1 0 1s"))
+        for typed in ("2 5 10s", "10000ms,5,2", "queue-timeout=10 servers=2 queue=5"):
+            screen = shell.run(typed)
+            self.assertIn("Right.", screen)
+        self.assertIn("Score: 3 of 4.", screen)
+
+    def test_any_of_the_tied_rows_is_right(self):
+        shell = self.start("CONNECT a x\nASK best rejected\nCOMPARE capacity=0,1,2\n")
+        self.assertIn("Right. The lowest rejected is 0, with capacity=2 and in 1 more row.",
+                      shell.run("2"))
+
+    def test_what_cannot_be_judged_is_not_counted(self):
+        shell = self.start("ASK p99\nASK Where?\nASK\nCONNECT a x\n"
+                           "ASK best p99\nCOMPARE servers=1,2\nASK best lost\n")
+        for typed, said in (("1", "has no value"), ("0", "no decision followed"), ("0", "Right"),
+                            ("1", "no row has that figure"), ("1", "no COMPARE followed")):
+            screen = shell.run(typed)
+            self.assertIn(said, screen)
+            self.assertNotIn("Not quite", screen)
+        self.assertIn("Score: 1 of 1.", screen)
+
+    def test_quit_leaves_only_the_lesson(self):
+        for word in ("quit", "EXIT"):
+            shell = self.start()
+            shell.run("0")
+            self.assertRegex(shell.run(word), r"only the lesson(?s:.*)Score: 1 of 1 so far")
+            shell.send(word + "\r")
+            self.assertEqual(shell.status(), 0)
 
     def test_what_is_no_answer_is_asked_again(self):
         shell = self.start()

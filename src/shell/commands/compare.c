@@ -325,7 +325,7 @@ static bool run_compare(struct shell *shell, const struct call *call, struct err
     comparison_free(compared ? &shell->comparison : &comparison);
     if (compared)
         shell->comparison = comparison;
-    return compared;
+    return compared && pause_judge_comparison(shell, error);
 }
 
 const struct command compare_command = {

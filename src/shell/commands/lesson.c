@@ -1,14 +1,13 @@
-/* LESSON, QUIZ and ASK. */
+/* LESSON and QUIZ. */
 #include "base/hash.h"
 #include "core/rules.h"
 #include "shell/apply.h"
-#include "shell/commands/expect.h"
+#include "shell/call.h"
 #include "shell/files.h"
 #include "teach/lessons.h"
 #include "teach/quiz.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
 
 static bool check_not_paused(const struct shell *shell, struct error *error)
@@ -77,7 +76,8 @@ const struct command lesson_command = {
     .summary = "take a lesson",
     .help =
         "Lists the lessons, or starts one. At each question you can type any command before you "
-        "answer; Enter alone shows the answer, and LESSON stop or Ctrl-D leaves. Afterwards UNDO "
+        "answer; Enter alone shows the answer, and LESSON stop, QUIT or Ctrl-D leaves. Afterwards "
+        "UNDO "
         "brings back your own scenario. A lesson is an ordinary script: to= gives a copy to edit.",
     .example = "LESSON\nLESSON 3 to=mine.lb",
     .optional = 1,
@@ -85,6 +85,33 @@ const struct command lesson_command = {
     .completes = {COMPLETE_FILE},
     .run = run_lesson,
 };
+
+static void warn_of_guesswork(struct shell *shell, const struct policy *policy)
+{
+    const char *name = policy->name;
+    if (policy->script.length > 0)
+        shell_warn(shell, NULL,
+                   "the answers are those of %s; if it hashes or draws at random, nobody can work "
+                   "them out. SET defaults before QUIZ gives the rule set's own policy",
+                   show(text_of(name)).text);
+    else if (policy->spread == SPREAD_BY_KEY || policy->reads.has[SETTING_SEED])
+        shell_warn(shell, NULL,
+                   "under policy=%s the answers depend on %s, which nobody can work out; SET "
+                   "defaults before QUIZ gives the rule set's own policy",
+                   name, policy->spread == SPREAD_BY_KEY ? "hashes" : "random draws");
+}
+
+static bool send_quiz_table(struct shell *shell, const struct call *call, const struct quiz *quiz,
+                            struct error *error)
+{
+    struct destination destination;
+    struct report report = {0};
+    if (destination_of(shell, call, false, &destination, error) &&
+        quiz_tabulate(quiz, &report.table, &shell->console.progress, error))
+        return report_send(shell, &destination, &report, error);
+    report_free(&report);
+    return false;
+}
 
 static bool run_quiz(struct shell *shell, const struct call *call, struct error *error)
 {
@@ -97,6 +124,7 @@ static bool run_quiz(struct shell *shell, const struct call *call, struct error 
         !call_option_switch(call, "answers", &answers, error))
         return false;
     const bool on_paper = call_option(call, "to", &to) || answers;
+    const bool as_table = text_ends_with(to, ".csv") || text_ends_with(to, ".json");
     if (!call_option(call, "seed", &to) && (on_paper || !pause_is_attended(shell)))
         seed =
             (int64_t)core_settings(shell_core(shell))->seed; /* a handout and its key must agree */
@@ -108,8 +136,12 @@ static bool run_quiz(struct shell *shell, const struct call *call, struct error 
                                       : answers ? QUIZ_KEY
                                                 : QUIZ_HANDOUT};
     struct buffer text = {0};
-    if ((!on_paper && !check_not_paused(shell, error)) ||
-        !quiz_write(&quiz, &text, &shell->console.progress, error)) {
+    if (!on_paper && !check_not_paused(shell, error))
+        return false;
+    warn_of_guesswork(shell, quiz.settings.policy);
+    if (as_table)
+        return send_quiz_table(shell, call, &quiz, error);
+    if (!quiz_write(&quiz, &text, &shell->console.progress, error)) {
         buffer_free(&text);
         return false;
     }
@@ -125,7 +157,8 @@ const struct command quiz_command = {
     .summary = "test yourself",
     .help = "Makes up a lesson under the present rules: it asks where each request goes, explains "
             "a wrong answer, and gives a score. to= writes a handout instead, and answers=on its "
-            "key, the same for the same seed. workers, stale, reconnect and max-age play no part. "
+            "key, the same for the same seed; a .csv or .json file gets a table, a row for each "
+            "question. workers, stale, reconnect and max-age play no part. "
             "Afterwards UNDO brings back your own scenario.",
     .example = "QUIZ seed=7 to=quiz.txt\nQUIZ seed=7 answers=on to=key.txt",
     .options = (const struct command_option[]){{.name = "seed"},
@@ -134,141 +167,4 @@ const struct command quiz_command = {
                                                {0}},
     .writes = true,
     .run = run_quiz,
-};
-
-/* The next command that is not narration, looked for in the lines already read. */
-static struct text upcoming_line(const struct shell *shell)
-{
-    const struct source *source = shell->source;
-    struct lines later = source->lines;
-    struct prepared prepared;
-    struct text line;
-    for (uint32_t next = source->ahead_next;; next++) {
-        if (next < source->ahead_count)
-            prepared = source->ahead[next];
-        else if (lines_next_ready(&later, &line))
-            prepare_line(&prepared, line, shell->simulation.core);
-        else
-            return TEXT("");
-        if (!prepared_is_blank(&prepared) && !(prepared.command && prepared.command->narrates))
-            return text_trim(prepared.line);
-    }
-}
-
-static bool read_connection(struct text *rest, struct question *question, struct error *error)
-{
-    struct text id;
-    if (!word_take(rest, &id))
-        return FAIL_AT(error, *rest, "the connection's id is missing");
-    if (id.length > MAX_ID_BYTES)
-        return FAIL_AT(error, id, "an id has at most %d bytes", MAX_ID_BYTES);
-    question->kind = QUESTION_CONNECTION;
-    *text_copy(question->connection, id) = '\0';
-    return true;
-}
-
-/* The first word is a subject only in lower case, so that a question can start with "Server". */
-static bool read_subject(struct shell *shell, struct text *rest, struct question *question,
-                         struct error *error)
-{
-    struct text after = *rest;
-    struct text word;
-    struct subject subject;
-    if (!word_take(&after, &word) || word.bytes[0] != to_lower(word.bytes[0]))
-        return true;
-    if (text_is(word, "pause") || text_is(word, "server")) {
-        *rest = after;
-        question->kind = QUESTION_NONE;
-        return text_is(word, "pause") || read_connection(rest, question, error);
-    }
-    if (!subject_starts(word))
-        return true;
-    if (!subject_take(shell, rest, &subject, error))
-        return false;
-    *question = (struct question){.kind = QUESTION_FIGURE,
-                                  .name = show(subject.words),
-                                  .figure_kind = subject.kind,
-                                  .value = subject.value,
-                                  .tolerance = subject.kind == CELL_INT ? 0 : subject.value / 10};
-    return tolerance_take(rest, subject.kind, subject.value, &question->tolerance, error);
-}
-
-/* Laid out here, as wrapping it as prose would count the colour codes and split the hint. */
-static bool show_question(struct shell *shell, const struct question *question, struct text text,
-                          struct error *error)
-{
-    const struct text label = TEXT("Question: ");
-    const struct text hint = TEXT("(a server, or none)");
-    struct console *console = &shell->console;
-    struct style style = console->format == FORMAT_TEXT ? console->style : console->message_style;
-    const bool of_figure = question->kind == QUESTION_FIGURE;
-    const struct text upcoming = of_figure ? TEXT("") : upcoming_line(shell);
-    struct buffer words = {0};
-    escape_into(&words, text);
-    if (text.length == 0 && of_figure)
-        buffer_format(&words, "What is %s?", question->name.text);
-    else if (text.length == 0)
-        buffer_format(&words, "Where does %s go?",
-                      question->connection[0] ? show(text_of(question->connection)).text : "it");
-    style.columns = style.terminal ? style.columns : UINT32_MAX;
-    const bool hint_fits =
-        label.length + display_width(buffer_text(&words)) + 1 + hint.length < style.columns;
-    if (!of_figure && hint_fits)
-        buffer_format(&words, " %.*s", TEXT_ARGS(hint));
-
-    struct buffer shown = {.failed = words.failed};
-    if (upcoming.length > 0) {
-        buffer_add_string(&shown, "Next: ");
-        style_paint(&style, &shown, COLOUR_BOLD, text_of(show(upcoming).text));
-        buffer_add_char(&shown, '\n');
-    }
-    style_paint(&style, &shown, COLOUR_MAGENTA, label);
-    style_wrap(&style, &shown, buffer_text(&words), (uint32_t)label.length);
-    if (!of_figure && !hint_fits)
-        buffer_format(&shown, "%*s%.*s\n", (int)label.length, "", TEXT_ARGS(hint));
-    buffer_free(&words);
-    return console_text(console, &shown, error);
-}
-
-/* Where nobody waits, a blank line marks the place. */
-static bool show_pause(struct shell *shell, struct text text, struct error *error)
-{
-    struct buffer prose = {0};
-    escape_into(&prose, text);
-    buffer_add_string(&prose, text.length > 0 || !pause_is_attended(shell) ? "\n" : "");
-    return console_prose(&shell->console, &prose, error);
-}
-
-static bool run_ask(struct shell *shell, const struct call *call, struct error *error)
-{
-    struct question question = {.kind = QUESTION_DECISION};
-    struct text text = call->remainder;
-    if (shell->pause.prompt || shell->source->kind == SOURCE_PROMPT)
-        return FAIL(
-            error,
-            "ASK belongs in a lesson or script, before the line that it asks about; see HELP ASK");
-    if (!read_subject(shell, &text, &question, error))
-        return false;
-    text = text_trim(text);
-    return (question.kind == QUESTION_NONE ? show_pause(shell, text, error)
-                                           : show_question(shell, &question, text, error)) &&
-           pause_ask(shell, &question, error);
-}
-
-const struct command ask_command = {
-    .name = NAME("ASK"),
-    .group = GROUP_LEARN,
-    .usage = "[figure [+- tolerance]|server id|pause] [question]",
-    .summary = "have the student predict",
-    .help =
-        "In a lesson or script, has the student predict the next decision, or the present value of "
-        "a figure: one of STATS, moved, or 'load s'. A count must be exact, and anything else "
-        "within a tenth unless +- says otherwise. 'server id' asks where the next decisions leave "
-        "that connection, and 'pause' only waits. Without a terminal it asks and goes straight on.",
-    .example = "ASK Where does c1 go?\nCONNECT c1 o1\nASK max_load How high is the highest load?",
-    .remainder = REMAINDER_TEXT,
-    .narrates = true,
-    .completes = {COMPLETE_FIGURE, COMPLETE_SUBJECT},
-    .keywords = (const char *const[]){"server", "load", "moved", "pause", NULL},
-    .run = run_ask,
 };

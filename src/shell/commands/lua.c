@@ -34,7 +34,8 @@ const struct command lua_command = {
         "load(s), weight(s), name(s) and probe(s). request has id, object, key, serial and try. "
         "There are also now(), hash(text, seed), print, math, table, and string without patterns.\n"
         "Lines given with LUA stand for the next file that policy= names, which is then not read; "
-        "this is how SAVE carries a policy along. A | keeps the spaces after it.",
+        "this is how SAVE carries a policy along. The last such name goes on working while there "
+        "is no file of that name. A | keeps the spaces after it.",
     .example = "LUA function pick(self, pool) return pool:draw(), 'by luck' end\nSET "
                "policy=luck.lua\nCONNECT c1 o1\nWHY",
     .remainder = REMAINDER_TEXT,

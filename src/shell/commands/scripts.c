@@ -192,7 +192,7 @@ static bool run_quit(struct shell *shell, const struct call *call, struct error 
     (void)error;
     if (shell->safe && shell->source->kind != SOURCE_PROMPT)
         shell->source->abandoned = true;
-    else
+    else if (!pause_quit(shell))
         shell->quitting = true;
     return true;
 }
@@ -204,7 +204,7 @@ const struct command quit_command = {
     .usage = "",
     .summary = "leave",
     .help = "Leaves the shell, as EXIT and Ctrl-D do. Under --safe it ends only the file that it "
-            "stands in.",
+            "stands in, and at a question only the lesson.",
     .example = "QUIT",
     .run = run_quit,
 };

@@ -158,6 +158,8 @@ static const char *const teaching[] = {
     "ECHO hello",
     "LESSON",
     SEVERAL "ASK Where?\nCONNECT a x",
+    "ASK choice a|b answer=a Which?",
+    SEVERAL "ASK best placed\nCOMPARE servers=1,2",
     "STARTER c",
     "LUA function pick(self, pool) self.n = (self.n or 0) + 1 return pool:draw(), 'luck' end",
     "SET policy=luck.lua",

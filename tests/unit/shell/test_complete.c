@@ -98,6 +98,23 @@ TEST(complete, only_live_ids_and_only_where_they_fit)
                  COUNT_OF(offers));
 }
 
+TEST(complete, subjects_of_expect_and_ask)
+{
+    static const struct offer offers[] = {
+        {"EXPECT spe", "speed "},
+        {"EXPECT speed ", "0 1 2 "},
+        {"EXPECT hed", "hedge "},
+        {"EXPECT ties = ", "lowest random "},
+        {"EXPECT ties=r", "random "},
+        {"ASK hed", ""},
+        {"ASK busy ", ""},
+        {"ASK ch", "choice "},
+        {"ASK best goo", "goodput "},
+        {"ASK best pau", ""},
+    };
+    check_offers("SERVERS 3", offers, COUNT_OF(offers));
+}
+
 TEST(complete, servers_by_number_and_name)
 {
     static const struct offer offers[] = {
@@ -124,7 +141,7 @@ TEST(complete, file_names_and_lessons)
         {"STATS to=", "<files>"},
         {"CHECK \"sh x\" ca", "case= "},
         {"CHECK \"sh x\" case=", "<files>"},
-        {"LESSON ", "1 2 3 4 5 6 7 8 "},
+        {"LESSON ", "1 2 3 4 5 6 7 8 9 10 11 12 13 "},
         {"LESSON t", "<files>"},
         {"LESSON 3 t", "to= "},
     };
