@@ -36,9 +36,9 @@ product_sources = \
 	src/core/source.c src/core/source.h src/core/state.h src/core/tally.c src/core/tally.h \
 	src/core/tries.c src/core/tries.h src/core/view.c src/core/view.h \
 	src/core/lua/api.h src/core/lua/arena.c src/core/lua/arena.h src/core/lua/bindings.c \
-	src/core/lua/bindings.h src/core/lua/machine.c src/core/lua/machine.h \
-	src/core/lua/ordered.c src/core/lua/ordered.h src/core/lua/sandbox.c \
-	src/core/lua/sandbox.h src/core/lua/script.c src/core/lua/script.h \
+	src/core/lua/bindings.h src/core/lua/limits.h src/core/lua/machine.c \
+	src/core/lua/machine.h src/core/lua/ordered.c src/core/lua/ordered.h \
+	src/core/lua/sandbox.c src/core/lua/sandbox.h src/core/lua/script.c src/core/lua/script.h \
 	src/core/policy/bounded_ring.c src/core/policy/choice.c src/core/policy/choice.h \
 	src/core/policy/first.c src/core/policy/haproxy_leastconn.c \
 	src/core/policy/haproxy_roundrobin.c src/core/policy/haproxy_static_rr.c \
@@ -95,17 +95,18 @@ product_sources = \
 	src/shell/complete.c src/shell/complete.h src/shell/console.c src/shell/console.h \
 	src/shell/editing.c src/shell/editing.h src/shell/files.c src/shell/files.h \
 	src/shell/history.c src/shell/history.h src/shell/imported.c src/shell/imported.h \
-	src/shell/loading.c src/shell/loading.h src/shell/log.c src/shell/log.h src/shell/loop.c \
-	src/shell/loop.h src/shell/lua_files.c src/shell/lua_files.h src/shell/narration.c \
-	src/shell/narration.h src/shell/options.c src/shell/options.h src/shell/pause.c \
-	src/shell/pause.h src/shell/problems.c src/shell/problems.h src/shell/prompt.c \
-	src/shell/prompt.h src/shell/shell.c src/shell/shell.h src/shell/source.c \
-	src/shell/source.h src/shell/stepping.c src/shell/stepping.h src/shell/strays.c \
-	src/shell/strays.h \
+	src/shell/loading.c src/shell/loading.h src/shell/log.c src/shell/log.h src/shell/logs.c \
+	src/shell/logs.h src/shell/loop.c src/shell/loop.h src/shell/lua_files.c \
+	src/shell/lua_files.h src/shell/narration.c src/shell/narration.h src/shell/options.c \
+	src/shell/options.h src/shell/pause.c src/shell/pause.h src/shell/problems.c \
+	src/shell/problems.h src/shell/prompt.c src/shell/prompt.h src/shell/shell.c \
+	src/shell/shell.h src/shell/source.c src/shell/source.h src/shell/stepping.c \
+	src/shell/stepping.h src/shell/strays.c src/shell/strays.h \
 	src/shell/commands/ask.c src/shell/commands/check.c src/shell/commands/check.h \
 	src/shell/commands/clock.c src/shell/commands/compare.c src/shell/commands/compare.h \
 	src/shell/commands/compare_table.c src/shell/commands/compare_table.h \
 	src/shell/commands/expect.c src/shell/commands/fault.c src/shell/commands/fault.h \
+	src/shell/commands/fit.c src/shell/commands/fit_pool.c src/shell/commands/fit_pool.h \
 	src/shell/commands/help.c src/shell/commands/help.h src/shell/commands/import.c \
 	src/shell/commands/lesson.c src/shell/commands/levels.c src/shell/commands/lua.c \
 	src/shell/commands/max.c src/shell/commands/orders.c src/shell/commands/orders.h \
@@ -123,24 +124,25 @@ product_sources = \
 	src/study/bisection.c src/study/bisection.h src/study/blackboard.c src/study/blackboard.h \
 	src/study/bounds.c src/study/bounds.h src/study/compare.c src/study/compare.h \
 	src/study/credits.c src/study/credits.h src/study/encoding.c src/study/encoding.h \
-	src/study/entry.h src/study/figures.c src/study/figures.h src/study/formulas.c \
-	src/study/formulas.h src/study/incidents.c src/study/incidents.h src/study/journal.c \
-	src/study/journal.h src/study/keys.c src/study/keys.h src/study/limit.c src/study/limit.h \
-	src/study/lineup.c src/study/lineup.h src/study/means.c src/study/means.h \
-	src/study/needs.c src/study/needs.h src/study/notable.c src/study/notable.h \
-	src/study/options.c src/study/options.h src/study/parallel.c src/study/parallel.h \
-	src/study/parting.c src/study/placements.c src/study/placements.h src/study/plot.c \
-	src/study/plot.h src/study/plot_incidents.c src/study/plot_over.c src/study/plot_parts.h \
-	src/study/ranges.c src/study/ranges.h src/study/ranking.c src/study/ranking.h \
-	src/study/reason.c src/study/reason.h src/study/replay.c src/study/replay.h \
-	src/study/scenario.c src/study/scenario.h src/study/scene.c src/study/scene.h \
-	src/study/script.c src/study/script.h src/study/side_by_side.c src/study/simulation.c \
-	src/study/simulation.h src/study/sizing.c src/study/sizing.h src/study/stays.c \
-	src/study/stays.h src/study/steadiness.c src/study/steadiness.h src/study/story.c \
-	src/study/story.h src/study/sweep.c src/study/sweep.h src/study/theory.c \
-	src/study/theory.h src/study/timeline.c src/study/timeline.h src/study/variant.c \
-	src/study/variant.h src/study/why.c src/study/why.h src/study/windows.c \
-	src/study/windows.h \
+	src/study/entry.h src/study/figures.c src/study/figures.h src/study/fit.c src/study/fit.h \
+	src/study/fit_workers.c src/study/fit_workers.h src/study/formulas.c src/study/formulas.h \
+	src/study/held_trace.c src/study/held_trace.h src/study/incidents.c src/study/incidents.h \
+	src/study/journal.c src/study/journal.h src/study/keys.c src/study/keys.h \
+	src/study/limit.c src/study/limit.h src/study/lineup.c src/study/lineup.h \
+	src/study/means.c src/study/means.h src/study/needs.c src/study/needs.h \
+	src/study/notable.c src/study/notable.h src/study/options.c src/study/options.h \
+	src/study/parallel.c src/study/parallel.h src/study/parting.c src/study/placements.c \
+	src/study/placements.h src/study/plot.c src/study/plot.h src/study/plot_incidents.c \
+	src/study/plot_over.c src/study/plot_parts.h src/study/ranges.c src/study/ranges.h \
+	src/study/ranking.c src/study/ranking.h src/study/reason.c src/study/reason.h \
+	src/study/replay.c src/study/replay.h src/study/scenario.c src/study/scenario.h \
+	src/study/scene.c src/study/scene.h src/study/script.c src/study/script.h \
+	src/study/side_by_side.c src/study/simulation.c src/study/simulation.h src/study/sizing.c \
+	src/study/sizing.h src/study/stays.c src/study/stays.h src/study/steadiness.c \
+	src/study/steadiness.h src/study/story.c src/study/story.h src/study/sweep.c \
+	src/study/sweep.h src/study/theory.c src/study/theory.h src/study/timeline.c \
+	src/study/timeline.h src/study/variant.c src/study/variant.h src/study/why.c \
+	src/study/why.h src/study/windows.c src/study/windows.h \
 	src/teach/embedded.h src/teach/lessons.c src/teach/lessons.h src/teach/quiz.c \
 	src/teach/quiz.h src/teach/quiz_round.c src/teach/quiz_round.h src/teach/starter.c \
 	src/teach/starter.h \
@@ -180,6 +182,11 @@ dist_examples_DATA = \
 	man/examples/access.log man/examples/picture.lb man/examples/picture.svg \
 	man/examples/race.lb man/examples/rollout.lb man/examples/size.lb \
 	man/examples/storm.lb man/examples/storm.svg man/examples/tour.lb
+incidentdir = $(examplesdir)/incident
+dist_incident_DATA = \
+	man/examples/incident/access.log.gz man/examples/incident/check.lb \
+	man/examples/incident/haproxy.cfg man/examples/incident/incident.lb \
+	man/examples/incident/incident.svg
 coursedir = $(examplesdir)/course
 dist_course_DATA = \
 	man/examples/course/1-mixed-speeds.lb man/examples/course/2-slow-spell.lb \
@@ -230,9 +237,9 @@ python_tests = \
 	tests/checker/test_checker.py \
 	tests/scripts/test_caveats.py tests/scripts/test_compare.py tests/scripts/test_docs.py \
 	tests/scripts/test_errors.py tests/scripts/test_explore.py tests/scripts/test_faults.py \
-	tests/scripts/test_forms.py tests/scripts/test_import.py tests/scripts/test_keys.py \
-	tests/scripts/test_known.py tests/scripts/test_lessons.py tests/scripts/test_lua.py \
-	tests/scripts/test_plot.py tests/scripts/test_plot_timeline.py \
+	tests/scripts/test_fit.py tests/scripts/test_forms.py tests/scripts/test_import.py \
+	tests/scripts/test_keys.py tests/scripts/test_known.py tests/scripts/test_lessons.py \
+	tests/scripts/test_lua.py tests/scripts/test_plot.py tests/scripts/test_plot_timeline.py \
 	tests/scripts/test_policies.py tests/scripts/test_released.py tests/scripts/test_replay.py \
 	tests/scripts/test_rerun.py tests/scripts/test_retries.py tests/scripts/test_rollout.py \
 	tests/scripts/test_rules.py tests/scripts/test_saved.py tests/scripts/test_scenario.py \

@@ -238,9 +238,7 @@ void apply_release_traces(struct shell *shell)
             link = &held->next;
         } else {
             *link = held->next;
-            trace_free(&held->trace);
-            free(held->arguments);
-            free(held);
+            held_trace_free(held);
         }
     }
 }

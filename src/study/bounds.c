@@ -1,6 +1,7 @@
 #include "study/bounds.h"
 
 #include "base/memory.h"
+#include "study/fit.h"
 #include "study/means.h"
 #include "study/parallel.h"
 #include "study/steadiness.h"
@@ -44,6 +45,7 @@ static bool run_once(struct jobs *jobs, size_t index, struct progress *progress,
     run->skipped = simulation_skipped(&simulation);
     run->pending = core_census(simulation.core).scheduled;
     run->grows = steadiness_of(&simulation) == GROWING_WITHOUT_BOUND;
+    run->exceeds_log = fit_is_exceeded(simulation.fit, simulation.core);
     run->recovery = core_recovery(simulation.core).state;
     run->ails = core_recovery(simulation.core).share_before < 0.9;
     run->relapses = core_recovery(simulation.core).relapsed;
@@ -63,6 +65,7 @@ static void sum_up(const struct attempt *runs, uint32_t count, struct attempt *a
         attempt->ails = attempt->ails || run->ails;
         attempt->relapses = attempt->relapses || run->relapses;
         attempt->grows = attempt->grows || run->grows;
+        attempt->exceeds_log = attempt->exceeds_log || run->exceeds_log;
         attempt->skipped = GREATER(attempt->skipped, run->skipped);
         attempt->pending = GREATER(attempt->pending, run->pending);
     }

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
+#include "study/fit.h"
 #include "study/means.h"
 #include "study/parallel.h"
 #include "study/placements.h"
@@ -14,6 +15,7 @@ struct run_result {
     uint64_t skipped;
     uint32_t pending;
     bool grows;
+    bool exceeds_log;
     bool collapses;
     bool relapses;
     bool has_generated;
@@ -103,6 +105,7 @@ static bool measure_trial(const struct trials *trials, size_t index, struct prog
     outcome->skipped = simulation_skipped(&simulation);
     outcome->pending = core_census(simulation.core).scheduled;
     outcome->grows = steadiness_of(&simulation) == GROWING_WITHOUT_BOUND;
+    outcome->exceeds_log = fit_is_exceeded(simulation.fit, simulation.core);
     outcome->collapses = core_recovery(simulation.core).state == RECOVERY_COLLAPSED;
     outcome->relapses = core_recovery(simulation.core).relapsed;
     const bool measured = figures_finish(simulation.core, &outcome->figures, progress, error);
@@ -143,6 +146,7 @@ static void summarise(struct run_result *outcomes, uint32_t runs, struct compare
         row->collapses += outcomes[run].collapses;
         row->digest += outcomes[run].digest.sum;
         row->grows = row->grows || outcomes[run].grows;
+        row->exceeds_log = row->exceeds_log || outcomes[run].exceeds_log;
     }
     row->skipped /= runs;
     row->grows = row->grows && row->collapses == 0; /* which says more */

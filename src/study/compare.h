@@ -14,6 +14,7 @@ struct compared {
     struct figures margins; /* half the width of the 95% interval; NAN with one run */
     double skipped;
     bool grows;         /* its queues grow without bound */
+    bool exceeds_log;   /* its loads go beyond those that FIT has seen */
     bool relapses;      /* in some run, its recovery did not last */
     uint32_t collapses; /* the runs in which it did not recover from its faults */
     uint64_t digest;    /* of the decisions of all its runs */

@@ -4,7 +4,7 @@
 #define LBSH_STUDY_ENTRY_H
 
 #include "core/core.h"
-#include "input/trace/trace.h"
+#include "study/held_trace.h"
 
 enum entry_kind {
     ENTRY_CONNECT,
@@ -23,14 +23,6 @@ enum entry_kind {
     ENTRY_CLEAR,
     ENTRY_START, /* a new scenario */
     ENTRY_MARK,  /* changes nothing: names a step for UNDO */
-};
-
-/* A log that REPLAY has read. It outlives the entries that point to it. */
-struct held_trace {
-    struct trace trace;
-    char *arguments; /* REPLAY's, for SAVE: the file's full name and how it was read */
-    bool in_use;
-    struct held_trace *next;
 };
 
 /* The user's own settings, which wait while a problem has borrowed others for its scenario. */

@@ -38,6 +38,8 @@ static struct pool_change description_of(const struct core *core, server_id serv
     change.capacity = change.has_capacity ? facts.capacity : 0;
     change.weight = facts.weight == 1 ? 0 : facts.weight;
     change.speed = facts.speed == 1 ? 0 : facts.speed;
+    change.workers = facts.own_workers ? facts.workers : 0;
+    change.has_backup = change.backup = facts.backup;
     change.name = facts.named ? core_server_name(core, server, &unused) : TEXT("");
     return change;
 }
@@ -47,6 +49,7 @@ static bool same_change(const struct pool_change *a, const struct pool_change *b
 {
     return a->action == b->action && a->has_capacity == b->has_capacity &&
            a->capacity == b->capacity && a->weight == b->weight && a->speed == b->speed &&
+           a->workers == b->workers && a->backup == b->backup &&
            a->name.length + b->name.length == 0;
 }
 

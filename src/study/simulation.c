@@ -83,15 +83,16 @@ static struct recorded_request read_request(const struct feed *feed, uint64_t in
                                                      : trace_object(log->trace, request->object)};
 }
 
-APART static bool run_trace(struct simulation *simulation, const struct trace *trace, double faster,
-                            struct progress *progress, struct error *error)
+APART static bool run_trace(struct simulation *simulation, const struct held_trace *held,
+                            double faster, struct progress *progress, struct error *error)
 {
-    const struct trace_feed log = {{trace->count, read_request}, trace, faster};
+    const struct trace_feed log = {{held->trace.count, read_request}, &held->trace, faster};
     const bool ran = core_feed(simulation->core, &log.feed, progress, error);
     if (ran || error->midway) {
         simulation->purity = PURITY_MIXED;
         simulation->stream = (struct traffic){0};
         simulation->has_generated = true;
+        simulation->fit = held->fit ? held->fit : simulation->fit;
     }
     return ran;
 }
@@ -167,8 +168,7 @@ APART static bool run_other(struct simulation *simulation, const struct entry *e
     case ENTRY_TRAFFIC:
         return run_traffic(simulation, *entry->traffic, progress, error);
     case ENTRY_TRACE:
-        return run_trace(simulation, &entry->trace.held->trace, entry->trace.faster, progress,
-                         error);
+        return run_trace(simulation, entry->trace.held, entry->trace.faster, progress, error);
     case ENTRY_CLEAR:
         core_clear_tally(core);
         return true;

@@ -13,6 +13,7 @@ struct simulation {
     struct core *core;
     struct preferences own;
     uint64_t skipped_entries; /* in a replay: those that could not be applied */
+    const struct fit *fit;    /* of the last log whose work was replayed; or NULL */
     bool has_generated;
     bool has_scheduled_traffic;
 

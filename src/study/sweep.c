@@ -18,11 +18,8 @@ static void free_value(struct sweep_value *value)
     free(value->names);
     free(value->failure);
     buffer_free(&value->entries);
-    for (struct held_trace *held; (held = value->traces); free(held)) {
+    for (struct held_trace *held; (held = value->traces); held_trace_free(held))
         value->traces = held->next;
-        trace_free(&held->trace);
-        free(held->arguments);
-    }
 }
 
 void sweep_free(struct sweep *sweep)

@@ -5,6 +5,7 @@
 
 #include "base/escape.h"
 #include "input/trace/trace.h"
+#include "study/fit.h"
 
 #include <stdlib.h>
 
@@ -77,6 +78,13 @@ static inline void fuzz_trace(const char *opening, const uint8_t *data, size_t s
         insist_on_contract(&trace);
         insist_on_prose(buffer_text(&account.notes));
         insist_on_prose(buffer_text(&account.warnings));
+        if (trace.queued) {
+            struct fit *fit = fit_new(&trace, 0, NULL, &error);
+            for (size_t i = 0; fit && i < trace.count; i++)
+                insist(trace.requests[i].duration >= 0 &&
+                       trace.requests[i].duration <= MICROS_MAX - trace.requests[i].start);
+            fit_free(fit);
+        }
         trace_free(&trace);
     } else {
         insist(error.kind == ERROR_INPUT && text_starts_with(text_of(error.message), "log:"));

@@ -164,13 +164,13 @@ class Examples(DocsCase):
         self.assertEqual([link for link in links if not (TOP / link).exists()], [])
 
     def test_scripts_run_and_draw_the_pictures_beside_them(self):
-        for script in sorted(EXAMPLES.glob("*.lb")):
+        for script in sorted([*EXAMPLES.glob("*.lb"), *EXAMPLES.glob("incident/*.lb")]):
             with self.subTest(script.name):
                 self.assertNotIn("warning:", self.ok("", script).err)
         drawn = {path.name: path.read_bytes() for path in self.folder.glob("*.svg")}
-        kept = {path.name: path.read_bytes() for path in EXAMPLES.glob("*.svg")}
+        kept = {path.name: path.read_bytes() for path in EXAMPLES.rglob("*.svg")}
         self.assertTrue(kept)
-        self.assertTrue(drawn == kept, "run picture.lb in man/examples to draw it again")
+        self.assertTrue(drawn == kept, "run the scripts in man/examples to draw them again")
 
     def test_help_examples(self):
         for topic in self.commands() + list(self.settings()) + self.policies():
@@ -179,7 +179,7 @@ class Examples(DocsCase):
             for example in examples:
                 with self.subTest(topic):
                     self.setUp()
-                    for log in re.findall(r"REPLAY (\S+)", example):
+                    for log in re.findall(r"(?:REPLAY|FIT) (\S+)", example):
                         self.write(log, gzip.compress((EXAMPLES / "access.log").read_bytes()))
                     for config in re.findall(r"IMPORT (\S+)", example):
                         self.write(config, (TOP / "tests/configs/shop.cfg").read_bytes())

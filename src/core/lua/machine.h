@@ -7,8 +7,7 @@
 #define LBSH_CORE_LUA_MACHINE_H
 
 #include "base/effort.h"
-
-enum { MACHINE_MAX_MIB = 64, MACHINE_MAX_STRING = 1 << 16, MACHINE_MAX_STEPS = 100000000 };
+#include "core/lua/limits.h"
 
 /* The name to load a script under. Lua would cut a long one short, so messages get the file's
  * later. */

@@ -4,9 +4,8 @@
 #define LBSH_CORE_LUA_SCRIPT_H
 
 #include "base/progress.h"
+#include "core/lua/limits.h"
 #include "core/policy/policy.h"
-
-enum { SCRIPT_MAX_BYTES = 1 << 20 };
 
 /* Copies both texts, and tries the script's top level. The name is made fit to print and to write
  * in a command. NULL on failure. The policy must outlive every core and entry that has it. */

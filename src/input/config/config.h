@@ -71,4 +71,7 @@ struct config_request {
 bool config_read(struct config *config, const struct config_request *request, struct error *error);
 void config_free(struct config *config);
 
+/* Whether a server of that name needs "server-" before it, lest it be taken for another. */
+bool config_name_is_reserved(struct text name);
+
 #endif

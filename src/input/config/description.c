@@ -26,7 +26,7 @@ static bool is_number(struct text text)
 }
 
 /* Numbers, ranges and the default names mean other servers. */
-static bool is_reserved(struct text name)
+bool config_name_is_reserved(struct text name)
 {
     struct text from;
     struct text to;
@@ -55,7 +55,7 @@ bool describe_server(struct config_parser *parser, directive_id id, struct text 
         return FAIL_IN(parser, id, "a backend can have at most %d servers", CONFIG_MAX_SERVERS);
     if (!RESERVE(config->servers, parser->server_capacity, config->server_count + 1))
         return FAIL_MEMORY(parser->error);
-    model.name = joined(is_reserved(name) ? TEXT("server-") : TEXT(""), name);
+    model.name = joined(config_name_is_reserved(name) ? TEXT("server-") : TEXT(""), name);
     model.written = memory_string(name);
     model.address = joined(address, text_of(port));
     config->servers[config->server_count++] = model;

@@ -99,6 +99,11 @@ static bool row_grows(const struct compared *row)
     return row->grows;
 }
 
+static bool row_exceeds_log(const struct compared *row)
+{
+    return row->exceeds_log;
+}
+
 static bool row_relapses(const struct compared *row)
 {
     return row->relapses;
@@ -137,6 +142,17 @@ static void write_remarks(struct buffer *out, const struct comparison *compariso
 
     if (text && comparison->runs > 1)
         buffer_format(out, "Means of %" PRIu32 " runs, with 95%% intervals.\n", comparison->runs);
+}
+
+static void warn_of_extrapolation(struct shell *shell, const struct comparison *comparison)
+{
+    struct buffer rows = {0};
+    name_rows(&rows, comparison, row_exceeds_log, "");
+    if (rows.length > 0 && !rows.failed) {
+        rows.length -= TEXT(".\n").length;
+        proviso_beyond_log(shell, buffer_string(&rows));
+    }
+    buffer_free(&rows);
 }
 
 /* The policy that the user most likely meant, if only policies that never decided read the key. */
@@ -285,6 +301,7 @@ static bool compare(struct shell *shell, const struct call *call, struct compari
         (shows_decisions && destination_is_text(&destination) && !destination.to_file &&
          !show_placements(shell, comparison, &scenario, error)))
         return false;
+    warn_of_extrapolation(shell, comparison);
     for (size_t key = 0; key < comparison->sweep.key_count; key++)
         if (comparison_key_is_idle(comparison, key) &&
             !warn_of_idle_key(shell, comparison, &scenario, &comparison->sweep.keys[key], error))

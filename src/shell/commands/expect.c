@@ -153,6 +153,7 @@ static bool run_expect(struct shell *shell, const struct call *call, struct erro
     if (!read_expectation(shell, call, &expectation, &claim, error))
         return false;
     mind_the_schedule(shell);
+    proviso_of_fit(shell);
     const struct subject *subject = &expectation.subject;
     struct value actual = subject->value;
     server_id server = subject->first;

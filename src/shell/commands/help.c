@@ -1,8 +1,7 @@
 /* HELP. All that it says comes from the records of commands, settings, policies and figures. */
 #include "shell/commands/help.h"
 
-#include "core/lua/machine.h"
-#include "core/lua/script.h"
+#include "core/lua/limits.h"
 #include "input/config/config.h"
 #include "shell/commands/settings.h"
 #include "shell/files.h"

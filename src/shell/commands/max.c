@@ -112,6 +112,8 @@ static void warn(struct shell *shell, const struct limit_question *question,
                 answer->keeps_up.exists ? "the highest that keeps up is "
                                         : "no lower value was found to keep up",
                 answer->keeps_up.value.text.text);
+    if (highest->attempt.exceeds_log)
+        proviso_beyond_log(shell, " at that value");
     if (requests < FEW_REQUESTS &&
         10 * requests < answer->present.attempt.figures.values[FIGURE_REQUESTS])
         proviso(shell, NULL,

@@ -1,5 +1,7 @@
 #include "shell/commands/provisos.h"
 
+#include "study/fit.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -34,6 +36,22 @@ void proviso_of_schedule(struct shell *shell, const char *command, uint32_t pend
 void proviso_of_replay(struct shell *shell, const char *command, uint32_t pending)
 {
     warn_of_schedule(shell, command, 0, pending);
+}
+
+void proviso_beyond_log(struct shell *shell, const char *where)
+{
+    proviso(shell, NULL,
+            "an extrapolation, which can be more than twice out: a server meets loads that the log "
+            "never reached%s",
+            where);
+}
+
+void proviso_of_fit(struct shell *shell)
+{
+    if (shell->caveats.told_of_fit || !fit_is_exceeded(shell->simulation.fit, shell_core(shell)))
+        return;
+    shell->caveats.told_of_fit = true;
+    proviso_beyond_log(shell, "");
 }
 
 void proviso_of_bare_one(struct shell *shell, enum cell_kind kind, struct text word, double value)

@@ -14,6 +14,12 @@ void proviso_of_schedule(struct shell *shell, const char *command, uint32_t pend
 /* The same where the live scenario's schedule says nothing of the replays'. */
 void proviso_of_replay(struct shell *shell, const char *command, uint32_t pending);
 
+/* That loads go beyond what FIT has seen, in the case that `where` names: " with 3 servers". */
+void proviso_beyond_log(struct shell *shell, const char *where);
+
+/* The same if the live scenario's do; once a scenario. */
+void proviso_of_fit(struct shell *shell);
+
 /* If `word`, which was read as `value`, is a share of 1: that is all, where 1% was likely meant. */
 void proviso_of_bare_one(struct shell *shell, enum cell_kind kind, struct text word, double value);
 

@@ -81,6 +81,7 @@ static void tell(struct shell *shell, const struct marker *marker,
                 rewriting->left_out, PLURAL(rewriting->left_out),
                 rewriting->left_out > 1 ? ", the first being" : ":",
                 show(buffer_text(&rewriting->first_left_out)).text);
+    proviso_of_fit(shell);
     if (skipped > 0)
         proviso(shell, NULL, "skipped %" PRIu64 " scheduled change%s that the pool could not take",
                 skipped, PLURAL(skipped));

@@ -86,6 +86,9 @@ static void warn_of_growth(struct shell *shell, const struct figures *bounds,
                            const struct size_answer *answer)
 {
     const bool found = answer->keeps_up.servers > 0;
+    if (answer->fewest.attempt.exceeds_log || answer->one_fewer.attempt.exceeds_log)
+        proviso_beyond_log(shell, answer->fewest.attempt.exceeds_log ? " with that many"
+                                                                     : " with one fewer");
     if (!bounds_would_last(bounds, &answer->fewest.attempt))
         proviso(shell, NULL, "with %" PRIu32 " server%s %s; %s %" PRIu32 "%s",
                 answer->fewest.servers, PLURAL(answer->fewest.servers),

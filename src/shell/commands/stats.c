@@ -2,6 +2,7 @@
 #include "base/escape.h"
 #include "shell/apply.h"
 #include "shell/commands/plot.h"
+#include "shell/commands/provisos.h"
 #include "shell/files.h"
 #include "study/keys.h"
 #include "study/steadiness.h"
@@ -106,6 +107,7 @@ static bool show_figures(struct shell *shell, const struct destination *destinat
     if (!report_send(shell, destination, &report, error))
         return false;
     note_trouble(shell, &figures);
+    proviso_of_fit(shell);
     if (steadiness == GROWING_WITHOUT_BOUND)
         console_note(&shell->console, "the queues grow without bound: work arrives faster than it "
                                       "is done, so the times only grow with the run");

@@ -134,6 +134,7 @@ static const char *const problems[] = {
 
 static const char *const files[] = {
     "IMPORT haproxy.cfg",
+    "FIT trace.csv server=object",
     "REPLAY trace.csv",
     "SET defaults seed=2",
     "RULES failover scope=next",

@@ -1,0 +1,252 @@
+/* FIT: learns the pool from a log, replays the log's work on it, and says how well that matches. */
+#include "shell/apply.h"
+#include "shell/commands/fit_pool.h"
+#include "shell/commands/provisos.h"
+#include "shell/files.h"
+#include "shell/logs.h"
+#include "study/scenario.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { FEW_REQUESTS = 30, MOST_NAMED = 3 };
+
+static const enum figure_id compared[] = {FIGURE_REQUESTS, FIGURE_FAILED, FIGURE_MEAN_TIME,
+                                          FIGURE_P99};
+
+/* The log at its own pace, to the end of its last request. Unlike a replay, this does not pass over
+ * an entry that is refused. */
+static bool rehearse(struct shell *shell, struct text opening, struct entry log,
+                     struct figures *figures, struct error *error)
+{
+    struct progress *progress = &shell->console.progress;
+    struct entry_reader reader = {.bytes = opening};
+    struct simulation trial;
+    log.trace.faster = 1;
+    bool ran = simulation_start(&trial, entry_read(&reader)->start, 0, shell->hash_seed, error);
+    for (const struct entry *entry; ran && (entry = entry_read(&reader));)
+        ran = simulation_run(&trial, entry, progress, error);
+    ran = ran && simulation_run(&trial, &log, progress, error) &&
+          core_run_out(trial.core, progress, error) &&
+          figures_finish(trial.core, figures, progress, error);
+    simulation_free(&trial);
+    error->at = NULL;
+    error->midway = false;
+    return ran;
+}
+
+static bool show_servers(struct shell *shell, const struct destination *destination,
+                         const struct fitted_pool *pool, struct error *error)
+{
+    static const char *const bases[] = {
+        [WORKERS_AT_LEAST] = "at least", [WORKERS_FOUND] = "found", [WORKERS_GIVEN] = "given"};
+    static const char *const columns[] = {"server", "name", "requests", "speed", "workers"};
+    const struct core *core = shell_core(shell);
+    struct report report = {0};
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        table_column(&report.table, columns[i], COLUMN_PLAIN);
+    table_column(&report.table, "basis",
+                 destination_is_text(destination) ? COLUMN_REMARK : COLUMN_PLAIN);
+    for (server_id id = 0; id < pool->count; id++) {
+        const struct server_fit *logged = pool->servers[id];
+        const struct server_facts facts = core_server(core, id);
+        struct default_name spare;
+        table_add(&report.table, cell_count(core_number(core, id)));
+        table_add(&report.table, cell_text(core_server_name(core, id, &spare)));
+        table_add(&report.table, cell_count(logged ? logged->requests : 0));
+        table_add(&report.table, cell_number(CELL_REAL, facts.speed));
+        table_add(&report.table, cell_capacity(facts.workers));
+        table_add(
+            &report.table,
+            cell_string(logged && logged->served > 0 ? bases[logged->workers.basis] : "assumed"));
+    }
+    return report_send(shell, destination, &report, error);
+}
+
+/* Simulated over logged, less one; NAN where that says nothing. */
+static double difference_of(const struct fit *fit, const struct figures *simulated,
+                            enum figure_id id)
+{
+    const double logged = fit->logged.values[id];
+    return logged > 0 ? simulated->values[id] / logged - 1 : NAN;
+}
+
+static bool show_match(struct shell *shell, const struct destination *destination,
+                       const struct fit *fit, const struct figures *simulated, struct error *error)
+{
+    static const char *const columns[] = {"figure", "logged", "simulated", "difference"};
+    struct report report = {0};
+    buffer_add_string(&report.before, destination_is_text(destination) ? "\n" : "");
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        table_column(&report.table, columns[i], COLUMN_PLAIN);
+    for (size_t i = 0; i < COUNT_OF(compared); i++) {
+        const enum figure_id id = compared[i];
+        table_add(&report.table, cell_string(figure_table[id].name));
+        table_add(&report.table, figure_cell(id, fit->logged.values[id]));
+        table_add(&report.table, figure_cell(id, simulated->values[id]));
+        table_add(
+            &report.table,
+            cell_number(CELL_SHARE, round(1000 * difference_of(fit, simulated, id)) / 1000 + 0));
+    }
+    return report_send(shell, destination, &report, error);
+}
+
+static void warn_of_mismatch(struct shell *shell, const struct fit *fit,
+                             const struct figures *simulated)
+{
+    struct buffer names = {0};
+    for (size_t i = 0; i < COUNT_OF(compared); i++) {
+        const enum figure_id id = compared[i];
+        const double logged = fit->logged.values[id];
+        /* A stray failure in a thousand requests is no mismatch. */
+        const double trifle = id == FIGURE_FAILED ? fit->logged.values[FIGURE_REQUESTS] / 1000 : 0;
+        if (!(fabs(simulated->values[id] - logged) <= fmax(logged / 10, trifle)))
+            buffer_format(&names, "%s%s", names.length > 0 ? " and " : "", figure_table[id].name);
+    }
+    if (names.length > 0)
+        proviso(
+            shell, NULL,
+            "the simulation is over 10%% from the log in %s, so trust no what-if further than "
+            "that. %s",
+            buffer_string(&names),
+            imported_config(shell)
+                ? "If servers failed or changed speed, since= and until= pick a calm part"
+                : "IMPORT the configuration first, or SET its policy and limits, and FIT again");
+    buffer_free(&names);
+}
+
+enum doubt { DOUBT_ADDED, DOUBT_UNSEEN, DOUBT_FEW, DOUBT_SLOWS, DOUBT_WORKERS, DOUBT_COUNT };
+
+static const char *const doubt_texts[] = {
+    [DOUBT_ADDED] = "in the log but not in the pool, and so added with no weight or limit",
+    [DOUBT_UNSEEN] = "no answer in the log, so speed and workers are assumed; DOWN one that was "
+                     "out of service, and FIT again",
+    [DOUBT_FEW] = "so few requests that the speed may be chance",
+    [DOUBT_SLOWS] = "the work grows with the load in a way that waiting for a worker does not "
+                    "explain, as when cores are shared or the speed changes",
+    [DOUBT_WORKERS] = "the log shows more at work at once than workers= gives; leave it out",
+};
+
+static bool is_in_doubt(const struct core *core, const struct fitted_pool *pool, server_id id,
+                        enum doubt doubt)
+{
+    const struct server_fit *logged = pool->servers[id];
+    const struct server_facts facts = core_server(core, id);
+    if (doubt == DOUBT_ADDED)
+        return pool->source == POOL_MATCHED && id >= pool->count - pool->added;
+    if (!logged || logged->served == 0)
+        return doubt == DOUBT_UNSEEN && (logged || facts.tries > 0);
+    return (doubt == DOUBT_FEW && logged->served < FEW_REQUESTS && pool->count > 1) ||
+           (doubt == DOUBT_SLOWS && logged->workers.slows) ||
+           (doubt == DOUBT_WORKERS && logged->workers.count < logged->workers.fewest);
+}
+
+static void warn_of_servers(struct shell *shell, const struct fitted_pool *pool, enum doubt doubt)
+{
+    const struct core *core = shell_core(shell);
+    struct buffer names = {0};
+    uint32_t count = 0;
+    for (server_id id = 0; id < pool->count; id++) {
+        struct default_name spare;
+        if (is_in_doubt(core, pool, id, doubt) && count++ < MOST_NAMED)
+            buffer_format(&names, "%s%s", count > 1 ? ", " : "",
+                          show(core_server_name(core, id, &spare)).text);
+    }
+    if (count > MOST_NAMED)
+        buffer_format(&names, " and %" PRIu32 " more", count - MOST_NAMED);
+    if (count > 0)
+        proviso(shell, NULL, "%s: %s", buffer_string(&names), doubt_texts[doubt]);
+    buffer_free(&names);
+}
+
+static void tell_of_requests(struct shell *shell, const struct fit *fit)
+{
+    const uint64_t failed = (uint64_t)fit->logged.values[FIGURE_FAILED];
+    if (failed > 0)
+        shell_aside(shell,
+                    "%" PRIu64 " request%s failed, %" PRIu64 " without reaching a server; each is "
+                    "demand too, with work drawn from the others'",
+                    failed, PLURAL(failed), fit->unserved);
+    if (fit->elsewhere > 0)
+        shell_aside(shell, "left out %" PRIu64 " request%s that needed no server", fit->elsewhere,
+                    PLURAL(fit->elsewhere));
+}
+
+static bool fit_and_replay(struct shell *shell, const struct call *call,
+                           const struct destination *destination, const struct entry *log,
+                           struct fitted_pool *pool, struct error *error)
+{
+    const struct fit *fit = log->trace.held->fit;
+    const struct census before = core_census(shell_core(shell));
+    struct buffer entries = {0};
+    struct figures simulated;
+    if (!fitted_pool_match(shell, log->trace.held, pool, error))
+        return false;
+    fitted_pool_write(shell, fit, pool, &entries);
+    if (!(!entries.failed || FAIL_MEMORY(error)) ||
+        !rehearse(shell, buffer_text(&entries), *log, &simulated, error)) {
+        buffer_free(&entries);
+        return false;
+    }
+    scenario_add(&entries, log);
+    if (!apply_scenario(shell, text_trim(call->line), &entries, NULL, error))
+        return false;
+    shell->source->requests.in_problem = false;
+    tell_of_requests(shell, fit);
+    if (before.requests > 0)
+        shell_aside(shell, "this is a new scenario, without the earlier requests");
+    if (!show_servers(shell, destination, pool, error) ||
+        !show_match(shell, destination, fit, &simulated, error))
+        return false;
+    if (pool->source == POOL_MADE &&
+        (before.named > 0 || before.had_capacities || before.scheduled > 0))
+        proviso(shell, NULL,
+                "none of the log's servers is in the pool, so this is a new one, without the old "
+                "one's weights, limits and schedule; SERVER 0 name=%s before FIT would match one",
+                pool->servers[0]->name);
+    for (enum doubt doubt = 0; doubt < DOUBT_COUNT; doubt++)
+        warn_of_servers(shell, pool, doubt);
+    warn_of_mismatch(shell, fit, &simulated);
+    if (log->trace.faster > 1)
+        proviso_of_fit(shell);
+    return true;
+}
+
+static bool run_fit(struct shell *shell, const struct call *call, struct error *error)
+{
+    struct destination destination;
+    struct fitted_pool pool = {0};
+    struct entry log;
+    struct text value;
+    int64_t workers = 0;
+    if ((call_option(call, "workers", &value) &&
+         !number_parse(value, "workers", 1, MAX_CAPACITY, &workers, error)) ||
+        !destination_of(shell, NULL, false, &destination, error))
+        return false;
+    const bool ran =
+        logs_read(shell, call, (struct log_use){true, (uint32_t)workers}, &log, error) &&
+        fit_and_replay(shell, call, &destination, &log, &pool, error);
+    free(pool.servers);
+    apply_release_traces(shell);
+    return ran;
+}
+
+const struct command fit_command = {
+    .name = NAME("FIT"),
+    .group = GROUP_LOAD,
+    .usage = "file [workers=k] [option=value...]",
+    .summary = "learn the pool from a log, and replay its work",
+    .help =
+        "Learns each server's speed and workers from a log that names the servers, and starts a "
+        "scenario that replays each request's work in place of its logged time. So COMPARE, "
+        "SIZE and MAX can ask what another policy or pool would have done. IMPORT the "
+        "configuration first. It shows the log's figures beside the simulation's, and warns if "
+        "they differ by over a tenth. Where nothing had to wait, the log shows only that there "
+        "are at least so many workers; workers= gives their number. The other options are "
+        "REPLAY's.",
+    .example = "FIT access.log",
+    .required = 1,
+    .options = (const struct command_option[]){{.name = "workers"}, LOG_OPTIONS, {0}},
+    .completes = {COMPLETE_FILE},
+    .run = run_fit,
+};

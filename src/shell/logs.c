@@ -1,0 +1,211 @@
+#include "shell/logs.h"
+
+#include "base/memory.h"
+#include "input/trace/log_format.h"
+#include "shell/commands/orders.h"
+#include "shell/files.h"
+#include "study/fit.h"
+#include "study/script.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+const char *const log_format_names[] = {"haproxy",  "nginx", "envoy",  "istio", "traefik", "caddy",
+                                        "apache",   "alb",   "jmeter", "k6",    "gatling", "vegeta",
+                                        "mooncake", "csv",   "json",   NULL};
+const char *const log_objects[] = {"client", "path", NULL};
+const char *const log_units[] = {"ns", "us", "ms", "s", "m", "h", NULL};
+const char *const log_time_formats[] = {"dmy", "mdy", "ymd", "ns", "us", "ms", "s", "days", NULL};
+
+/* A log on its way in. Its options are the call's, and what the imported configuration adds. */
+struct intake {
+    struct shell *shell;
+    struct path path;
+    struct trace_options options;
+    struct buffer pattern;
+    struct trace_account account;
+    struct held_trace *held;
+};
+
+static struct trace_options trace_options_of(const struct call *call)
+{
+    struct trace_options options = {0};
+    call_option(call, "as", &options.as);
+    call_option(call, "pattern", &options.pattern);
+    call_option(call, "server", &options.server);
+    call_option(call, "where", &options.where);
+    call_option(call, "since", &options.since);
+    call_option(call, "until", &options.until);
+    call_option(call, "start", &options.start);
+    call_option(call, "end", &options.end);
+    call_option(call, "duration", &options.duration);
+    call_option(call, "object", &options.object);
+    call_option(call, "unit", &options.unit);
+    call_option(call, "time-format", &options.time_format);
+    call_option(call, "backend", &options.backend);
+    call_option(call, "status", &options.status);
+    call_option(call, "assume", &options.assume);
+    return options;
+}
+
+static bool write_option(struct buffer *out, const char *name, struct text value)
+{
+    buffer_format(out, " %s=", name);
+    return script_write_quoted(out, value);
+}
+
+/* With the file's full name, so that a saved script finds it from anywhere, and needs no IMPORT. */
+static bool keep_arguments(const struct intake *intake, const struct call *call, struct log_use use,
+                           struct error *error)
+{
+    static const char *const unkept[] = {"checksum", "faster", "fitted", "workers"};
+    struct path full;
+    struct buffer text = {0};
+    struct text given;
+    bool quotable = script_write_quoted(
+        &text, text_of(realpath(intake->path.text, full.text) ? full.text : intake->path.text));
+    for (uint32_t i = 0; i < call->option_count; i++) {
+        const char *name = call->options[i].option->name;
+        bool kept = true;
+        for (size_t j = 0; j < COUNT_OF(unkept); j++)
+            kept = kept && strcmp(name, unkept[j]) != 0;
+        quotable = quotable && (!kept || write_option(&text, name, call->options[i].value));
+    }
+    if (intake->options.pattern.length > 0 && !call_option(call, "pattern", &given))
+        quotable = quotable && write_option(&text, "pattern", intake->options.pattern);
+    if (intake->options.backend.length > 0 && !call_option(call, "backend", &given))
+        quotable = quotable && write_option(&text, "backend", intake->options.backend);
+    if (use.workers > 0)
+        buffer_format(&text, " fitted=%" PRIu32, use.workers);
+    else if (use.fits)
+        buffer_add_string(&text, " fitted=auto");
+    intake->held->arguments = text.failed ? NULL : memory_string(buffer_text(&text));
+    buffer_free(&text);
+    if (!quotable)
+        return FAIL(
+            error,
+            "a name with a line end or both kinds of quote in it could not be saved; rename it");
+    return intake->held->arguments || FAIL_MEMORY(error);
+}
+
+static void tell_lines(struct shell *shell, struct buffer *lines, bool are_warnings)
+{
+    for (struct text rest = buffer_text(lines), line; rest.length > 0;) {
+        text_cut(rest, '\n', &line, &rest);
+        if (are_warnings)
+            shell_warn(shell, NULL, "%.*s", TEXT_ARGS(line));
+        else
+            console_note(&shell->console, "%.*s", TEXT_ARGS(line));
+    }
+    buffer_free(lines);
+}
+
+/* Drops what an earlier reading has left. */
+static bool read_file(struct intake *intake, struct error *error)
+{
+    struct trace *trace = &intake->held->trace;
+    trace_free(trace);
+    intake->account.notes.length = intake->account.warnings.length = 0;
+    if (trace_read(trace, intake->path.text, &intake->options, &intake->account,
+                   &intake->shell->console.progress, error))
+        return true;
+    *trace = (struct trace){0};
+    return false;
+}
+
+/* The file need not be the configuration's own log, so one that its format does not fit is read
+ * as any other. */
+static bool read_as_configured(struct intake *intake, const struct config *config,
+                               struct error *error)
+{
+    struct trace_options *options = &intake->options;
+    if (!config || !config->log_format || options->as.length + options->pattern.length > 0)
+        return read_file(intake, error);
+    const enum log_format_use use = log_format_to_pattern(
+        config->program == CONFIG_NGINX ? LOG_DIALECT_NGINX : LOG_DIALECT_HAPROXY,
+        text_of(config->log_format), &intake->pattern);
+    if (intake->pattern.failed)
+        return FAIL_MEMORY(error);
+    if (use == LOG_FORMAT_PATTERN ||
+        (use == LOG_FORMAT_NO_DURATION && options->assume.length > 0)) {
+        options->pattern = buffer_text(&intake->pattern);
+        if (read_file(intake, error)) {
+            console_note(&intake->shell->console, "the log is in the configuration's own format");
+            return true;
+        }
+        options->pattern = TEXT("");
+        if (error->kind != ERROR_INPUT)
+            return false;
+    }
+    if (read_file(intake, error))
+        return true;
+    if (error->kind == ERROR_INPUT && use != LOG_FORMAT_JSON)
+        error_append(
+            error, use == LOG_FORMAT_PATTERN ? "; nor is it read by the configuration's log format"
+                   : use == LOG_FORMAT_NO_TIME ? "; the configuration's log format has no time"
+                                               : "; the configuration's log format has no "
+                                                 "duration, which assume= can stand in for");
+    return false;
+}
+
+/* Only one pool can be fitted, and an imported HAProxy backend says which. */
+static bool narrow_to_pool(struct intake *intake, const struct config *config, struct error *error)
+{
+    const struct trace *trace = &intake->held->trace;
+    if (trace->several_backends && config && config->program == CONFIG_HAPROXY &&
+        intake->options.backend.length == 0) {
+        intake->options.backend = text_of(config->backend);
+        if (!read_file(intake, error))
+            return false;
+    }
+    if (trace->several_backends)
+        return FAIL(error, "the log has several backends, and FIT learns one pool; backend= picks "
+                           "one of those that REPLAY lists");
+    return trace->servers.count > 0 ||
+           FAIL(error, "the log does not say which server took each request; server= names the "
+                       "column that does, nginx logs it as $upstream_addr, and REPLAY needs none");
+}
+
+static void check_checksum(const struct intake *intake, const struct call *call)
+{
+    struct text saved;
+    char checksum[16];
+    snprintf(checksum, sizeof checksum, "%08" PRIx32, intake->held->trace.checksum);
+    if (call_option(call, "checksum", &saved) && !text_is(saved, checksum))
+        shell_warn(intake->shell, saved.bytes,
+                   "%s has changed since this was saved: its checksum is now %s",
+                   show(text_of(intake->path.text)).text, checksum);
+}
+
+bool logs_read(struct shell *shell, const struct call *call, struct log_use use,
+               struct entry *entry, struct error *error)
+{
+    const struct config *config = imported_config(shell);
+    struct intake intake = {.shell = shell, .options = trace_options_of(call)};
+    union order order = {.faster = 1};
+    intake.options.for_fit = use.fits;
+    if (!files_find(shell, call->operands[0], &intake.path, error) ||
+        !order_read(call, ORDER_REPLAY, &order, error))
+        return false;
+    struct held_trace *held = intake.held = memory_new(1, sizeof *held);
+    if (!held)
+        return FAIL_MEMORY(error);
+    held->next = shell->traces;
+    shell->traces = held;
+    *entry = (struct entry){.kind = ENTRY_TRACE, .trace = {held, order.faster}};
+    bool read = read_as_configured(&intake, config, error) &&
+                (!use.fits || narrow_to_pool(&intake, config, error)) &&
+                keep_arguments(&intake, call, use, error);
+    if (read && use.fits) {
+        held->fit = fit_new(&held->trace, use.workers, &shell->console.progress, error);
+        read = held->fit != NULL;
+    }
+    if (!read)
+        intake.account.notes.length = intake.account.warnings.length = 0;
+    tell_lines(shell, &intake.account.notes, false);
+    tell_lines(shell, &intake.account.warnings, true);
+    buffer_free(&intake.pattern);
+    if (read)
+        check_checksum(&intake, call);
+    return read;
+}

@@ -1,0 +1,39 @@
+/* What a log says of the pool that served it: each server's speed and workers, and each request's
+ * work, which is its time without the waiting and at speed 1. */
+#ifndef LBSH_STUDY_FIT_H
+#define LBSH_STUDY_FIT_H
+
+#include "core/core.h"
+#include "input/trace/trace.h"
+#include "study/figures.h"
+#include "study/fit_workers.h"
+
+struct server_fit {
+    char *name;                 /* one that SERVER takes */
+    uint64_t requests;          /* 0 if the part of the log that was read has none for it */
+    uint64_t served;            /* those that did not fail; with none, the rest is unknown */
+    double speed;               /* the middle server has 1 */
+    struct workers_fit workers; /* if unknown, the middle server's count */
+};
+
+struct fit {
+    struct server_fit *servers; /* as the trace numbers them */
+    uint32_t count;
+    uint32_t usual_workers; /* the middle server's */
+    uint64_t unserved;      /* requests that reached no server */
+    uint64_t elsewhere;     /* those that succeeded without one, and are left out */
+    struct figures logged;  /* requests, failed, mean_time and p99 */
+};
+
+/* Turns the durations of a trace that was read `for_fit` into work. A request that failed gets that
+ * of another, drawn from a fixed seed. `workers` is 0 where they are to be found. NULL on failure,
+ * and the trace is then of no use. Saved scripts depend on this staying as it is. */
+struct fit *fit_new(struct trace *trace, uint32_t workers, struct progress *progress,
+                    struct error *error);
+void fit_free(struct fit *fit);
+
+/* Whether a server has had a load well above any that the log shows for it. One that the log does
+ * not name is held against the highest. `fit` may be NULL. */
+bool fit_is_exceeded(const struct fit *fit, const struct core *core);
+
+#endif

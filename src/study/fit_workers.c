@@ -1,0 +1,186 @@
+#include "study/fit_workers.h"
+
+#include "base/memory.h"
+#include "base/sort.h"
+
+#include <math.h>
+
+enum {
+    ROUNDING = 3000,   /* what a log's three times in milliseconds can be out by together */
+    ODD_ONE_IN = 500,  /* may have been answered without a worker, as from a cache */
+    RARE_ONE_IN = 100, /* a load that fewer arrivals met says nothing of the workers */
+    SHARP_EDGE = 6,
+};
+
+/* In standard errors. */
+static const double significant = 3;
+
+struct stays {
+    struct visit *visits; /* by arrival */
+    micros *ends;         /* ascending */
+    size_t count;
+    size_t *by_load;      /* how many arrivals met each load */
+    size_t *by_overtaken; /* how many ended before that many earlier arrivals */
+};
+
+static int compare_arrivals(const void *left, const void *right)
+{
+    const micros a = ((const struct visit *)left)->arrival;
+    const micros b = ((const struct visit *)right)->arrival;
+    return (a > b) - (a < b);
+}
+
+static int compare_times(const void *left, const void *right)
+{
+    const micros a = *(const micros *)left;
+    const micros b = *(const micros *)right;
+    return (a > b) - (a < b);
+}
+
+/* Of the first `arrived`, at least this many have not ended by `time`. */
+static uint32_t still_there(const struct stays *stays, size_t arrived, micros time)
+{
+    size_t ended = 0;
+    for (size_t above = arrived; ended < above;) {
+        const size_t middle = ended + (above - ended) / 2;
+        if (stays->ends[middle] <= time)
+            ended = middle + 1;
+        else
+            above = middle;
+    }
+    return (uint32_t)LESSER(arrived - ended, (size_t)INT32_MAX - 1);
+}
+
+static void count_loads(const struct stays *stays, struct workers_fit *fit)
+{
+    double total = 0;
+    for (size_t i = 0; i < stays->count; i++)
+        total += (double)(stays->visits[i].end - stays->visits[i].arrival);
+    const micros slack = (micros)fmin(ROUNDING, total / (double)stays->count / 20);
+    for (size_t i = 0; i < stays->count; i++) {
+        struct visit *visit = &stays->visits[i];
+        visit->met = still_there(stays, i, visit->arrival + slack);
+        stays->by_load[visit->met]++;
+        stays->by_overtaken[still_there(stays, i + 1, visit->end + slack)]++;
+        fit->peak = GREATER(fit->peak, visit->met + 1);
+    }
+}
+
+/* The least level from 1 at or above which there are no more than `allowed`. */
+static uint32_t level_of(const size_t *counts, uint32_t top, size_t allowed)
+{
+    while (top > 1 && counts[top - 1] <= allowed)
+        allowed -= counts[--top];
+    return top;
+}
+
+static micros work_of(const struct stays *stays, size_t i, uint32_t workers)
+{
+    const struct visit *visit = &stays->visits[i];
+    const micros start =
+        i < workers ? visit->arrival : GREATER(visit->arrival, stays->ends[i - workers]);
+    return GREATER(visit->end - start, 0);
+}
+
+/* The correlation of the work with the load met from `from` up, in standard errors. */
+static double dependence(const struct stays *stays, uint32_t workers, uint32_t from)
+{
+    const double n = (double)stays->count;
+    double loads = 0, works = 0, load_squares = 0, work_squares = 0, products = 0;
+    const double usual = (double)work_of(stays, 0, workers); /* keeps the sums small */
+    for (size_t i = 0; i < stays->count; i++) {
+        const double load = fmax(0, (double)stays->visits[i].met + 1 - from);
+        const double work = (double)work_of(stays, i, workers) - usual;
+        loads += load;
+        works += work;
+        load_squares += load * load;
+        work_squares += work * work;
+        products += load * work;
+    }
+    const double spread = (load_squares - loads * loads / n) * (work_squares - works * works / n);
+    return spread > 0 ? (products - loads * works / n) * sqrt(n / spread) : 0;
+}
+
+/* Many overtook all that they could with so many workers, and next to none overtook more. That
+ * tells the count more exactly than a correlation can. */
+static bool has_sharp_edge(const struct stays *stays, const struct workers_fit *fit)
+{
+    size_t beyond = 0;
+    for (uint32_t depth = fit->fewest; depth < fit->peak; depth++)
+        beyond += stays->by_overtaken[depth];
+    return stays->by_overtaken[fit->fewest - 1] >= SHARP_EDGE * (beyond + 1) &&
+           dependence(stays, fit->fewest, fit->fewest) > -significant;
+}
+
+/* The count at which the dependence is nearest to none. */
+static uint32_t find_count(const struct stays *stays, const struct workers_fit *fit)
+{
+    uint32_t low = fit->fewest;
+    uint32_t high = fit->peak;
+    if (has_sharp_edge(stays, fit))
+        return low;
+    while (high - low > 1) {
+        const uint32_t middle = low + (high - low) / 2;
+        *(dependence(stays, middle, fit->fewest) < 0 ? &low : &high) = middle;
+    }
+    return -dependence(stays, low, fit->fewest) <= dependence(stays, high, fit->fewest) ? low
+                                                                                        : high;
+}
+
+/* Where no waiting shows, the count is the load that was reached often enough for it to have shown,
+ * and nothing is taken off; but a long log may fit a lower count as well. */
+static uint32_t least_count(const struct stays *stays, const struct workers_fit *fit,
+                            bool *unwaited)
+{
+    const size_t rare = stays->count / RARE_ONE_IN;
+    const uint32_t reached = GREATER(fit->fewest, level_of(stays->by_load, fit->peak, rare));
+    const uint32_t fitting = rare > 0 ? find_count(stays, fit) : reached;
+    *unwaited = reached <= fitting;
+    return LESSER(reached, fitting);
+}
+
+static void estimate(const struct stays *stays, uint32_t given, struct workers_fit *fit)
+{
+    count_loads(stays, fit);
+    fit->fewest = level_of(stays->by_overtaken, fit->peak, stays->count / ODD_ONE_IN);
+    fit->capped = stays->by_load[fit->peak - 1] * 5 >= stays->count;
+    bool unwaited = false;
+    if (given > 0) {
+        fit->basis = WORKERS_GIVEN;
+        fit->count = given;
+    } else if (dependence(stays, UINT32_MAX, fit->fewest) > significant) {
+        fit->basis = WORKERS_FOUND;
+        fit->count = find_count(stays, fit);
+    } else {
+        fit->count = least_count(stays, fit, &unwaited);
+    }
+    const uint32_t workers = unwaited ? UINT32_MAX : fit->count;
+    for (size_t i = 0; i < stays->count; i++)
+        stays->visits[i].work = work_of(stays, i, workers);
+    /* In a long log even a slight correlation is significant. */
+    fit->slows =
+        dependence(stays, workers, 0) > fmax(significant + 1, 0.2 * sqrt((double)stays->count));
+}
+
+bool workers_fit(struct visit *visits, size_t count, uint32_t given, struct workers_fit *fit,
+                 struct effort *effort)
+{
+    struct visit *spare = memory_new(count, sizeof *spare);
+    const struct stays stays = {visits, memory_new(count, sizeof(micros)), count,
+                                memory_new(count + 1, sizeof(size_t)),
+                                memory_new(count + 1, sizeof(size_t))};
+    bool fitted =
+        (spare && stays.ends && stays.by_load && stays.by_overtaken) || FAIL_MEMORY(effort->error);
+    for (size_t i = 0; fitted && i < count; i++)
+        stays.ends[i] = visits[i].end;
+    fitted = fitted && sort_items(visits, spare, count, sizeof *visits, compare_arrivals, effort) &&
+             sort_items(stays.ends, spare, count, sizeof(micros), compare_times, effort);
+    *fit = (struct workers_fit){0};
+    if (fitted)
+        estimate(&stays, given, fit);
+    free(spare);
+    free(stays.ends);
+    free(stays.by_load);
+    free(stays.by_overtaken);
+    return fitted;
+}

@@ -1,0 +1,13 @@
+#include "study/held_trace.h"
+
+#include "study/fit.h"
+
+#include <stdlib.h>
+
+void held_trace_free(struct held_trace *held)
+{
+    trace_free(&held->trace);
+    fit_free(held->fit);
+    free(held->arguments);
+    free(held);
+}

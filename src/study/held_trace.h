@@ -1,0 +1,18 @@
+/* A log that REPLAY or FIT has read. It outlives the entries that point to it. */
+#ifndef LBSH_STUDY_HELD_TRACE_H
+#define LBSH_STUDY_HELD_TRACE_H
+
+#include "input/trace/trace.h"
+
+struct held_trace {
+    struct trace trace;
+    char *arguments; /* REPLAY's, for SAVE: the file's full name and how it was read */
+    struct fit *fit; /* if not NULL, the durations are the work that it found */
+    bool in_use;
+    struct held_trace *next;
+};
+
+/* This one alone. */
+void held_trace_free(struct held_trace *held);
+
+#endif

@@ -1,0 +1,142 @@
+"""FIT, on logs of the real balancers and on made-up ones whose pool is known."""
+import heapq
+import json
+import random
+import unittest
+
+from harness import TOP, Case
+
+TIMED = TOP / "tests" / "timed"
+
+
+def serve(pool, count=3000, rate=40, seed=1, work=lambda dice: dice.lognormvariate(-1.8, 0.7)):
+    """Round robin over (name, workers, speed): each request's start, server, time and work."""
+    dice, clock, rows = random.Random(seed), 0, []
+    free = {name: [0] * workers for name, workers, _ in pool}
+    for serial in range(count):
+        name, _, speed = pool[serial % len(pool)]
+        clock += dice.expovariate(rate)
+        amount = work(dice)
+        end = max(clock, free[name][0]) + amount / speed
+        heapq.heapreplace(free[name], end)
+        rows.append((clock, name, end - clock, amount))
+    return rows
+
+
+def table(rows):
+    return "start,server,duration\n" + "".join(f"{a:.3f},{name},{t:.3f}\n" for a, name, t, _ in rows)
+
+
+MIXED = [("old1", 4, 0.5), ("old2", 4, 0.5), ("web2", 16, 1), ("web10", 16, 1), ("web1", 16, 1)]
+CONFIG = "defaults\n mode http\nbackend app\n balance roundrobin\n"
+
+
+class Fit(Case):
+    def tables(self, script):
+        result = self.ok("SET format=json\n" + script)
+        return [json.loads(line) for line in result.out.splitlines() if line.startswith("[")], result.err
+
+    def real(self, run, then="", config="haproxy.cfg"):
+        return self.tables(f"IMPORT {TIMED / run / config}\nFIT {TIMED / run / 'access.log'}\n{then}")
+
+    def test_round_robins_log_predicts_leastconn(self):
+        (servers, match, rows), err = self.real("slow-roundrobin", "COMPARE policy=haproxy-leastconn")
+        self.assertEqual((servers[3]["workers"], servers[3]["basis"]), (7, "found"))
+        self.assertAlmostEqual(servers[3]["speed"], 1 / 3, delta=0.02)
+        self.assertAlmostEqual(rows[0]["mean_time"], 0.263, delta=0.263 * 0.08)
+        self.assertAlmostEqual(rows[0]["p99"], 1.08, delta=1.08 * 0.15)
+        self.assertEqual([row["figure"] for row in match], ["requests", "failed", "mean_time", "p99"])
+        self.assertNotIn("warning", err)
+
+    def test_a_queues_time_comes_off_and_its_failures_are_demand(self):
+        (servers, match), err = self.real("queue-burst")
+        self.assertEqual([(row["workers"], row["basis"]) for row in servers], [(4, "at least")] * 3)
+        self.assertEqual(match[1]["logged"], 192)
+        self.assertAlmostEqual(match[1]["simulated"], 192, delta=192 * 0.3)
+        self.assertNotIn("warning", err)
+
+    def test_nginx_by_address_and_in_its_own_format(self):
+        (servers, match), err = self.real("nginx-max-fails", config="nginx.conf")
+        self.assertEqual([row["requests"] for row in servers], [596, 596, 595, 261])
+        self.assertLess(abs(match[2]["difference"]), 0.05)
+        self.assertIn("configuration's own format", err)
+
+    def test_every_what_if_says_when_it_leaves_the_log_behind(self):
+        for line in ("COMPARE policy=haproxy-roundrobin", "RERUN policy=haproxy-roundrobin",
+                     "SIZE p99=20s", "MAX replay.faster p99=20s",
+                     f"FIT {TIMED}/slow-leastconn/access.log faster=3"):
+            self.assertIn("never reached", self.real("slow-leastconn", line)[1], line)
+        self.assertIn("never reached", self.real("queue-burst", "COMPARE capacity=5")[1])
+        self.assertNotIn("never reached", self.real("queue-burst", "COMPARE replay.faster=2")[1])
+
+    def test_a_mixed_pool_is_made_in_order_of_name(self):
+        for seed in range(5):
+            self.write("a.csv", table(serve(MIXED, seed=seed, rate=42)))
+            (servers, _), _ = self.tables("FIT a.csv")
+            self.assertEqual([row["name"] for row in servers], ["old1", "old2", "web1", "web2", "web10"])
+            for row, speed in zip(servers, (0.5, 0.5, 1, 1, 1)):
+                self.assertAlmostEqual(row["speed"], speed, delta=speed * 0.15)
+            self.assertEqual([(row["workers"], row["basis"]) for row in servers[:2]], [(4, "found")] * 2)
+            self.assertEqual({row["basis"] for row in servers[2:]}, {"at least"})
+
+    def test_constant_work_in_which_nothing_overtakes(self):
+        self.write("a.csv", table(serve([("a", 6, 1)], rate=27, work=lambda dice: 0.2)))
+        (servers, match), _ = self.tables("FIT a.csv")
+        self.assertEqual((servers[0]["workers"], servers[0]["basis"]), (6, "found"))
+        self.assertLess(abs(match[2]["difference"]), 0.02)
+
+    def test_the_work_is_replayed(self):
+        self.write("a.csv", "start,server,duration\n0,a,1\n0,a,2\n0,a,3\n10,b,2\n")
+        self.assertEqual(self.stats("FIT a.csv workers=1\nRERUN server.speed=1 server.workers=9")["mean_time"], 1)
+        self.assertEqual(self.stats(f"FIT {TOP}/tests/logs/formats/haproxy-queued.log\n"
+                                    "RERUN server.workers=9")["mean_time"], 1)
+
+    def test_a_wrong_policy_or_count_of_workers_is_warned_of(self):
+        self.write("a.csv", table(serve(MIXED, rate=50)))
+        self.assertIn("over 10% from the log", self.ok("FIT a.csv").err)
+        self.assertNotIn("warning", self.ok("SET policy=round-robin\nFIT a.csv").err)
+        self.assertIn("more at work at once", self.ok("FIT a.csv workers=2").err)
+
+    def test_matching_by_address_and_the_servers_that_only_one_side_has(self):
+        self.write("lb.cfg", CONFIG + " server a 10.0.0.1:80 weight 2\n server b 10.0.0.2:80\n server c 10.0.0.3:80\n")
+        self.write("a.csv", table(serve([("10.0.0.2:80", 9, 1), ("a", 9, 1), ("new one", 9, 1)], 300)))
+        (servers, _), err = self.tables("IMPORT lb.cfg\nFIT a.csv")
+        self.assertEqual([(row["name"], row["requests"]) for row in servers],
+                         [("a", 100), ("b", 100), ("c", 0), ("new_one", 100)])
+        self.assertIn("new_one: in the log but not in the pool", err)
+        self.assertIn("c: no answer in the log", err)
+        self.assertNotIn("no answer", self.ok("IMPORT lb.cfg\nDOWN c\nFIT a.csv").err)
+
+    def test_a_pool_without_names_keeps_its_limits(self):
+        self.write("a.csv", table(serve([("1", 9, 1), ("2", 9, 1)], 100)))
+        status = self.report("SERVERS 2 5 6\nFIT a.csv\nSTATUS")
+        self.assertEqual([(row["name"], row["capacity"]) for row in status], [("server-1", 5), ("server-2", 6)])
+        self.assertIn("this is a new one", self.ok("SERVERS 3 5\nFIT a.csv").err)
+
+    def test_again_undone_saved_and_reset(self):
+        self.write("a.csv", table(serve(MIXED, 500)))
+        start = "SERVERS 5\nSET policy=round-robin\nAT 3 FAULT 0 crash for=2\n"
+        once = self.stats(start + "FIT a.csv\nSAVE s.lb")
+        self.assertGreater(once["failed"], 0)
+        self.assertEqual(self.stats("SOURCE s.lb"), once)
+        self.assertEqual(self.stats(start + "FIT a.csv\nFIT a.csv workers=20\nUNDO"), once)
+        self.assertEqual(self.stats("FIT a.csv\nFIT a.csv"), self.stats("FIT a.csv"))
+        self.ok("SERVER 0 workers=3 backup=on\nRESET\nEXPECT workers 0 = 3\nEXPECT backup 0 = on\nEXPECT backup 1 = off")
+
+    def test_the_imported_backend_is_picked_from_several(self):
+        line = '1.1.1.1:1 [25/Dec/2026:15:45:1{}.000] www {} 0/0/0/9/9 200 5 - - ---- 1/1/1/1/0 0/0 "GET / HTTP/1.1"\n'
+        self.write("a.log", line.format(1, "app/a") + line.format(2, "api/x") + line.format(3, "app/a"))
+        self.write("lb.cfg", CONFIG + " server a 10.0.0.1:80\n")
+        self.fails("FIT a.log", "backend=")
+        self.assertEqual(self.stats("FIT a.log backend=api")["requests"], 1)
+        self.assertEqual(self.stats("IMPORT lb.cfg\nFIT a.log\nSAVE s.lb\nSOURCE s.lb")["requests"], 2)
+
+    def test_a_log_without_servers(self):
+        self.write("a.csv", "start,duration,box\n0,1,a\n")
+        self.fails("FIT a.csv", "server=")
+        self.ok("FIT a.csv server=box")
+        self.fails("FIT a.csv workers=0", "workers")
+
+
+if __name__ == "__main__":
+    unittest.main()
