@@ -16,7 +16,7 @@ APART uint64_t hash_text(struct text text, uint64_t seed)
 
 uint64_t hash_xxh64(struct text text, uint64_t seed)
 {
-    return XXH64(text.bytes, text.length, seed);
+    return XXH64(text.bytes ? text.bytes : "", text.length, seed);
 }
 
 struct hash_key hash_key_of(uint64_t seed)

@@ -51,9 +51,9 @@ static bool load(struct policy_loader *loader, struct text file, const struct po
         *policy = files->spelled;
         return true;
     }
-    const bool read =
-        read_text(shell, file, &text, error) &&
-        (RESERVE(files->policies, files->capacity, files->count + 1) || FAIL_MEMORY(error));
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the elements are pointers */
+    const bool has_room = RESERVE(files->policies, files->capacity, files->count + 1);
+    const bool read = (has_room || FAIL_MEMORY(error)) && read_text(shell, file, &text, error);
     const struct policy *fresh =
         read ? script_policy_new(file, buffer_text(&text), &shell->console.progress, error) : NULL;
     buffer_free(&text);

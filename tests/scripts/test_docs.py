@@ -43,7 +43,7 @@ def section(name, title):
 def entries(text):
     """The tagged paragraphs of some roff, by the first word of their tags."""
     found = re.findall(r"^\.TP\n\.\w+ (\S+)(.*?)(?=^\.(?:TP|SS|PP)|\Z)", text, re.M | re.S)
-    return {name: name + rest for name, rest in found}
+    return {name: name + "".join(rest for tag, rest in found if tag == name) for name, _ in found}
 
 
 def words(text):

@@ -274,8 +274,8 @@ static int math_random(lua_State *state)
     const lua_Integer low = has_low ? luaL_checkinteger(state, 1) : 1;
     const lua_Integer high = luaL_checkinteger(state, has_low ? 2 : 1);
     luaL_argcheck(state, low <= high, has_low ? 2 : 1, "interval is empty");
-    lua_pushinteger(
-        state, (lua_Integer)((uint64_t)low + draw_up_to(random, (uint64_t)high - (uint64_t)low)));
+    const uint64_t drawn = (uint64_t)low + draw_up_to(random, (uint64_t)high - (uint64_t)low);
+    lua_pushinteger(state, (lua_Integer)drawn);
     return 1;
 }
 

@@ -38,7 +38,7 @@ static uint32_t common_divisor(uint32_t a, uint32_t b)
 
 static uint32_t share_of(const struct ledger *ledger, server_id server)
 {
-    return belief_is_member(&ledger->view->of[server])
+    return belief_is_member(&ledger->view->of[server]) && ledger->divisor > 0
                ? ledger->view->of[server].weight / ledger->divisor
                : 0;
 }
@@ -47,8 +47,9 @@ static void plan_earning(struct ledger *ledger, server_id server, uint64_t entry
 {
     const uint32_t share = share_of(ledger, server);
     const uint64_t earned = entry * share / ledger->entries;
-    timers_set(&ledger->earnings, server,
-               (micros)(((earned + 1) * ledger->entries + share - 1) / share));
+    if (share > 0)
+        timers_set(&ledger->earnings, server,
+                   (micros)(((earned + 1) * ledger->entries + share - 1) / share));
 }
 
 static void owe(struct ledger *ledger, server_id server, double more)

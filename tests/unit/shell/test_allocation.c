@@ -144,7 +144,7 @@ static const char *const files[] = {
     "STATS to=file.csv overwrite=on",
     "COMPARE scenario=saved*.lb without=none,1 replay.faster=2",
     "RERUN scenario=saved.lb",
-    SEVERAL "SOURCE saved.lb",
+    (SEVERAL "SOURCE saved.lb"),
     "OPEN saved.lb",
     SEVERAL "STEP 2",
     SEVERAL "RUN",
