@@ -47,7 +47,8 @@ product_sources = \
 	src/core/policy/nginx_round_robin.c src/core/policy/peak_ewma.c src/core/policy/policy.c \
 	src/core/policy/policy.h src/core/policy/random.c src/core/policy/ring.c \
 	src/core/policy/ring_points.c src/core/policy/ring_points.h src/core/policy/round_robin.c \
-	src/core/policy/smooth.c src/core/policy/smooth.h src/core/policy/two_choices.c \
+	src/core/policy/smooth.c src/core/policy/smooth.h src/core/policy/smooth_groups.c \
+	src/core/policy/smooth_groups.h src/core/policy/two_choices.c \
 	src/input/assign.c src/input/assign.h src/input/backlog.c src/input/backlog.h \
 	src/input/decoder.c src/input/decoder.h src/input/draft.c src/input/draft.h \
 	src/input/header.c src/input/header.h src/input/layout.c src/input/layout.h \

@@ -21,7 +21,8 @@ RARE static bool update_index(struct core *core, struct balancer *balancer)
     if (balancer->policy.ready) {
         updated = !policy->reserve || policy->reserve(&balancer->choice, room);
     } else {
-        policy_state_drop_index(&balancer->policy);
+        if (balancer->policy.covered == 0)
+            policy_state_drop_index(&balancer->policy);
         updated = balancer->policy.ready =
             !policy->rebuild || policy->rebuild(&balancer->choice, room);
     }

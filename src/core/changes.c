@@ -47,10 +47,18 @@ void changes_set_capacity(struct core *core, server_id server, uint32_t capacity
     core->pool.had_capacities |= own && capacity != UNLIMITED;
 }
 
+static void outdate_indexes_from(struct core *core, server_id first)
+{
+    for (balancer_id id = 0; id < core->balancer_count; id++) {
+        struct policy_state *state = &core->balancers[id].policy;
+        state->ready = false;
+        state->covered = first < state->covered ? 0 : state->covered;
+    }
+}
+
 void changes_outdate_indexes(struct core *core)
 {
-    for (balancer_id id = 0; id < core->balancer_count; id++)
-        core->balancers[id].policy.ready = false;
+    outdate_indexes_from(core, 0);
 }
 
 static void set_workers(struct core *core, server_id server, uint32_t workers)
@@ -68,7 +76,7 @@ static void describe_servers(struct core *core, server_id first, const struct po
     const bool reshaped =
         change->action == POOL_ADD || change->weight > 0 || change->name.length > 0;
     if (reshaped && core->settings.policy->has_table)
-        changes_outdate_indexes(core);
+        outdate_indexes_from(core, first);
     for (server_id server = first; server < first + change->count; server++) {
         if (change->has_capacity)
             changes_set_capacity(core, server, change->capacity, true);

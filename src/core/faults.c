@@ -44,7 +44,7 @@ void faults_set(struct core *core, server_id server, const struct fault *fault)
 void faults_expire(struct core *core, server_id server)
 {
     checks_wake_early(core, server);
-    faults_set(core, server, &(struct fault){FAULT_OFF});
+    faults_set(core, server, &(struct fault){.kind = FAULT_OFF});
     core->changes++;
     state_notice(core, (struct notice){.kind = NOTICE_FAULT_OVER, .server = server});
 }

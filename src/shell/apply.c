@@ -60,13 +60,19 @@ static void record(struct shell *shell, struct entry *entry)
         give_up_journal(shell);
 }
 
+static void note_change(struct shell *shell)
+{
+    shell->changed = true;
+    shell->measured.extent = MEASURED_NOTHING;
+}
+
 static void install(struct shell *shell, const struct simulation *simulation)
 {
     simulation_free(&shell->simulation);
     shell->simulation = *simulation;
     core_listen(shell_core(shell), &shell->log.sink);
     checkpoint_drop(&shell->checkpoint);
-    shell->changed = true;
+    note_change(shell);
 }
 
 /* Installs another scenario, or another moment of this one. */
@@ -90,7 +96,7 @@ RARE static void take_back(struct shell *shell, struct error *error)
         error->midway = false;
         return;
     }
-    shell->changed = true;
+    note_change(shell);
     if (shell->journal.state == JOURNAL_RECORDING)
         journal_stop(&shell->journal, JOURNAL_OUTGROWN);
     error_append(error,
@@ -141,7 +147,7 @@ bool apply_entry(struct shell *shell, struct entry *entry, struct error *error)
         entry->origin = shell_origin(shell);
         record(shell, entry);
     }
-    shell->changed = true;
+    note_change(shell);
     return true;
 }
 

@@ -89,7 +89,7 @@ void caveats_end_scenario(struct shell *shell)
 {
     notice_requests(shell);
     tell_idle(shell, IDLE_IN_USE);
-    shell->caveats.told_of_pins = shell->caveats.told_of_fit = false;
+    shell->caveats.told_of_pins = false;
 }
 
 void caveats_follow_sweep(struct shell *shell, const struct call *call)

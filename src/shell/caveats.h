@@ -26,7 +26,6 @@ struct caveats {
     struct idle_setting idle[NEEDY_COUNT];
     uint64_t requests; /* at the last look */
     bool weight_given; /* if only for later, by AT */
-    bool told_of_fit;
     bool told_of_pins;
 
     struct setting_set carried; /* into the script that SOURCE runs */

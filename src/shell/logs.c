@@ -126,6 +126,7 @@ static bool read_as_configured(struct intake *intake, const struct config *confi
         text_of(config->log_format), &intake->pattern);
     if (intake->pattern.failed)
         return FAIL_MEMORY(error);
+    struct error own = {0};
     if (use == LOG_FORMAT_PATTERN ||
         (use == LOG_FORMAT_NO_DURATION && options->assume.length > 0)) {
         options->pattern = buffer_text(&intake->pattern);
@@ -136,15 +137,23 @@ static bool read_as_configured(struct intake *intake, const struct config *confi
         options->pattern = TEXT("");
         if (error->kind != ERROR_INPUT)
             return false;
+        own = *error;
     }
     if (read_file(intake, error))
         return true;
-    if (error->kind == ERROR_INPUT && use != LOG_FORMAT_JSON)
+    if (error->kind != ERROR_INPUT || use == LOG_FORMAT_JSON)
+        return false;
+    if (own.message[0] && strcmp(own.message, error->message) != 0) {
+        const struct error other = *error;
+        return FAIL(error, "in the configuration's log format, %s. As any other log, %s",
+                    own.message, other.message);
+    }
+    if (use == LOG_FORMAT_NO_TIME)
+        error_append(error, "; the configuration's log format has no time");
+    else if (!own.message[0])
         error_append(
-            error, use == LOG_FORMAT_PATTERN ? "; nor is it read by the configuration's log format"
-                   : use == LOG_FORMAT_NO_TIME ? "; the configuration's log format has no time"
-                                               : "; the configuration's log format has no "
-                                                 "duration, which assume= can stand in for");
+            error,
+            "; the configuration's log format has no duration, which assume= can stand in for");
     return false;
 }
 

@@ -56,7 +56,11 @@ static bool load(struct policy_loader *loader, struct text file, const struct po
     const bool read = (has_room || FAIL_MEMORY(error)) && read_text(shell, file, &text, error);
     const struct policy *fresh =
         read ? script_policy_new(file, buffer_text(&text), &shell->console.progress, error) : NULL;
-    buffer_free(&text);
+    if (read && !fresh && is_given &&
+        (error->kind == ERROR_MEMORY || error->kind == ERROR_INTERRUPTED))
+        files->given = text; /* nothing is wrong with the lines, so they wait for another try */
+    else
+        buffer_free(&text);
     if (!fresh) {
         error->at = file.bytes;
         return false;

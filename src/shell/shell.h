@@ -24,6 +24,13 @@ struct person {
     bool (*ask)(struct person *person, const char *prompt, bool remember, struct buffer *text);
 };
 
+/* The figures as they were last measured, until the simulation changes: a test may ask for
+ * thousands, and each takes a pass over the pool. */
+struct measured {
+    enum { MEASURED_NOTHING, MEASURED_COUNTS, MEASURED_ALL } extent;
+    struct figures figures;
+};
+
 struct shell {
     struct simulation simulation;
     struct journal journal;
@@ -51,6 +58,7 @@ struct shell {
     size_t named_file_count;
     bool watch;
 
+    struct measured measured;
     bool changed; /* the command that runs has changed the simulation */
     bool quitting;
     bool stopped; /* by an error or Ctrl-C, with no prompt to go back to */

@@ -211,12 +211,13 @@ struct fit *fit_new(struct trace *trace, uint32_t workers, struct progress *prog
 static uint32_t reach_of(const struct workers_fit *workers)
 {
     const double peak = workers->peak;
-    return workers->peak + (workers->capped ? 0 : (uint32_t)fmax(sqrt(peak), peak / 4));
+    return workers->peak + (workers->capped ? 0 : (uint32_t)fmax(1 + sqrt(peak), peak / 4));
 }
 
 bool fit_is_exceeded(const struct fit *fit, const struct core *core)
 {
     uint32_t highest = 0;
+    uint32_t logged_backups = 0;
     if (!fit)
         return false;
     for (const struct server_fit *logged = fit->servers; logged < fit->servers + fit->count;
@@ -224,12 +225,18 @@ bool fit_is_exceeded(const struct fit *fit, const struct core *core)
         const server_id server = core_server_named(core, text_of(logged->name));
         const uint32_t reach = reach_of(&logged->workers);
         highest = GREATER(highest, reach);
+        logged_backups +=
+            server != NO_SERVER && logged->served > 0 && core_server(core, server).backup;
         if (server != NO_SERVER && logged->served > 0 &&
             core_server(core, server).peak_load > reach)
             return true;
     }
-    for (server_id server = 0; server < core_servers(core); server++)
-        if (core_server(core, server).peak_load > highest)
+    uint32_t backups_at_work = 0;
+    for (server_id server = 0; server < core_servers(core); server++) {
+        const struct server_facts facts = core_server(core, server);
+        if (facts.peak_load > highest)
             return true;
-    return false;
+        backups_at_work += facts.backup && facts.peak_load > 0;
+    }
+    return backups_at_work > logged_backups;
 }

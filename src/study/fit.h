@@ -33,7 +33,7 @@ struct fit *fit_new(struct trace *trace, uint32_t workers, struct progress *prog
 void fit_free(struct fit *fit);
 
 /* Whether a server has had a load well above any that the log shows for it. One that the log does
- * not name is held against the highest. `fit` may be NULL. */
+ * not name is held against the highest, or if it is a backup against none. `fit` may be NULL. */
 bool fit_is_exceeded(const struct fit *fit, const struct core *core);
 
 #endif

@@ -88,7 +88,7 @@ static void set_down(struct incidents *incidents, const struct core *core, serve
     if (lasting && !down)
         end_spell(incidents, &lasting->down, x);
     else if (lasting && lasting->down == 0)
-        begin_spell(incidents, core, server, &(struct fault){FAULT_OFF}, x, &lasting->down);
+        begin_spell(incidents, core, server, &(struct fault){.kind = FAULT_OFF}, x, &lasting->down);
 }
 
 void incidents_begin(struct incidents *incidents, const struct core *core, double x)
@@ -133,7 +133,7 @@ void incidents_hear_notice(struct incidents *incidents, const struct core *core,
         [NOTICE_CALM] = "panic over",
     };
     if (notice->kind == NOTICE_FAULT_OVER && incidents->begun)
-        set_fault(incidents, core, notice->server, &(struct fault){FAULT_OFF}, x);
+        set_fault(incidents, core, notice->server, &(struct fault){.kind = FAULT_OFF}, x);
     if (notice->kind >= COUNT_OF(labels) || !labels[notice->kind] || !wants_mark(incidents, core))
         return;
     struct buffer words = {0};

@@ -39,7 +39,7 @@ static void list_capacities(struct lineup *lineup, struct text entries, const bo
     for (server_id server = 0; plan->capacities.length > sizeof(uint32_t) && server < plan->count;
          server++) {
         const uint32_t capacity = pool_plan_capacity(plan, server);
-        uint32_t copies = !absent[server] + (server + 1 == lineup->founders ? lineup->extra : 0);
+        uint32_t copies = !absent[server] + (server == lineup_model(lineup) ? lineup->extra : 0);
         for (; copies > 0; copies--)
             buffer_add(&lineup->capacities,
                        (struct text){(const char *)&capacity, sizeof capacity});
@@ -112,7 +112,7 @@ static uint32_t place_of(const struct lineup *lineup, server_id server)
     const struct absence *last = low > 0 ? &lineup->absences[low - 1] : NULL;
     const uint32_t absent =
         last ? last->before + LESSER(last->range.count, server - last->range.first) : 0;
-    return server - absent + (server >= lineup->founders ? lineup->extra : 0);
+    return server - absent + (server > lineup_model(lineup) ? lineup->extra : 0);
 }
 
 void lineup_rewrite_start(const struct lineup *lineup, struct lineup_cursor *cursor,
@@ -153,9 +153,9 @@ bool lineup_rewrite_change(const struct lineup *lineup, struct lineup_cursor *cu
     const server_id first = place_of(lineup, old.first);
     cursor->founded += adds ? old.count : 0;
     change->first = adds ? 0 : first;
-    change->count =
-        place_of(lineup, end) - first - (end == lineup->founders && !describes ? lineup->extra : 0);
-    if (lineup->is_sizing && !adds)
+    change->count = place_of(lineup, end) - first -
+                    (end == lineup_model(lineup) + 1 && !describes ? lineup->extra : 0);
+    if (lineup->is_sizing && !adds && (!shapes || change->action == POOL_FAULT))
         redirect(lineup, old, change);
     if (change->count == 0)
         return false;

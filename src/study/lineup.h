@@ -18,10 +18,17 @@ struct lineup {
     struct absence *absences; /* among the founders, in order */
     size_t absence_count;
     size_t absence_capacity;
-    uint32_t extra;           /* follow the last founder, and are like it */
+    uint32_t reserves;        /* the last founders, if they are backups or out of service */
+    uint32_t extra;           /* follow the last founder before those, and are like it */
     bool is_sizing;           /* then what was meant for an absent server is not simply dropped */
     struct buffer capacities; /* for the start, if it lists one for each */
 };
+
+/* The founder that extra servers are like. */
+static inline server_id lineup_model(const struct lineup *lineup)
+{
+    return lineup->founders - lineup->reserves - 1;
+}
 
 void lineup_free(struct lineup *lineup);
 

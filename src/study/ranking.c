@@ -20,6 +20,11 @@ static int compare_merits(const void *left, const void *right)
     return (a->server > b->server) - (a->server < b->server);
 }
 
+static bool is_reserve(const struct core *core, server_id server)
+{
+    return core_server(core, server).backup || core_server(core, server).state != SERVER_UP;
+}
+
 bool ranking_make(struct ranking *ranking, const struct replay *scenario, struct error *error)
 {
     if (!replay_open(scenario, &ranking->opened, error))
@@ -27,18 +32,25 @@ bool ranking_make(struct ranking *ranking, const struct replay *scenario, struct
     ranking->all = lineup_of(scenario->entries);
     ranking->all.is_sizing = true;
     const uint32_t count = ranking->all.founders;
+    while (lineup_model(&ranking->all) > 0 &&
+           is_reserve(ranking->opened.core, lineup_model(&ranking->all)))
+        ranking->all.reserves++;
     struct merit *merits = memory_new(count, sizeof *merits);
     ranking->order = merits ? memory_new(count, sizeof *ranking->order) : NULL;
     if (ranking->order) {
         for (server_id server = 0; server < count; server++) {
             const struct server_facts facts = core_server(ranking->opened.core, server);
-            merits[server] = (struct merit){{facts.speed, LESSER(facts.workers, facts.capacity),
-                                             facts.capacity, facts.weight, !facts.backup},
+            merits[server] = (struct merit){{!is_reserve(ranking->opened.core, server), facts.speed,
+                                             LESSER(facts.workers, facts.capacity), facts.capacity,
+                                             facts.weight},
                                             server};
         }
         qsort(merits, count, sizeof *merits, compare_merits);
         for (uint32_t rank = 0; rank < count; rank++)
             ranking->order[rank] = merits[rank].server;
+        while (ranking->counted < count &&
+               (merits[ranking->counted].marks[0] > 0 || merits[0].marks[0] == 0))
+            ranking->counted++;
     }
     free(merits);
     return ranking->order || FAIL_MEMORY(error);
@@ -61,9 +73,10 @@ static bool *find_absent(const struct ranking *ranking, uint32_t working, uint32
     *extra = 0;
     for (uint32_t rank = 0; absent && rank < founders; rank++) {
         const server_id server = ranking->order[rank];
-        const uint32_t likes =
-            server + 1 == founders && servers > founders ? servers - founders : 0;
-        const uint32_t copies = (rank < servers) + likes;
+        const uint32_t likes = server == lineup_model(&ranking->all) && servers > ranking->counted
+                                   ? servers - ranking->counted
+                                   : 0;
+        const uint32_t copies = (rank < LESSER(servers, ranking->counted)) + likes;
         const uint32_t down = LESSER(copies, spare);
         spare -= down;
         absent[server] = copies == down;
@@ -122,7 +135,7 @@ void ranking_describe(const struct ranking *ranking, uint32_t servers, struct bu
     uint32_t extra = 0;
     bool *absent = find_absent(ranking, servers, 0, &extra);
     out->failed = out->failed || !absent;
-    if (absent && servers < founders) {
+    if (absent && LESSER(servers, ranking->counted) < founders) {
         buffer_add_string(out, "The servers differ: the answer keeps the fastest (");
         write_servers(ranking, absent, false, out);
         buffer_add_string(out, ") and leaves out ");
@@ -132,8 +145,13 @@ void ranking_describe(const struct ranking *ranking, uint32_t servers, struct bu
     }
     if (extra > 0) {
         buffer_format(out, " and adds %" PRIu32 " like the last, server ", extra);
-        write_server(ranking->opened.core, founders - 1, out);
+        write_server(ranking->opened.core, lineup_model(&ranking->all), out);
     }
     buffer_add_string(out, ".\n");
+    if (extra > 0 &&
+        core_server(ranking->opened.core, ranking->order[ranking->counted - 1]).speed <
+            core_server(ranking->opened.core, lineup_model(&ranking->all)).speed / 1.25)
+        buffer_add_string(out, "The added ones may only be thinning out the slowest; after RERUN "
+                               "without= those, SIZE may find fewer.\n");
     free(absent);
 }

@@ -1,5 +1,6 @@
 /* Which servers SIZE takes of a mixed pool: the fastest, and then more like the last. Among equally
- * fast ones, those with more workers, capacity and weight come first, and backups last. */
+ * fast ones, those with more workers, capacity and weight come first. Backups, and servers that
+ * start out of service, are not counted on. */
 #ifndef LBSH_STUDY_RANKING_H
 #define LBSH_STUDY_RANKING_H
 
@@ -10,6 +11,7 @@ struct ranking {
     struct simulation opened; /* the pool as the first request finds it */
     struct lineup all;
     server_id *order;
+    uint32_t counted; /* the first so many in that order */
 };
 
 /* Free it in any case. */

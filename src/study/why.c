@@ -9,6 +9,9 @@
 /* A request with retries has more to tell than a connection that is only moved about. */
 enum { PLAIN_HISTORY_LINES = 10, HISTORY_LINES = 40 };
 
+/* Of a long life, the moves between this many first and last ones are only counted. */
+enum { MOVES_TOLD = 2 * HISTORY_LINES };
+
 struct observer {
     struct sink sink;
     const struct why_question *question;
@@ -20,6 +23,8 @@ struct observer {
     struct buffer ruling;                 /* the line above the table */
     struct buffer history[HISTORY_LINES]; /* the first line, and the last ones in a ring */
     uint64_t events;
+    uint64_t moves;      /* its placements so far */
+    uint64_t told_again; /* from this move on; known only once the replay has been heard */
     bool on_path;
     uint32_t tries;
     bool failed;
@@ -65,6 +70,14 @@ static struct buffer *add_try_event(struct observer *observer, const struct core
 static bool is_followed(const struct observer *observer, const struct identity *who)
 {
     return observer->answer->found && who->serial == observer->serial;
+}
+
+static bool is_passed_over(struct observer *observer, const struct identity *who)
+{
+    const bool passed = is_followed(observer, who) && observer->moves > MOVES_TOLD &&
+                        observer->moves < observer->told_again;
+    observer->events += passed;
+    return passed;
 }
 
 static void write_here(struct buffer *out, const struct observer *observer, const struct core *core)
@@ -183,7 +196,7 @@ static bool follow(struct observer *observer, const struct core *core,
         answer->found = true;
         observer->serial = who->serial;
         observer->name = identity_shown(who);
-        observer->events = observer->tries = 0;
+        observer->events = observer->moves = observer->tries = 0;
     }
     if (!is_followed(observer, who) || decision->cause == CAUSE_REPEAT)
         return false;
@@ -199,6 +212,12 @@ static bool follow(struct observer *observer, const struct core *core,
 static void on_decided(struct sink *sink, const struct core *core, const struct decision *decision)
 {
     struct observer *observer = CONTAINER_OF(sink, struct observer, sink);
+    if (decision->server != NO_SERVER && decision->cause != CAUSE_REPEAT &&
+        is_followed(observer, &decision->who)) {
+        observer->moves++;
+        if (is_passed_over(observer, &decision->who))
+            return;
+    }
     if (follow(observer, core, decision))
         (decision->server != NO_SERVER ? record_placement : record_rejection)(observer, core,
                                                                               decision);
@@ -295,7 +314,8 @@ static void on_leaving(struct sink *sink, const struct core *core, connection_id
         return;
     }
     if (departure == DEPARTURE_EVICTED) {
-        record_eviction(observer, core, &facts);
+        if (!is_passed_over(observer, &facts.who))
+            record_eviction(observer, core, &facts);
         return;
     }
     struct buffer *state = restart(observer, &observer->state);
@@ -340,12 +360,18 @@ bool why_ask(const struct replay *replay, const struct why_question *question,
                                          .noticed = on_noticed,
                                          .leaving = on_leaving},
                                 .question = question,
-                                .answer = answer};
+                                .answer = answer,
+                                .told_again = UINT64_MAX};
     const struct replay observed = {.entries = replay->entries,
                                     .sink = &observer.sink,
                                     .progress = replay->progress,
                                     .hash_seed = replay->hash_seed};
-    const bool replayed = replay_listen(&observed, error);
+    bool replayed = replay_listen(&observed, error);
+    if (replayed && observer.moves > MOVES_TOLD) {
+        observer.told_again = observer.moves - MOVES_TOLD;
+        answer->found = false;
+        replayed = replay_listen(&observed, error);
+    }
     if (replayed && answer->found) {
         buffer_format(&answer->before, "%s %s.\n%s", observer.name.text,
                       buffer_string(&observer.state), buffer_string(&observer.ruling));

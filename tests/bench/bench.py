@@ -125,7 +125,7 @@ class Bench:
         for name in names:
             row = []
             for servers in (10, 10_000):
-                count = 20_000 if servers > 10 and name.startswith("nginx") else 500_000
+                count = 500_000
                 full, empty = self.race(*(self.script(
                     f"SERVERS {servers}", f"SET policy={name}",
                     f"TRAFFIC {requests} rate={5 * servers} duration=exp(1)")

@@ -131,6 +131,39 @@ class Fit(Case):
         self.assertEqual(self.stats("FIT a.log backend=api")["requests"], 1)
         self.assertEqual(self.stats("IMPORT lb.cfg\nFIT a.log\nSAVE s.lb\nSOURCE s.lb")["requests"], 2)
 
+    def test_another_pools_servers_can_be_left_out(self):
+        self.write("lb.cfg", CONFIG + " server a 10.0.0.1:80\n")
+        self.write("a.csv", table(serve([("10.0.0.1:80", 9, 1), ("10.0.1.1:80", 9, 1)], 100)))
+        advice = self.ok("IMPORT lb.cfg\nFIT a.csv").err.split("the likes of ")[1].split()[0]
+        stats = self.stats(f"IMPORT lb.cfg\nFIT a.csv\nUNDO\nFIT a.csv {advice}")
+        self.assertEqual((stats["servers"], stats["requests"]), (1, 50))
+
+    def test_a_servers_own_errors_are_no_mismatch(self):
+        rows = table(serve([("a", 9, 1)], 200, rate=5)).splitlines()
+        self.write("a.csv", "\n".join(f"{row},{'status' if i == 0 else 200 if i % 20 else 502}"
+                                      for i, row in enumerate(rows)))
+        err = self.ok("FIT a.csv").err
+        self.assertIn("10 failed on a server", err)
+        self.assertNotIn("over 10%", err)
+
+    def test_size_counts_on_neither_a_backup_nor_a_disabled_server(self):
+        self.write("lb.cfg", CONFIG + " default-server maxconn 1\n server a a:1\n server b b:1\n"
+                   " server off c:1 disabled\n server spare d:1 backup\n")
+        out = self.ok("IMPORT lb.cfg\nSET queue=0 retries=0\nTRAFFIC 5 rate=10 duration=1h\nSIZE drop_rate=0%").out
+        self.assertIn("(a, b) and leaves out off, spare and adds 3 like the last, server b", out)
+        self.assertNotIn("cannot take", out)
+
+    def test_a_backup_that_the_log_never_used_is_an_extrapolation(self):
+        self.write("lb.cfg", CONFIG + " server a a:1\n server spare d:1 backup\n")
+        self.write("a.csv", table(serve([("a", 9, 1)], 200, rate=5)))
+        self.assertNotIn("never reached", self.ok("IMPORT lb.cfg\nFIT a.csv\nSTATS").err)
+        self.assertIn("never reached", self.ok("IMPORT lb.cfg\nFIT a.csv\nCOMPARE without=a").err)
+
+    def test_a_time_of_day_among_epochs(self):
+        self.write("a.csv", "start,duration\n1773147600,1\n1773147700,1\n")
+        self.assertIn("taken as UTC", self.ok("REPLAY a.csv until=14:01").err)
+        self.assertEqual(self.stats("REPLAY a.csv until=14:01+01:00")["requests"], 1)
+
     def test_a_log_without_servers(self):
         self.write("a.csv", "start,duration,box\n0,1,a\n")
         self.fails("FIT a.csv", "server=")

@@ -192,5 +192,17 @@ class Keys(Case):
         self.fails("KEYS", "does not hash")
 
 
+class Growth(Case):
+    def test_a_ring_that_has_grown_is_the_ring_of_that_size(self):
+        keys = "".join(f"CONNECT k{i} o{i}\n" for i in range(300))
+        grown = "SERVERS 2\nSET policy=ring\n" + "ADD\nCONNECT a x\nDISCONNECT a\n" * 38
+        self.assertEqual(self.log(grown + keys)[-300:], self.log("SERVERS 40\nSET policy=ring\n" + keys))
+
+    def test_why_tells_the_ends_of_a_long_life(self):
+        out = self.ok("SERVERS 1\nSET max-age=1\nCONNECT a b\nWAIT 1000\nWHY a", "--quiet").out
+        self.assertIn("(1991 more events)", out)
+        self.assertIn("at 996s, rerouted to server 0", out)
+
+
 if __name__ == "__main__":
     unittest.main()

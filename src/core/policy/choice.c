@@ -24,7 +24,7 @@ void policy_state_drop_index(struct policy_state *state)
     levels_free(&state->levels);
     free(state->index);
     state->index = NULL;
-    state->index_bytes = 0;
+    state->index_bytes = state->covered = 0;
     state->ready = false;
 }
 
@@ -41,9 +41,10 @@ bool policy_state_copy(struct policy_state *copy, const struct policy_state *sta
     *copy = (struct policy_state){
         .random = state->random,
         .memory_bytes = state->memory_bytes,
-        .ready = state->ready && state->index,
+        .ready = state->ready && state->index && !state->levels.links,
     };
     if (copy->ready) {
+        copy->covered = state->covered;
         copy->index_bytes = state->index_bytes;
         copy->index = memory_clone(state->index, state->index_bytes, state->index_bytes, 1);
     }

@@ -14,12 +14,13 @@ struct policy_state {
     void *memory; /* as its record asks; only the policy's file knows the type */
     size_t memory_bytes;
 
-    /* What `rebuild` derives from the view and that memory: the levels, or one block without
+    /* What `rebuild` derives from the view and that memory: the levels, and one block without
      * pointers whose type only the policy's file knows. Valid while `ready`. */
     bool ready;
     struct levels levels;
     void *index;
     size_t index_bytes;
+    uint32_t covered; /* if not 0, an index that is not ready lacks only the servers from here on */
 };
 
 bool policy_state_reserve(struct policy_state *state, const struct policy *policy,

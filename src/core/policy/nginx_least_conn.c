@@ -1,15 +1,13 @@
 /* nginx's least_conn: the least load / weight, and a smooth step among those that share it. A
  * lone candidate wins without one. */
-#include "core/policy/smooth.h"
+#include "core/policy/smooth_groups.h"
 
 #include <inttypes.h>
 
 enum { CANDIDATES = SMOOTH_FIGURES };
 
-static server_id pick(const struct choice *choice, const struct identity *who,
-                      struct reason *reason)
+static server_id scan(const struct choice *choice, struct reason *reason)
 {
-    (void)who;
     const struct view *view = choice->view;
     const struct belief *least = &view->of[view_next_open(view, 0)];
     int64_t candidates = 0;
@@ -23,8 +21,18 @@ static server_id pick(const struct choice *choice, const struct identity *who,
     }
     choice->effort->steps += view->count / SERVERS_SCANNED_IN_A_STEP;
     reason->figures[CANDIDATES] = candidates;
-    reason->figures[SMOOTH_PAID] = 0;
     return candidates == 1 ? (server_id)(least - view->of) : smooth_step(choice, least, reason);
+}
+
+static server_id pick(const struct choice *choice, const struct identity *who,
+                      struct reason *reason)
+{
+    (void)who;
+    reason->figures[CANDIDATES] = smooth_groups_candidates(choice);
+    reason->figures[SMOOTH_PAID] = 0;
+    return reason->figures[CANDIDATES] > 1    ? smooth_groups_step(choice, reason)
+           : reason->figures[CANDIDATES] == 1 ? levels_least(&choice->state->levels)
+                                              : scan(choice, reason);
 }
 
 static void describe(const struct choice *choice, const struct decision *decision,
@@ -49,9 +57,12 @@ const struct policy nginx_least_conn_policy = {
     .spread = SPREAD_BY_LOAD,
     .reads_loads = true,
     .scans = true,
-    .bytes_per_server = sizeof(smooth_credit),
+    .bytes_per_server = sizeof(struct smooth_account),
     .pick = pick,
     .describe = describe,
     .figure_name = "credit",
     .figure = smooth_figure,
+    .rebuild = smooth_groups_rebuild,
+    .reserve = smooth_groups_reserve,
+    .server_changed = smooth_groups_follow,
 };

@@ -1,11 +1,12 @@
 /* nginx's default: a smooth step over all servers with room. */
-#include "core/policy/smooth.h"
+#include "core/policy/smooth_groups.h"
 
 static server_id pick(const struct choice *choice, const struct identity *who,
                       struct reason *reason)
 {
     (void)who;
-    return smooth_step(choice, NULL, reason);
+    return smooth_groups_candidates(choice) > 0 ? smooth_groups_step(choice, reason)
+                                                : smooth_step(choice, NULL, reason);
 }
 
 const struct policy nginx_round_robin_policy = {
@@ -16,9 +17,12 @@ const struct policy nginx_round_robin_policy = {
     .weighted = true,
     .spread = SPREAD_IN_TURN,
     .scans = true,
-    .bytes_per_server = sizeof(smooth_credit),
+    .bytes_per_server = sizeof(struct smooth_account),
     .pick = pick,
     .describe = smooth_describe,
     .figure_name = "credit",
     .figure = smooth_figure,
+    .rebuild = smooth_groups_rebuild,
+    .reserve = smooth_groups_reserve,
+    .server_changed = smooth_groups_follow,
 };

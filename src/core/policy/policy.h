@@ -74,7 +74,8 @@ struct policy {
                    int64_t *value);
 
     /* Builds the index, with room for view->allocated servers and for loads up to `highest`. False
-     * means a lack of memory, unless the effort has failed. */
+     * means a lack of memory, unless the effort has failed. It starts from none, unless it has set
+     * `covered`. */
     bool (*rebuild)(const struct choice *choice, uint32_t highest);
     bool (*reserve)(const struct choice *choice, uint32_t highest);
 

@@ -2,7 +2,6 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
-#include "base/sort.h"
 #include "core/server_names.h"
 
 #include <inttypes.h>
@@ -34,20 +33,11 @@ static uint32_t hash_name(struct text name)
     return hash_crc32(hash_crc32(hash_crc32(0, host), TEXT("\0")), port);
 }
 
-static int compare_points(const void *left, const void *right)
-{
-    const struct ring_point *a = left;
-    const struct ring_point *b = right;
-    if (a->hash != b->hash)
-        return a->hash < b->hash ? -1 : 1;
-    return (a->server > b->server) - (a->server < b->server);
-}
-
-/* The pool's points in no order; false if the effort fails. */
-static bool make_points(const struct choice *choice, struct ring_point *points)
+/* The points of the servers from `first` on, server by server; false if the effort fails. */
+static bool make_points(const struct choice *choice, server_id first, struct ring_point *points)
 {
     const struct pool *pool = choice->pool;
-    for (server_id server = 0; server < pool->count; server++) {
+    for (server_id server = first; server < pool->count; server++) {
         struct default_name spare;
         const uint32_t base = hash_name(server_name(pool, server, &spare));
         uint32_t hash = 0;
@@ -63,23 +53,90 @@ static bool make_points(const struct choice *choice, struct ring_point *points)
     return true;
 }
 
+/* A radix sort, which keeps equal hashes in order. Its four passes end in `points`. */
+static bool sort_points(struct ring_point *points, struct ring_point *spare, size_t count,
+                        struct effort *effort)
+{
+    for (uint32_t shift = 0; shift < 32; shift += 8) {
+        const struct ring_point *from = shift % 16 == 0 ? points : spare;
+        struct ring_point *to = shift % 16 == 0 ? spare : points;
+        size_t next[256 + 1] = {0};
+        for (size_t i = 0; i < count; i++)
+            next[(uint8_t)(from[i].hash >> shift) + 1]++;
+        for (size_t digit = 1; digit < 256; digit++)
+            next[digit] += next[digit - 1];
+        for (size_t i = 0; i < count; i++)
+            to[next[(uint8_t)(from[i].hash >> shift)]++] = from[i];
+        if (!effort_spend(effort, count / 8))
+            return false;
+    }
+    return true;
+}
+
+/* How many of the points lie below the hash. */
+static size_t count_below(const struct ring_point *points, size_t count, uint32_t hash)
+{
+    size_t at = 0;
+    for (size_t span = count; span > 1; span -= span / 2)
+        at += points[at + span / 2 - 1].hash < hash ? span / 2 : 0;
+    return at + (count > 0 && points[at].hash < hash);
+}
+
+/* Of equal points, the lowest-numbered server's stays. Returns how many new ones do. */
+static size_t keep_distinct(struct ring_point *points, size_t count, const struct ring_point *old,
+                            size_t old_count)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        const size_t at = count_below(old, old_count, points[i].hash);
+        if ((kept == 0 || points[i].hash != points[kept - 1].hash) &&
+            (at == old_count || old[at].hash != points[i].hash))
+            points[kept++] = points[i];
+    }
+    return kept;
+}
+
+/* Takes the points over, unless it fails. */
+static bool add_points(struct policy_state *state, struct ring_point *points, size_t count)
+{
+    size_t old = state->index_bytes / sizeof *points;
+    count = keep_distinct(points, count, state->index, old);
+    struct ring_point *ring =
+        old > 0 ? memory_resize(state->index, old + count, sizeof *ring) : points;
+    if (!ring)
+        return false;
+    state->index = ring;
+    state->index_bytes += count * sizeof *ring;
+    if (ring == points)
+        return true;
+    for (; count > 0; count--) {
+        const size_t at = count_below(ring, old, points[count - 1].hash);
+        memmove(ring + at + count, ring + at, (old - at) * sizeof *ring);
+        ring[at + count - 1] = points[count - 1];
+        old = at;
+    }
+    free(points);
+    return true;
+}
+
 bool ring_rebuild(const struct choice *choice, uint32_t highest)
 {
     (void)highest;
-    const size_t count = (size_t)choice->pool->total_weight * choice->settings->points;
+    struct policy_state *state = choice->state;
+    size_t count = 0;
+    for (server_id server = state->covered; server < choice->pool->count; server++)
+        count += (size_t)choice->pool->servers[server].weight * choice->settings->points;
     struct ring_point *points = memory_new(count, sizeof *points);
     struct ring_point *spare = memory_new(count, sizeof *spare);
-    const bool sorted =
-        points && spare && make_points(choice, points) &&
-        sort_items(points, spare, count, sizeof *points, compare_points, choice->effort);
+    const bool built = points && spare && make_points(choice, state->covered, points) &&
+                       sort_points(points, spare, count, choice->effort) &&
+                       add_points(state, points, count);
     free(spare);
-    choice->state->index = points;
-    size_t distinct = 1; /* of equal points, the lowest-numbered server's stays */
-    for (size_t i = 1; sorted && i < count; i++)
-        if (points[i].hash != points[distinct - 1].hash)
-            points[distinct++] = points[i];
-    choice->state->index_bytes = distinct * sizeof *points;
-    return sorted;
+    if (built)
+        state->covered = choice->pool->count;
+    else
+        free(points);
+    return built;
 }
 
 struct ring_walk ring_walk_from(const struct policy_state *state, struct text key)
@@ -87,9 +144,8 @@ struct ring_walk ring_walk_from(const struct policy_state *state, struct text ke
     struct ring_walk walk = {.points = state->index,
                              .count = state->index_bytes / sizeof *walk.points,
                              .key_hash = hash_crc32(0, key)};
-    for (size_t span = walk.count; span > 1; span -= span / 2)
-        walk.at += walk.points[walk.at + span / 2 - 1].hash < walk.key_hash ? span / 2 : 0;
-    if (walk.points[walk.at].hash < walk.key_hash)
+    walk.at = count_below(walk.points, walk.count, walk.key_hash);
+    if (walk.at == walk.count)
         walk.at = 0; /* beyond the last point */
     return walk;
 }

@@ -5,19 +5,22 @@
 server_id smooth_step(const struct choice *choice, const struct belief *like, struct reason *reason)
 {
     const struct view *view = choice->view;
-    smooth_credit *credits = choice->state->memory;
+    struct smooth_account *accounts = choice->state->memory;
     int64_t total = 0;
+    int64_t highest = INT64_MIN;
     server_id best = NO_SERVER;
     for (server_id server = 0; server < view->count; server++) {
         const struct belief *belief = &view->of[server];
         if (!belief_has_room(belief) || (like && smooth_compare_loads(belief, like) != 0))
             continue;
-        credits[server] += belief->weight;
+        accounts[server].credit += belief->weight;
         total += belief->weight;
-        if (best == NO_SERVER || credits[server] > credits[best])
+        if (smooth_credit(accounts, server) > highest) {
+            highest = smooth_credit(accounts, server);
             best = server;
+        }
     }
-    credits[best] -= total;
+    accounts[best].credit -= total;
     choice->effort->steps += view->count / SERVERS_SCANNED_IN_A_STEP;
     reason->figures[SMOOTH_PAID] = total;
     return best;
@@ -26,8 +29,7 @@ server_id smooth_step(const struct choice *choice, const struct belief *like, st
 bool smooth_figure(const struct choice *choice, const struct decision *decision, server_id server,
                    int64_t *credit)
 {
-    const smooth_credit *credits = choice->state->memory;
-    *credit = (credits[server] +
+    *credit = (smooth_credit(choice->state->memory, server) +
                (server == decision->server ? decision->reason.figures[SMOOTH_PAID] : 0)) /
               WHOLE_WEIGHT;
     return true;

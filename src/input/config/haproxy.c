@@ -132,7 +132,8 @@ static bool survey(struct config_parser *parser, struct outline *outline)
             return FAIL_IN(parser, id, "'%s' stands before the first section",
                            show(parser_word(parser, id, 0)).text);
     while (id < parser->end) {
-        struct section section = {.kind = kind_of(parser_word(parser, id, 0)), .header = id++};
+        struct section section = {.kind = kind_of(parser_word(parser, id, 0)), .header = id};
+        id++;
         while (id < parser->end && !is_header(parser, id))
             id++;
         section.end = id;

@@ -152,7 +152,7 @@ static void set_queue(const struct translation *t)
     if (t->room > 0)
         parser_warn(t->parser, first_with(backend, OPTION_BACKUP),
                     "lbsh also uses a backup while the others are full, where HAProxy would "
-                    "queue; DRAIN it to see that");
+                    "queue; DRAIN it before any request to see that");
 }
 
 static bool is_checked(const struct server_line *line)

@@ -41,18 +41,20 @@ static const struct line_rule k6_rules[] = {
     {SKIP_NOT_A_REQUEST, ROLE_KIND, "http_req_duration", true}, {0}};
 
 #define HAPROXY_TEXT                                                                               \
-    .fields = {[ROLE_MILLIS] = {"millis"}, [ROLE_FAILED] = {"failed"}, [ROLE_PATH] = {"rest"}},    \
+    .fields = {[ROLE_MILLIS] = {.names = "millis"},                                                \
+               [ROLE_FAILED] = {.names = "failed"},                                                \
+               [ROLE_PATH] = {.names = "rest"}},                                                   \
     .rules = haproxy_rules
 #define NGINX_FIELDS                                                                               \
     .yields = true,                                                                                \
-    .fields = {[ROLE_END] = {"msec timeiso8601 timelocal"},                                        \
+    .fields = {[ROLE_END] = {.names = "msec timeiso8601 timelocal"},                               \
                [ROLE_DURATION] = {"requesttime", UNIT_SECOND},                                     \
-               [ROLE_SERVER] = {"upstreamaddr upstreamaddress upstreamhost upstream"}},            \
+               [ROLE_SERVER] = {.names = "upstreamaddr upstreamaddress upstreamhost upstream"}},   \
     .for_durations = "add $request_time to log_format", .for_fractions = "add $msec to log_format"
 
 const struct log_format own_format = {
     .title = "pattern=",
-    .fields = {[ROLE_MILLIS] = {"millis"}, [ROLE_FAILED] = {"failed"}},
+    .fields = {[ROLE_MILLIS] = {.names = "millis"}, [ROLE_FAILED] = {.names = "failed"}},
     .rules = haproxy_rules};
 
 const struct log_format log_formats[] = {
@@ -86,11 +88,11 @@ const struct log_format log_formats[] = {
     {.names = "haproxy",
      .title = "HAProxy",
      .signs = {"=Ta =Tt", "=Tw =Tc =Tr =TR requestdate acceptdate"},
-     .fields = {[ROLE_START] = {"requestdate acceptdate =tr t"},
+     .fields = {[ROLE_START] = {.names = "requestdate acceptdate =tr t"},
                 [ROLE_DURATION] = {"ta tt", UNIT_MILLISECOND},
                 [ROLE_QUEUE] = {"tw", UNIT_MILLISECOND},
-                [ROLE_BACKEND] = {"backendname bename b"},
-                [ROLE_SERVER] = {"servername server srvname s"}},
+                [ROLE_BACKEND] = {.names = "backendname bename b"},
+                [ROLE_SERVER] = {.names = "servername server srvname s"}},
      .rules = haproxy_rules,
      .local_time = true,
      .sample = "{\"request_date\":\"04/Mar/2026:10:00:01.500\",\"Tw\":0,\"Ta\":250}"},
@@ -130,11 +132,11 @@ const struct log_format log_formats[] = {
     {.names = "traefik",
      .title = "Traefik",
      .signs = {"duration", "=StartUTC =StartLocal originduration downstreamstatus"},
-     .fields = {[ROLE_START] = {"startutc startlocal"},
+     .fields = {[ROLE_START] = {.names = "startutc startlocal"},
                 [ROLE_DURATION] = {"duration", UNIT_NANOSECOND},
-                [ROLE_BACKEND] = {"servicename backendname"},
-                [ROLE_SERVER] = {"serviceaddr serviceurl backendaddr"},
-                [ROLE_CLIENT] = {"clienthost"}},
+                [ROLE_BACKEND] = {.names = "servicename backendname"},
+                [ROLE_SERVER] = {.names = "serviceaddr serviceurl backendaddr"},
+                [ROLE_CLIENT] = {.names = "clienthost"}},
      .sample = "{\"StartLocal\":\"" SAMPLE_ISO "\",\"Duration\":250000000}"},
 
     {.names = "caddy",
@@ -142,10 +144,10 @@ const struct log_format log_formats[] = {
      .summary = "Caddy: JSON and console",
      .signs = {"ts", "logger"},
      .mention = "\"http.",
-     .fields = {[ROLE_END] = {"ts"},
+     .fields = {[ROLE_END] = {.names = "ts"},
                 [ROLE_DURATION] = {"duration", UNIT_SECOND},
-                [ROLE_KIND] = {"logger"},
-                [ROLE_CLIENT] = {"requestclientip requestremoteip requestremoteaddr"}},
+                [ROLE_KIND] = {.names = "logger"},
+                [ROLE_CLIENT] = {.names = "requestclientip requestremoteip requestremoteaddr"}},
      .rules = caddy_rules,
      .sample = "{\"ts\":1772618401.5,\"logger\":\"http.log.access\",\"duration\":0.25}"},
     {.names = "caddy",
@@ -226,10 +228,10 @@ const struct log_format log_formats[] = {
      .summary = "JMeter: results as CSV or XML",
      .signs = {"elapsed", "timestamp",
                "=timeStamp label responsecode threadname grpthreads allthreads"},
-     .fields = {[ROLE_START] = {"timestamp"},
+     .fields = {[ROLE_START] = {.names = "timestamp"},
                 [ROLE_DURATION] = {"elapsed latency connect", UNIT_MILLISECOND},
-                [ROLE_KIND] = {"responsemessage"},
-                [ROLE_LABEL] = {"label"}},
+                [ROLE_KIND] = {.names = "responsemessage"},
+                [ROLE_LABEL] = {.names = "label"}},
      .small_times = UNIT_MILLISECOND,
      .rules = jmeter_rules,
      .sample = "timeStamp,elapsed,label\n1772618401500,250,home"},
@@ -241,7 +243,7 @@ const struct log_format log_formats[] = {
                 "|\\s*+<(?:httpS|s)ample(?=.*? ts=\"(?<start>\\d++))(?=.*? "
                 "t=\"(?<duration_ms>\\d++))(?=.*? lb=\"(?<label>[^\"]*+))?(?=.*? "
                 "rc=\"(?<status>[^\"]*+))?(?=.*? rm=\"(?<message>[^\"]*+))?)",
-     .fields = {[ROLE_KIND] = {"message"}, [ROLE_LABEL] = {"label"}},
+     .fields = {[ROLE_KIND] = {.names = "message"}, [ROLE_LABEL] = {.names = "label"}},
      .rules = jmeter_rules,
      .sources = "start from the time stamp",
      .durations = "the elapsed time",
@@ -251,9 +253,9 @@ const struct log_format log_formats[] = {
      .title = "k6",
      .summary = "k6: --out json or csv; each http_req_duration is a request",
      .signs = {"metric metricname", "datavalue metricvalue"},
-     .fields = {[ROLE_END] = {"datatime timestamp"},
+     .fields = {[ROLE_END] = {.names = "datatime timestamp"},
                 [ROLE_DURATION] = {"datavalue metricvalue", UNIT_MILLISECOND},
-                [ROLE_KIND] = {"metric metricname"}},
+                [ROLE_KIND] = {.names = "metric metricname"}},
      .rules = k6_rules,
      .failure = "0",
      .for_fractions = "run k6 with K6_CSV_TIME_FORMAT=unix_milli",
@@ -273,7 +275,8 @@ const struct log_format log_formats[] = {
      .title = "vegeta",
      .summary = "vegeta: results encoded as JSON or CSV",
      .signs = {"latency", "attack"},
-     .fields = {[ROLE_START] = {"timestamp"}, [ROLE_DURATION] = {"latency", UNIT_NANOSECOND}},
+     .fields =
+         {[ROLE_START] = {.names = "timestamp"}, [ROLE_DURATION] = {"latency", UNIT_NANOSECOND}},
      .failure = "0",
      .sample = "{\"attack\":\"\",\"timestamp\":\"" SAMPLE_ISO "\",\"latency\":250000000}"},
     {.names = "vegeta",
@@ -290,7 +293,7 @@ const struct log_format log_formats[] = {
      .title = "Mooncake",
      .summary = "Mooncake's traces of language-model requests",
      .signs = {"hashids inputlength", "hashids outputlength"},
-     .fields = {[ROLE_START] = {"timestamp"}},
+     .fields = {[ROLE_START] = {.names = "timestamp"}},
      .small_times = UNIT_MILLISECOND,
      .for_durations = "count tokens with duration=output_length unit=30ms",
      .sample = "{\"timestamp\":1500,\"input_length\":900,\"output_length\":50}"},

@@ -119,9 +119,13 @@ static enum skip_reason filter(const struct trace_options *options, const struct
         return SKIP_OTHER_BACKEND;
     if (options->status.length > 0 && !status_matches(row->cells[ROLE_STATUS], options->status))
         return SKIP_OTHER_STATUS;
-    if (options->where.length > 0 && text_cut(options->where, '=', &before, &after) &&
-        !text_equal(after, object_part(row->cells[ROLE_WHERE], columns->of[ROLE_WHERE].part)))
-        return SKIP_OTHER_VALUE;
+    if (options->where.length > 0 && text_cut(options->where, '=', &before, &after)) {
+        struct text cell = object_part(row->cells[ROLE_WHERE], columns->of[ROLE_WHERE].part);
+        if (text_ends_with(after, "*"))
+            cell.length = LESSER(cell.length, --after.length);
+        if (!text_equal(after, cell))
+            return SKIP_OTHER_VALUE;
+    }
     return SKIP_NONE;
 }
 

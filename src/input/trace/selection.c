@@ -5,9 +5,10 @@
 #include <gsl/gsl_cdf.h>
 
 /* Reads since= or until=, for a log whose starts go from `first` to `last`. */
-static bool read_bound(struct times *times, struct text text, const char *option, micros first,
+static bool read_bound(struct rows *rows, struct text text, const char *option, micros first,
                        micros last, micros *bound, struct error *error)
 {
+    struct times *times = &rows->times;
     struct stamp stamp;
     enum decimal_mark mark = MARK_POINT;
     const bool dated = times->form == FORM_DATE || times->form == FORM_EPOCH;
@@ -34,6 +35,11 @@ static bool read_bound(struct times *times, struct text text, const char *option
         return FAIL(error,
                     "the order of day and month is ambiguous; write %s= as in 2026-03-04T14:30",
                     option);
+    if (stamp.zone == ZONE_NONE && times->form == FORM_EPOCH)
+        reading_warn(rows->reading,
+                     "the log's times are epochs, so %s= is taken as UTC; for another zone, write "
+                     "it as in 14:30+01:00",
+                     option);
     /* Without a zone, it is what the log's own clock showed. */
     const micros east = stamp.zone != ZONE_NONE ? stamp.east : times->east;
     *bound = stamp.time + stamp.east - east + (times->order == ORDER_MDY ? stamp.swap : 0);
@@ -63,8 +69,8 @@ bool rows_select(struct rows *rows, struct error *error)
     }
     micros since = INT64_MIN;
     micros until = INT64_MAX;
-    if (!read_bound(&rows->times, options->since, "since", first, last, &since, error) ||
-        !read_bound(&rows->times, options->until, "until", first, last, &until, error))
+    if (!read_bound(rows, options->since, "since", first, last, &since, error) ||
+        !read_bound(rows, options->until, "until", first, last, &until, error))
         return false;
     if (until <= since)
         return FAIL(error, "until= has to be later than since=");

@@ -150,10 +150,12 @@ static bool run_expect(struct shell *shell, const struct call *call, struct erro
 {
     struct expectation expectation = {0};
     struct text claim = TEXT("");
+    const bool was_measured = shell->measured.extent != MEASURED_NOTHING;
     if (!read_expectation(shell, call, &expectation, &claim, error))
         return false;
     mind_the_schedule(shell);
-    proviso_of_fit(shell);
+    if (!was_measured && shell->measured.extent != MEASURED_NOTHING)
+        proviso_of_fit(shell);
     const struct subject *subject = &expectation.subject;
     struct value actual = subject->value;
     server_id server = subject->first;

@@ -8,6 +8,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
 enum { FEW_REQUESTS = 30, MOST_NAMED = 3 };
 
@@ -91,34 +92,46 @@ static bool show_match(struct shell *shell, const struct destination *destinatio
     return report_send(shell, destination, &report, error);
 }
 
+static void add_name(char *list, size_t size, const char *name)
+{
+    const size_t length = strlen(list);
+    snprintf(list + length, size - length, "%s%s", length > 0 ? ", " : "", name);
+}
+
 static void warn_of_mismatch(struct shell *shell, const struct fit *fit,
                              const struct figures *simulated)
 {
-    struct buffer names = {0};
+    char names[80] = "";
     for (size_t i = 0; i < COUNT_OF(compared); i++) {
         const enum figure_id id = compared[i];
-        const double logged = fit->logged.values[id];
+        /* What failed on a server is no fault of the balancing, and need not come again. */
+        const double logged =
+            id == FIGURE_FAILED
+                ? fmin(fmax(simulated->values[id], (double)fit->unserved), fit->logged.values[id])
+                : fit->logged.values[id];
         /* A stray failure in a thousand requests is no mismatch. */
         const double trifle = id == FIGURE_FAILED ? fit->logged.values[FIGURE_REQUESTS] / 1000 : 0;
         if (!(fabs(simulated->values[id] - logged) <= fmax(logged / 10, trifle)))
-            buffer_format(&names, "%s%s", names.length > 0 ? " and " : "", figure_table[id].name);
+            add_name(names, sizeof names, figure_table[id].name);
     }
-    if (names.length > 0)
+    if (names[0])
         proviso(
             shell, NULL,
             "the simulation is over 10%% from the log in %s, so trust no what-if further than "
             "that. %s",
-            buffer_string(&names),
+            names,
             imported_config(shell)
-                ? "If servers failed or changed speed, since= and until= pick a calm part"
+                ? "The policy and settings must be the log's; and if servers failed or changed "
+                  "speed, since= and until= pick a calm part"
                 : "IMPORT the configuration first, or SET its policy and limits, and FIT again");
-    buffer_free(&names);
 }
 
 enum doubt { DOUBT_ADDED, DOUBT_UNSEEN, DOUBT_FEW, DOUBT_SLOWS, DOUBT_WORKERS, DOUBT_COUNT };
 
 static const char *const doubt_texts[] = {
-    [DOUBT_ADDED] = "in the log but not in the pool, and so added with no weight or limit",
+    [DOUBT_ADDED] =
+        "in the log but not in the pool, and so added with no weight or limit; to leave another "
+        "pool's out, UNDO, and FIT with the likes of where=server=10.0.0.*",
     [DOUBT_UNSEEN] = "no answer in the log, so speed and workers are assumed; DOWN one that was "
                      "out of service, and FIT again",
     [DOUBT_FEW] = "so few requests that the speed may be chance",
@@ -144,19 +157,18 @@ static bool is_in_doubt(const struct core *core, const struct fitted_pool *pool,
 static void warn_of_servers(struct shell *shell, const struct fitted_pool *pool, enum doubt doubt)
 {
     const struct core *core = shell_core(shell);
-    struct buffer names = {0};
+    char names[MOST_NAMED * (sizeof(struct shown) + 2)] = "";
     uint32_t count = 0;
     for (server_id id = 0; id < pool->count; id++) {
         struct default_name spare;
         if (is_in_doubt(core, pool, id, doubt) && count++ < MOST_NAMED)
-            buffer_format(&names, "%s%s", count > 1 ? ", " : "",
-                          show(core_server_name(core, id, &spare)).text);
+            add_name(names, sizeof names, show(core_server_name(core, id, &spare)).text);
     }
     if (count > MOST_NAMED)
-        buffer_format(&names, " and %" PRIu32 " more", count - MOST_NAMED);
-    if (count > 0)
-        proviso(shell, NULL, "%s: %s", buffer_string(&names), doubt_texts[doubt]);
-    buffer_free(&names);
+        proviso(shell, NULL, "%s and %" PRIu32 " more: %s", names, count - MOST_NAMED,
+                doubt_texts[doubt]);
+    else if (count > 0)
+        proviso(shell, NULL, "%s: %s", names, doubt_texts[doubt]);
 }
 
 static void tell_of_requests(struct shell *shell, const struct fit *fit)
@@ -167,6 +179,11 @@ static void tell_of_requests(struct shell *shell, const struct fit *fit)
                     "%" PRIu64 " request%s failed, %" PRIu64 " without reaching a server; each is "
                     "demand too, with work drawn from the others'",
                     failed, PLURAL(failed), fit->unserved);
+    if (failed > fit->unserved)
+        proviso(shell, NULL,
+                "%" PRIu64 " failed on a server, which FIT does not learn; the simulation has no "
+                           "such failures unless a FAULT comes before FIT",
+                failed - fit->unserved);
     if (fit->elsewhere > 0)
         shell_aside(shell, "left out %" PRIu64 " request%s that needed no server", fit->elsewhere,
                     PLURAL(fit->elsewhere));
@@ -196,8 +213,10 @@ static bool fit_and_replay(struct shell *shell, const struct call *call,
     if (before.requests > 0)
         shell_aside(shell, "this is a new scenario, without the earlier requests");
     if (!show_servers(shell, destination, pool, error) ||
-        !show_match(shell, destination, fit, &simulated, error))
+        !show_match(shell, destination, fit, &simulated, error)) {
+        error_append(error, "; the command ran, but its report is not complete");
         return false;
+    }
     if (pool->source == POOL_MADE &&
         (before.named > 0 || before.had_capacities || before.scheduled > 0))
         proviso(shell, NULL,

@@ -60,8 +60,9 @@ static bool read_subject(struct text what, struct plot_order *order, struct erro
     struct error as_figures;
     const bool is_picture = keyword_parse(what, "picture", pictures, &picture, error);
     const bool are_figures = read_figures(what, &order->figures, &as_figures);
-    order->picture =
-        is_picture && !(are_figures && order->over != OVER_USUAL) ? picture : PLOT_FIGURES;
+    order->picture = is_picture && !(are_figures && order->over != OVER_USUAL)
+                         ? (enum picture)picture
+                         : PLOT_FIGURES;
     if (is_picture || are_figures)
         return true;
     if (order->over != OVER_USUAL || text_contains(what, ','))

@@ -48,10 +48,8 @@ void proviso_beyond_log(struct shell *shell, const char *where)
 
 void proviso_of_fit(struct shell *shell)
 {
-    if (shell->caveats.told_of_fit || !fit_is_exceeded(shell->simulation.fit, shell_core(shell)))
-        return;
-    shell->caveats.told_of_fit = true;
-    proviso_beyond_log(shell, "");
+    if (fit_is_exceeded(shell->simulation.fit, shell_core(shell)))
+        proviso_beyond_log(shell, "");
 }
 
 void proviso_of_bare_one(struct shell *shell, enum cell_kind kind, struct text word, double value)

@@ -17,7 +17,7 @@ void proviso_of_replay(struct shell *shell, const char *command, uint32_t pendin
 /* That loads go beyond what FIT has seen, in the case that `where` names: " with 3 servers". */
 void proviso_beyond_log(struct shell *shell, const char *where);
 
-/* The same if the live scenario's do; once a scenario. */
+/* The same if the live scenario's do. */
 void proviso_of_fit(struct shell *shell);
 
 /* If `word`, which was read as `value`, is a share of 1: that is all, where 1% was likely meant. */

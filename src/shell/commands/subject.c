@@ -230,12 +230,19 @@ static bool measure_moved(struct shell *shell, struct subject *subject, struct e
 static bool measure_figure(struct shell *shell, enum figure_id id, struct subject *subject,
                            struct error *error)
 {
-    struct figures figures = figures_of_counts(shell_core(shell));
-    if (figure_is(id, FIGURE_RUNS_OUT) &&
-        !figures_measure(shell_core(shell), &figures, &shell->console.progress, error))
-        return false;
+    struct measured *measured = &shell->measured;
+    if (figure_is(id, FIGURE_RUNS_OUT) && measured->extent != MEASURED_ALL) {
+        measured->extent = MEASURED_NOTHING;
+        if (!figures_measure(shell_core(shell), &measured->figures, &shell->console.progress,
+                             error))
+            return false;
+        measured->extent = MEASURED_ALL;
+    } else if (measured->extent == MEASURED_NOTHING) {
+        measured->figures = figures_of_counts(shell_core(shell));
+        measured->extent = MEASURED_COUNTS;
+    }
     subject->kind = figure_table[id].kind;
-    subject->value.number = figures.values[id];
+    subject->value.number = measured->figures.values[id];
     return true;
 }
 

@@ -172,7 +172,8 @@ static bool balancer_holds(const struct core *core, balancer_id id)
         seen += belief_in_service(belief) ? belief->load : 0;
         up += is_up;
         doubted += is_up && health && (health->down || health->ejected);
-        expected[server] = belief_has_room(belief) ? belief->load : NO_LEVEL;
+        const uint32_t level = core->settings.policy->reads_loads ? belief->load : 0;
+        expected[server] = belief_has_room(belief) ? level : NO_LEVEL;
     }
     HOLDS(active == balancer->active && seen == balancer->view.load_in_service);
     HOLDS(up == core->pool.up && doubted == balancer->doubted);

@@ -73,7 +73,7 @@ TEST(policy_hooks, an_evicted_try_and_the_loser_of_a_hedge_finish_badly)
     REQUIRE(core);
     CHECK(core_request(core, 0, 5 * SECOND, NULL, &error));
     CHECK(core_advance(core, SECOND, NULL, &error));
-    CHECK(change(core, POOL_SHUTDOWN, (struct fault){FAULT_OFF}));
+    CHECK(change(core, POOL_SHUTDOWN, (struct fault){.kind = FAULT_OFF}));
     CHECK(core_advance(core, 10 * SECOND, NULL, &error));
     CHECK_INT(core_tally(core)->further_tries, 1);
     CHECK_STRING(probe.log, "1s: 0 bad after 1s; 5s: 1 bad after 3s; 5s: 0 good after 4s; ");

@@ -63,8 +63,8 @@ TEST(trace_formats, containers_and_the_journal_are_opened)
         "\\r\\n\",\"stream\":\"stdout\",\"time\":\"2026-12-25T11:25:45Z\"}",
         "{\"log\":\"{\\\"start\\\":1,\\\"duration_ms\\\":8}\\n\",\"stream\":\"stdout\"}",
         "{\"__CURSOR\":\"s=1\",\"MESSAGE\":\"" CONNECTION "\",\"_PID\":\"9\"}",
-        "2026-12-25T11:25:45Z stdout P {\"start\":1,\"dura\n2026-12-25T11:25:45Z stdout F "
-        "tion_ms\":8}",
+        ("2026-12-25T11:25:45Z stdout P {\"start\":1,\"dura\n2026-12-25T11:25:45Z stdout F "
+         "tion_ms\":8}"),
         "{\"log\":\"x\",\"start\":1,\"duration_ms\":8}",
         "{\"MESSAGE\":\"x\",\"start\":1,\"duration_ms\":8}",
     };
