@@ -172,15 +172,24 @@ static enum key_wait wait_for_key(void)
     return KEY_INTERRUPTED;
 }
 
-/* readline reads all of a paste in one call, and would wait for its end with signals blocked. EOF
- * ends the paste; anywhere else it would end the input, so there Ctrl-C becomes readline's abort.
- */
+/* readline reads all of a paste in one call, and would wait for its end with signals blocked. So
+ * it is given that end; at EOF it would read past its buffer. Elsewhere, EOF ends a command that
+ * wants more keys, and Ctrl-C becomes readline's abort. */
 static int read_key(FILE *stream)
 {
+    static const char paste_end[] = "\033[201~";
+    static size_t given;
     const enum key_wait wait = wait_for_key();
-    if (wait == KEY_READY)
+    if (wait == KEY_READY && given == 0)
         return rl_getc(stream);
-    return wait == KEY_NEVER || RL_ISSTATE(RL_STATE_MOREINPUT) ? EOF : ABORT_CHAR;
+    const bool wants_more = RL_ISSTATE(RL_STATE_MOREINPUT) != 0;
+    if (wants_more && text_equal((struct text){rl_executing_keyseq, (size_t)rl_key_sequence_length},
+                                 TEXT("\033[200~"))) {
+        const char byte = paste_end[given];
+        given = (given + 1) % (sizeof paste_end - 1);
+        return byte;
+    }
+    return wait == KEY_NEVER || wants_more ? EOF : ABORT_CHAR;
 }
 
 static void end_line(char *line)

@@ -148,7 +148,9 @@ static void warn_of_extrapolation(struct shell *shell, const struct comparison *
 {
     struct buffer rows = {0};
     name_rows(&rows, comparison, row_exceeds_log, "");
-    if (rows.length > 0 && !rows.failed) {
+    if (rows.failed) {
+        proviso_beyond_log(shell, " in some rows; out of memory to say which");
+    } else if (rows.length > 0) {
         rows.length -= TEXT(".\n").length;
         proviso_beyond_log(shell, buffer_string(&rows));
     }

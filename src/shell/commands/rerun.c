@@ -45,7 +45,9 @@ static void on_decided(struct sink *sink, const struct core *core, const struct 
 {
     struct marker *marker = CONTAINER_OF(sink, struct marker, sink);
     struct sink *log = &marker->shell->log.sink;
+    marker->shell->log.is_chatty = marks_changes(marker->shell) && !shell_in_lesson(marker->shell);
     log->decided(log, core, decision);
+    marker->shell->log.is_chatty = false;
     marker->digest.sink.decided(&marker->digest.sink, core, decision);
     if (decision->who.generated || !marker->compares || !marks_changes(marker->shell))
         return;

@@ -31,6 +31,10 @@ static const char *const requests[] = {
     "UNDO 2",
     "REDO",
     "RESET",
+    "LUA function pick(self, pool) self.n = (self.n or 0) + 1 return pool:draw(), 'luck' end",
+    "SET policy=luck.lua",
+    "CONNECT lucky clover",
+    "WHY",
     NULL,
 };
 
@@ -163,10 +167,6 @@ static const char *const teaching[] = {
     "ASK choice a|b answer=a Which?",
     (SEVERAL "ASK best placed\nCOMPARE servers=1,2"),
     "STARTER c",
-    "LUA function pick(self, pool) self.n = (self.n or 0) + 1 return pool:draw(), 'luck' end",
-    "SET policy=luck.lua",
-    "CONNECT lucky clover",
-    "WHY",
     (SEVERAL "QUIZ seed=1 questions=2"),
     (SEVERAL "LESSON 1"),
     "QUIT",
