@@ -186,6 +186,17 @@ static void check_checksum(const struct intake *intake, const struct call *call)
                    show(text_of(intake->path.text)).text, checksum);
 }
 
+/* The journal keeps earlier scenarios, and would hold a copy of the log for each. */
+static struct held_trace *earlier_copy(struct held_trace *held)
+{
+    for (struct held_trace *other = held->next; other && !held->fit; other = other->next)
+        if (other->trace.checksum == held->trace.checksum &&
+            other->trace.count == held->trace.count && other->arguments &&
+            strcmp(other->arguments, held->arguments) == 0)
+            return other;
+    return held;
+}
+
 bool logs_read(struct shell *shell, const struct call *call, struct log_use use,
                struct entry *entry, struct error *error)
 {
@@ -214,7 +225,9 @@ bool logs_read(struct shell *shell, const struct call *call, struct log_use use,
     tell_lines(shell, &intake.account.notes, false);
     tell_lines(shell, &intake.account.warnings, true);
     buffer_free(&intake.pattern);
-    if (read)
-        check_checksum(&intake, call);
-    return read;
+    if (!read)
+        return false;
+    check_checksum(&intake, call);
+    entry->trace.held = earlier_copy(held);
+    return true;
 }

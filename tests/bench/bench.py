@@ -144,6 +144,16 @@ class Bench:
               f"{own / times[0] / (simpy / times[1]):.0f} times SimPy; "
               f"{jobs[0].peak_kib() / MIB:.1f} MiB, and {jobs[1].peak_kib() / MIB:.1f} for ten times as many")
 
+    def storm(self) -> None:
+        own, simpy = 2_000_000, 50_000
+        jobs = [self.script("SERVERS 100", "SET workers=1 policy=two-choices timeout=8 retries=2 "
+                            "retry-elsewhere=off abandoned=cancel", "FAULT 0 hang",
+                            f"TRAFFIC {count} rate=80 duration=exp(1)", "STATS")
+                for count in (own, 5 * own)]
+        times = self.race(jobs[0], Job(["/usr/bin/python3", str(HERE / "storm.py"), str(simpy)]), rounds=3)
+        print(f"time-outs and retries: {own / times[0] / (simpy / times[1]):.0f} times SimPy; "
+              f"{jobs[0].peak_kib() / MIB:.1f} MiB, and {jobs[1].peak_kib() / MIB:.1f} for five times as many")
+
     def lua(self) -> None:
         policy = ("LUA function pick(self, pool) local a, b = pool:draw(), pool:draw() "
                   "if pool:load(b) < pool:load(a) then return b, 'the lighter' end return a end")
@@ -177,8 +187,8 @@ class Bench:
 
 
 def main() -> None:
-    parts = ["shapes", "paths", "growth", "policies", "traffic", "lua", "bursts", "replay",
-             "instructions", "startup"]
+    parts = ["shapes", "paths", "growth", "policies", "traffic", "storm", "lua", "bursts",
+             "replay", "instructions", "startup"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--lbsh", required=True)
     parser.add_argument("--work", required=True, help="a folder for the inputs and baselines")

@@ -164,6 +164,12 @@ class Fit(Case):
         self.assertIn("taken as UTC", self.ok("REPLAY a.csv until=14:01").err)
         self.assertEqual(self.stats("REPLAY a.csv until=14:01+01:00")["requests"], 1)
 
+    def test_a_log_that_is_read_again_is_shared_only_if_it_is_the_same(self):
+        self.write("a.csv", "start,duration\n0,1\n1,1\n")
+        script = "REPLAY a.csv\nRESET\nREPLAY a.csv\nRESET\nREPLAY a.csv unit=2s\n"
+        self.assertEqual(self.stats(script)["mean_time"], 2)
+        self.assertEqual(self.stats(script + "UNDO 4\nREDO 2")["mean_time"], 1)
+
     def test_a_log_without_servers(self):
         self.write("a.csv", "start,duration,box\n0,1,a\n")
         self.fails("FIT a.csv", "server=")
