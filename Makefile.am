@@ -268,11 +268,12 @@ AM_TESTS_ENVIRONMENT = LBSH='$(abs_builddir)/lbsh'; PYTHONPATH='$(abs_srcdir)/te
 	export LBSH PYTHONPATH;
 
 # For use between commits: all but the slowest tests, on every core.
-slow_tests = tests/checker/test_checker.py tests/scripts/test_theory.py
+slow_tests = tests/checker/test_checker.py tests/scripts/test_theory.py \
+	tests/scripts/test_known.py tests/scripts/test_lessons.py tests/scripts/test_released.py
 
 .PHONY: quick
 quick:
-	@$(MAKE) $(AM_MAKEFLAGS) --no-print-directory -j"$$(getconf _NPROCESSORS_ONLN)" check \
+	@LBSH_QUICK=1 $(MAKE) $(AM_MAKEFLAGS) --no-print-directory -j"$$(getconf _NPROCESSORS_ONLN)" check \
 		VERBOSE=1 TESTS='$(filter-out $(slow_tests),$(TESTS))'
 
 # Benchmarks and fuzzing; see tests/bench/README.md and src/README.md.

@@ -138,7 +138,11 @@ class Examples(DocsCase):
         self.assertTrue(transcripts)
         for transcript in transcripts:
             with self.subTest(transcript.splitlines()[0]):
-                self.assertEqual(trimmed(transcript), trimmed(self.replayed(transcript)))
+                if transcript.startswith("IMPORT"):  # from an example, which is run below
+                    self.assertLessEqual(set(transcript.splitlines()),
+                                         set(read("man/examples/incident/incident.lb").splitlines()))
+                else:
+                    self.assertEqual(trimmed(transcript), trimmed(self.replayed(transcript)))
 
     def test_readme(self):
         self.check_transcripts("README.md")

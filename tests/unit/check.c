@@ -86,7 +86,8 @@ static bool is_wanted(const char *suite, int argc, char **argv)
     for (int i = 1; i < argc; i++)
         if (strcmp(argv[i], suite) == 0)
             return true;
-    return argc == 1;
+    /* By far the slowest suite. */
+    return argc == 1 && !(getenv("LBSH_QUICK") && strcmp(suite, "allocation") == 0);
 }
 
 int main(int argc, char **argv)
