@@ -206,7 +206,7 @@ class Caveats(TerminalCase):
 class GivingWay(TerminalCase):
     def test_a_large_command_is_taken_back_and_says_so(self):
         shell = self.shell("-i", "-c", "SERVERS 100000", "-c", "TRAFFIC 900000 rate=1000 duration=forever",
-                           "-c", "SET policy=nginx-least-conn")
+                           "-c", "SET policy=nginx-least-conn", "-c", "SERVER 0 weight=2")  # so it scans
         before = shell.run("STATS")
         shell.send("DOWN 0-49999\r")
         shell.expect("working")

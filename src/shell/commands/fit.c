@@ -182,7 +182,7 @@ static void tell_of_requests(struct shell *shell, const struct fit *fit)
     if (failed > fit->unserved)
         proviso(shell, NULL,
                 "%" PRIu64 " failed on a server, which FIT does not learn; the simulation has no "
-                           "such failures unless a FAULT comes before FIT",
+                "such failures unless a FAULT comes before FIT",
                 failed - fit->unserved);
     if (fit->elsewhere > 0)
         shell_aside(shell, "left out %" PRIu64 " request%s that needed no server", fit->elsewhere,
