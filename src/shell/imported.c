@@ -25,12 +25,10 @@ const struct config *imported_config(const struct shell *shell)
     const struct imported *imported = shell->imported;
     while (imported && is_undone(&shell->journal, imported))
         imported = imported->earlier;
-    if (!imported || core_servers(core) < imported->config.server_count)
-        return NULL;
-    for (server_id server = 0; server < imported->config.server_count; server++)
-        if (core_server_named(core, text_of(imported->config.servers[server].name)) != server)
-            return NULL;
-    return &imported->config;
+    for (size_t i = 0; imported && i < imported->config.server_count; i++)
+        if (core_server_named(core, text_of(imported->config.servers[i].name)) != NO_SERVER)
+            return &imported->config;
+    return NULL;
 }
 
 void imported_keep(struct shell *shell, struct imported *imported)

@@ -8,15 +8,15 @@ struct shell;
 
 /* The shell has a list of these, the latest first. */
 struct imported {
-    struct config config; /* its servers are the pool's first, in the same order */
-    uint64_t from, to;    /* where its entries lie in the journal */
-    uint32_t checksum;    /* of those; after UNDO, others may take their place */
+    struct config config;
+    uint64_t from, to; /* where its entries lie in the journal */
+    uint32_t checksum; /* of those; after UNDO, others may take their place */
     struct imported *earlier;
 };
 
 /* The configuration behind the live scenario, or NULL: that of the last IMPORT that has not been
- * undone, for as long as the pool starts with its servers, by name. So it outlasts RESET, EDIT and
- * ADD, but not SERVERS. */
+ * undone, for as long as the pool has any of its servers, by name. So it outlasts RESET, EDIT and
+ * RERUN, but not SERVERS. */
 const struct config *imported_config(const struct shell *shell);
 
 /* Takes over `imported`, whose scenario has just been applied. */

@@ -60,6 +60,8 @@ class Fit(Case):
         self.assertEqual([row["requests"] for row in servers], [596, 596, 595, 261])
         self.assertLess(abs(match[2]["difference"]), 0.05)
         self.assertIn("configuration's own format", err)
+        _, err = self.real("nginx-max-fails", f"RERUN without=0\nFIT {TIMED}/nginx-max-fails/access.log", "nginx.conf")
+        self.assertEqual(err.count("configuration's own format"), 2)
 
     def test_every_what_if_says_when_it_leaves_the_log_behind(self):
         for line in ("COMPARE policy=haproxy-roundrobin", "RERUN policy=haproxy-roundrobin",

@@ -20,13 +20,15 @@ static int compare_names(const void *left, const void *right)
 }
 
 /* Numbers the log's names as the trace does, and so finds those that the configuration has. */
-static bool match_addresses(const struct config *config, struct held_trace *held,
+static bool match_addresses(const struct shell *shell, struct held_trace *held,
                             struct fitted_pool *pool, bool *matched)
 {
-    for (server_id id = 0; config && id < config->server_count; id++) {
-        const struct config_server *server = &config->servers[id];
+    const struct config *config = imported_config(shell);
+    for (size_t index = 0; config && index < config->server_count; index++) {
+        const struct config_server *server = &config->servers[index];
+        const server_id id = core_server_named(shell_core(shell), text_of(server->name));
         const char *const spellings[] = {server->written, server->address};
-        for (size_t i = 0; i < COUNT_OF(spellings) && !pool->servers[id]; i++) {
+        for (size_t i = 0; i < COUNT_OF(spellings) && id != NO_SERVER && !pool->servers[id]; i++) {
             uint32_t number = 0;
             if (!name_set_add(&held->trace.servers, text_of(spellings[i]), &number))
                 return false;
@@ -62,8 +64,7 @@ bool fitted_pool_match(const struct shell *shell, struct held_trace *held, struc
         if (matched[i])
             pool->servers[id] = &fit->servers[i];
     }
-    if (!matched || !pool->servers ||
-        !match_addresses(imported_config(shell), held, pool, matched)) {
+    if (!matched || !pool->servers || !match_addresses(shell, held, pool, matched)) {
         free(matched);
         return FAIL_MEMORY(error);
     }
