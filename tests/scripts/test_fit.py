@@ -140,6 +140,10 @@ class Fit(Case):
         stats = self.stats(f"IMPORT lb.cfg\nFIT a.csv\nUNDO\nFIT a.csv {advice}")
         self.assertEqual((stats["servers"], stats["requests"]), (1, 50))
 
+    def test_a_star_keeps_just_that_beginning(self):
+        self.write("a.csv", "start,server,duration\n0,web1,1\n1,web12,1\n2,web2,1\n3,we,1\n")
+        self.assertEqual(self.stats("REPLAY a.csv where=server=web1*")["requests"], 2)
+
     def test_a_servers_own_errors_are_no_mismatch(self):
         rows = table(serve([("a", 9, 1)], 200, rate=5)).splitlines()
         self.write("a.csv", "\n".join(f"{row},{'status' if i == 0 else 200 if i % 20 else 502}"

@@ -121,8 +121,10 @@ static enum skip_reason filter(const struct trace_options *options, const struct
         return SKIP_OTHER_STATUS;
     if (options->where.length > 0 && text_cut(options->where, '=', &before, &after)) {
         struct text cell = object_part(row->cells[ROLE_WHERE], columns->of[ROLE_WHERE].part);
-        if (text_ends_with(after, "*"))
-            cell.length = LESSER(cell.length, --after.length);
+        if (text_ends_with(after, "*")) {
+            after.length--;
+            cell.length = LESSER(cell.length, after.length);
+        }
         if (!text_equal(after, cell))
             return SKIP_OTHER_VALUE;
     }
