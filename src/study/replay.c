@@ -118,6 +118,19 @@ bool replay_continue(const struct replay *replay, struct simulation *simulation,
     return run_listening(replay, &reader, simulation, error);
 }
 
+bool replay_rehearse(const struct replay *replay, struct simulation *simulation,
+                     struct error *error)
+{
+    struct entry_reader reader = {.bytes = replay->entries};
+    bool ran =
+        simulation_start(simulation, entry_read(&reader)->start, 0, replay->hash_seed, error);
+    for (const struct entry *entry; ran && (entry = entry_read(&reader));)
+        ran = simulation_run(simulation, entry, replay->progress, error);
+    error->at = NULL;
+    error->midway = false;
+    return ran;
+}
+
 bool replay_listen(const struct replay *replay, struct error *error)
 {
     struct simulation simulation;

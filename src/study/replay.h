@@ -35,6 +35,11 @@ bool replay_run(const struct replay *replay, struct simulation *simulation, stru
 bool replay_continue(const struct replay *replay, struct simulation *simulation,
                      struct error *error);
 
+/* Unlike replay_run, fails at an entry that is refused. It takes no variant and no sink; free the
+ * simulation in any case. */
+bool replay_rehearse(const struct replay *replay, struct simulation *simulation,
+                     struct error *error);
+
 /* The same as replay_run, for a sink that is all that matters. */
 bool replay_listen(const struct replay *replay, struct error *error);
 

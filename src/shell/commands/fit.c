@@ -21,15 +21,14 @@ static bool rehearse(struct shell *shell, struct text opening, struct entry log,
                      struct figures *figures, struct error *error)
 {
     struct progress *progress = &shell->console.progress;
-    struct entry_reader reader = {.bytes = opening};
+    const struct replay replay = {
+        .entries = opening, .progress = progress, .hash_seed = shell->hash_seed};
     struct simulation trial;
     log.trace.faster = 1;
-    bool ran = simulation_start(&trial, entry_read(&reader)->start, 0, shell->hash_seed, error);
-    for (const struct entry *entry; ran && (entry = entry_read(&reader));)
-        ran = simulation_run(&trial, entry, progress, error);
-    ran = ran && simulation_run(&trial, &log, progress, error) &&
-          core_run_out(trial.core, progress, error) &&
-          figures_finish(trial.core, figures, progress, error);
+    const bool ran = replay_rehearse(&replay, &trial, error) &&
+                     simulation_run(&trial, &log, progress, error) &&
+                     core_run_out(trial.core, progress, error) &&
+                     figures_finish(trial.core, figures, progress, error);
     simulation_free(&trial);
     error->at = NULL;
     error->midway = false;

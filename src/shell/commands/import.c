@@ -85,14 +85,11 @@ static bool write_entries(const struct shell *shell, const struct config *config
 /* A replay passes over an entry that is refused, as a ring that is too large would be. */
 static bool rehearse(struct shell *shell, struct text entries, struct error *error)
 {
-    struct entry_reader reader = {.bytes = entries};
+    const struct replay replay = {
+        .entries = entries, .progress = &shell->console.progress, .hash_seed = shell->hash_seed};
     struct simulation trial;
-    bool ran = simulation_start(&trial, entry_read(&reader)->start, 0, shell->hash_seed, error);
-    for (const struct entry *entry; ran && (entry = entry_read(&reader));)
-        ran = simulation_run(&trial, entry, &shell->console.progress, error);
+    const bool ran = replay_rehearse(&replay, &trial, error);
     simulation_free(&trial);
-    error->at = NULL;
-    error->midway = false;
     return ran;
 }
 
