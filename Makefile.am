@@ -8,15 +8,17 @@ lbsh_SOURCES = src/shell/main.c $(product_sources)
 nodist_lbsh_SOURCES = embedded.c
 
 product_sources = \
-	src/base/bitset.c src/base/bitset.h src/base/buffer.c src/base/buffer.h \
+	src/base/bitset.c src/base/bitset.h src/base/buffer.c src/base/buffer.h src/base/cursor.h \
 	src/base/distribution.c src/base/distribution.h src/base/effort.h src/base/error.c \
 	src/base/error.h src/base/escape.c src/base/escape.h src/base/hash.c src/base/hash.h \
 	src/base/hash_index.c src/base/hash_index.h src/base/histogram.c src/base/histogram.h \
 	src/base/macros.h src/base/memory.c src/base/memory.h src/base/micros.c src/base/micros.h \
-	src/base/names.c src/base/names.h src/base/number.c src/base/number.h src/base/pairing.c \
-	src/base/pairing.h src/base/progress.h src/base/random.c src/base/random.h \
-	src/base/rank_set.c src/base/rank_set.h src/base/sort.c src/base/sort.h src/base/suggest.c \
-	src/base/suggest.h src/base/text.c src/base/text.h src/base/timers.c src/base/timers.h \
+	src/base/name_set.c src/base/name_set.h src/base/names.c src/base/names.h \
+	src/base/number.c src/base/number.h src/base/pairing.c src/base/pairing.h \
+	src/base/progress.h src/base/random.c src/base/random.h src/base/rank_set.c \
+	src/base/rank_set.h src/base/regex.c src/base/regex.h src/base/sort.c src/base/sort.h \
+	src/base/suggest.c src/base/suggest.h src/base/text.c src/base/text.h src/base/timers.c \
+	src/base/timers.h \
 	src/core/agenda.c src/core/agenda.h src/core/balancer.c src/core/balancer.h \
 	src/core/beliefs.c src/core/beliefs.h src/core/changes.c src/core/changes.h \
 	src/core/checks.c src/core/checks.h src/core/client.c src/core/client.h src/core/clock.c \
@@ -49,29 +51,27 @@ product_sources = \
 	src/core/policy/ring_points.c src/core/policy/ring_points.h src/core/policy/round_robin.c \
 	src/core/policy/smooth.c src/core/policy/smooth.h src/core/policy/smooth_groups.c \
 	src/core/policy/smooth_groups.h src/core/policy/two_choices.c \
-	src/input/assign.c src/input/assign.h src/input/backlog.c src/input/backlog.h \
-	src/input/decoder.c src/input/decoder.h src/input/draft.c src/input/draft.h \
-	src/input/header.c src/input/header.h src/input/layout.c src/input/layout.h \
-	src/input/lines.c src/input/lines.h src/input/problem.c src/input/problem.h \
-	src/input/tokens.c src/input/tokens.h src/input/verdict.c src/input/verdict.h \
-	src/input/vocabulary.c src/input/vocabulary.h src/input/words.c src/input/words.h \
+	src/input/assign.c src/input/backlog.c src/input/backlog.h src/input/decoder.c \
+	src/input/decoder.h src/input/draft.c src/input/draft.h src/input/header.c \
+	src/input/header.h src/input/layout.c src/input/layout.h src/input/lines.c \
+	src/input/lines.h src/input/problem.c src/input/problem.h src/input/tokens.c \
+	src/input/tokens.h src/input/verdict.c src/input/verdict.h src/input/vocabulary.c \
+	src/input/vocabulary.h src/input/words.c src/input/words.h \
 	src/input/config/config.c src/input/config/config.h src/input/config/description.c \
 	src/input/config/description.h src/input/config/haproxy.c src/input/config/haproxy.h \
 	src/input/config/haproxy_lines.c src/input/config/haproxy_proxy.c \
-	src/input/config/haproxy_settings.c src/input/config/nginx.c src/input/config/nginx.h \
+	src/input/config/haproxy_settings.c src/input/config/log_format.c \
+	src/input/config/log_format.h src/input/config/nginx.c src/input/config/nginx.h \
 	src/input/config/nginx_lines.c src/input/config/nginx_routes.c src/input/config/parser.c \
 	src/input/config/parser.h src/input/config/values.c src/input/config/values.h \
 	src/input/trace/account.c src/input/trace/amount.c src/input/trace/amount.h \
-	src/input/trace/columns.c src/input/trace/columns.h src/input/trace/cursor.h \
-	src/input/trace/delimited.c src/input/trace/extras.c src/input/trace/extras.h \
-	src/input/trace/formats.c src/input/trace/formats.h src/input/trace/headings.c \
-	src/input/trace/headings.h src/input/trace/json_lines.c src/input/trace/log_format.c \
-	src/input/trace/log_format.h src/input/trace/name_set.c src/input/trace/name_set.h \
-	src/input/trace/objects.c src/input/trace/objects.h src/input/trace/patterns.c \
-	src/input/trace/readers.h src/input/trace/reading.c src/input/trace/reading.h \
-	src/input/trace/regex.c src/input/trace/regex.h src/input/trace/requests.c \
-	src/input/trace/requests.h src/input/trace/rows.c src/input/trace/rows.h \
-	src/input/trace/rows_account.c src/input/trace/selection.c src/input/trace/stamp.c \
+	src/input/trace/columns.c src/input/trace/columns.h src/input/trace/delimited.c \
+	src/input/trace/extras.c src/input/trace/extras.h src/input/trace/formats.c \
+	src/input/trace/formats.h src/input/trace/headings.c src/input/trace/headings.h \
+	src/input/trace/json_lines.c src/input/trace/objects.c src/input/trace/objects.h \
+	src/input/trace/patterns.c src/input/trace/readers.h src/input/trace/reading.c \
+	src/input/trace/reading.h src/input/trace/rows.c src/input/trace/rows_account.c \
+	src/input/trace/selection.c src/input/trace/sorting.c src/input/trace/stamp.c \
 	src/input/trace/stamp.h src/input/trace/times.c src/input/trace/times.h \
 	src/input/trace/trace.c src/input/trace/trace.h src/input/trace/wrappers.c \
 	src/input/trace/wrappers.h \
@@ -142,8 +142,9 @@ product_sources = \
 	src/study/sizing.h src/study/stays.c src/study/stays.h src/study/steadiness.c \
 	src/study/steadiness.h src/study/story.c src/study/story.h src/study/sweep.c \
 	src/study/sweep.h src/study/theory.c src/study/theory.h src/study/timeline.c \
-	src/study/timeline.h src/study/variant.c src/study/variant.h src/study/why.c \
-	src/study/why.h src/study/windows.c src/study/windows.h \
+	src/study/timeline.h src/study/unlike_servers.c src/study/unlike_servers.h \
+	src/study/variant.c src/study/variant.h src/study/why.c src/study/why.h \
+	src/study/windows.c src/study/windows.h \
 	src/teach/embedded.h src/teach/lessons.c src/teach/lessons.h src/teach/quiz.c \
 	src/teach/quiz.h src/teach/quiz_round.c src/teach/quiz_round.h src/teach/starter.c \
 	src/teach/starter.h \

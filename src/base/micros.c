@@ -93,3 +93,8 @@ struct numeral seconds_rounded_text(double seconds)
     snprintf(numeral.text, sizeof numeral.text, "%.30s%s", rounded_text(seconds).text, suffix);
     return numeral;
 }
+
+struct numeral micros_rounded_text(micros value)
+{
+    return seconds_rounded_text(micros_to_seconds(value));
+}

@@ -31,6 +31,7 @@ struct numeral micros_seconds_text(micros value);
 
 /* Rounded, for people, from seconds: 2.658s, 12.3ms, 1.5h. */
 struct numeral seconds_rounded_text(double seconds);
+struct numeral micros_rounded_text(micros value);
 
 static inline double micros_to_seconds(micros value)
 {

@@ -1,5 +1,6 @@
 #include "base/number.h"
 
+#include "base/cursor.h"
 #include "base/escape.h"
 
 #include <inttypes.h>
@@ -15,41 +16,18 @@ struct decimal {
     int64_t point;
 };
 
-static struct text take_digits(struct text *text)
-{
-    size_t count = 0;
-    while (count < text->length && is_digit(text->bytes[count]))
-        count++;
-    const struct text digits = {text->bytes, count};
-    *text = text_after(*text, count);
-    return digits;
-}
-
-static bool take(struct text *text, char c)
-{
-    const bool found = text->length > 0 && to_lower(text->bytes[0]) == c;
-    if (found)
-        *text = text_after(*text, 1);
-    return found;
-}
-
-static bool take_sign(struct text *text)
-{
-    return !take(text, '+') && take(text, '-');
-}
-
 static bool split_decimal(struct text text, struct decimal *decimal)
 {
     enum { FAR_OUT_OF_RANGE = 400 };
     if (text.length == 0)
         return false;
-    decimal->negative = take_sign(&text);
-    decimal->whole = take_digits(&text);
-    decimal->fraction = take(&text, '.') ? take_digits(&text) : TEXT("");
+    decimal->negative = cursor_take_minus(&text);
+    decimal->whole = cursor_take_digits(&text);
+    decimal->fraction = cursor_take(&text, '.') ? cursor_take_digits(&text) : TEXT("");
     decimal->point = (int64_t)decimal->whole.length;
-    if (take(&text, 'e')) {
-        const bool down = take_sign(&text);
-        const struct text digits = take_digits(&text);
+    if (cursor_take_keyword(&text, "e")) {
+        const bool down = cursor_take_minus(&text);
+        const struct text digits = cursor_take_digits(&text);
         int64_t exponent = 0;
         for (size_t i = 0; i < digits.length && exponent < FAR_OUT_OF_RANGE; i++)
             exponent = exponent * 10 + (digits.bytes[i] - '0');
@@ -103,7 +81,7 @@ enum number_status number_scan(struct text text, int64_t scale, int64_t *value)
     /* Nearly all numbers are a few plain digits. */
     struct text rest = text;
     if (text.length > 0 && text.length <= 9 && scale <= INT32_MAX &&
-        take_digits(&rest).length > 0 && rest.length == 0) {
+        cursor_take_digits(&rest).length > 0 && rest.length == 0) {
         int64_t whole = 0;
         for (size_t i = 0; i < text.length; i++)
             whole = whole * 10 + (text.bytes[i] - '0');
@@ -226,4 +204,14 @@ struct numeral share_text(double share)
     numeral.text[strlen(numeral.text) + 1] = '\0';
     numeral.text[strlen(numeral.text)] = '%';
     return numeral;
+}
+
+uint32_t greatest_common_divisor(uint32_t a, uint32_t b)
+{
+    while (b != 0) {
+        const uint32_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
 }

@@ -48,4 +48,6 @@ enum { NUMBER_MAX_DIGITS = 20 };
 /* Writes the digits, without a NUL, and returns their end. It may write 8 bytes even for fewer. */
 char *number_write(char *out, uint64_t value);
 
+uint32_t greatest_common_divisor(uint32_t a, uint32_t b);
+
 #endif

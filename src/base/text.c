@@ -33,6 +33,11 @@ bool text_contains(struct text text, char byte)
     return text.length > 0 && memchr(text.bytes, byte, text.length) != NULL;
 }
 
+bool text_mentions(struct text text, const char *part)
+{
+    return text.length > 0 && memmem(text.bytes, text.length, part, strlen(part)) != NULL;
+}
+
 bool text_cut(struct text text, char separator, struct text *before, struct text *after)
 {
     if (text.length == 0) {

@@ -94,6 +94,7 @@ bool text_starts_with(struct text text, const char *keyword);
 bool text_ends_with(struct text text, const char *keyword);
 
 bool text_contains(struct text text, char byte);
+bool text_mentions(struct text text, const char *part);
 
 /* Splits at the first `separator`. Without one: false, `before` is all and `after` is empty. */
 bool text_cut(struct text text, char separator, struct text *before, struct text *after);

@@ -1,8 +1,7 @@
-#include "input/assign.h"
+/* Reads ASSIGN's arguments as the call that they stand for. */
+#include "input/problem.h"
 
 #include "base/escape.h"
-#include "input/verdict.h"
-
 static bool gather_call(struct draft *draft, struct text arguments, struct place *place,
                         struct error *error)
 {

@@ -38,11 +38,6 @@ struct decoder {
 typedef bool stage_reader(struct decoder *decoder, char *out, size_t room, size_t *length,
                           struct error *error);
 
-static struct text held_text(const struct held *held)
-{
-    return text_between(held->bytes + held->start, held->bytes + held->end);
-}
-
 static size_t take_held(struct held *held, char *out, size_t room)
 {
     const size_t length = LESSER(held->end - held->start, room);
@@ -73,7 +68,7 @@ static bool starts_with(struct decoder *decoder, struct held *held, stage_reader
     for (size_t i = 0; i < mark.length && *found; i++) {
         if (!hold(decoder, held, fetch, i + 1, error))
             return false;
-        *found = held_text(held).length > i && held_text(held).bytes[i] == mark.bytes[i];
+        *found = held->end - held->start > i && held->bytes[held->start + i] == mark.bytes[i];
     }
     return true;
 }

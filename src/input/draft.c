@@ -23,38 +23,38 @@ bool draft_is_request(const struct draft *draft, const struct token *token)
 
 bool draft_has(const struct draft *draft, enum problem_role role)
 {
-    return role == ROLE_REQUESTS ? draft->has_requests : header_find(&draft->header, role) != NULL;
+    return role == ARG_REQUESTS ? draft->has_requests : header_find(&draft->header, role) != NULL;
 }
 
 /* An argument without a name is the first of the function's that has no value yet. */
 static enum problem_role role_by_position(const struct draft *draft, bool listed)
 {
-    if (!listed && !draft_has(draft, ROLE_SERVERS))
-        return ROLE_SERVERS;
+    if (!listed && !draft_has(draft, ARG_SERVERS))
+        return ARG_SERVERS;
     if (draft->function == FUNCTION_ROUTE)
-        return draft_has(draft, ROLE_CAPACITIES) ? ROLE_NONE : ROLE_CAPACITIES;
-    if (!listed || draft_has(draft, ROLE_DURATIONS))
-        return ROLE_NONE;
-    return draft_has(draft, ROLE_ARRIVALS) ? ROLE_DURATIONS : ROLE_ARRIVALS;
+        return draft_has(draft, ARG_CAPACITIES) ? ARG_NONE : ARG_CAPACITIES;
+    if (!listed || draft_has(draft, ARG_DURATIONS))
+        return ARG_NONE;
+    return draft_has(draft, ARG_ARRIVALS) ? ARG_DURATIONS : ARG_ARRIVALS;
 }
 
 static bool start_row(struct draft *draft, const struct token *token, uint64_t line,
                       struct error *error)
 {
     enum problem_role role = draft->role;
-    if (role == ROLE_NONE && draft->function != FUNCTION_NONE) {
+    if (role == ARG_NONE && draft->function != FUNCTION_NONE) {
         role = role_by_position(draft, draft->list_open);
-        if (role == ROLE_NONE && draft->function == FUNCTION_ROUTE)
+        if (role == ARG_NONE && draft->function == FUNCTION_ROUTE)
             return FAIL_AT(error, token->text, "expected the list of quoted requests, not %s",
                            show(token->text).text);
-        if (role == ROLE_NONE)
+        if (role == ARG_NONE)
             return FAIL_AT(error, token->text,
                            "one argument too many; give n, then the arrivals and the durations, "
                            "each as a list in brackets");
     }
-    if (role != ROLE_NONE && draft_has(draft, role))
+    if (role != ARG_NONE && draft_has(draft, role))
         return FAIL_AT(error, token->text, "the problem gives %s twice", role_name(role));
-    draft->role = ROLE_NONE;
+    draft->role = ARG_NONE;
     draft->row_open = header_add_row(&draft->header, line, role, draft->list_open, error);
     return draft->row_open;
 }
@@ -65,7 +65,7 @@ static bool check_first_number(const struct header *header, const struct token *
 {
     const struct header_row *row = &header->rows[header->row_count - 1];
     uint32_t servers = 0;
-    if (row->role != ROLE_NONE && row->role != ROLE_SERVERS)
+    if (row->role != ARG_NONE && row->role != ARG_SERVERS)
         return true;
     if (row->listed)
         return FAIL_AT(error, token->text,
@@ -76,7 +76,7 @@ static bool check_first_number(const struct header *header, const struct token *
 static bool take_number(struct draft *draft, const struct token *token, struct place *place,
                         struct error *error)
 {
-    if (draft->role == ROLE_REQUESTS)
+    if (draft->role == ARG_REQUESTS)
         return FAIL_AT(error, token->text, "expected a quoted request, not %s",
                        show(token->text).text);
     if ((!draft->row_open && !start_row(draft, token, place->line, error)) ||
@@ -99,11 +99,11 @@ static bool take_name(struct draft *draft, struct text name, struct text rest, s
     draft->row_open = draft->list_open = false;
     if (!draft->header_over && vocabulary_starts_call(rest))
         return true; /* the variable that takes the result */
-    if (meaning.role == ROLE_ANSWER) {
+    if (meaning.role == ARG_ANSWER) {
         start_answer(draft);
         return true;
     }
-    if (meaning.role == ROLE_NONE)
+    if (meaning.role == ARG_NONE)
         return FAIL_AT(error, name, "a problem has no value called '%s'", show(name).text);
     if (draft->header_over)
         return FAIL_AT(error, name, "'%s' comes after the requests; give it before them",
@@ -118,13 +118,13 @@ static bool take_name(struct draft *draft, struct text name, struct text rest, s
 static bool take_variable(struct draft *draft, struct text word, struct place place)
 {
     const enum problem_role role = vocabulary_name(word).role;
-    if (draft->function == FUNCTION_NONE || draft->list_open || role == ROLE_NONE)
+    if (draft->function == FUNCTION_NONE || draft->list_open || role == ARG_NONE)
         return false;
     if (!draft_has(draft, role) && !draft->unset) {
         draft->unset = role_name(role);
         draft->unset_place = place;
     }
-    draft->role = ROLE_NONE;
+    draft->role = ARG_NONE;
     return true;
 }
 
@@ -150,12 +150,12 @@ static bool open_bracket(struct draft *draft, const struct token *token, struct 
 static bool take_empty_list(struct draft *draft, const struct token *token, uint64_t line,
                             struct error *error)
 {
-    const bool holds_times = draft->role == ROLE_ARRIVALS || draft->role == ROLE_DURATIONS ||
+    const bool holds_times = draft->role == ARG_ARRIVALS || draft->role == ARG_DURATIONS ||
                              draft->function == FUNCTION_ASSIGN;
-    const bool beside_list = draft->role == ROLE_NONE && draft->function == FUNCTION_NONE &&
+    const bool beside_list = draft->role == ARG_NONE && draft->function == FUNCTION_NONE &&
                              draft->header.row_count > 0 &&
                              draft->header.rows[draft->header.row_count - 1].listed;
-    if (holds_times || beside_list || draft->role == ROLE_CAPACITIES)
+    if (holds_times || beside_list || draft->role == ARG_CAPACITIES)
         return start_row(draft, token, line, error);
     draft->has_requests = true;
     return true;
@@ -174,7 +174,7 @@ static bool close_bracket(struct draft *draft, const struct token *token, uint64
              !take_empty_list(draft, token, line, error))
         return false;
     draft->row_open = draft->list_open = false;
-    draft->role = ROLE_NONE;
+    draft->role = ARG_NONE;
     return true;
 }
 
@@ -188,7 +188,7 @@ bool draft_take(struct draft *draft, const struct token *token, struct text rest
     if (draft->nesting.in_answer)
         return true;
     if (token->kind == TOKEN_YIELDS || (token->kind == TOKEN_OTHER && draft->header_over &&
-                                        vocabulary_name(token->text).role == ROLE_ANSWER)) {
+                                        vocabulary_name(token->text).role == ARG_ANSWER)) {
         start_answer(draft);
         return true;
     }
@@ -199,8 +199,8 @@ bool draft_take(struct draft *draft, const struct token *token, struct text rest
     if (token->kind == TOKEN_OTHER && take_variable(draft, token->text, *place))
         return true;
     return FAIL_AT(error, token->text, "expected %s, not '%s'",
-                   draft->header_over || draft->role == ROLE_REQUESTS ? "a quoted request"
-                                                                      : "a number",
+                   draft->header_over || draft->role == ARG_REQUESTS ? "a quoted request"
+                                                                     : "a number",
                    show(token->text).text);
 }
 

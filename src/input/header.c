@@ -1,5 +1,6 @@
 #include "input/header.h"
 
+#include "base/cursor.h"
 #include "base/escape.h"
 #include "base/memory.h"
 
@@ -8,15 +9,15 @@
 const char *role_name(enum problem_role role)
 {
     static const char *const names[] = {
-        [ROLE_NONE] = "a value",
-        [ROLE_SERVERS] = "the number of servers",
-        [ROLE_M] = "m",
-        [ROLE_CAPACITIES] = "the capacity",
-        [ROLE_Q] = "the number of requests",
-        [ROLE_ARRIVALS] = "the arrivals",
-        [ROLE_DURATIONS] = "the durations",
-        [ROLE_REQUESTS] = "the requests",
-        [ROLE_ANSWER] = "the expected output",
+        [ARG_NONE] = "a value",
+        [ARG_SERVERS] = "the number of servers",
+        [ARG_M] = "m",
+        [ARG_CAPACITIES] = "the capacity",
+        [ARG_Q] = "the number of requests",
+        [ARG_ARRIVALS] = "the arrivals",
+        [ARG_DURATIONS] = "the durations",
+        [ARG_REQUESTS] = "the requests",
+        [ARG_ANSWER] = "the expected output",
     };
     return names[role];
 }
@@ -48,10 +49,8 @@ static bool add(struct header *header, struct header_number number, struct error
 
 static uint8_t plain_digits(struct text text)
 {
-    for (size_t i = 0; i < text.length; i++)
-        if (i == 3 || !is_digit(text.bytes[i]))
-            return 0;
-    return (uint8_t)text.length;
+    const size_t digits = cursor_take_digits(&text).length;
+    return text.length == 0 && digits <= 3 ? (uint8_t)digits : 0;
 }
 
 bool header_add_number(struct header *header, const struct token *token, size_t column,

@@ -15,15 +15,15 @@ struct place {
 
 /* What a name says that a row is. */
 enum problem_role {
-    ROLE_NONE,
-    ROLE_SERVERS,
-    ROLE_M, /* the servers in one statement, the requests in another */
-    ROLE_CAPACITIES,
-    ROLE_Q,
-    ROLE_ARRIVALS,
-    ROLE_DURATIONS,
-    ROLE_REQUESTS,
-    ROLE_ANSWER,
+    ARG_NONE,
+    ARG_SERVERS,
+    ARG_M, /* the servers in one statement, the requests in another */
+    ARG_CAPACITIES,
+    ARG_Q,
+    ARG_ARRIVALS,
+    ARG_DURATIONS,
+    ARG_REQUESTS,
+    ARG_ANSWER,
 };
 
 /* For messages: "the arrivals". */

@@ -33,26 +33,21 @@ static bool is_lone(const struct header_row *row)
 /* Which number is N, or ABSENT. */
 static size_t servers_at(const struct header *header)
 {
-    const struct header_row *row = header_find(header, ROLE_SERVERS);
-    if (!row && header->row_count > 0 && header->rows[0].role == ROLE_NONE)
+    const struct header_row *row = header_find(header, ARG_SERVERS);
+    if (!row && header->row_count > 0 && header->rows[0].role == ARG_NONE)
         row = &header->rows[0];
     if (!row && !layout_means_dispatch(header))
-        row = header_find(header, ROLE_M);
+        row = header_find(header, ARG_M);
     return row && row->count > 0 ? row->first : ABSENT;
-}
-
-static bool has_servers(const struct header *header)
-{
-    return servers_at(header) != ABSENT;
 }
 
 bool layout_read_servers(const struct header *header, uint32_t *servers, struct place *place,
                          struct error *error)
 {
     int64_t value = 0;
-    if (!has_servers(header))
+    if (servers_at(header) == ABSENT)
         return FAIL(error, "the problem does not say how many servers there are");
-    if (!header_whole(header, servers_at(header), role_name(ROLE_SERVERS), 1, PROBLEM_MAX_SERVERS,
+    if (!header_whole(header, servers_at(header), role_name(ARG_SERVERS), 1, PROBLEM_MAX_SERVERS,
                       &value, place, error))
         return false;
     *servers = (uint32_t)value;
@@ -70,7 +65,7 @@ bool layout_is_statement(const struct header *header)
 
 static bool names_parts(const struct header *header)
 {
-    return header_find(header, ROLE_CAPACITIES) || header_find(header, ROLE_Q);
+    return header_find(header, ARG_CAPACITIES) || header_find(header, ARG_Q);
 }
 
 static void find_capacities(const struct header *header, bool jupyter, struct span *capacities,
@@ -80,9 +75,9 @@ static void find_capacities(const struct header *header, bool jupyter, struct sp
     const struct header_row *last = &header->rows[header->row_count - 1];
     const uint64_t servers = header_count_at(header, servers_at(header));
     if (names_parts(header)) {
-        *capacities = span_of(header_find(header, ROLE_CAPACITIES));
-        *q = span_of(header_find(header, ROLE_Q)).first;
-        if (*q == ABSENT && header->row_count > 2 && last->role == ROLE_NONE && is_lone(last))
+        *capacities = span_of(header_find(header, ARG_CAPACITIES));
+        *q = span_of(header_find(header, ARG_Q)).first;
+        if (*q == ABSENT && header->row_count > 2 && last->role == ARG_NONE && is_lone(last))
             *q = last->first;
         if (*q >= header->count)
             *q = ABSENT;
@@ -108,7 +103,7 @@ bool layout_has_q(const struct header *header)
 {
     struct span capacities;
     size_t q = ABSENT;
-    if (!has_servers(header))
+    if (servers_at(header) == ABSENT)
         return false;
     find_capacities(header, false, &capacities, &q);
     return q != ABSENT && (capacities.count == 1 ||
@@ -137,7 +132,7 @@ static bool read_connections(const struct header *header, bool jupyter, struct p
         (!names_parts(header) && servers_at(header) > 0))
         return FAIL(error, "the header has numbers that are neither N, a capacity nor Q");
     if (q != ABSENT &&
-        !header_whole(header, q, role_name(ROLE_Q), 0, INT64_MAX, &problem->declared, place, error))
+        !header_whole(header, q, role_name(ARG_Q), 0, INT64_MAX, &problem->declared, place, error))
         return false;
     problem->capacity_count = (uint32_t)capacities.count;
     if (!RESIZE(problem->capacities, capacities.count))
@@ -168,7 +163,7 @@ static bool ends_with_two_lists(const struct header *header)
 
 bool layout_means_dispatch(const struct header *header)
 {
-    return header_find(header, ROLE_ARRIVALS) || header_find(header, ROLE_DURATIONS) ||
+    return header_find(header, ARG_ARRIVALS) || header_find(header, ARG_DURATIONS) ||
            ends_with_two_lists(header);
 }
 
@@ -187,12 +182,12 @@ static bool find_lists(const struct header *header, struct dispatch_layout *foun
     const size_t row_count = header->row_count;
     const size_t count = header->count;
     *found = (struct dispatch_layout){.m = {ABSENT, ABSENT}};
-    if (header_find(header, ROLE_ARRIVALS) && header_find(header, ROLE_DURATIONS)) {
-        found->arrivals = span_of(header_find(header, ROLE_ARRIVALS));
-        found->durations = span_of(header_find(header, ROLE_DURATIONS));
+    if (header_find(header, ARG_ARRIVALS) && header_find(header, ARG_DURATIONS)) {
+        found->arrivals = span_of(header_find(header, ARG_ARRIVALS));
+        found->durations = span_of(header_find(header, ARG_DURATIONS));
         const size_t others = count - found->arrivals.count - found->durations.count;
         if (others == 2)
-            found->m[0] = span_of(header_find(header, ROLE_M)).first;
+            found->m[0] = span_of(header_find(header, ARG_M)).first;
         return others == 1 || found->m[0] < count;
     }
     const bool one_a_line = row_count == count;
@@ -227,7 +222,8 @@ static bool lengths_agree(const struct header *header, const struct dispatch_lay
 enum dispatch_fit layout_dispatch_fit(const struct header *header)
 {
     struct dispatch_layout found;
-    if (!has_servers(header) || !find_lists(header, &found) || !lengths_agree(header, &found))
+    if (servers_at(header) == ABSENT || !find_lists(header, &found) ||
+        !lengths_agree(header, &found))
         return DISPATCH_NOT_YET;
     return layout_means_dispatch(header) || header->count > header_count_at(header, 0) + 2
                ? DISPATCH_SURELY
@@ -246,10 +242,10 @@ static bool read_dispatch(const struct header *header, struct problem *problem, 
                           struct error *error)
 {
     struct dispatch_layout found;
-    const bool has_arrivals = header_find(header, ROLE_ARRIVALS) != NULL;
-    if (has_arrivals != (header_find(header, ROLE_DURATIONS) != NULL))
+    const bool has_arrivals = header_find(header, ARG_ARRIVALS) != NULL;
+    if (has_arrivals != (header_find(header, ARG_DURATIONS) != NULL))
         return FAIL(error, "%s are missing; a dispatch problem has two lists",
-                    role_name(has_arrivals ? ROLE_DURATIONS : ROLE_ARRIVALS));
+                    role_name(has_arrivals ? ARG_DURATIONS : ARG_ARRIVALS));
     if (!find_lists(header, &found))
         return FAIL(error, "this is not a whole dispatch problem; it needs n and m, a row of m "
                            "arrivals and a row of m durations");

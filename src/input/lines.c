@@ -11,26 +11,20 @@
 
 enum { READ_BYTES = 1 << 17 };
 
-static bool start(struct lines *lines, int descriptor, struct text memory, struct error *error)
-{
-    *lines = (struct lines){
-        .decoder = decoder_new(descriptor, memory), .descriptor = -1, .size = memory.length};
-    return lines->decoder || FAIL_MEMORY(error);
-}
-
 bool lines_open_memory(struct lines *lines, struct text memory, struct error *error)
 {
-    return start(lines, -1, memory, error);
+    *lines =
+        (struct lines){.decoder = decoder_new(-1, memory), .descriptor = -1, .size = memory.length};
+    return lines->decoder || FAIL_MEMORY(error);
 }
 
 bool lines_open_descriptor(struct lines *lines, int descriptor, struct error *error)
 {
     struct stat status;
-    if (!start(lines, descriptor, TEXT(""), error))
-        return false;
+    *lines = (struct lines){.decoder = decoder_new(descriptor, TEXT("")), .descriptor = -1};
     if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode))
         lines->size = (uint64_t)status.st_size;
-    return true;
+    return lines->decoder || FAIL_MEMORY(error);
 }
 
 bool lines_open(struct lines *lines, const char *path, struct error *error)

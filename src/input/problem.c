@@ -81,16 +81,15 @@ static enum problem_step release(struct problem_reader *reader)
 
 /* Within a problem. */
 
-static enum problem_step read_header(struct problem_reader *reader,
-                                     const struct problem_context *context, struct text request,
-                                     struct error *error)
+static enum problem_step read_header(struct problem_reader *reader, struct text request)
 {
     struct backlog first = reader->held;
     struct place ignored;
     if (first.count > 0)
         request = backlog_take(&first, &ignored);
     reader->place = reader->start;
-    if (!verdict_read(&reader->draft, context, request, &reader->problem, &reader->place, error))
+    if (!verdict_read(&reader->draft, reader->context, request, &reader->problem, &reader->place,
+                      reader->error))
         return give_up(reader, STEP_FAILED);
     draft_end_header(&reader->draft);
     reader->state = READER_REQUESTS;
@@ -98,9 +97,7 @@ static enum problem_step read_header(struct problem_reader *reader,
 }
 
 /* Ends a problem whose requests, if it has any, were held back or follow as lines of their own. */
-static enum problem_step conclude(struct problem_reader *reader,
-                                  const struct problem_context *context, struct text request,
-                                  struct error *error)
+static enum problem_step conclude(struct problem_reader *reader, struct text request)
 {
     const struct draft *draft = &reader->draft;
     if (draft->header.count == 0 && draft->has_requests && draft->function == FUNCTION_NONE) {
@@ -109,15 +106,15 @@ static enum problem_step conclude(struct problem_reader *reader,
     }
     if (draft->header.count == 0 && draft->unset && !draft->has_requests) {
         reader->place = reader->start;
-        return give_up(reader, WARN(error, "skipped the call, which has only variables in it"));
+        return give_up(reader,
+                       WARN(reader->error, "skipped the call, which has only variables in it"));
     }
-    const enum problem_step step = read_header(reader, context, request, error);
+    const enum problem_step step = read_header(reader, request);
     reader->releasing = step == STEP_PROBLEM;
     return step;
 }
 
-static enum problem_step end_line(struct problem_reader *reader,
-                                  const struct problem_context *context, struct error *error)
+static enum problem_step end_line(struct problem_reader *reader)
 {
     struct draft *draft = &reader->draft;
     draft_end_line(draft);
@@ -129,54 +126,52 @@ static enum problem_step end_line(struct problem_reader *reader,
         problem_reader_abandon(reader);
         return STEP_DONE;
     }
-    if (!verdict_is_final(draft, context) && (draft->named || !draft->has_requests))
+    if (!verdict_is_final(draft, reader->context) && (draft->named || !draft->has_requests))
         return done(reader);
     reader->scanning = false;
     reader->class = LINE_IS_BLANK; /* nothing is left of it */
-    return conclude(reader, context, TEXT(""), error);
+    return conclude(reader, TEXT(""));
 }
 
 /* Leaves the request in `command`. */
-static bool read_request(struct problem_reader *reader, const struct token *token,
-                         struct error *error)
+static bool read_request(struct problem_reader *reader, const struct token *token)
 {
     struct buffer *text = &reader->unescaped;
     buffer_clear(text);
     if (token->kind == TOKEN_REQUEST)
         buffer_add(text, token->text);
-    else if (!token_unescape(token->text, text, error))
+    else if (!token_unescape(token->text, text, reader->error))
         return false;
     if (!buffer_reserve(text, LINE_PADDING))
-        return FAIL_MEMORY(error);
+        return FAIL_MEMORY(reader->error);
     memset(text->bytes + text->length, 0, LINE_PADDING);
     reader->command = buffer_text(text);
     return true;
 }
 
 /* `before` is the rest of the line from the token on. */
-static enum problem_step take_request(struct problem_reader *reader,
-                                      const struct problem_context *context,
-                                      const struct token *token, struct text before,
-                                      struct error *error)
+static enum problem_step take_request(struct problem_reader *reader, const struct token *token,
+                                      struct text before)
 {
     struct draft *draft = &reader->draft;
-    if (!read_request(reader, token, error))
+    if (!read_request(reader, token))
         return give_up(reader, STEP_FAILED);
     /* A test may set `requests` first, and give the pool in the lines or the call that follow. */
-    if (draft->role == ROLE_REQUESTS && draft->header.count < 2 && draft->nesting.depth > 0) {
+    if (draft->role == ARG_REQUESTS && draft->header.count < 2 && draft->nesting.depth > 0) {
         draft->has_requests = true;
-        return backlog_add(&reader->held, reader->command, reader->place, error)
+        return backlog_add(&reader->held, reader->command, reader->place, reader->error)
                    ? STEP_DONE
                    : give_up(reader, STEP_FAILED);
     }
     if (reader->held.count > 0) {
-        (void)FAIL_AT(error, token->text, "the problem gives %s twice", role_name(ROLE_REQUESTS));
+        (void)FAIL_AT(reader->error, token->text, "the problem gives %s twice",
+                      role_name(ARG_REQUESTS));
         return give_up(reader, STEP_FAILED);
     }
     if (draft->header.count > 0 || draft->function != FUNCTION_NONE) {
         reader->rest = before;
         draft->has_requests = true;
-        return read_header(reader, context, reader->command, error);
+        return read_header(reader, reader->command);
     }
     if (!draft->header_over)
         draft_end_header(draft);
@@ -194,31 +189,29 @@ static enum problem_step fail_token(struct problem_reader *reader)
     return STEP_FAILED;
 }
 
-static enum problem_step scan(struct problem_reader *reader, const struct problem_context *context,
-                              struct error *error)
+static enum problem_step scan(struct problem_reader *reader)
 {
     struct draft *draft = &reader->draft;
     for (struct token token;;) {
         const struct text before = reader->rest;
         const bool was_in_answer = draft->nesting.in_answer;
         reader->place = place_of(reader, before);
-        if (!token_take(&reader->rest, &token, error))
+        if (!token_take(&reader->rest, &token, reader->error))
             return give_up(reader, STEP_FAILED);
         if (token.kind == TOKEN_END)
-            return end_line(reader, context, error);
+            return end_line(reader);
         reader->place = place_of(reader, token.text);
         if (draft_is_request(draft, &token))
-            return take_request(reader, context, &token, before, error);
-        if (!draft_take(draft, &token, reader->rest, &reader->place, error))
+            return take_request(reader, &token, before);
+        if (!draft_take(draft, &token, reader->rest, &reader->place, reader->error))
             return fail_token(reader);
         if (draft->nesting.in_answer && !was_in_answer)
-            return WARN(error, "skipped the expected output");
+            return WARN(reader->error, "skipped the expected output");
     }
 }
 
 /* A command, or the end of the input, has come where the problem could have gone on. */
-static enum problem_step interrupt(struct problem_reader *reader,
-                                   const struct problem_context *context, struct error *error)
+static enum problem_step interrupt(struct problem_reader *reader)
 {
     const struct draft *draft = &reader->draft;
     const struct text line = text_trim_start(reader->line);
@@ -228,13 +221,14 @@ static enum problem_step interrupt(struct problem_reader *reader,
     if (!in_brackets && draft->header.count == 0 && !draft->has_requests &&
         reader->class == LINE_IS_COMMAND)
         return give_up(reader, STEP_DONE); /* there was only a label */
-    if (context->at_prompt && (in_brackets || !verdict_is_enough(draft, context, is_request)))
-        return give_up(reader, WARN(error, "abandoned the unfinished problem"));
+    if (reader->context->at_prompt &&
+        (in_brackets || !verdict_is_enough(draft, reader->context, is_request)))
+        return give_up(reader, WARN(reader->error, "abandoned the unfinished problem"));
     if (in_brackets) {
-        (void)FAIL(error, "this bracket is never closed");
+        (void)FAIL(reader->error, "this bracket is never closed");
         return give_up(reader, STEP_FAILED);
     }
-    return conclude(reader, context, is_request ? line : TEXT(""), error);
+    return conclude(reader, is_request ? line : TEXT(""));
 }
 
 /* Whether a line of text outside all brackets is no part of the problem above it. */
@@ -248,12 +242,11 @@ static bool starts_something_else(const struct problem_reader *reader)
         return !draft->named && layout_dispatch_fit(&draft->header) != DISPATCH_NOT_YET &&
                vocabulary_starts_call(reader->line);
     const enum problem_role role = vocabulary_first_role(reader->line);
-    return role != ROLE_NONE ? draft_has(draft, role)
-                             : vocabulary_opening(reader->line) != OPENING_NAMED;
+    return role != ARG_NONE ? draft_has(draft, role)
+                            : vocabulary_opening(reader->line) != OPENING_NAMED;
 }
 
-static enum problem_step meet_in_problem(struct problem_reader *reader,
-                                         const struct problem_context *context, struct error *error)
+static enum problem_step meet_in_problem(struct problem_reader *reader)
 {
     const struct draft *draft = &reader->draft;
     const bool in_brackets = draft->nesting.depth > 0;
@@ -263,18 +256,18 @@ static enum problem_step meet_in_problem(struct problem_reader *reader,
     case LINE_IS_PAUSE:
         return !in_brackets && (draft->has_requests ||
                                 layout_dispatch_fit(&draft->header) != DISPATCH_NOT_YET)
-                   ? conclude(reader, context, TEXT(""), error)
+                   ? conclude(reader, TEXT(""))
                    : done(reader);
     case LINE_IS_END:
-        return interrupt(reader, context, error);
+        return interrupt(reader);
     case LINE_IS_COMMAND:
         if (!in_brackets || draft->row_open || !starts_with_request(text_trim_start(reader->line)))
-            return interrupt(reader, context, error);
+            return interrupt(reader);
         break;
     case LINE_IS_MISTYPED:
     case LINE_IS_OTHER:
         if (!in_brackets && starts_something_else(reader))
-            return interrupt(reader, context, error);
+            return interrupt(reader);
         /* A mistyped first request gets its own error, with a suggestion. */
         if (!in_brackets && reader->class == LINE_IS_MISTYPED &&
             !text_contains(reader->line, '=') && !text_contains(reader->line, ':'))
@@ -315,17 +308,17 @@ static bool looks_mistyped(const struct problem_reader *reader)
            !vocabulary_is_prose(reader->line);
 }
 
-static enum problem_step hold_title(struct problem_reader *reader, struct error *error)
+static enum problem_step hold_title(struct problem_reader *reader)
 {
     const struct text line = text_trim(reader->line);
     reader->state = READER_TITLE;
     reader->place = place_of(reader, line);
-    return backlog_add(&reader->held, line, reader->place, error) ? done(reader)
-                                                                  : give_up(reader, STEP_FAILED);
+    return backlog_add(&reader->held, line, reader->place, reader->error)
+               ? done(reader)
+               : give_up(reader, STEP_FAILED);
 }
 
-static enum problem_step meet_when_idle(struct problem_reader *reader,
-                                        const struct problem_context *context, struct error *error)
+static enum problem_step meet_when_idle(struct problem_reader *reader)
 {
     if (!is_text(reader))
         return reader->class == LINE_IS_COMMAND ? pass_line(reader) : done(reader);
@@ -333,21 +326,22 @@ static enum problem_step meet_when_idle(struct problem_reader *reader,
     reader->place = place_of(reader, text_trim_start(reader->line));
     if (labels_problem(heading)) {
         start_problem(reader, heading.rest);
-        return WARN(error, "skipped the label '%s'", show(heading.text).text);
+        return WARN(reader->error, "skipped the label '%s'", show(heading.text).text);
     }
     if (vocabulary_opening(reader->line) != OPENING_NONE)
         return start_problem(reader, reader->line);
-    if (heading.kind == HEADING_ANSWER && (context->between_problems || context->at_prompt)) {
+    if (heading.kind == HEADING_ANSWER &&
+        (reader->context->between_problems || reader->context->at_prompt)) {
         reader->state = READER_ANSWER;
         reader->answer = text_trim(heading.rest).length > 0 ? ANSWER_LINES : ANSWER_AWAITED;
         done(reader);
-        return WARN(error, "skipped '%s' and the text under it", show(heading.text).text);
+        return WARN(reader->error, "skipped '%s' and the text under it", show(heading.text).text);
     }
-    return looks_mistyped(reader) || !context->between_problems ? pass_line(reader)
-                                                                : hold_title(reader, error);
+    return looks_mistyped(reader) || !reader->context->between_problems ? pass_line(reader)
+                                                                        : hold_title(reader);
 }
 
-static enum problem_step meet_after_title(struct problem_reader *reader, struct error *error)
+static enum problem_step meet_after_title(struct problem_reader *reader)
 {
     if (reader->class == LINE_IS_BLANK)
         return done(reader);
@@ -355,10 +349,10 @@ static enum problem_step meet_after_title(struct problem_reader *reader, struct 
                             labels_problem(vocabulary_heading(reader->line)))) {
         const struct text title = backlog_take(&reader->held, &reader->place);
         reader->state = reader->held.count > 0 ? READER_TITLE : READER_IDLE;
-        return WARN(error, "skipped the title '%s' above the problem", show(title).text);
+        return WARN(reader->error, "skipped the title '%s' above the problem", show(title).text);
     }
     if (reader->held.count < MOST_TITLE_LINES && is_text(reader) && !looks_mistyped(reader))
-        return hold_title(reader, error);
+        return hold_title(reader);
     return release(reader);
 }
 
@@ -388,18 +382,17 @@ static enum problem_step meet_in_answer(struct problem_reader *reader)
     return done(reader);
 }
 
-static enum problem_step advance(struct problem_reader *reader,
-                                 const struct problem_context *context, struct error *error)
+static enum problem_step advance(struct problem_reader *reader)
 {
     if (reader->releasing)
         return release(reader);
     if (reader->scanning)
-        return scan(reader, context, error);
+        return scan(reader);
     switch (reader->state) {
     case READER_IDLE:
-        return meet_when_idle(reader, context, error);
+        return meet_when_idle(reader);
     case READER_TITLE:
-        return meet_after_title(reader, error);
+        return meet_after_title(reader);
     case READER_REMAINS:
         return meet_in_remains(reader);
     case READER_ANSWER:
@@ -408,7 +401,7 @@ static enum problem_step advance(struct problem_reader *reader,
     case READER_REQUESTS:
         break;
     }
-    return meet_in_problem(reader, context, error);
+    return meet_in_problem(reader);
 }
 
 /* A step that has nothing to tell gives STEP_DONE, but leaves the reader busy. */
@@ -416,7 +409,9 @@ enum problem_step problem_next(struct problem_reader *reader, const struct probl
                                struct error *error)
 {
     enum problem_step step = STEP_DONE;
+    reader->context = context;
+    reader->error = error;
     while (step == STEP_DONE && reader->busy)
-        step = advance(reader, context, error);
+        step = advance(reader);
     return step;
 }

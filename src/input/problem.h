@@ -48,6 +48,8 @@ struct problem_reader {
     struct place place; /* of the command, warning or fault; unless the error's `at` gives it */
 
     /* The rest is the reader's own. */
+    const struct problem_context *context; /* these two during problem_next */
+    struct error *error;
     struct text line;
     struct text rest;
     uint64_t line_number;
@@ -70,5 +72,9 @@ void problem_offer(struct problem_reader *reader, struct text line, uint64_t num
                    enum line_class class);
 enum problem_step problem_next(struct problem_reader *reader, const struct problem_context *context,
                                struct error *error);
+
+/* ASSIGN's arguments: a dispatch problem on one line, in any spelling that its call can have. An
+ * error points into `arguments`, and leaves nothing to free. */
+bool assign_read(struct text arguments, struct problem *problem, struct error *error);
 
 #endif

@@ -1,35 +1,26 @@
 #include "input/tokens.h"
 
+#include "base/cursor.h"
 #include "base/escape.h"
 #include "input/words.h"
 
 #include <stdlib.h>
 
-static bool is_one_of(char c, const char *set)
-{
-    return c != '\0' && strchr(set, c) != NULL;
-}
-
 bool token_is_named(struct text name, const char *known)
 {
-    for (size_t i = 0; i < name.length; i++)
-        if (name.bytes[i] != '_' && (*known == '\0' || to_lower(name.bytes[i]) != *known++))
-            return false;
-    return *known == '\0';
-}
-
-static struct text take(struct text *rest, size_t length)
-{
-    const struct text taken = {rest->bytes, length};
-    *rest = text_after(*rest, length);
-    return taken;
+    char letters[32];
+    size_t length = 0;
+    for (size_t i = 0; i < name.length && length < sizeof letters; i++)
+        if (name.bytes[i] != '_')
+            letters[length++] = name.bytes[i];
+    return text_among((struct text){letters, length}, known);
 }
 
 /* Takes one of `marks` if it comes next, white space aside. */
 static bool take_mark(struct text *rest, const char *marks)
 {
     const struct text ahead = text_trim_start(*rest);
-    if (ahead.length == 0 || !is_one_of(ahead.bytes[0], marks))
+    if (ahead.length == 0 || !text_contains(text_of(marks), ahead.bytes[0]))
         return false;
     *rest = text_after(ahead, 1);
     return true;
@@ -38,11 +29,11 @@ static bool take_mark(struct text *rest, const char *marks)
 static struct text take_atom(struct text *rest)
 {
     size_t length = 1;
-    while (length < rest->length &&
-           (is_digit(rest->bytes[length]) || (text_space_length(text_after(*rest, length)) == 0 &&
-                                              !is_one_of(rest->bytes[length], ",;=:()[]{}\"'"))))
+    while (length < rest->length && (is_digit(rest->bytes[length]) ||
+                                     (text_space_length(text_after(*rest, length)) == 0 &&
+                                      !text_contains(TEXT(",;=:()[]{}\"'"), rest->bytes[length]))))
         length++;
-    return take(rest, length);
+    return cursor_take_bytes(rest, length);
 }
 
 /* Word processors and web pages turn quotes into curly ones. */
@@ -63,7 +54,7 @@ static bool take_string(struct text *rest, const char *closer, size_t quote_leng
     for (size_t at = quote_length; at < rest->length; at += rest->bytes[at] == '\\' ? 2 : 1) {
         if (rest->bytes[at] == closer[0] && text_starts_with(text_after(*rest, at), closer)) {
             token->text = text_between(rest->bytes + quote_length, rest->bytes + at);
-            take(rest, at + quote_length);
+            cursor_take_bytes(rest, at + quote_length);
             token->kind = take_mark(rest, ":") ? TOKEN_NAME : TOKEN_STRING;
             return true;
         }
@@ -97,7 +88,7 @@ static struct text take_bare_request(struct text *rest)
         in_comment = in_comment || (may_end && text_starts_with(next, "#"));
         if (((marked || may_end) && starts_with_request(next)) ||
             (may_end && starts_expected_output(next)))
-            return take(rest, at);
+            return cursor_take_bytes(rest, at);
         fields += marked;
         at = rest->length - next.length;
     }
@@ -106,19 +97,9 @@ static struct text take_bare_request(struct text *rest)
         request.length -= 3;
     else if (text_ends_with(request, "])") || text_ends_with(request, "];"))
         request.length -= 2;
-    else if (is_one_of(request.bytes[request.length - 1], "],;"))
+    else if (text_contains(TEXT("],;"), request.bytes[request.length - 1]))
         request.length--;
-    return take(rest, request.length);
-}
-
-static bool is_noise(struct text word)
-{
-    static const char *const words[] = {"new", "int",   "long",  "string", "var",
-                                        "let", "const", "final", "auto",   "assert"};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (text_is(word, words[i]))
-            return true;
-    return text_ends_with(word, ">"); /* List<Integer> */
+    return cursor_take_bytes(rest, request.length);
 }
 
 /* False for a keyword or a type's name, which is no token. */
@@ -126,9 +107,9 @@ static bool take_word(struct text *rest, struct token *token)
 {
     token->text = take_atom(rest);
     token->kind = TOKEN_OTHER;
-    if (is_noise(token->text)) {
-        if (text_starts_with(*rest, "[]"))
-            take(rest, 2);
+    if (text_among(token->text, "new int long string var let const final auto assert") ||
+        text_ends_with(token->text, ">")) { /* List<Integer> */
+        cursor_take_keyword(rest, "[]");
         return false;
     }
     if (text_starts_with(text_trim_start(*rest), "=="))
@@ -136,26 +117,15 @@ static bool take_word(struct text *rest, struct token *token)
     if (take_mark(rest, "=:"))
         token->kind = TOKEN_NAME;
     else if (take_mark(rest, "("))
-        token->kind = text_is(token->text, "List.of") || text_is(token->text, "Arrays.asList")
-                          ? TOKEN_LIST
-                          : TOKEN_CALL;
+        token->kind = text_among(token->text, "list.of arrays.aslist") ? TOKEN_LIST : TOKEN_CALL;
     return true;
-}
-
-static size_t yields_length(struct text text)
-{
-    static const char *const marks[] = {"==", "=>", "->", "→"};
-    for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (text_starts_with(text, marks[i]))
-            return strlen(marks[i]);
-    return 0;
 }
 
 static bool starts_number(struct text text)
 {
-    const size_t sign = text.length > 1 && (text.bytes[0] == '+' || text.bytes[0] == '-');
-    return is_digit(text.bytes[sign]) ||
-           (text.bytes[sign] == '.' && text.length > sign + 1 && is_digit(text.bytes[sign + 1]));
+    (void)cursor_take_minus(&text);
+    (void)cursor_take(&text, '.');
+    return cursor_at_digit(text);
 }
 
 bool token_take(struct text *rest, struct token *token, struct error *error)
@@ -176,18 +146,19 @@ bool token_take(struct text *rest, struct token *token, struct error *error)
         size_t quote_length = 0;
         const char *closer = closing_quote(*rest, &quote_length);
         if (c == ',' || c == ';') {
-            take(rest, 1);
+            cursor_take_bytes(rest, 1);
         } else if (c == '#' || text_starts_with(*rest, "//")) {
-            take(rest, rest->length);
-        } else if (is_one_of(c, "[{(]})")) {
+            cursor_take_bytes(rest, rest->length);
+        } else if (text_contains(TEXT("[{(]})"), c)) {
             token->kind = c == '(' ? TOKEN_GROUP : c == '[' || c == '{' ? TOKEN_LIST : TOKEN_CLOSE;
-            token->text = take(rest, 1);
+            token->text = cursor_take_bytes(rest, 1);
             return true;
         } else if (closer) {
             return take_string(rest, closer, quote_length, token, error);
-        } else if (yields_length(*rest) > 0) {
-            token->kind = TOKEN_YIELDS;
-            token->text = take(rest, yields_length(*rest));
+        } else if (cursor_take_keyword(rest, "==") || cursor_take_keyword(rest, "=>") ||
+                   cursor_take_keyword(rest, "->") || cursor_take_keyword(rest, "→")) {
+            *token = (struct token){.kind = TOKEN_YIELDS,
+                                    .text = text_between(token->text.bytes, rest->bytes)};
             return true;
         } else if (starts_with_request(*rest)) {
             token->kind = TOKEN_REQUEST;
@@ -204,7 +175,7 @@ static bool take_hex(struct text *rest, size_t digits, uint32_t *value)
     char hex[9] = "";
     if (rest->length < digits)
         return false;
-    memcpy(hex, take(rest, digits).bytes, digits);
+    memcpy(hex, cursor_take_bytes(rest, digits).bytes, digits);
     *value = (uint32_t)strtoul(hex, NULL, 16);
     return strspn(hex, "0123456789abcdefABCDEF") == digits;
 }
@@ -212,16 +183,15 @@ static bool take_hex(struct text *rest, size_t digits, uint32_t *value)
 /* `rest` follows a backslash. */
 static bool take_escape(struct text *rest, uint32_t *character)
 {
-    const char c = take(rest, 1).bytes[0];
+    const char c = cursor_take_bytes(rest, 1).bytes[0];
     if (c != 'u' && c != 'U' && c != 'x') {
-        *character = is_one_of(c, "tnr") ? ' ' : (uint8_t)c;
-        return is_one_of(c, "tnr\\/\"'");
+        *character = text_contains(TEXT("tnr"), c) ? ' ' : (uint8_t)c;
+        return text_contains(TEXT("tnr\\/\"'"), c);
     }
     if (!take_hex(rest, c == 'x' ? 2 : c == 'u' ? 4 : 8, character))
         return false;
-    if ((*character & ~0x3FFU) == 0xD800 && text_starts_with(*rest, "\\u")) {
+    if ((*character & ~0x3FFU) == 0xD800 && cursor_take_keyword(rest, "\\u")) {
         uint32_t low = 0;
-        take(rest, 2);
         if (!take_hex(rest, 4, &low) || (low & ~0x3FFU) != 0xDC00)
             return false;
         *character = 0x10000 + ((*character & 0x3FF) << 10 | (low & 0x3FF));

@@ -33,7 +33,7 @@ bool token_take(struct text *rest, struct token *token, struct error *error);
 /* Appends a TOKEN_STRING's text with its escapes resolved. */
 bool token_unescape(struct text string, struct buffer *out, struct error *error);
 
-/* Compares a name with a lower-case one, ignoring case and underscores: burst_time, burstTime. */
+/* As text_among, but ignoring underscores too: burst_time, burstTime. */
 bool token_is_named(struct text name, const char *known);
 
 #endif

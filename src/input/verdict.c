@@ -15,9 +15,9 @@ static bool has_two_rows(const struct header *header)
 
 static bool has_both_lists(const struct header *header)
 {
-    const bool arrivals = header_find(header, ROLE_ARRIVALS) != NULL;
-    const bool durations = header_find(header, ROLE_DURATIONS) != NULL;
-    return arrivals || durations ? arrivals && durations && header_find(header, ROLE_SERVERS)
+    const bool arrivals = header_find(header, ARG_ARRIVALS) != NULL;
+    const bool durations = header_find(header, ARG_DURATIONS) != NULL;
+    return arrivals || durations ? arrivals && durations && header_find(header, ARG_SERVERS)
                                  : layout_means_dispatch(header);
 }
 

@@ -1,44 +1,30 @@
 #include "input/vocabulary.h"
 
+#include "base/cursor.h"
 #include "input/words.h"
 
 static const struct {
-    const char *name;
+    const char *spellings;
     struct meaning meaning;
 } names[] = {
-    {"n", {ROLE_SERVERS, false}},
-    {"numservers", {ROLE_SERVERS, false}},
-    {"numtargets", {ROLE_SERVERS, true}},
-    {"targets", {ROLE_SERVERS, true}},
-    {"m", {ROLE_M, false}},
-    {"cap", {ROLE_CAPACITIES, false}},
-    {"caps", {ROLE_CAPACITIES, false}},
-    {"capacity", {ROLE_CAPACITIES, false}},
-    {"capacities", {ROLE_CAPACITIES, false}},
-    {"maxconnections", {ROLE_CAPACITIES, false}},
-    {"maxconnectionspertarget", {ROLE_CAPACITIES, true}},
-    {"q", {ROLE_Q, false}},
-    {"arrival", {ROLE_ARRIVALS, false}},
-    {"arrivals", {ROLE_ARRIVALS, false}},
-    {"arrivaltime", {ROLE_ARRIVALS, false}},
-    {"arrivaltimes", {ROLE_ARRIVALS, false}},
-    {"burst", {ROLE_DURATIONS, false}},
-    {"bursttime", {ROLE_DURATIONS, false}},
-    {"bursttimes", {ROLE_DURATIONS, false}},
-    {"duration", {ROLE_DURATIONS, false}},
-    {"durations", {ROLE_DURATIONS, false}},
-    {"requests", {ROLE_REQUESTS, false}},
-    {"expected", {ROLE_ANSWER, false}},
-    {"expectedoutput", {ROLE_ANSWER, false}},
-    {"output", {ROLE_ANSWER, false}},
+    {"n numservers", {ARG_SERVERS, false}},
+    {"numtargets targets", {ARG_SERVERS, true}},
+    {"m", {ARG_M, false}},
+    {"cap caps capacity capacities maxconnections", {ARG_CAPACITIES, false}},
+    {"maxconnectionspertarget", {ARG_CAPACITIES, true}},
+    {"q", {ARG_Q, false}},
+    {"arrival arrivals arrivaltime arrivaltimes", {ARG_ARRIVALS, false}},
+    {"burst bursttime bursttimes duration durations", {ARG_DURATIONS, false}},
+    {"requests", {ARG_REQUESTS, false}},
+    {"expected expectedoutput output", {ARG_ANSWER, false}},
 };
 
 struct meaning vocabulary_name(struct text name)
 {
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (token_is_named(name, names[i].name))
+        if (token_is_named(name, names[i].spellings))
             return names[i].meaning;
-    return (struct meaning){ROLE_NONE, false};
+    return (struct meaning){ARG_NONE, false};
 }
 
 enum function vocabulary_function(const struct token *token)
@@ -48,7 +34,7 @@ enum function vocabulary_function(const struct token *token)
     struct text name = token->text;
     for (struct text object, method; text_cut(name, '.', &object, &method);)
         name = method;
-    if (token_is_named(name, "routerequests") || token_is_named(name, "routerequest"))
+    if (token_is_named(name, "routerequests routerequest"))
         return FUNCTION_ROUTE;
     return token_is_named(name, "assignrequests") ? FUNCTION_ASSIGN : FUNCTION_NONE;
 }
@@ -81,7 +67,7 @@ enum opening vocabulary_opening(struct text line)
         struct text value = line;
         const bool is_setting = /* which wants a SET before it */
             token_is_named(token.text, "capacity") && next_token(&value).kind != TOKEN_LIST;
-        const bool is_value = meaning.role != ROLE_NONE && meaning.role != ROLE_ANSWER;
+        const bool is_value = meaning.role != ARG_NONE && meaning.role != ARG_ANSWER;
         return (is_value && !is_setting) || vocabulary_starts_call(line) ? OPENING_NAMED
                                                                          : OPENING_NONE;
     }
@@ -95,23 +81,16 @@ enum opening vocabulary_opening(struct text line)
 enum problem_role vocabulary_first_role(struct text line)
 {
     const struct token token = next_token(&line);
-    return token.kind == TOKEN_NAME ? vocabulary_name(token.text).role : ROLE_NONE;
+    return token.kind == TOKEN_NAME ? vocabulary_name(token.text).role : ARG_NONE;
 }
 
 static enum heading_kind heading_word(struct text word)
 {
-    static const struct {
-        const char *word;
-        enum heading_kind kind;
-    } words[] = {
-        {"example", HEADING_EXAMPLE}, {"sample", HEADING_EXAMPLE},     {"test", HEADING_EXAMPLE},
-        {"case", HEADING_EXAMPLE},    {"input", HEADING_INPUT},        {"output", HEADING_ANSWER},
-        {"expected", HEADING_ANSWER}, {"explanation", HEADING_ANSWER},
-    };
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (text_is(word, words[i].word))
-            return words[i].kind;
-    return HEADING_NONE;
+    if (text_among(word, "example sample test case"))
+        return HEADING_EXAMPLE;
+    if (text_among(word, "output expected explanation"))
+        return HEADING_ANSWER;
+    return text_is(word, "input") ? HEADING_INPUT : HEADING_NONE;
 }
 
 struct problem_heading vocabulary_heading(struct text line)
@@ -119,9 +98,7 @@ struct problem_heading vocabulary_heading(struct text line)
     struct problem_heading heading = {.text = text_trim(line), .rest = {text_end(line), 0}};
     const char *words_end = heading.text.bytes;
     for (struct text rest = heading.text; rest.length > 0;) {
-        size_t length = 0;
-        while (length < rest.length && is_letter(rest.bytes[length]))
-            length++;
+        const size_t length = text_letters(rest).length;
         const char c = rest.bytes[0];
         if (c == ':' || c == '=') {
             heading.text = text_trim(text_between(heading.text.bytes, rest.bytes));
@@ -142,19 +119,15 @@ struct problem_heading vocabulary_heading(struct text line)
         words_end = kind != HEADING_NONE ? rest.bytes + length : words_end;
         rest = text_trim_start(text_after(rest, GREATER(length, 1)));
     }
-    if (text_starts_with(heading.rest, "**")) /* the end of Markdown's bold type */
-        heading.rest = text_after(heading.rest, 2);
+    cursor_take_keyword(&heading.rest, "**"); /* the end of Markdown's bold type */
     return heading;
 }
 
 bool vocabulary_is_filler(struct text line)
 {
     line = text_trim(line);
-    if (text_starts_with(line, "```")) {
-        line = text_after(line, 3);
-        while (line.length > 0 && is_letter(line.bytes[0]))
-            line = text_after(line, 1);
-    }
+    if (cursor_take_keyword(&line, "```"))
+        cursor_take_letters(&line);
     const bool is_rule = text_starts_with(line, "---") || text_starts_with(line, "===");
     while (line.length > 0 && strchr(is_rule ? "-=" : ",;", line.bytes[0]))
         line = text_trim_start(text_after(line, 1));

@@ -5,7 +5,7 @@
 #include "input/header.h"
 
 struct meaning {
-    enum problem_role role; /* ROLE_NONE for a name that is not known */
+    enum problem_role role; /* ARG_NONE for a name that is not known */
     bool jupyter;           /* only that exercise calls it so */
 };
 

@@ -1,5 +1,6 @@
 #include "input/words.h"
 
+#include "base/cursor.h"
 #include "base/macros.h"
 #include "input/lines.h"
 
@@ -13,8 +14,7 @@ bool word_take(struct text *rest, struct text *word)
     size_t length = 0;
     while (length < rest->length && text_space_length(text_after(*rest, length)) == 0)
         length++;
-    *word = (struct text){rest->bytes, length};
-    *rest = text_after(*rest, length);
+    *word = cursor_take_bytes(rest, length);
     return length > 0;
 }
 
@@ -24,38 +24,27 @@ struct byte_classes {
     uint64_t unusual;
 };
 
-static struct byte_classes classify_16(const char *bytes)
-{
-    struct byte_classes classes = {0};
-#ifdef __SSE2__
-    __m128i block;
-    memcpy(&block, bytes, sizeof block);
-    classes.spaces = (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(block, _mm_set1_epi8(' ')));
-    classes.unusual = (uint32_t)_mm_movemask_epi8(_mm_cmplt_epi8(block, _mm_set1_epi8(' ')));
-#else
-    for (uint32_t at = 0; at < 16; at++) {
-        classes.spaces |= (uint64_t)(bytes[at] == ' ') << at;
-        classes.unusual |= (uint64_t)((signed char)bytes[at] < ' ') << at;
-    }
-#endif
-    return classes;
-}
-
-static struct byte_classes joined(struct byte_classes low, struct byte_classes high, uint32_t shift)
-{
-    return (struct byte_classes){low.spaces | high.spaces << shift,
-                                 low.unusual | high.unusual << shift};
-}
-
 static struct byte_classes classify(struct text line)
 {
     _Static_assert(LINE_PADDING >= 64 + 16,
                    "a line is read in blocks, and so is a word at byte 63");
-    const struct byte_classes low =
-        joined(classify_16(line.bytes), classify_16(line.bytes + 16), 16);
-    if (line.length <= 32)
-        return low;
-    return joined(low, joined(classify_16(line.bytes + 32), classify_16(line.bytes + 48), 16), 32);
+    struct byte_classes classes = {0};
+#ifdef __SSE2__
+    for (uint32_t at = 0; at < 32 || at < line.length; at += 16) {
+        __m128i block;
+        memcpy(&block, line.bytes + at, sizeof block);
+        classes.spaces |= (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(block, _mm_set1_epi8(' ')))
+                          << at;
+        classes.unusual |= (uint64_t)_mm_movemask_epi8(_mm_cmplt_epi8(block, _mm_set1_epi8(' ')))
+                           << at;
+    }
+#else
+    for (uint32_t at = 0; at < line.length; at++) {
+        classes.spaces |= (uint64_t)(line.bytes[at] == ' ') << at;
+        classes.unusual |= (uint64_t)((signed char)line.bytes[at] < ' ') << at;
+    }
+#endif
+    return classes;
 }
 
 /* Finds the words of a short ASCII line from bit masks, without a branch for each byte. */
@@ -122,8 +111,7 @@ bool word_take_argument(struct text *rest, struct text *word)
         else if (text_space_length(text_after(*rest, length)) > 0)
             break;
     }
-    *word = text_trim((struct text){rest->bytes, length});
-    *rest = text_after(*rest, length);
+    *word = text_trim(cursor_take_bytes(rest, length));
     return length > 0;
 }
 
@@ -168,28 +156,16 @@ struct operands operands_split(struct text rest, bool commas, size_t required)
     return operands;
 }
 
-static struct text verb_of(struct text text)
-{
-    size_t length = 0;
-    while (length < text.length && is_letter(text.bytes[length]))
-        length++;
-    return (struct text){text.bytes, length};
-}
-
 struct operands request_split(struct text request, struct text *verb)
 {
     request = text_trim_start(request);
-    *verb = verb_of(request);
-    const struct text rest = text_after(request, verb->length);
-    const bool commas = text_starts_with(rest, ",");
-    return operands_split(text_after(rest, commas), commas, text_is(*verb, "CONNECT") ? 2 : 1);
+    *verb = cursor_take_letters(&request);
+    const bool commas = cursor_take(&request, ',');
+    return operands_split(request, commas, text_is(*verb, "CONNECT") ? 2 : 1);
 }
 
 bool starts_with_request(struct text text)
 {
-    const struct text verb = verb_of(text);
-    const struct text after = text_after(text, verb.length);
-    return (text_is(verb, "CONNECT") || text_is(verb, "DISCONNECT") || text_is(verb, "SHUTDOWN") ||
-            text_is(verb, "REQUEST")) &&
-           (text_starts_with(after, ",") || text_space_length(after) > 0);
+    return text_among(cursor_take_letters(&text), "connect disconnect shutdown request") &&
+           (cursor_at(text, ',') || text_space_length(text) > 0);
 }

@@ -1,11 +1,12 @@
 #include "shell/logs.h"
 
 #include "base/memory.h"
-#include "input/trace/log_format.h"
+#include "input/config/log_format.h"
 #include "shell/commands/orders.h"
 #include "shell/files.h"
 #include "study/fit.h"
 #include "study/script.h"
+#include "study/unlike_servers.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -175,6 +176,21 @@ static bool narrow_to_pool(struct intake *intake, const struct config *config, s
                        "column that does, nginx logs it as $upstream_addr, and REPLAY needs none");
 }
 
+static bool note_unlike_servers(struct intake *intake, struct error *error)
+{
+    const struct trace *trace = &intake->held->trace;
+    struct unlike_servers unlike = {0};
+    if (!trace->several_backends && trace->assumed == 0 && !unlike_servers_find(trace, &unlike))
+        return FAIL_MEMORY(error);
+    if (unlike.most > 0)
+        buffer_format(&intake->account.notes,
+                      "the servers' mean times differ, from %s to %s; REPLAY keeps each request's "
+                      "time wherever it goes, and FIT learns the servers' speeds\n",
+                      seconds_rounded_text(unlike.least).text,
+                      seconds_rounded_text(unlike.most).text);
+    return !intake->account.notes.failed || FAIL_MEMORY(error);
+}
+
 static void check_checksum(const struct intake *intake, const struct call *call)
 {
     struct text saved;
@@ -213,9 +229,10 @@ bool logs_read(struct shell *shell, const struct call *call, struct log_use use,
     held->next = shell->traces;
     shell->traces = held;
     *entry = (struct entry){.kind = ENTRY_TRACE, .trace = {held, order.faster}};
-    bool read = read_as_configured(&intake, config, error) &&
-                (!use.fits || narrow_to_pool(&intake, config, error)) &&
-                keep_arguments(&intake, call, use, error);
+    bool read =
+        read_as_configured(&intake, config, error) &&
+        (use.fits ? narrow_to_pool(&intake, config, error) : note_unlike_servers(&intake, error)) &&
+        keep_arguments(&intake, call, use, error);
     if (read && use.fits) {
         held->fit = fit_new(&held->trace, use.workers, &shell->console.progress, error);
         read = held->fit != NULL;

@@ -79,8 +79,9 @@ static struct recorded_request read_request(const struct feed *feed, uint64_t in
         .offset =
             log->faster == 1 ? request->start : micros_round((double)request->start / log->faster),
         .duration = request->duration,
-        .object = request->object == TRACE_NO_OBJECT ? TEXT("")
-                                                     : trace_object(log->trace, request->object)};
+        .object = request->object == TRACE_NO_OBJECT
+                      ? TEXT("")
+                      : name_set_get(&log->trace->objects, request->object)};
 }
 
 APART static bool run_trace(struct simulation *simulation, const struct held_trace *held,

@@ -1,6 +1,5 @@
 /* The problem reader. The first byte's bits are its context; the rest is its lines. */
 #include "fuzz/fuzzing.h"
-#include "input/assign.h"
 #include "input/lines.h"
 #include "input/problem.h"
 #include "input/words.h"

@@ -1,9 +1,9 @@
 /* The first byte picks a format, whose sample goes first. The rest is also taken for a
  * configuration's log format, whose pattern has to compile. */
+#include "base/regex.h"
 #include "fuzz/trace_fuzzing.h"
+#include "input/config/log_format.h"
 #include "input/trace/formats.h"
-#include "input/trace/log_format.h"
-#include "input/trace/regex.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -37,7 +37,7 @@ static inline void insist_on_contract(const struct trace *trace)
         insist(!trace->queued || (trace->queued[i] >= 0 && trace->queued[i] <= request->duration));
         if (request->object == TRACE_NO_OBJECT)
             continue;
-        const struct text key = trace_object(trace, request->object);
+        const struct text key = name_set_get(&trace->objects, request->object);
         insist(key.length > 0 && key.length <= TRACE_OBJECT_MAX_BYTES);
         for (size_t at = 0; at < key.length; at++)
             insist(key.bytes[at] != '\0' && text_space_length(text_after(key, at)) == 0);

@@ -26,16 +26,6 @@ struct ledger {
     struct timers earnings; /* the entry at which each next earns one */
 };
 
-static uint32_t common_divisor(uint32_t a, uint32_t b)
-{
-    while (b != 0) {
-        const uint32_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
 static uint32_t share_of(const struct ledger *ledger, server_id server)
 {
     return belief_is_member(&ledger->view->of[server]) && ledger->divisor > 0
@@ -87,7 +77,7 @@ static bool rebuild(const struct choice *choice, uint32_t highest)
     const struct view *view = choice->view;
     struct ledger ledger = {.view = view, .divisor = view->of[0].weight, .most_owed = NO_SERVER};
     for (server_id server = 0; server < view->count; server++)
-        ledger.divisor = common_divisor(ledger.divisor, view->of[server].weight);
+        ledger.divisor = greatest_common_divisor(ledger.divisor, view->of[server].weight);
     for (server_id server = 0; server < view->count; server++)
         ledger.entries += share_of(&ledger, server);
     choice->state->index = memory_new(ledger.entries, sizeof(server_id));

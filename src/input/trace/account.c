@@ -64,42 +64,28 @@ static void list_skipped(struct buffer *out, const struct reading *reading)
     }
 }
 
-/* Whether backend `a` is listed before `b`: the busier first, and then the earlier. */
-static bool comes_before(const struct reading *reading, uint32_t a, uint32_t b)
-{
-    const uint64_t *counts = reading->backend_counts;
-    return counts[a] > counts[b] || (counts[a] == counts[b] && a < b);
-}
-
-static void list_backends(struct buffer *out, const struct reading *reading)
+/* The busier first, and then the earlier. */
+static void list_backends(struct buffer *out, struct reading *reading)
 {
     const uint32_t count = reading->backends.count;
-    uint32_t previous = 0;
+    uint64_t *counts = reading->backend_counts; /* each is cleared once it is listed */
     for (uint32_t listed = 0; listed < count && listed < MOST_BACKENDS_LISTED; listed++) {
-        uint32_t next = count;
-        for (uint32_t i = 0; i < count; i++)
-            if ((listed == 0 || comes_before(reading, previous, i)) &&
-                (next == count || comes_before(reading, i, next)))
-                next = i;
+        uint32_t next = 0;
+        for (uint32_t i = 1; i < count; i++)
+            next = counts[i] > counts[next] ? i : next;
         buffer_format(out, "%s%s (%" PRIu64 ")", listed > 0 ? ", " : "",
-                      show(name_set_get(&reading->backends, next)).text,
-                      reading->backend_counts[next]);
-        previous = next;
+                      show(name_set_get(&reading->backends, next)).text, counts[next]);
+        counts[next] = 0;
     }
     if (count > MOST_BACKENDS_LISTED)
         buffer_format(out, " and %" PRIu32 " more", count - MOST_BACKENDS_LISTED);
-}
-
-static struct numeral rounded(micros time)
-{
-    return seconds_rounded_text(micros_to_seconds(time));
 }
 
 /* A few gateway errors are in every log, and get only a note. */
 static bool many_failed(const struct reading *reading)
 {
     enum { USUAL_PERCENT = 5 };
-    return reading->failed * 100 > (uint64_t)reading->requests.count * USUAL_PERCENT;
+    return reading->failed * 100 > (uint64_t)reading->trace.count * USUAL_PERCENT;
 }
 
 static void tell_failed(struct buffer *out, const struct reading *reading)
@@ -108,28 +94,27 @@ static void tell_failed(struct buffer *out, const struct reading *reading)
                   "%" PRIu64
                   " of %zu request%s failed in the log (502, 503, 504 or no connection); "
                   "the figures take such requests as served, not as dropped\n",
-                  reading->failed, reading->requests.count, PLURAL(reading->requests.count));
+                  reading->failed, reading->trace.count, PLURAL(reading->trace.count));
 }
 
-static void write_notes(struct buffer *out, const struct reading *reading, const char *name,
-                        const struct request_figures *figures)
+static void write_notes(struct buffer *out, struct reading *reading, const char *name)
 {
-    const size_t count = reading->requests.count;
+    const size_t count = reading->trace.count;
     buffer_format(out, "read %s as ", show(text_of(name)).text);
-    buffer_add(out, buffer_text(&reading->format_name));
+    describe_format(out, reading);
     buffer_add_string(out, ": ");
-    buffer_add(out, buffer_text(&reading->sources));
-    const uint64_t assumed = LESSER(reading->assumed_count, count);
+    describe_fields(out, reading);
+    const uint64_t assumed = LESSER(reading->trace.assumed, count);
     if (assumed > 0)
         buffer_format(out, ", %" PRIu64 " duration%s assumed to be %s", assumed, PLURAL(assumed),
                       distribution_text(&reading->assumed).text);
     buffer_format(out, "\n%zu request%s, span %s, peak concurrency %" PRIu64, count, PLURAL(count),
-                  rounded(figures->span).text, figures->peak);
-    if (reading->objects.count > 0)
-        buffer_format(out, ", %" PRIu32 " object%s%s", reading->objects.count,
-                      PLURAL(reading->objects.count),
+                  micros_rounded_text(reading->span).text, reading->trace.peak);
+    if (reading->trace.objects.count > 0)
+        buffer_format(out, ", %" PRIu32 " object%s%s", reading->trace.objects.count,
+                      PLURAL(reading->trace.objects.count),
                       reading->skipped[SKIP_OTHER_TIME].count > 0 ? " in the whole log" : "");
-    if (reading->objects.count > 0 && reading->without_object > 0)
+    if (reading->trace.objects.count > 0 && reading->without_object > 0)
         buffer_format(out, " (%" PRIu64 " request%s without one)", reading->without_object,
                       PLURAL(reading->without_object));
     if (reading->backends.count > 0) {
@@ -143,20 +128,14 @@ static void write_notes(struct buffer *out, const struct reading *reading, const
     buffer_add_char(out, '\n');
     if (reading->failed > 0 && !many_failed(reading) && !reading->options->for_fit)
         tell_failed(out, reading);
-    if (reading->most_mean > 0)
-        buffer_format(out,
-                      "the servers' mean times differ, from %s to %s; REPLAY keeps each request's "
-                      "time wherever it goes, and FIT learns the servers' speeds\n",
-                      seconds_rounded_text(reading->least_mean).text,
-                      seconds_rounded_text(reading->most_mean).text);
 }
 
-static void warn(struct reading *reading, const struct request_figures *figures, bool short_year)
+static void warn(struct reading *reading)
 {
     /* Swapping day and month, or day and year, opens a gap of at least this. */
     const micros suspect_gap = 27 * DAY;
     const struct trace_options *options = reading->options;
-    const size_t count = reading->requests.count;
+    const size_t count = reading->trace.count;
     const uint64_t lost = count_skipped(reading, SKIP_UNFINISHED);
     if (reading->unserved > 0 && !options->for_fit)
         reading_warn(reading,
@@ -170,42 +149,42 @@ static void warn(struct reading *reading, const struct request_figures *figures,
                      "that wait for work, and FIT takes it off",
                      reading->waited, count);
     if (many_failed(reading) && !options->for_fit)
-        tell_failed(&reading->warnings, reading);
+        tell_failed(reading->warnings, reading);
     if (lost * 100 > count)
         reading_warn(reading,
                      "%" PRIu64 " of %" PRIu64 " requests could not be used, so the real load was "
                      "higher",
                      lost, lost + count);
     if (count > 1 && reading->any_logged_duration && reading->skipped[SKIP_OTHER_TIME].count == 0 &&
-        figures->longest > figures->last_end / 2)
+        reading->longest > reading->latest_end / 2)
         reading_warn(reading,
                      "the longest request takes %s of the %s that the log spans; connections still "
                      "open at its end were never logged, so the real load may have been higher",
-                     rounded(figures->longest).text, rounded(figures->last_end).text);
-    if (figures->widest_gap >= suspect_gap)
-        reading_warn(
-            reading, "no request starts for %" PRId64 " days on end; %s", figures->widest_gap / DAY,
-            short_year ? "the dates are ambiguous, as their years have two digits; if the year "
-                         "comes first, add time-format=ymd"
-                       : "look for a stray time, or give the times' spelling with time-format=");
-    if (options->assume.length > 0 && reading->assumed_count == 0)
+                     micros_rounded_text(reading->longest).text,
+                     micros_rounded_text(reading->latest_end).text);
+    if (reading->widest_gap >= suspect_gap)
+        reading_warn(reading, "no request starts for %" PRId64 " days on end; %s",
+                     reading->widest_gap / DAY,
+                     reading->times.short_year
+                         ? "the dates are ambiguous, as their years have two digits; if the year "
+                           "comes first, add time-format=ymd"
+                         : "look for a stray time, or give the times' spelling with time-format=");
+    if (options->assume.length > 0 && reading->trace.assumed == 0)
         reading_warn(reading, "assume= was not used, since the log has its own durations");
-    if (options->server.length > 0 && reading->servers.count == 0)
+    if (options->server.length > 0 && reading->trace.servers.count == 0)
         reading_warn(reading, "server=%s names no request's server: the log has no such values",
                      show(options->server).text);
-    if (options->object.length > 0 && reading->objects.count == 0)
+    if (options->object.length > 0 && reading->trace.objects.count == 0)
         reading_warn(reading, "object=%s gives no request a key: the log has no such values",
                      show(options->object).text);
 }
 
-bool account_write(struct trace_account *account, struct reading *reading, const char *name,
-                   const struct request_figures *figures, bool short_year)
+bool account_write(struct buffer *notes, struct reading *reading, const char *name)
 {
-    write_notes(&account->notes, reading, name, figures);
-    warn(reading, figures, short_year);
-    buffer_add(&account->warnings, buffer_text(&reading->warnings));
-    return !account->notes.failed && !account->warnings.failed && !reading->format_name.failed &&
-           !reading->sources.failed && !reading->warnings.failed;
+    write_notes(notes, reading, name);
+    warn_of_guesses(reading);
+    warn(reading);
+    return !notes->failed && !reading->warnings->failed;
 }
 
 /* The reason most worth acting on: the commonest that lost requests, or else the last filter. */
@@ -219,9 +198,9 @@ static enum skip_reason main_reason(const struct reading *reading)
     return (enum skip_reason)best;
 }
 
-static void advise(struct buffer *out, const struct reading *reading,
-                   const struct log_format *format)
+static void advise(struct buffer *out, struct reading *reading)
 {
+    const struct log_format *format = reading->columns.format;
     const enum skip_reason reason = main_reason(reading);
     if (reason == SKIP_OTHER_BACKEND && reading->backends.count == 0) {
         buffer_add_string(out, "; the log names no backends, so leave out backend=");
@@ -234,7 +213,7 @@ static void advise(struct buffer *out, const struct reading *reading,
         buffer_format(out, "; no request has status=%s", show(reading->options->status).text);
     } else if (reason == SKIP_OTHER_TIME) {
         buffer_format(out, "; its last request starts %s after its first",
-                      rounded(reading->whole_span).text);
+                      micros_rounded_text(reading->whole_span).text);
     } else if (reason == SKIP_NO_DURATION) {
         buffer_format(out, "; %s, or give durations with assume=exp(200ms)",
                       format->for_durations ? format->for_durations
@@ -244,19 +223,19 @@ static void advise(struct buffer *out, const struct reading *reading,
     }
 }
 
-void account_explain_nothing(struct reading *reading, const struct log_format *format,
-                             struct error *error)
+void account_explain_nothing(struct reading *reading)
 {
     struct buffer why = {0};
+    describe_format(&why, reading);
+    buffer_add_string(&why, ": ");
     if (count_skipped(reading, SKIP_EMPTY) > 0)
         list_skipped(&why, reading);
     else
         buffer_add_string(&why, "there is nothing below the header");
-    advise(&why, reading, format);
-    if (why.failed || reading->format_name.failed)
-        (void)FAIL_MEMORY(error);
+    advise(&why, reading);
+    if (why.failed)
+        (void)FAIL_MEMORY(reading->error);
     else
-        (void)FAIL(error, "no usable request when read as %s: %s",
-                   buffer_string(&reading->format_name), buffer_string(&why));
+        (void)FAIL(reading->error, "no usable request when read as %s", buffer_string(&why));
     buffer_free(&why);
 }

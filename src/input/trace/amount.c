@@ -1,7 +1,7 @@
 #include "input/trace/amount.h"
 
+#include "base/cursor.h"
 #include "base/escape.h"
-#include "input/trace/cursor.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -154,7 +154,7 @@ enum amount_status amount_scan(struct text text, time_unit unit, enum decimal_ma
         return AMOUNT_READ;
     if (text.length == 0 || text.length > LONGEST_NUMBER)
         return AMOUNT_MALFORMED;
-    const bool negative = !cursor_take(&text, '+') && cursor_take(&text, '-');
+    const bool negative = cursor_take_minus(&text);
     bool ambiguous = false;
     const enum decimal_mark shown = mark_shown(text, &ambiguous);
     if (ambiguous && *mark == MARK_UNKNOWN)
@@ -182,21 +182,18 @@ enum amount_status amount_scan(struct text text, time_unit unit, enum decimal_ma
  * refused. */
 static bool scan_stopwatch(struct text text, micros *value)
 {
-    struct text first;
-    struct text second;
-    struct text third;
-    text_cut(text, ':', &first, &text);
-    const bool has_hours = text_cut(text, ':', &second, &third);
-    const struct text seconds = has_hours ? third : second;
-    if (!has_hours && !text_contains(seconds, '.') && !text_contains(seconds, ','))
-        return false;
-    struct text days = TEXT("0");
-    if (has_hours && text_contains(first, '.'))
-        text_cut(first, '.', &days, &first);
-    const struct text parts[] = {days, has_hours ? first : TEXT("0"), has_hours ? second : first,
-                                 seconds};
     static const time_unit part_units[] = {UNIT_DAY, 3600 * UNIT_SECOND, 60 * UNIT_SECOND,
                                            UNIT_SECOND};
+    struct text parts[] = {TEXT("0"), TEXT("0"), TEXT(""), TEXT("")};
+    text_cut(text, ':', &parts[2], &parts[3]);
+    if (text_contains(parts[3], ':')) {
+        parts[1] = parts[2];
+        text_cut(parts[3], ':', &parts[2], &parts[3]);
+    } else if (!text_contains(parts[3], '.') && !text_contains(parts[3], ',')) {
+        return false;
+    }
+    if (text_contains(parts[1], '.'))
+        text_cut(parts[1], '.', &parts[0], &parts[1]);
     *value = 0;
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         enum decimal_mark mark = text_contains(parts[i], ',') ? MARK_COMMA : MARK_POINT;

@@ -1,7 +1,7 @@
 #include "input/trace/columns.h"
 
+#include "base/cursor.h"
 #include "base/memory.h"
-#include "input/trace/cursor.h"
 
 struct chooser {
     struct heading *headings;
@@ -13,14 +13,16 @@ struct chooser {
 };
 
 /* The best column of one meaning, and another that is just as good. */
-struct candidate {
+struct best_column {
     size_t index;
     size_t rival;
 };
 
-static const struct candidate no_candidate = {NO_COLUMN, NO_COLUMN};
+static const struct best_column no_candidate = {NO_COLUMN, NO_COLUMN};
 
 static const struct log_format unknown_format = {0};
+static const enum part role_parts[ROLE_COUNT] = {
+    [ROLE_CLIENT] = PART_ADDRESS, [ROLE_PATH] = PART_PATH, [ROLE_SERVER] = PART_LAST};
 static const char nginx_durations[] = "requesttime upstreamresponsetime";
 
 static size_t find_stem(const struct chooser *chooser, const char *stems)
@@ -45,29 +47,30 @@ static size_t find_named(const struct chooser *chooser, struct text name, bool *
         if (text_equal(chooser->headings[i].name, name))
             return i;
     const struct heading wanted = heading_of(name);
-    for (size_t i = 0; i < chooser->count; i++)
-        if (heading_equal(&chooser->headings[i], &wanted))
+    for (size_t i = 0; i < chooser->count && wanted.length > 0; i++)
+        if (chooser->headings[i].length == wanted.length &&
+            memcmp(chooser->headings[i].letters, wanted.letters, wanted.length) == 0)
             return i;
     return NO_COLUMN;
 }
 
-static struct candidate find_role(const struct chooser *chooser, enum role role)
+static struct best_column find_role(const struct chooser *chooser, enum role role)
 {
-    struct candidate best = no_candidate;
+    struct best_column best = no_candidate;
     for (size_t i = 0; i < chooser->count; i++) {
         const struct heading *heading = &chooser->headings[i];
         if (heading->role != role || i == chooser->chosen[ROLE_START] ||
             i == chooser->chosen[ROLE_END] || i == chooser->chosen[ROLE_DURATION])
             continue;
         if (best.index == NO_COLUMN || heading->rank > chooser->headings[best.index].rank)
-            best = (struct candidate){i, NO_COLUMN};
+            best = (struct best_column){i, NO_COLUMN};
         else if (heading->rank == chooser->headings[best.index].rank && best.rival == NO_COLUMN)
             best.rival = i;
     }
     return best;
 }
 
-static bool found(struct candidate candidate)
+static bool found(struct best_column candidate)
 {
     return candidate.index != NO_COLUMN;
 }
@@ -93,7 +96,7 @@ static enum choice lack_named(const struct chooser *chooser, const char *option,
     return list_columns(chooser);
 }
 
-static bool settle(struct chooser *chooser, enum role role, struct candidate candidate,
+static bool settle(struct chooser *chooser, enum role role, struct best_column candidate,
                    const char *option)
 {
     chooser->chosen[role] = candidate.index;
@@ -107,7 +110,7 @@ static bool settle(struct chooser *chooser, enum role role, struct candidate can
 
 /* With a start, an end and a duration on offer, the end wins over a duration of unknown unit. A
  * burst is another matter: the end then includes waiting. */
-static bool prefers_duration(const struct chooser *chooser, struct candidate duration)
+static bool prefers_duration(const struct chooser *chooser, struct best_column duration)
 {
     if (!found(duration))
         return false;
@@ -117,10 +120,11 @@ static bool prefers_duration(const struct chooser *chooser, struct candidate dur
            (heading->rank >= RANK_BEST && duration.rival == NO_COLUMN && heading->unit != 0);
 }
 
-static struct candidate named_or_found(const struct chooser *chooser, enum role role)
+static struct best_column named_or_found(const struct chooser *chooser, enum role role)
 {
-    return chooser->chosen[role] != NO_COLUMN ? (struct candidate){chooser->chosen[role], NO_COLUMN}
-                                              : find_role(chooser, role);
+    return chooser->chosen[role] != NO_COLUMN
+               ? (struct best_column){chooser->chosen[role], NO_COLUMN}
+               : find_role(chooser, role);
 }
 
 static enum choice choose_times(struct chooser *chooser)
@@ -128,10 +132,10 @@ static enum choice choose_times(struct chooser *chooser)
     struct columns *columns = chooser->columns;
     const bool end_named = chooser->chosen[ROLE_END] != NO_COLUMN;
     const bool duration_named = chooser->chosen[ROLE_DURATION] != NO_COLUMN;
-    struct candidate start = named_or_found(chooser, ROLE_START);
-    struct candidate end = named_or_found(chooser, ROLE_END);
-    struct candidate duration = named_or_found(chooser, ROLE_DURATION);
-    const struct candidate time = find_role(chooser, ROLE_TIME);
+    struct best_column start = named_or_found(chooser, ROLE_START);
+    struct best_column end = named_or_found(chooser, ROLE_END);
+    struct best_column duration = named_or_found(chooser, ROLE_DURATION);
+    const struct best_column time = find_role(chooser, ROLE_TIME);
     const bool nginx_duration =
         found(duration) && heading_among(&chooser->headings[duration.index], nginx_durations);
     const bool sure_duration =
@@ -179,18 +183,15 @@ static enum choice choose_times(struct chooser *chooser)
 static bool choose_named(struct chooser *chooser, enum role role, const char *option,
                          struct text name)
 {
-    bool by_number = false;
     if (name.length == 0)
         return true;
-    size_t index = find_named(chooser, name, &by_number);
+    size_t index = find_named(chooser, name, &(bool){false});
     if (index == NO_COLUMN && role_named(name) != ROLE_NONE) {
         index = chooser->chosen[role_named(name)];
-        if (index != NO_COLUMN && role_named(name) == ROLE_CLIENT)
-            chooser->columns->of[role].part =
-                heading_among(&chooser->headings[index], "clientandport") ? PART_BEFORE_PORT
-                                                                          : PART_ADDRESS;
-        else if (role_named(name) == ROLE_PATH || role_named(name) == ROLE_SERVER)
-            chooser->columns->of[role].part = role_named(name) == ROLE_PATH ? PART_PATH : PART_LAST;
+        const bool has_port =
+            index != NO_COLUMN && heading_among(&chooser->headings[index], "clientandport");
+        chooser->columns->of[role].part =
+            has_port ? PART_BEFORE_PORT : role_parts[role_named(name)];
     }
     chooser->chosen[role] = index;
     if (index == NO_COLUMN)
@@ -292,9 +293,7 @@ static bool fits(const struct chooser *chooser, const struct log_format *format,
     }
     for (size_t i = 0; i < COUNT_OF(format->signs) && format->signs[i]; i++)
         fitting = fitting && find_stem(chooser, format->signs[i]) != NO_COLUMN;
-    return fitting &&
-           (!format->mention ||
-            memmem(line.bytes, line.length, format->mention, strlen(format->mention))) &&
+    return fitting && (!format->mention || text_mentions(line, format->mention)) &&
            !(format->yields &&
              (options->start.length > 0 || found(find_role(chooser, ROLE_START)) ||
               found(find_role(chooser, ROLE_END))));

@@ -1,7 +1,7 @@
 /* CSV and its kin, as programs and spreadsheets write them. The header is the first line whose
  * names, split at one of the separators, give a time and a duration. */
+#include "base/cursor.h"
 #include "base/memory.h"
-#include "input/trace/cursor.h"
 #include "input/trace/readers.h"
 
 enum { LAST_HEADER_LINE = 100, GROWTH_BYTES = 1 << 16 /* libcsv's own step is tiny */ };
@@ -91,26 +91,26 @@ static bool is_like_totals(const struct text *cells)
     return text_among(label, "total totals sum average mean");
 }
 
-static bool read_row(const struct table_reader *table, struct rows *rows, struct error *error)
+static bool read_row(const struct table_reader *table, struct reading *reading)
 {
     const size_t filled = count_filled(table);
     if (filled == 0 || filled > table->width)
-        return reading_skip(rows->reading, filled == 0 ? SKIP_EMPTY : SKIP_EXTRA_CELLS, TEXT(""));
+        return reading_skip(reading, filled == 0 ? SKIP_EMPTY : SKIP_EXTRA_CELLS, TEXT(""));
     /* A comment, or the end of a code fence. */
     if (filled == 1 && table->width > 1 &&
         (cursor_at(table->cells[0], '#') || cursor_at(table->cells[0], '`')))
-        return reading_skip(rows->reading, SKIP_NOT_A_REQUEST, TEXT(""));
+        return reading_skip(reading, SKIP_NOT_A_REQUEST, TEXT(""));
     struct row row;
     row.like_totals = is_like_totals(table->cells);
     for (size_t role = 0; role < ROLE_COUNT; role++) {
-        const size_t index = rows->columns.of[role].index;
+        const size_t index = reading->columns.of[role].index;
         row.cells[role] = index < filled ? table->cells[index] : TEXT("");
     }
-    return rows_add(rows, &row, error);
+    return rows_add(reading, &row);
 }
 
-static bool try_header(struct table_reader *table, struct rows *rows, struct text line,
-                       const struct separator *separator, struct error *error)
+static bool try_header(struct table_reader *table, struct reading *reading, struct text line,
+                       const struct separator *separator)
 {
     table_reader_free(table);
     (void)csv_init(&table->parser, CSV_STRICT); /* it fails only for a null pointer */
@@ -119,64 +119,62 @@ static bool try_header(struct table_reader *table, struct rows *rows, struct tex
     csv_set_blk_size(&table->parser, GROWTH_BYTES);
     (void)split(table, line);
     if (table->bytes.failed || table->open)
-        return !table->bytes.failed || FAIL_MEMORY(error);
+        return !table->bytes.failed || FAIL_MEMORY(reading->error);
     /* "Date,2024-01-31" above a table is no header, even where a time is all that is needed. */
     const bool detail = count_filled(table) == 2 && cursor_at_digit(table->cells[1]) &&
                         !cursor_at_digit(table->cells[0]);
     struct columns columns;
     const enum choice choice = columns_choose(&columns, table->cells, table->count, line, NULL,
-                                              rows->reading->options, error);
+                                              reading->options, reading->error);
     if (choice != CHOICE_MADE && !detail)
-        reading_near_miss(rows->reading, columns.likeness * (1 + LESSER(table->count, 3)), error);
+        reading_near_miss(reading, columns.likeness * (1 + LESSER(table->count, 3)));
     if (choice != CHOICE_MADE || (detail && !columns.by_number))
         return choice != CHOICE_FAILED;
     table->width = table->count;
-    rows_start(rows, &columns, separator->format_name, separator->habit);
+    rows_start(reading, &columns, separator->format_name, separator->habit);
     const size_t time =
         columns.of[columns_have(&columns, ROLE_START) ? ROLE_START : ROLE_END].index;
     const bool headless = columns.by_number && cursor_at_digit(table->cells[time]);
-    return !headless || read_row(table, rows, error);
+    return !headless || read_row(table, reading);
 }
 
-static enum fate recognise(struct table_reader *table, struct rows *rows, struct text line,
-                           struct error *error)
+static enum fate recognise(struct table_reader *table, struct reading *reading, struct text line)
 {
     bool any = false;
-    if (rows->reading->line > LAST_HEADER_LINE ||
-        (cursor_at(line, '{') && text_contains(line, '"')))
+    if (reading->line > LAST_HEADER_LINE || (cursor_at(line, '{') && text_contains(line, '"')))
         return FATE_FOREIGN;
-    for (size_t i = 0; i < COUNT_OF(separators) && !rows->started; i++) {
+    for (size_t i = 0; i < COUNT_OF(separators) && !reading->started; i++) {
         const bool present = text_contains(line, separators[i].byte);
         const bool one_column = !any && separators[i].byte == ',' && !text_contains(line, '|');
         any = any || present;
-        if ((present || one_column) && !try_header(table, rows, line, &separators[i], error))
+        if ((present || one_column) && !try_header(table, reading, line, &separators[i]))
             return FATE_ERROR;
     }
-    return rows->started ? FATE_TAKEN : FATE_FOREIGN;
+    return reading->started ? FATE_TAKEN : FATE_FOREIGN;
 }
 
-enum fate table_reader_read(struct table_reader *table, struct rows *rows, struct text line,
-                            struct error *error)
+enum fate table_reader_read(struct table_reader *table, struct reading *reading, struct text line)
 {
-    if (!rows->started)
-        return recognise(table, rows, line, error);
+    if (!reading->started)
+        return recognise(table, reading, line);
     if (!table->open)
-        table->row_line = rows->reading->line;
+        table->row_line = reading->line;
     const bool sound = split(table, line);
-    rows->reading->line = table->row_line;
-    const bool read = table->bytes.failed ? FAIL_MEMORY(error)
-                      : table->open       ? sound || table_reader_finish(table, rows, error)
-                                          : read_row(table, rows, error);
+    reading->line = table->row_line;
+    const bool read = table->bytes.failed ? FAIL_MEMORY(reading->error)
+                      : table->open       ? sound || table_reader_finish(table, reading)
+                                          : read_row(table, reading);
     return read ? FATE_TAKEN : FATE_ERROR;
 }
 
-bool table_reader_finish(const struct table_reader *table, struct rows *rows, struct error *error)
+bool table_reader_finish(const struct table_reader *table, struct reading *reading)
 {
     if (table->width == 0 || !table->open)
         return true;
-    rows->reading->line = table->row_line;
-    return FAIL(error, "an unclosed quote: a quoted cell in this row does not end properly; close "
-                       "it, and double any quote within it");
+    reading->line = table->row_line;
+    return FAIL(reading->error,
+                "an unclosed quote: a quoted cell in this row does not end properly; close "
+                "it, and double any quote within it");
 }
 
 void table_reader_free(struct table_reader *table)

@@ -1,6 +1,6 @@
 #include "input/trace/extras.h"
 
-#include "input/trace/cursor.h"
+#include "base/cursor.h"
 
 enum { STATUS_DIGITS = 3, TIMER_DECIMALS = 3, LEAST_EPOCH_DIGITS = 9, CLIENT_FIELDS = 3 };
 
@@ -239,15 +239,14 @@ void extras_start(struct extras *extras, struct columns *columns)
                                                                                   : PART_WHOLE;
 }
 
-bool extras_finish(const struct extras *extras, struct rows *rows, struct error *error)
+bool extras_finish(const struct extras *extras, struct reading *reading)
 {
-    struct reading *reading = rows->reading;
     if (extras->any_msec && !extras->whole_numbers)
-        rows->sources = "end from $msec";
+        reading->time_source = "end from $msec";
     if (extras->any_several && !extras->whole_numbers)
-        rows->durations = extras->take_longest
-                              ? "$request_time, taken to be the longest of each line's times"
-                              : "$request_time, taken to be the first of each line's times";
+        reading->duration_source =
+            extras->take_longest ? "$request_time, taken to be the longest of each line's times"
+                                 : "$request_time, taken to be the first of each line's times";
     if (extras->any_several && extras->whole_numbers)
         reading_warn(reading, "the last of several numbers was taken for %%D; duration= names "
                               "another by its place after the user agent");
@@ -258,10 +257,10 @@ bool extras_finish(const struct extras *extras, struct rows *rows, struct error 
         reading_warn(reading, "the last field was taken for $request_time, though it lacks the "
                               "three decimals that nginx writes; duration= names another");
     const struct text object = extras->named[ROLE_OBJECT];
-    return object.length == 0 || role_named(object) != ROLE_NONE || reading->objects.count > 0 ||
-           reading->requests.count == 0 ||
-           FAIL(error,
+    return object.length == 0 || role_named(object) != ROLE_NONE ||
+           reading->trace.objects.count > 0 || reading->trace.count == 0 ||
+           FAIL(reading->error,
                 "%s's logs take object=client, object=path or the key of a key=value field, not "
                 "'%s'",
-                rows->columns.format->title, show(object).text);
+                reading->columns.format->title, show(object).text);
 }

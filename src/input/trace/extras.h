@@ -3,7 +3,7 @@
 #ifndef LBSH_INPUT_TRACE_EXTRAS_H
 #define LBSH_INPUT_TRACE_EXTRAS_H
 
-#include "input/trace/rows.h"
+#include "input/trace/reading.h"
 
 struct extras {
     const struct trace_options *options;
@@ -29,6 +29,6 @@ void extras_start(struct extras *extras, struct columns *columns);
 bool extras_split(struct extras *extras, struct text text, struct row *row);
 
 /* Before rows_describe: says what was taken for what. Fails if no line had the key of object=. */
-bool extras_finish(const struct extras *extras, struct rows *rows, struct error *error);
+bool extras_finish(const struct extras *extras, struct reading *reading);
 
 #endif

@@ -1,6 +1,6 @@
 #include "input/trace/headings.h"
 
-#include "input/trace/cursor.h"
+#include "base/cursor.h"
 
 static const struct {
     enum role role;
@@ -46,11 +46,6 @@ static const struct {
     {ROLE_STATUS, RANK_GOOD, "code downstreamstatus"},
 };
 
-static bool is_capital(char c)
-{
-    return c >= 'A' && c <= 'Z';
-}
-
 /* Fills in the letters, and returns where their last word starts. */
 static size_t gather_letters(struct heading *heading, struct text name)
 {
@@ -70,7 +65,7 @@ static size_t gather_letters(struct heading *heading, struct text name)
             heading->length = 0;
             return 0;
         }
-        if (previous == ' ' || (is_capital(c) && !is_capital(previous)))
+        if (previous == ' ' || (c != to_lower(c) && previous == to_lower(previous)))
             last_word = heading->length;
         heading->letters[heading->length++] = to_lower(c);
         previous = c;
@@ -168,10 +163,4 @@ enum role role_named(struct text word)
            : text_is(word, "backend") ? ROLE_BACKEND
            : text_is(word, "status")  ? ROLE_STATUS
                                       : ROLE_NONE;
-}
-
-bool heading_equal(const struct heading *a, const struct heading *b)
-{
-    return a->length > 0 &&
-           text_equal((struct text){a->letters, a->length}, (struct text){b->letters, b->length});
 }

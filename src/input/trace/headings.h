@@ -52,7 +52,4 @@ struct heading heading_of(struct text name);
  * A stem after = has to be spelled just so. */
 uint32_t heading_among(const struct heading *heading, const char *stems);
 
-/* Whether the two are one name, spelled in the same or another way. */
-bool heading_equal(const struct heading *a, const struct heading *b);
-
 #endif

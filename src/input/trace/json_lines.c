@@ -1,20 +1,12 @@
 /* JSON Lines. An object's members are the columns, and those of an object within it are named as
  * in request.uri. A column that the first request lacks is taken from a later one. */
+#include "base/cursor.h"
 #include "base/memory.h"
-#include "input/trace/cursor.h"
 #include "input/trace/readers.h"
 
 #include <ctype.h>
 
 enum { MOST_TRIES = 1000, DEEPEST_VALUE = 256 };
-
-/* The members of one object, as columns. */
-struct survey {
-    const char *keys[MOST_COLUMNS + 1][DEEPEST_MEMBER];
-    struct text names[MOST_COLUMNS];
-    size_t count;
-    struct buffer bytes;
-};
 
 static bool is_bare(char c)
 {
@@ -59,90 +51,74 @@ bool json_reader_take(struct json_reader *json, struct text *text, struct json_o
     return true;
 }
 
-/* The way to the object is in the keys of the next column. */
-static void survey_object(struct survey *survey, struct json_object *object, size_t depth)
+/* Adds a column for each member that is no object or array. `way` leads to the object. */
+static void survey(struct json_reader *json, struct json_object *object, struct member_keys way,
+                   size_t depth)
 {
     for (struct lh_entry *entry = lh_table_head(json_object_get_object(object));
-         entry && survey->count < MOST_COLUMNS; entry = lh_entry_next(entry)) {
+         entry && json->count < MOST_COLUMNS; entry = lh_entry_next(entry)) {
         struct json_object *value = lh_entry_v(entry);
-        const char **keys = survey->keys[survey->count];
-        keys[depth] = lh_entry_k(entry);
+        way.keys[depth] = lh_entry_k(entry);
         if (json_object_is_type(value, json_type_object)) {
             if (depth + 1 < DEEPEST_MEMBER)
-                survey_object(survey, value, depth + 1);
+                survey(json, value, way, depth + 1);
         } else if (!json_object_is_type(value, json_type_array)) {
-            const size_t start = survey->bytes.length;
-            memcpy(survey->keys[survey->count + 1], keys, sizeof survey->keys[0]);
-            for (size_t i = 0; i < DEEPEST_MEMBER; i++) {
-                keys[i] = i <= depth ? keys[i] : NULL;
-                if (keys[i])
-                    buffer_format(&survey->bytes, "%s%s", i > 0 ? "." : "", keys[i]);
-            }
-            survey->names[survey->count++].length = survey->bytes.length - start;
+            const size_t start = json->names.length;
+            for (size_t i = 0; i <= depth; i++)
+                buffer_format(&json->names, "%s%s", i > 0 ? "." : "", way.keys[i]);
+            json->ways[json->count] = way;
+            json->columns[json->count++].length = json->names.length - start;
         }
     }
 }
 
-static bool choose_from(struct json_reader *json, struct rows *rows, struct json_object *object,
-                        struct survey *survey, struct text line, struct error *error)
+static bool seek_columns(struct json_reader *json, struct reading *reading,
+                         struct json_object *object, struct text line)
 {
-    struct text bytes = buffer_text(&survey->bytes);
     const uint32_t known = json->shapes.count;
-    uint32_t shape = 0;
-    if (survey->bytes.failed || (bytes.length > 0 && !name_set_add(&json->shapes, bytes, &shape)))
-        return FAIL_MEMORY(error);
+    json->count = json->names.length = 0;
+    survey(json, object, (struct member_keys){0}, 0);
+    struct text names = buffer_text(&json->names);
+    if (json->names.failed ||
+        (names.length > 0 && !name_set_add(&json->shapes, names, &(uint32_t){0})))
+        return FAIL_MEMORY(reading->error);
     if (json->shapes.count == known)
         return true;
-    for (size_t i = 0; i < survey->count; i++)
-        survey->names[i] = cursor_take_bytes(&bytes, survey->names[i].length);
+    for (size_t i = 0; i < json->count; i++)
+        json->columns[i] = cursor_take_bytes(&names, json->columns[i].length);
     struct columns columns;
-    const enum choice choice = columns_choose(&columns, survey->names, survey->count, line, NULL,
-                                              rows->reading->options, error);
+    const enum choice choice = columns_choose(&columns, json->columns, json->count, line, NULL,
+                                              reading->options, reading->error);
     if (choice == CHOICE_LACKING || choice == CHOICE_PARTIAL)
-        reading_near_miss(rows->reading, columns.likeness + 1, error);
+        reading_near_miss(reading, columns.likeness + 1);
     if (choice == CHOICE_LACKING || choice == CHOICE_FAILED)
         return choice != CHOICE_FAILED;
-    const bool first = !rows->started;
+    const bool first = !reading->started;
     if (first)
-        rows_start(rows, &columns, "JSON Lines", NUMBERS_POINT);
+        rows_start(reading, &columns, "JSON Lines", NUMBERS_POINT);
     json->complete |= choice == CHOICE_MADE;
     for (enum role role = first ? ROLE_START : ROLE_OBJECT; role < ROLE_COUNT; role++) {
-        if (json->members[role].model || !columns_have(&columns, role))
+        if (json->models[role] || !columns_have(&columns, role))
             continue;
-        rows->columns.of[role] = columns.of[role];
-        json->members[role].model = json_object_get(object);
-        memcpy(json->members[role].keys, survey->keys[columns.of[role].index],
-               sizeof survey->keys[0]);
+        reading->columns.of[role] = columns.of[role];
+        json->models[role] = json_object_get(object);
+        json->chosen[role] = json->ways[columns.of[role].index];
     }
     return true;
 }
 
-static bool seek_columns(struct json_reader *json, struct rows *rows, struct json_object *object,
-                         struct text line, struct error *error)
-{
-    struct survey *survey = memory_new(1, sizeof *survey);
-    if (!survey)
-        return FAIL_MEMORY(error);
-    survey_object(survey, object, 0);
-    const bool going_on = choose_from(json, rows, object, survey, line, error);
-    buffer_free(&survey->bytes);
-    free(survey);
-    return going_on;
-}
-
-static bool read_object(struct json_reader *json, struct rows *rows, struct json_object *object,
-                        struct text line, struct error *error)
+static bool read_object(struct json_reader *json, struct reading *reading,
+                        struct json_object *object, struct text line)
 {
     const bool seeking = json->tries++ < MOST_TRIES || !json->complete;
-    if (seeking && json->shapes.count < MOST_TRIES &&
-        !seek_columns(json, rows, object, line, error))
+    if (seeking && json->shapes.count < MOST_TRIES && !seek_columns(json, reading, object, line))
         return false;
-    if (!rows->started)
+    if (!reading->started)
         return true;
     struct row row = {0};
     bool any_time = false;
     for (enum role role = 0; role < ROLE_COUNT; role++) {
-        const char *const *keys = json->members[role].keys;
+        const char *const *keys = json->chosen[role].keys;
         struct json_object *value = object;
         bool found = keys[0] != NULL;
         for (size_t i = 0; i < DEEPEST_MEMBER && found && keys[i]; i++)
@@ -157,13 +133,11 @@ static bool read_object(struct json_reader *json, struct rows *rows, struct json
             row.cells[role] = text_trim((struct text){
                 spelling, GREATER(strlen(spelling), (size_t)json_object_get_string_len(value))});
     }
-    return any_time ? rows_add(rows, &row, error)
-                    : reading_skip(rows->reading, SKIP_NOT_A_REQUEST, TEXT(""));
+    return any_time ? rows_add(reading, &row) : reading_skip(reading, SKIP_NOT_A_REQUEST, TEXT(""));
 }
 
 /* A line may hold several objects, as when it is a whole array. */
-enum fate json_reader_read(struct json_reader *json, struct rows *rows, struct text line,
-                           struct error *error)
+enum fate json_reader_read(struct json_reader *json, struct reading *reading, struct text line)
 {
     struct text rest = text_trim(line);
     if (cursor_take(&rest, '[') || cursor_take(&rest, ','))
@@ -174,7 +148,7 @@ enum fate json_reader_read(struct json_reader *json, struct rows *rows, struct t
     while (cursor_at(rest, '{')) {
         struct json_object *object = NULL;
         const struct text from = rest;
-        if (!json_reader_take(json, &rest, &object, error))
+        if (!json_reader_take(json, &rest, &object, reading->error))
             return FATE_ERROR;
         if (!object && repaired)
             break;
@@ -185,8 +159,8 @@ enum fate json_reader_read(struct json_reader *json, struct rows *rows, struct t
             repaired = true;
         }
         const bool read =
-            object ? read_object(json, rows, object, text_between(from.bytes, rest.bytes), error)
-                   : !json->repaired.failed || FAIL_MEMORY(error);
+            object ? read_object(json, reading, object, text_between(from.bytes, rest.bytes))
+                   : !json->repaired.failed || FAIL_MEMORY(reading->error);
         json_object_put(object);
         if (!read)
             return FATE_ERROR;
@@ -194,13 +168,14 @@ enum fate json_reader_read(struct json_reader *json, struct rows *rows, struct t
         while (cursor_take(&rest, ',') || cursor_take(&rest, ']'))
             rest = text_trim_start(rest);
     }
-    if (rest.length > 0 && rows->started) {
-        reading_skip(rows->reading, SKIP_BAD_JSON, TEXT(""));
+    if (rest.length > 0 && reading->started) {
+        reading_skip(reading, SKIP_BAD_JSON, TEXT(""));
     } else if (rest.length > 0) {
-        (void)FAIL(error, "not valid JSON; write one whole object on each line, as jq -c does");
-        reading_near_miss(rows->reading, 1, error);
+        (void)FAIL(reading->error,
+                   "not valid JSON; write one whole object on each line, as jq -c does");
+        reading_near_miss(reading, 1);
     }
-    return rows->started ? FATE_TAKEN : FATE_FOREIGN;
+    return reading->started ? FATE_TAKEN : FATE_FOREIGN;
 }
 
 void json_reader_free(struct json_reader *json)
@@ -208,7 +183,8 @@ void json_reader_free(struct json_reader *json)
     if (json->tokener)
         json_tokener_free(json->tokener);
     buffer_free(&json->repaired);
+    buffer_free(&json->names);
     name_set_free(&json->shapes);
     for (size_t role = 0; role < ROLE_COUNT; role++)
-        json_object_put(json->members[role].model);
+        json_object_put(json->models[role]);
 }

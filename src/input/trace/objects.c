@@ -1,7 +1,7 @@
 #include "input/trace/objects.h"
 
+#include "base/cursor.h"
 #include "base/hash.h"
-#include "input/trace/cursor.h"
 #include "input/trace/trace.h"
 
 #include <inttypes.h>
@@ -53,11 +53,6 @@ struct text object_part(struct text cell, enum part part)
     return text_is(address, "-") ? TEXT("") : address;
 }
 
-static bool is_visible(char c)
-{
-    return c > ' ' && c <= '~';
-}
-
 /* The bytes at the start of `text` that a key cannot hold. */
 static size_t unfit_length(struct text text)
 {
@@ -69,7 +64,7 @@ struct text object_key(struct text value, struct buffer *spare)
     enum { HASH_BYTES = 17 };
     size_t fit = 0;
     while (fit < value.length &&
-           (is_visible(value.bytes[fit]) || unfit_length(text_after(value, fit)) == 0))
+           ((signed char)value.bytes[fit] > ' ' || unfit_length(text_after(value, fit)) == 0))
         fit++;
     if (fit == value.length && fit <= TRACE_OBJECT_MAX_BYTES)
         return value;

@@ -1,65 +1,64 @@
 /* Lines of text, split by a format's pattern or by pattern=. The groups are the columns. */
-#include "input/trace/cursor.h"
+#include "base/cursor.h"
 #include "input/trace/readers.h"
 
 static bool refuse_options(const struct trace_options *options, const struct log_format *format,
                            bool has_extras, struct error *error)
 {
-    const char *given = options->start.length > 0         ? "start"
-                        : options->end.length > 0         ? "end"
-                        : options->time_format.length > 0 ? "time-format"
-                        : has_extras                      ? NULL
-                        : options->duration.length > 0    ? "duration"
-                        : options->unit.length > 0        ? "unit"
-                                                          : NULL;
-    return !given ||
-           FAIL(error, "%s= does not apply to %s's logs; leave it out", given, format->title);
+    const char *const names[] = {"start", "end", "time-format", "duration", "unit"};
+    const struct text values[] = {options->start, options->end, options->time_format,
+                                  options->duration, options->unit};
+    for (size_t i = 0; i < COUNT_OF(names) - (has_extras ? 2 : 0); i++) /* they take the last two */
+        if (values[i].length > 0)
+            return FAIL(error, "%s= does not apply to %s's logs; leave it out", names[i],
+                        format->title);
+    return true;
 }
 
 /* The regex has just matched. */
-RARE static enum fate start(struct pattern_reader *reader, struct rows *rows, struct regex *regex,
-                            const struct log_format *format, struct error *error)
+RARE static enum fate start(struct pattern_reader *reader, struct reading *reading,
+                            struct regex *regex, const struct log_format *format)
 {
     enum { MOST_GROUPS = 100 };
     struct text names[MOST_GROUPS];
     const size_t count = regex_names(regex, names, MOST_GROUPS);
     const bool has_extras = format != &own_format && text_is(names[count - 1], "extras");
-    struct trace_options options = *rows->reading->options;
+    struct trace_options options = *reading->options;
     struct columns columns;
     if (has_extras) {
-        if (!extras_fit(&reader->extras, regex, count, format, rows->reading))
+        if (!extras_fit(&reader->extras, regex, count, format, reading))
             return FATE_FOREIGN;
         options = (struct trace_options){.assume = TEXT("-")}; /* the extras answer to them */
     }
     if ((format != &own_format &&
-         !refuse_options(rows->reading->options, format, has_extras, error)) ||
-        columns_choose(&columns, names, count, TEXT(""), format, &options, error) != CHOICE_MADE)
+         !refuse_options(reading->options, format, has_extras, reading->error)) ||
+        columns_choose(&columns, names, count, TEXT(""), format, &options, reading->error) !=
+            CHOICE_MADE)
         return FATE_ERROR;
     /* pattern= may have matched the prefix in place of the line. */
-    struct times trial = rows->times;
+    struct times trial = reading->times;
     enum decimal_mark mark = MARK_POINT;
     const size_t group =
         columns.of[columns_have(&columns, ROLE_START) ? ROLE_START : ROLE_END].index + 1;
     const struct time_cell cell = {.text = text_trim(regex_group(regex, group)), .mark = &mark};
     if (reader->has_prefix && times_scan(&trial, &cell, &(micros){0}) == TIME_MALFORMED)
         return FATE_FOREIGN;
-    enum role *next = reader->roles;
     for (enum role role = 0; role < ROLE_COUNT; role++)
         if (columns_have(&columns, role))
-            *next++ = role;
-    *next = ROLE_NONE;
+            reader->cells[reader->cell_count++] =
+                (struct grouped_cell){role, (uint32_t)columns.of[role].index + 1};
     reader->chosen = regex;
     reader->extras_group = has_extras ? count : 0;
     if (has_extras)
         extras_start(&reader->extras, &columns);
-    rows_start(rows, &columns, "text", NUMBERS_POINT);
+    rows_start(reading, &columns, "text", NUMBERS_POINT);
     return FATE_TAKEN;
 }
 
-RARE static enum fate recognise(struct pattern_reader *reader, struct rows *rows, struct text line,
-                                struct error *error)
+RARE static enum fate recognise(struct pattern_reader *reader, struct reading *reading,
+                                struct text line)
 {
-    const struct trace_options *options = rows->reading->options;
+    const struct trace_options *options = reading->options;
     enum fate fate = FATE_FOREIGN;
     for (size_t i = 0; i < MOST_FORMATS && log_formats[i].names && fate == FATE_FOREIGN; i++) {
         const struct log_format *format = &log_formats[i];
@@ -70,28 +69,29 @@ RARE static enum fate recognise(struct pattern_reader *reader, struct rows *rows
         if (!format->pattern ||
             (options->as.length > 0 ? !text_among(options->as, format->names) : passed_over))
             continue;
-        if (!regex_compile(regex, text_of(format->pattern), error))
+        if (!regex_compile(regex, text_of(format->pattern), reading->error))
             return FATE_ERROR;
         if (regex_match(regex, line))
-            fate = start(reader, rows, regex, format, error);
+            fate = start(reader, reading, regex, format);
     }
     return fate;
 }
 
-HOT_PATH enum fate pattern_reader_read(struct pattern_reader *reader, struct rows *rows,
-                                       struct text line, struct error *error)
+HOT_PATH enum fate pattern_reader_read(struct pattern_reader *reader, struct reading *reading,
+                                       struct text line)
 {
     struct regex *regex = reader->own.code ? &reader->own : reader->chosen;
     if (regex && !regex_match(regex, line)) {
         if (regex != &reader->own || regex->status == PCRE2_ERROR_NOMATCH)
             return FATE_FOREIGN;
-        (void)FAIL(error, "pattern= tries too many ways to match this line; anchor it with ^, and "
-                          "say more exactly what each part holds, as with \\S+ for .*");
+        (void)FAIL(reading->error,
+                   "pattern= tries too many ways to match this line; anchor it with ^, and "
+                   "say more exactly what each part holds, as with \\S+ for .*");
         return FATE_ERROR;
     }
     if (!reader->chosen) {
-        const enum fate fate = regex ? start(reader, rows, regex, &own_format, error)
-                                     : recognise(reader, rows, line, error);
+        const enum fate fate =
+            regex ? start(reader, reading, regex, &own_format) : recognise(reader, reading, line);
         if (fate != FATE_TAKEN)
             return fate;
         regex = reader->chosen;
@@ -99,16 +99,20 @@ HOT_PATH enum fate pattern_reader_read(struct pattern_reader *reader, struct row
     struct row *row = &reader->row;
     if (reader->extras_group > 0)
         *row = (struct row){0};
-    for (const enum role *role = reader->roles; *role != ROLE_NONE; role++) {
-        const struct text cell = regex_group(regex, rows->columns.of[*role].index + 1);
-        row->cells[*role] = regex == &reader->own ? text_trim(cell) : cell;
-        if (rows->columns.format->client_is_before && rows->columns.of[*role].index == 0)
-            row->cells[*role] = text_between(line.bytes, cell.bytes - 1);
-    }
+    const struct regex found = *regex; /* which storing a cell then cannot seem to change */
+    for (const struct grouped_cell *cell = reader->cells, *end = cell + reader->cell_count;
+         cell < end; cell++)
+        row->cells[cell->role] = regex_group(&found, cell->group);
+    for (enum role role = 0; regex == &reader->own && role < ROLE_COUNT; role++)
+        row->cells[role] = text_trim(row->cells[role]);
+    for (enum role role = ROLE_OBJECT;
+         reading->columns.format->client_is_before && role <= ROLE_WHERE; role++)
+        if (reading->columns.of[role].index == 0)
+            row->cells[role] = text_between(line.bytes, row->cells[role].bytes - 1);
     if (reader->extras_group > 0 &&
         !extras_split(&reader->extras, regex_group(regex, reader->extras_group), row))
         return FATE_FOREIGN;
-    return rows_add(rows, row, error) ? FATE_TAKEN : FATE_ERROR;
+    return rows_add(reading, row) ? FATE_TAKEN : FATE_ERROR;
 }
 
 void pattern_reader_free(struct pattern_reader *reader)

@@ -23,14 +23,16 @@ struct json_reader {
     struct name_set shapes; /* the lists of members that columns were sought in */
     size_t tries;
     bool complete; /* every member that an option names has been seen */
-    struct {
-        struct json_object *model; /* holds the keys */
+    struct member_keys {
         const char *keys[DEEPEST_MEMBER];
-    } members[ROLE_COUNT];
+    } chosen[ROLE_COUNT], ways[MOST_COLUMNS];
+    struct json_object *models[ROLE_COUNT]; /* they hold the chosen keys */
+    struct text columns[MOST_COLUMNS];      /* of the last object, which `ways` lead to */
+    struct buffer names;
+    size_t count;
 };
 
-enum fate json_reader_read(struct json_reader *json, struct rows *rows, struct text line,
-                           struct error *error);
+enum fate json_reader_read(struct json_reader *json, struct reading *reading, struct text line);
 void json_reader_free(struct json_reader *json);
 
 /* Takes an object off `text`, for the caller to release. It is NULL if that is not valid JSON. */
@@ -43,15 +45,19 @@ struct pattern_reader {
     struct regex candidates[MOST_FORMATS]; /* by their place in log_formats */
     struct regex own;                      /* of pattern= */
     struct regex *chosen;
-    bool has_prefix;                 /* the line on offer will be offered again without it */
-    enum role roles[ROLE_COUNT + 1]; /* that have a group, and then ROLE_NONE */
+    bool has_prefix; /* the line on offer will be offered again without it */
+    struct grouped_cell {
+        enum role role;
+        uint32_t group;
+    } cells[ROLE_COUNT];
+    uint32_t cell_count;
     struct row row;
     size_t extras_group; /* or 0 */
     struct extras extras;
 };
 
-enum fate pattern_reader_read(struct pattern_reader *reader, struct rows *rows, struct text line,
-                              struct error *error);
+enum fate pattern_reader_read(struct pattern_reader *reader, struct reading *reading,
+                              struct text line);
 void pattern_reader_free(struct pattern_reader *reader);
 
 struct table_reader {
@@ -65,11 +71,10 @@ struct table_reader {
     bool open;         /* the last line ended within quotes */
 };
 
-enum fate table_reader_read(struct table_reader *table, struct rows *rows, struct text line,
-                            struct error *error);
+enum fate table_reader_read(struct table_reader *table, struct reading *reading, struct text line);
 
 /* Fails if a quote is still open. */
-bool table_reader_finish(const struct table_reader *table, struct rows *rows, struct error *error);
+bool table_reader_finish(const struct table_reader *table, struct reading *reading);
 void table_reader_free(struct table_reader *table);
 
 #endif

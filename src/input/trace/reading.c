@@ -1,47 +1,40 @@
 #include "input/trace/reading.h"
 
+#include "base/cursor.h"
 #include "base/memory.h"
-#include "input/trace/cursor.h"
 
 /* Not the shell's seed: a file and its options are always the same trace. */
-enum { ASSUMED_SEED = 0x7ACE, STATUS_DIGITS = 3 };
+enum { ASSUMED_SEED = 0x7ACE, STATUS_DIGITS = 3, FIRST_CAPACITY = 256 };
 
-static bool parse_assumed(struct reading *reading, struct text text, struct error *error)
+bool reading_start(struct reading *reading)
 {
-    if (!distribution_parse(text, &reading->assumed, error))
-        return false;
+    const struct trace_options *options = reading->options;
+    struct error *error = reading->error;
     reading->sampler = sampler_start(ASSUMED_SEED, 0, RANDOM_DURATIONS);
-    return reading->assumed.law != LAW_FOREVER ||
-           FAIL_AT(error, text,
-                   "a logged request has ended; give assume= a law such as exp(200ms)");
-}
-
-bool reading_start(struct reading *reading, const struct lines *lines,
-                   const struct trace_options *options, struct error *error)
-{
-    *reading = (struct reading){.options = options, .lines = lines};
     if (options->start.length > 0 && options->end.length > 0 && options->duration.length > 0)
         return FAIL(error, "give two of start=, end= and duration=; the third follows from them");
     if (options->where.length > 0 &&
         (where_column(options).length == 0 || !text_contains(options->where, '=')))
         return FAIL_AT(error, options->where,
                        "where= takes a column and a value, as in where=server=web1");
+    if (text_is(options->assume, "forever"))
+        return FAIL_AT(error, options->assume,
+                       "a logged request has ended; give assume= a law such as exp(200ms)");
     return (options->unit.length == 0 || unit_parse(options->unit, &reading->unit, error)) &&
-           (options->assume.length == 0 || parse_assumed(reading, options->assume, error));
+           (options->assume.length == 0 ||
+            distribution_parse(options->assume, &reading->assumed, error)) &&
+           times_start(&reading->times, options->time_format, error);
 }
 
 void reading_free(struct reading *reading)
 {
-    free(reading->requests.items);
-    free(reading->requests.queued);
-    name_set_free(&reading->servers);
-    name_set_free(&reading->objects);
+    trace_free(&reading->trace);
     buffer_free(&reading->spare_key);
     name_set_free(&reading->backends);
     free(reading->backend_counts);
-    buffer_free(&reading->format_name);
-    buffer_free(&reading->sources);
-    buffer_free(&reading->warnings);
+    buffer_free(&reading->held);
+    buffer_free(&reading->label);
+    regex_free(&reading->times.calendar.spellings);
 }
 
 bool reading_skip(struct reading *reading, enum skip_reason reason, struct text value)
@@ -82,33 +75,32 @@ static bool status_matches(struct text status, struct text wanted)
     return false;
 }
 
-static bool value_matches(struct text cell, const char *value)
+/* A * at the end of `value` stands for anything. */
+static bool value_matches(struct text cell, struct text value)
 {
-    size_t length = 0;
-    if (*value != '*' && *value != *cell.bytes)
-        return false;
-    if (*value == '*') {
-        const size_t wanted = strlen(++value);
-        cell = text_after(cell, cell.length - LESSER(cell.length, wanted));
+    if (text_ends_with(value, "*")) {
+        value.length--;
+        cell.length = LESSER(cell.length, value.length);
     }
-    while (length < cell.length && value[length] != '\0' && cell.bytes[length] == value[length])
-        length++;
-    return value[length] == '*' || (value[length] == '\0' && length == cell.length);
+    return text_equal(cell, value);
 }
 
 enum skip_reason reading_judge(const struct log_format *format, const struct row *row)
 {
     for (const struct line_rule *rule = format->rules; rule && rule->reason != SKIP_NONE; rule++) {
         const struct text cell = row->cells[rule->role];
-        if (cell.length > 0 && value_matches(cell, rule->value) != rule->unless)
+        const bool matches = rule->value[0] == '*' ? text_ends_with(cell, rule->value + 1)
+                                                   : cursor_at(cell, rule->value[0]) &&
+                                                         value_matches(cell, text_of(rule->value));
+        if (cell.length > 0 && matches != rule->unless)
             return rule->reason;
     }
     return SKIP_NONE;
 }
 
 /* backend= is app, or app/web1 for one server. */
-static enum skip_reason filter(const struct trace_options *options, const struct columns *columns,
-                               const struct row *row)
+static enum skip_reason filter(const struct trace_options *options, const struct row *row,
+                               struct text where)
 {
     struct text before;
     struct text after;
@@ -119,24 +111,20 @@ static enum skip_reason filter(const struct trace_options *options, const struct
         return SKIP_OTHER_BACKEND;
     if (options->status.length > 0 && !status_matches(row->cells[ROLE_STATUS], options->status))
         return SKIP_OTHER_STATUS;
-    if (options->where.length > 0 && text_cut(options->where, '=', &before, &after)) {
-        struct text cell = object_part(row->cells[ROLE_WHERE], columns->of[ROLE_WHERE].part);
-        if (text_ends_with(after, "*")) {
-            after.length--;
-            cell.length = LESSER(cell.length, after.length);
-        }
-        if (!text_equal(after, cell))
-            return SKIP_OTHER_VALUE;
-    }
+    if (options->where.length > 0 && text_cut(options->where, '=', &before, &after) &&
+        !value_matches(where, after))
+        return SKIP_OTHER_VALUE;
     return SKIP_NONE;
 }
 
-bool reading_filter(struct reading *reading, const struct columns *columns, const struct row *row,
-                    enum skip_reason verdict, bool *wanted, struct error *error)
+bool reading_filter(struct reading *reading, const struct row *row, enum skip_reason verdict,
+                    bool *wanted)
 {
     const struct text backend = row->cells[ROLE_BACKEND];
     const struct text status = row->cells[ROLE_STATUS];
-    const enum skip_reason reason = filter(reading->options, columns, row);
+    const struct text where =
+        object_part(row->cells[ROLE_WHERE], reading->columns.of[ROLE_WHERE].part);
+    const enum skip_reason reason = filter(reading->options, row, where);
     reading->any_status |= status.length > 0;
     reading->any_without_status |= status.length == 0;
     *wanted = false;
@@ -148,20 +136,16 @@ bool reading_filter(struct reading *reading, const struct columns *columns, cons
         return reading_skip(reading, verdict, TEXT(""));
     if (verdict != SKIP_NO_SERVER && backend.length > 0 && !text_equal(backend, TEXT("-"))) {
         if (!count_backend(reading, backend))
-            return FAIL_MEMORY(error);
+            return FAIL_MEMORY(reading->error);
         /* nginx's upstream may be a server's address. */
         if (reason == SKIP_NONE && backend.bytes != row->cells[ROLE_SERVER].bytes) {
-            reading->several_backends |=
+            reading->trace.several_backends |=
                 reading->first_backend != 0 && reading->first_backend != reading->backends.last + 1;
             reading->first_backend = reading->backends.last + 1;
         }
     }
     *wanted = reason == SKIP_NONE;
-    return *wanted ||
-           reading_skip(reading, reason,
-                        reason == SKIP_OTHER_VALUE
-                            ? object_part(row->cells[ROLE_WHERE], columns->of[ROLE_WHERE].part)
-                            : TEXT(""));
+    return *wanted || reading_skip(reading, reason, reason == SKIP_OTHER_VALUE ? where : TEXT(""));
 }
 
 static bool has_failed(const struct log_format *format, const struct row *row)
@@ -174,8 +158,25 @@ static bool has_failed(const struct log_format *format, const struct row *row)
     return status.bytes[0] == '5' && status_matches(status, TEXT("502,503,504"));
 }
 
-bool reading_add(struct reading *reading, const struct columns *columns, const struct row *row,
-                 enum skip_reason verdict, const struct logged_request *logged, struct error *error)
+static bool append(struct reading *reading, struct trace_request request, micros queued)
+{
+    struct trace *trace = &reading->trace;
+    const bool for_fit = reading->options->for_fit;
+    if (trace->count == reading->capacity) {
+        /* A quarter more, not double: this array is nearly all that a large log costs. */
+        const size_t capacity = trace->count + trace->count / 4 + FIRST_CAPACITY;
+        if (!RESIZE(trace->requests, capacity) || (for_fit && !RESIZE(trace->queued, capacity)))
+            return FAIL_MEMORY(reading->error);
+        reading->capacity = capacity;
+    }
+    if (for_fit)
+        trace->queued[trace->count] = queued;
+    trace->requests[trace->count++] = request;
+    return true;
+}
+
+bool reading_add(struct reading *reading, const struct row *row, enum skip_reason verdict,
+                 const struct logged_request *logged)
 {
     enum { TRIFLE = 20 }; /* a wait of less than this part of the whole, or of one tick */
     const bool unserved = verdict == SKIP_NO_SERVER;
@@ -186,7 +187,7 @@ bool reading_add(struct reading *reading, const struct columns *columns, const s
             return reading_skip(reading, verdict == SKIP_UNFINISHED ? verdict : SKIP_NO_DURATION,
                                 TEXT(""));
         duration = sampler_draw(&reading->sampler, &reading->assumed, 1);
-        reading->assumed_count++;
+        reading->trace.assumed++;
     }
     reading->any_logged_duration |= logged->duration != NO_DURATION;
     duration = GREATER(LESSER(duration, AMOUNT_MAX), 0);
@@ -194,41 +195,42 @@ bool reading_add(struct reading *reading, const struct columns *columns, const s
     struct trace_request request = {.start = logged->time - (logged->time_is_end ? duration : 0),
                                     .duration = duration,
                                     .object = TRACE_NO_OBJECT,
-                                    .failed = unserved || has_failed(columns->format, row),
+                                    .failed = unserved || has_failed(reading->columns.format, row),
                                     .unserved = unserved,
                                     .waited = queued > MILLISECOND && queued > duration / TRIFLE,
                                     .parent = verdict == SKIP_PARENT};
-    const struct text object = object_part(row->cells[ROLE_OBJECT], columns->of[ROLE_OBJECT].part);
+    const struct text object =
+        object_part(row->cells[ROLE_OBJECT], reading->columns.of[ROLE_OBJECT].part);
     if (object.length > 0 && kept) {
         const struct text key = object_key(object, &reading->spare_key);
-        if (reading->spare_key.failed || !name_set_add(&reading->objects, key, &request.object))
-            return FAIL_MEMORY(error);
+        if (reading->spare_key.failed ||
+            !name_set_add(&reading->trace.objects, key, &request.object))
+            return FAIL_MEMORY(reading->error);
     }
     uint32_t server = TRACE_NO_SERVER;
     const struct text name = object_part(row->cells[ROLE_SERVER], PART_LAST);
-    if (!unserved && name.length > 0 && reading->servers.count < TRACE_NO_SERVER &&
-        !name_set_add(&reading->servers, name, &server))
-        return FAIL_MEMORY(error);
+    if (!unserved && name.length > 0 && reading->trace.servers.count < TRACE_NO_SERVER &&
+        !name_set_add(&reading->trace.servers, name, &server))
+        return FAIL_MEMORY(reading->error);
     request.server = server & TRACE_NO_SERVER;
     if (!kept || request.parent)
         reading_skip(reading, verdict, TEXT(""));
-    return requests_add(&reading->requests, request, reading->options->for_fit ? &queued : NULL) ||
-           FAIL_MEMORY(error);
+    return append(reading, request, queued);
 }
 
 void reading_warn(struct reading *reading, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    buffer_format_list(&reading->warnings, format, arguments);
+    buffer_format_list(reading->warnings, format, arguments);
     va_end(arguments);
-    buffer_add_char(&reading->warnings, '\n');
+    buffer_add_char(reading->warnings, '\n');
 }
 
-void reading_near_miss(struct reading *reading, size_t score, const struct error *why)
+void reading_near_miss(struct reading *reading, size_t score)
 {
     if (score > reading->near_miss_score) {
-        reading->near_miss = *why;
+        reading->near_miss = *reading->error;
         reading->near_miss_line = reading->line;
         reading->near_miss_score = score;
     }

@@ -1,6 +1,6 @@
 #include "input/trace/stamp.h"
 
-#include "input/trace/cursor.h"
+#include "base/cursor.h"
 
 #include <stdio.h>
 #include <time.h>

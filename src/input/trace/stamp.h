@@ -4,7 +4,7 @@
 #define LBSH_INPUT_TRACE_STAMP_H
 
 #include "base/micros.h"
-#include "input/trace/regex.h"
+#include "base/regex.h"
 
 enum date_order { ORDER_UNKNOWN, ORDER_DMY, ORDER_MDY, ORDER_YMD };
 

@@ -1,7 +1,7 @@
 #include "input/trace/times.h"
 
+#include "base/cursor.h"
 #include "base/escape.h"
-#include "input/trace/cursor.h"
 
 /* Seconds since 1970 have been above this since 1973. */
 #define LEAST_EPOCH (INT64_C(100000000) * SECOND)
@@ -24,8 +24,6 @@ static bool parse_pattern(struct text text, struct time_format *format, struct e
 
 static bool parse_format(struct text text, struct time_format *format, struct error *error)
 {
-    if (text.length == 0)
-        return true;
     if (text_contains(text, '%'))
         return parse_pattern(text, format, error);
     format->order = text_is(text, "dmy")          ? ORDER_DMY
@@ -33,7 +31,7 @@ static bool parse_format(struct text text, struct time_format *format, struct er
                     : text_among(text, "ymd iso") ? ORDER_YMD
                                                   : ORDER_UNKNOWN;
     format->unit = unit_named(text);
-    return format->order != ORDER_UNKNOWN || format->unit != 0 ||
+    return text.length == 0 || format->order != ORDER_UNKNOWN || format->unit != 0 ||
            FAIL_AT(
                error, text,
                "unknown time-format '%s'; use dmy, mdy or ymd for dates, ns, us, ms, s, m, h or "
@@ -46,11 +44,6 @@ bool times_start(struct times *times, struct text format, struct error *error)
     *times = (struct times){0};
     return parse_format(format, &times->format, error) &&
            calendar_start(&times->calendar, times->format.order, error);
-}
-
-bool times_stamp(struct times *times, struct text text, struct stamp *stamp)
-{
-    return stamp_scan(&times->calendar, text, stamp);
 }
 
 /* Dates and epochs may be mixed, as they count from the same moment. */
@@ -127,7 +120,7 @@ static enum time_status scan_number(struct times *times, const struct time_cell 
         times->any_unrounded || *time < LEAST_EPOCH || !text_contains(mantissa, 'E');
     times->unlike_dates = times->unlike_dates || cell->text.length != 8 ||
                           !text_starts_with(cell->text, "20") ||
-                          !times_stamp(times, cell->text, &date);
+                          !stamp_scan(&times->calendar, cell->text, &date);
     times->any_fraction = times->any_fraction || (by_size != 0 && text_contains(cell->text, '.'));
     return TIME_READ;
 }
@@ -157,7 +150,7 @@ static enum time_status use_stamp(struct times *times, const struct time_cell *c
     const bool time_of_day = !stamp->has_date;
     if (time_of_day && cell->day.length > 0) {
         const micros clock = stamp->time;
-        if (!times_stamp(times, cell->day, stamp) || !stamp->has_date)
+        if (!stamp_scan(&times->calendar, cell->day, stamp) || !stamp->has_date)
             return TIME_MALFORMED;
         stamp->time += clock;
     }
@@ -210,13 +203,13 @@ enum time_status times_scan(struct times *times, const struct time_cell *cell, m
     const bool date_first =
         format->order == ORDER_YMD || (times->form == FORM_DATE && text_contains(cell->text, ':'));
     if (date_first || (format->unit == 0 && cell->unit == 0 && is_compact_date(cell->text)))
-        if (times_stamp(times, cell->text, &stamp))
+        if (stamp_scan(&times->calendar, cell->text, &stamp))
             return use_stamp(times, cell, &stamp, time);
     const enum time_status status = scan_number(times, cell, time);
     if (status != TIME_MALFORMED)
         return status;
-    return times_stamp(times, cell->text, &stamp) ? use_stamp(times, cell, &stamp, time)
-                                                  : scan_with_unit(times, cell, time);
+    return stamp_scan(&times->calendar, cell->text, &stamp) ? use_stamp(times, cell, &stamp, time)
+                                                            : scan_with_unit(times, cell, time);
 }
 
 bool times_may_be_days(const struct times *times)

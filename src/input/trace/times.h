@@ -71,9 +71,6 @@ enum time_status {
 
 enum time_status times_scan(struct times *times, const struct time_cell *cell, micros *time);
 
-/* Reads a date or a time of day that is no cell of the table's. */
-bool times_stamp(struct times *times, struct text text, struct stamp *stamp);
-
 /* The unit in which a number falls between the years 1973 and 5138, or 0 if it is too small. */
 time_unit times_epoch_unit(struct text text);
 

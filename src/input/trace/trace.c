@@ -1,7 +1,7 @@
 #include "input/trace/trace.h"
 
+#include "base/cursor.h"
 #include "base/hash.h"
-#include "input/trace/cursor.h"
 #include "input/trace/wrappers.h"
 
 #include <inttypes.h>
@@ -12,7 +12,6 @@ enum syntax { SYNTAX_JSON, SYNTAX_PATTERN, SYNTAX_TABLE, SYNTAX_COUNT };
 /* One pass over a file. */
 struct pass {
     struct reading reading;
-    struct rows rows;
     struct wrappers wrappers;
     struct json_reader json;
     struct pattern_reader patterns;
@@ -20,24 +19,22 @@ struct pass {
     enum syntax first, last; /* those that it may yet be */
     bool prefixed;           /* a table's header, or the first line for pattern=, had a prefix */
     struct shown first_line; /* that is not blank */
-    uint32_t checksum;
 };
 
-static enum fate offer(struct pass *pass, enum syntax syntax, struct text line, struct error *error)
+static enum fate offer(struct pass *pass, enum syntax syntax, struct text line)
 {
-    return syntax == SYNTAX_JSON ? json_reader_read(&pass->json, &pass->rows, line, error)
-           : syntax == SYNTAX_PATTERN
-               ? pattern_reader_read(&pass->patterns, &pass->rows, line, error)
-               : table_reader_read(&pass->table, &pass->rows, line, error);
+    if (syntax == SYNTAX_JSON)
+        return json_reader_read(&pass->json, &pass->reading, line);
+    return syntax == SYNTAX_PATTERN ? pattern_reader_read(&pass->patterns, &pass->reading, line)
+                                    : table_reader_read(&pass->table, &pass->reading, line);
 }
 
 /* A reader gets the line as it is, and then without what may be a prefix. */
-static enum fate offer_both(struct pass *pass, enum syntax syntax, struct text line,
-                            struct error *error)
+static enum fate offer_both(struct pass *pass, enum syntax syntax, struct text line)
 {
-    const bool started = pass->rows.started;
+    const bool started = pass->reading.started;
     if (started) {
-        const enum fate fate = offer(pass, syntax, line, error);
+        const enum fate fate = offer(pass, syntax, line);
         if (fate != FATE_FOREIGN)
             return fate;
     }
@@ -48,10 +45,10 @@ static enum fate offer_both(struct pass *pass, enum syntax syntax, struct text l
         has_prefix && syntax == SYNTAX_TABLE && !text_contains(bare, '|') &&
         (text_contains(bare, ',') || text_contains(bare, ';') || text_contains(bare, '\t'));
     pass->patterns.has_prefix = has_prefix && pass->patterns.own.code;
-    enum fate fate = started || prefixed_header ? FATE_FOREIGN : offer(pass, syntax, line, error);
+    enum fate fate = started || prefixed_header ? FATE_FOREIGN : offer(pass, syntax, line);
     if (fate == FATE_FOREIGN && has_prefix) {
         pass->patterns.has_prefix = false;
-        fate = offer(pass, syntax, bare, error);
+        fate = offer(pass, syntax, bare);
         pass->prefixed |=
             !started && fate == FATE_TAKEN && (pass->patterns.own.code || syntax == SYNTAX_TABLE);
     }
@@ -59,10 +56,11 @@ static enum fate offer_both(struct pass *pass, enum syntax syntax, struct text l
 }
 
 /* What no reader takes is a stray notice. */
-static bool read_line(struct pass *pass, struct text line, struct error *error)
+static bool read_line(struct pass *pass, struct text line)
 {
     enum { LONGEST_SHOWN = 100 };
-    if (!wrappers_open(&pass->wrappers, &pass->json, &line, &pass->reading.wrapper_time, error))
+    if (!wrappers_open(&pass->wrappers, &pass->json, &line, &pass->reading.wrapper_time,
+                       pass->reading.error))
         return false;
     if (pass->wrappers.partial)
         return true;
@@ -71,8 +69,8 @@ static bool read_line(struct pass *pass, struct text line, struct error *error)
     if (!pass->table.width && !cursor_at_digit(line) && text_trim_start(line).length == 0)
         return reading_skip(&pass->reading, SKIP_EMPTY, TEXT(""));
     for (enum syntax syntax = pass->first; syntax <= pass->last; syntax++) {
-        const enum fate fate = offer_both(pass, syntax, line, error);
-        if (pass->rows.started)
+        const enum fate fate = offer_both(pass, syntax, line);
+        if (pass->reading.started)
             pass->first = pass->last = syntax;
         if (fate != FATE_FOREIGN)
             return fate == FATE_TAKEN;
@@ -84,63 +82,49 @@ static bool read_line(struct pass *pass, struct text line, struct error *error)
 
 /* Reads `line` and those that are ready after it. They lie back to back, each with an LF after it,
  * and one checksum of them all is much cheaper than one for each. */
-static bool read_ready_lines(struct pass *pass, struct lines *lines, struct text line,
-                             struct error *error)
+static bool read_ready_lines(struct pass *pass, struct lines *lines, struct text line)
 {
     const char *first = line.bytes;
     const char *end = NULL;
     do {
         end = text_end(line) + 1;
         pass->reading.line = lines->number;
-        if (!read_line(pass, line, error))
+        if (!read_line(pass, line))
             return false;
     } while (lines_next_ready(lines, &line));
-    pass->checksum = hash_crc32(pass->checksum, text_between(first, end));
+    pass->reading.trace.checksum =
+        hash_crc32(pass->reading.trace.checksum, text_between(first, end));
     return true;
 }
 
-static bool read_all_lines(struct pass *pass, struct lines *lines, struct progress *progress,
-                           struct error *error)
+static bool read_all_lines(struct pass *pass, struct lines *lines, struct progress *progress)
 {
+    struct error *error = pass->reading.error;
     for (;;) {
         struct text line;
         const enum line_status status = lines_next(lines, &line, error);
         pass->reading.line = status == LINE_END ? 0 : lines->number;
         if (status != LINE_READ)
             return status == LINE_END;
-        if (!read_ready_lines(pass, lines, line, error) ||
+        if (!read_ready_lines(pass, lines, line) ||
             !progress_report(progress, lines_share_read(lines), error))
             return false;
     }
 }
 
-bool trace_format_at(size_t index, const char **name, const char **summary)
-{
-    for (const struct log_format *format = log_formats; format->names; format++) {
-        *name = format->names;
-        *summary = format->summary;
-        if (format->summary && index-- == 0)
-            return true;
-    }
-    return false;
-}
-
 static void list_formats(struct error *error)
 {
-    const char *name = NULL;
-    const char *summary = NULL;
-    for (size_t i = 0; trace_format_at(i, &name, &summary); i++)
-        error_append(error, "%s%s", i > 0 ? ", " : "", name);
+    for (const struct log_format *format = log_formats; format->names; format++)
+        if (format->summary)
+            error_append(error, "%s%s", format > log_formats ? ", " : "", format->names);
 }
 
-static bool start(struct pass *pass, const struct lines *lines, const struct trace_options *options,
-                  struct error *error)
+static bool start(struct pass *pass, const struct trace_options *options, struct error *error)
 {
     const bool own = options->pattern.length > 0;
     const struct log_format *named = log_formats;
     while (named->names && !text_among(options->as, named->names))
         named++;
-    pass->rows.reading = &pass->reading;
     pass->first = own ? SYNTAX_PATTERN : text_is(options->as, "csv") ? SYNTAX_TABLE : SYNTAX_JSON;
     pass->last = own ? SYNTAX_PATTERN : text_is(options->as, "json") ? SYNTAX_JSON : SYNTAX_TABLE;
     if (options->as.length > 0 && own)
@@ -151,9 +135,7 @@ static bool start(struct pass *pass, const struct lines *lines, const struct tra
         list_formats(error);
         return false;
     }
-    return reading_start(&pass->reading, lines, options, error) &&
-           times_start(&pass->rows.times, options->time_format, error) &&
-           wrappers_start(&pass->wrappers, error) &&
+    return reading_start(&pass->reading) &&
            (!own || regex_compile(&pass->patterns.own, options->pattern, error));
 }
 
@@ -184,23 +166,21 @@ static bool fail_unrecognised(const struct pass *pass, struct error *error)
 static bool finish(struct pass *pass, struct error *error)
 {
     struct reading *reading = &pass->reading;
-    struct rows *rows = &pass->rows;
-    if (rows->started ? pass->first == SYNTAX_JSON && !pass->json.complete
-                      : reading->near_miss_score > 0) {
+    if (reading->started ? pass->first == SYNTAX_JSON && !pass->json.complete
+                         : reading->near_miss_score > 0) {
         *error = reading->near_miss;
         reading->line = reading->near_miss_line;
         return false;
     }
-    if (!rows->started)
+    if (!reading->started)
         return fail_unrecognised(pass, error);
-    if (!table_reader_finish(&pass->table, rows, error) || !rows_finish(rows, error) ||
-        !rows_select(rows, error) ||
-        (pass->patterns.extras_group > 0 && !extras_finish(&pass->patterns.extras, rows, error)))
+    if (!table_reader_finish(&pass->table, reading) || !rows_finish(reading) ||
+        !rows_select(reading) ||
+        (pass->patterns.extras_group > 0 && !extras_finish(&pass->patterns.extras, reading)))
         return false;
-    rows_describe(rows);
-    if (reading->requests.count == 0)
-        account_explain_nothing(reading, rows->columns.format, error);
-    return reading->requests.count > 0;
+    if (reading->trace.count == 0)
+        account_explain_nothing(reading);
+    return reading->trace.count > 0;
 }
 
 static void name_place(struct error *error, const char *name, uint64_t line)
@@ -214,41 +194,16 @@ static void name_place(struct error *error, const char *name, uint64_t line)
     error_append(error, ": %s", bare.message);
 }
 
-static bool make_trace(struct trace *trace, struct pass *pass, const char *name,
-                       struct trace_account *account, struct progress *progress,
-                       struct error *error)
-{
-    struct reading *reading = &pass->reading;
-    struct request_figures figures;
-    if (!requests_finish(&reading->requests, &figures, progress, error))
-        return false;
-    const bool compares =
-        !reading->options->for_fit && !reading->several_backends && reading->assumed_count == 0;
-    if ((compares && !reading_compare_servers(reading)) ||
-        !account_write(account, reading, name, &figures, pass->rows.times.short_year))
-        return FAIL_MEMORY(error);
-    *trace = (struct trace){.requests = reading->requests.items,
-                            .count = reading->requests.count,
-                            .checksum = pass->checksum,
-                            .peak = figures.peak,
-                            .objects = reading->objects,
-                            .servers = reading->servers,
-                            .queued = reading->requests.queued,
-                            .has_queue_times = pass->rows.any_queue_time,
-                            .several_backends = reading->several_backends};
-    reading->requests = (struct requests){0};
-    reading->objects = reading->servers = (struct name_set){0};
-    return true;
-}
-
 bool trace_read_lines(struct trace *trace, struct lines *lines, const char *name,
                       const struct trace_options *options, struct trace_account *account,
                       struct progress *progress, struct error *error)
 {
-    struct pass pass = {0};
+    struct pass pass = {
+        .reading = {
+            .options = options, .error = error, .lines = lines, .warnings = &account->warnings}};
     *trace = (struct trace){0};
-    bool read = start(&pass, lines, options, error);
-    if (read && !(read_all_lines(&pass, lines, progress, error) && finish(&pass, error))) {
+    bool read = start(&pass, options, error);
+    if (read && !(read_all_lines(&pass, lines, progress) && finish(&pass, error))) {
         name_place(error, name, pass.reading.line);
         read = false;
     }
@@ -256,8 +211,12 @@ bool trace_read_lines(struct trace *trace, struct lines *lines, const char *name
     pattern_reader_free(&pass.patterns);
     table_reader_free(&pass.table);
     wrappers_free(&pass.wrappers);
-    read = read && make_trace(trace, &pass, name, account, progress, error);
-    rows_free(&pass.rows);
+    read = read && reading_sort(&pass.reading, progress) &&
+           (account_write(&account->notes, &pass.reading, name) || FAIL_MEMORY(error));
+    if (read) {
+        *trace = pass.reading.trace;
+        pass.reading.trace = (struct trace){0};
+    }
     reading_free(&pass.reading);
     return read;
 }
@@ -281,9 +240,4 @@ void trace_free(struct trace *trace)
     name_set_free(&trace->objects);
     name_set_free(&trace->servers);
     *trace = (struct trace){0};
-}
-
-struct text trace_object(const struct trace *trace, uint32_t object)
-{
-    return name_set_get(&trace->objects, object);
 }

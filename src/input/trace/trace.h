@@ -5,9 +5,9 @@
 #include "base/buffer.h"
 #include "base/distribution.h"
 #include "base/error.h"
+#include "base/name_set.h"
 #include "base/progress.h"
 #include "input/lines.h"
-#include "input/trace/name_set.h"
 
 /* How to read a log, as REPLAY's options give it. An option that was not given has length 0. */
 struct trace_options {
@@ -37,7 +37,7 @@ enum { TRACE_OBJECT_MAX_BYTES = 1024, TRACE_NO_SERVER = (1 << 28) - 1 };
 struct trace_request {
     micros start; /* since the first request's start */
     micros duration;
-    uint32_t object; /* for trace_object, or TRACE_NO_OBJECT */
+    uint32_t object; /* in `objects`, or TRACE_NO_OBJECT */
     uint32_t
         server : 28;   /* in `servers`, the last that was tried; TRACE_NO_SERVER if none is named */
     bool failed : 1;   /* 502, 503, 504 or no connection */
@@ -51,10 +51,11 @@ struct trace {
     size_t count;                   /* at least 1 */
     uint32_t checksum;              /* CRC-32 of the lines, however they are packed or ended */
     uint64_t peak;                  /* most requests in progress at once */
-    struct name_set objects;
-    struct name_set servers; /* after since= or until=, some may have no request */
+    struct name_set objects;        /* keys of 1 to TRACE_OBJECT_MAX_BYTES, without white space */
+    struct name_set servers;        /* after since= or until=, some may have no request */
     micros *queued; /* only `for_fit`: the part of each duration that was spent in the queue */
     bool has_queue_times;  /* the log has a field for that; if not, they are 0 */
+    uint64_t assumed;      /* how many durations were drawn for assume= */
     bool several_backends; /* the servers are not of one pool; backend= picks one */
 };
 
@@ -75,11 +76,5 @@ bool trace_read_lines(struct trace *trace, struct lines *lines, const char *name
                       struct progress *progress, struct error *error);
 
 void trace_free(struct trace *trace);
-
-/* For HELP: the name and a line about the format at `index`, from 0. False past the last. */
-bool trace_format_at(size_t index, const char **name, const char **summary);
-
-/* An object's key: 1 to 1024 bytes without white space. */
-struct text trace_object(const struct trace *trace, uint32_t object);
 
 #endif

@@ -1,6 +1,6 @@
 #include "input/trace/wrappers.h"
 
-#include "input/trace/cursor.h"
+#include "base/cursor.h"
 
 #define ISO "\\d{4}-\\d\\d-\\d\\dT[\\d:.,]++(?:Z|[-+][\\d:]++)"
 
@@ -12,11 +12,6 @@ static const char prefix[] =
     "|[^{\"]*?: (?=\\{\\s*+\")" /* any other, before JSON */
     "|(?:<\\d++>)?(?:\\[pod/\\S++ |(?:\x1b\\[[\\d;]++m)?[\\w.-]++ ++\\| ?(?:\x1b\\[0m ?)?)?(?:" ISO
     " )?)(.*)"; /* kubectl, docker logs */
-
-bool wrappers_start(struct wrappers *wrappers, struct error *error)
-{
-    return regex_compile(&wrappers->prefix, text_of(prefix), error);
-}
 
 void wrappers_free(struct wrappers *wrappers)
 {
@@ -30,11 +25,6 @@ static struct text member(struct json_object *object, const char *key)
     struct json_object *value = json_object_object_get(object, key);
     return json_object_is_type(value, json_type_string) ? text_of(json_object_get_string(value))
                                                         : TEXT("");
-}
-
-static bool mentions(struct text line, struct text word)
-{
-    return memmem(line.bytes, line.length, word.bytes, word.length) != NULL;
 }
 
 /* Both Docker and CRI cut a long line into pieces. */
@@ -76,8 +66,10 @@ bool wrappers_open(struct wrappers *wrappers, struct json_reader *json, struct t
     enum { SHORTEST_TIME = sizeof "2026-03-04T10:00:00Z" - 1 };
     struct text rest = *time = *line;
     bool wrapped = false;
+    if (!wrappers->prefix.code && !regex_compile(&wrappers->prefix, text_of(prefix), error))
+        return false;
     if (cursor_at(rest, '{') &&
-        (mentions(rest, TEXT("\"log\"")) || mentions(rest, TEXT("\"MESSAGE\"")))) {
+        (text_mentions(rest, "\"log\"") || text_mentions(rest, "\"MESSAGE\""))) {
         struct json_object *object = NULL;
         if (!json_reader_take(json, &rest, &object, error))
             return false;

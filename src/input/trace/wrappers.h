@@ -12,7 +12,6 @@ struct wrappers {
     bool partial; /* the message goes on in the next line */
 };
 
-bool wrappers_start(struct wrappers *wrappers, struct error *error);
 void wrappers_free(struct wrappers *wrappers);
 
 /* Takes off what cannot be mistaken: Docker's and journald's JSON, and CRI's prefix. `line` is of
@@ -20,7 +19,8 @@ void wrappers_free(struct wrappers *wrappers);
 bool wrappers_open(struct wrappers *wrappers, struct json_reader *json, struct text *line,
                    struct text *time, struct error *error);
 
-/* The line without what looks like a prefix, but might be the start of the line itself. */
+/* After that: the line without what looks like a prefix, but might be the start of the line itself.
+ */
 struct text wrappers_strip(struct wrappers *wrappers, struct text line);
 
 #endif

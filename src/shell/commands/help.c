@@ -3,6 +3,7 @@
 
 #include "core/lua/limits.h"
 #include "input/config/config.h"
+#include "input/trace/formats.h"
 #include "shell/commands/settings.h"
 #include "shell/files.h"
 #include "study/journal.h"
@@ -154,14 +155,13 @@ static void write_topic(struct page *page, size_t topic)
             add_pair(&table, figure_table[id].name, figure_table[id].meaning);
         end_pairs(page, &table);
     } else if (topic == TOPIC_FORMATS) {
-        const char *name = NULL;
-        const char *summary = NULL;
         paragraph(page,
                   "REPLAY recognises these logs, also within syslog's, journald's, Docker's and "
                   "Kubernetes' lines; as= chooses one:",
                   0);
-        for (size_t i = 0; trace_format_at(i, &name, &summary); i++)
-            add_pair(&table, name, summary);
+        for (const struct log_format *format = log_formats; format->names; format++)
+            if (format->summary)
+                add_pair(&table, format->names, format->summary);
         end_pairs(page, &table);
         paragraph(
             page,

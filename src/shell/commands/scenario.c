@@ -2,7 +2,7 @@
 #include "study/scenario.h"
 #include "base/memory.h"
 #include "core/rules.h"
-#include "input/assign.h"
+#include "input/problem.h"
 #include "shell/apply.h"
 #include "shell/problems.h"
 

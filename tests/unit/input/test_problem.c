@@ -1,4 +1,3 @@
-#include "input/assign.h"
 #include "input/problem.h"
 #include "input/words.h"
 #include "unit/check.h"

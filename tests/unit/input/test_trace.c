@@ -1,8 +1,8 @@
 #include "unit/input/test_trace.h"
 
+#include "base/cursor.h"
 #include "base/hash.h"
 #include "base/memory.h"
-#include "input/trace/cursor.h"
 #include "unit/check.h"
 
 #include <inttypes.h>
@@ -68,7 +68,7 @@ static struct replayed replayed_text(struct text log, const char *options)
         buffer_format(&out, "%s%s+%s", i > 0 ? " " : "", micros_seconds_text(request->start).text,
                       micros_seconds_text(request->duration).text);
         if (request->object != TRACE_NO_OBJECT)
-            buffer_format(&out, ":%.*s", TEXT_ARGS(trace_object(&trace, request->object)));
+            buffer_format(&out, ":%.*s", TEXT_ARGS(name_set_get(&trace.objects, request->object)));
     }
     snprintf(result.requests, sizeof result.requests, "%s", buffer_string(&out));
     snprintf(result.notes, sizeof result.notes, "%s", buffer_string(&account.notes));
@@ -284,10 +284,10 @@ TEST(trace, objects_become_keys)
     struct error error;
     if (CHECK(read_memory(&trace, buffer_text(&log), "", &account, NULL, &error))) {
         CHECK_CONTAINS(buffer_string(&account.notes), "1003 objects");
-        CHECK(text_ends_with(trace_object(&trace, 0), "xxx"));
+        CHECK(text_ends_with(name_set_get(&trace.objects, 0), "xxx"));
         for (uint32_t i = 0; i < 3; i++)
-            CHECK_INT(trace_object(&trace, i).length, TRACE_OBJECT_MAX_BYTES);
-        CHECK_TEXT(trace_object(&trace, trace.requests[2002].object), "key999");
+            CHECK_INT(name_set_get(&trace.objects, i).length, TRACE_OBJECT_MAX_BYTES);
+        CHECK_TEXT(name_set_get(&trace.objects, trace.requests[2002].object), "key999");
     }
     trace_free(&trace);
     free_account(&account);

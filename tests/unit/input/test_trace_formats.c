@@ -1,5 +1,5 @@
+#include "input/config/log_format.h"
 #include "input/trace/formats.h"
-#include "input/trace/log_format.h"
 #include "input/trace/readers.h"
 #include "unit/check.h"
 #include "unit/input/test_trace.h"

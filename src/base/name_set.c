@@ -1,4 +1,4 @@
-#include "input/trace/name_set.h"
+#include "base/name_set.h"
 
 #include "base/hash.h"
 #include "base/memory.h"

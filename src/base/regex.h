@@ -1,6 +1,6 @@
 /* A regular expression of PCRE2's, over bytes, with its last match. */
-#ifndef LBSH_INPUT_TRACE_REGEX_H
-#define LBSH_INPUT_TRACE_REGEX_H
+#ifndef LBSH_BASE_REGEX_H
+#define LBSH_BASE_REGEX_H
 
 #include "base/error.h"
 

@@ -1,7 +1,7 @@
 /* A set of texts, numbered from 0 in the order in which they first came: the keys of a hash index.
  * A zeroed set is empty. */
-#ifndef LBSH_INPUT_TRACE_NAME_SET_H
-#define LBSH_INPUT_TRACE_NAME_SET_H
+#ifndef LBSH_BASE_NAME_SET_H
+#define LBSH_BASE_NAME_SET_H
 
 #include "base/buffer.h"
 #include "base/hash_index.h"

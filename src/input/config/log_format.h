@@ -1,6 +1,6 @@
 /* From the log format in a balancer's configuration to a pattern= that reads its log. */
-#ifndef LBSH_INPUT_TRACE_LOG_FORMAT_H
-#define LBSH_INPUT_TRACE_LOG_FORMAT_H
+#ifndef LBSH_INPUT_CONFIG_LOG_FORMAT_H
+#define LBSH_INPUT_CONFIG_LOG_FORMAT_H
 
 #include "base/buffer.h"
 

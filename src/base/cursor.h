@@ -1,6 +1,6 @@
 /* Taking things off the front of a text. A function that finds nothing leaves the text alone. */
-#ifndef LBSH_INPUT_TRACE_CURSOR_H
-#define LBSH_INPUT_TRACE_CURSOR_H
+#ifndef LBSH_BASE_CURSOR_H
+#define LBSH_BASE_CURSOR_H
 
 #include "base/text.h"
 
@@ -48,12 +48,24 @@ static inline struct text cursor_take_digits(struct text *text)
     return cursor_take_bytes(text, count);
 }
 
-static inline struct text cursor_take_letters(struct text *text)
+/* Takes a sign, if there is one, and says whether it was a minus. */
+static inline bool cursor_take_minus(struct text *text)
+{
+    return !cursor_take(text, '+') && cursor_take(text, '-');
+}
+
+/* The letters that the text starts with. */
+static inline struct text text_letters(struct text text)
 {
     size_t count = 0;
-    while (count < text->length && is_letter(text->bytes[count]))
+    while (count < text.length && is_letter(text.bytes[count]))
         count++;
-    return cursor_take_bytes(text, count);
+    return (struct text){text.bytes, count};
+}
+
+static inline struct text cursor_take_letters(struct text *text)
+{
+    return cursor_take_bytes(text, text_letters(*text).length);
 }
 
 /* Takes up to the next space or tab, and the blanks after that. */

@@ -1,4 +1,4 @@
-#include "input/trace/regex.h"
+#include "base/regex.h"
 
 bool regex_compile(struct regex *regex, struct text pattern, struct error *error)
 {

@@ -1,6 +1,6 @@
-#include "input/trace/log_format.h"
+#include "input/config/log_format.h"
 
-#include "input/trace/cursor.h"
+#include "base/cursor.h"
 #include "input/trace/headings.h"
 
 #define WORD "[^\\s\\x22]*?"
@@ -130,7 +130,7 @@ enum log_format_use log_format_to_pattern(enum log_dialect dialect, struct text 
     const bool haproxy = dialect == LOG_DIALECT_HAPROXY;
     const struct variable *chosen[ROLE_COUNT] = {0};
     format = text_trim(format);
-    if (memmem(format.bytes, format.length, "+json", strlen("+json")) ||
+    if (text_mentions(format, "+json") ||
         (cursor_at(format, '{') && cursor_at(text_trim_start(text_after(format, 1)), '"')))
         return LOG_FORMAT_JSON;
     for (struct text rest = format; rest.length > 0;) {
