@@ -96,7 +96,7 @@ static struct visit *list_visits(const struct fit *fit, const struct trace *trac
 }
 
 /* Leaves each speed at one over the mean work. */
-static bool fit_servers(struct fit *fit, struct visit *visits, uint32_t workers,
+static bool fit_servers(struct fit *fit, struct visit *visits, uint32_t workers, micros span,
                         struct effort *effort)
 {
     for (struct server_fit *server = fit->servers; server < fit->servers + fit->count; server++) {
@@ -107,6 +107,7 @@ static bool fit_servers(struct fit *fit, struct visit *visits, uint32_t workers,
         for (const struct visit *end = visits + server->served; visits < end; visits++)
             total += (double)visits->work;
         server->speed = total > 0 ? (double)server->served / total : 0;
+        server->at_work = total / (double)GREATER(span, 1);
     }
     return true;
 }
@@ -183,9 +184,10 @@ static bool learn(struct fit *fit, struct trace *trace, uint32_t workers, struct
     if (!survey(fit, trace, effort->error))
         return false;
     struct visit *visits = list_visits(fit, trace, &count);
-    const bool learnt = (visits || FAIL_MEMORY(effort->error)) &&
-                        fit_servers(fit, visits, workers, effort) &&
-                        (scale_speeds(fit) || FAIL_MEMORY(effort->error));
+    const bool learnt =
+        (visits || FAIL_MEMORY(effort->error)) &&
+        fit_servers(fit, visits, workers, trace->requests[trace->count - 1].start, effort) &&
+        (scale_speeds(fit) || FAIL_MEMORY(effort->error));
     if (learnt)
         put_work(fit, trace, visits, count);
     free(visits);
@@ -207,11 +209,32 @@ struct fit *fit_new(struct trace *trace, uint32_t workers, struct progress *prog
     return fit;
 }
 
+server_id fit_server_in(const struct server_fit *logged, const struct core *core)
+{
+    const struct text name = text_of(logged->name);
+    const server_id server = core_server_named(core, name);
+    if (server != NO_SERVER || !text_ends_with(name, CONFIG_DEFAULT_PORT))
+        return server;
+    return core_server_named(core,
+                             (struct text){name.bytes, name.length - strlen(CONFIG_DEFAULT_PORT)});
+}
+
 /* The same traffic would pass a logged peak by a little, by chance alone. */
 static uint32_t reach_of(const struct workers_fit *workers)
 {
     const double peak = workers->peak;
     return workers->peak + (workers->capped ? 0 : (uint32_t)fmax(1 + sqrt(peak), peak / 4));
+}
+
+/* It is busier than in the log, and so often near its logged peak that the answer rests on workers
+ * which the log does not show. */
+static bool needs_unseen_workers(const struct server_fit *logged, const struct core *core,
+                                 server_id server)
+{
+    if (logged->workers.count == logged->workers.shown || core_now(core) == 0)
+        return false;
+    const double at_work = core_server_times(core, server).worked / (double)core_now(core);
+    return at_work > 1.1 * logged->at_work && at_work + sqrt(at_work) > logged->workers.peak;
 }
 
 bool fit_is_exceeded(const struct fit *fit, const struct core *core)
@@ -222,13 +245,14 @@ bool fit_is_exceeded(const struct fit *fit, const struct core *core)
         return false;
     for (const struct server_fit *logged = fit->servers; logged < fit->servers + fit->count;
          logged++) {
-        const server_id server = core_server_named(core, text_of(logged->name));
+        const server_id server = fit_server_in(logged, core);
         const uint32_t reach = reach_of(&logged->workers);
         highest = GREATER(highest, reach);
-        logged_backups +=
-            server != NO_SERVER && logged->served > 0 && core_server(core, server).backup;
-        if (server != NO_SERVER && logged->served > 0 &&
-            core_server(core, server).peak_load > reach)
+        if (server == NO_SERVER || logged->served == 0)
+            continue;
+        const struct server_facts facts = core_server(core, server);
+        logged_backups += facts.backup;
+        if (facts.peak_load > reach || needs_unseen_workers(logged, core, server))
             return true;
     }
     uint32_t backups_at_work = 0;

@@ -13,6 +13,7 @@ struct server_fit {
     uint64_t requests;          /* 0 if the part of the log that was read has none for it */
     uint64_t served;            /* those that did not fail; with none, the rest is unknown */
     double speed;               /* the middle server has 1 */
+    double at_work;             /* how many of its workers were, on average */
     struct workers_fit workers; /* if unknown, the middle server's count */
 };
 
@@ -32,7 +33,10 @@ struct fit *fit_new(struct trace *trace, uint32_t workers, struct progress *prog
                     struct error *error);
 void fit_free(struct fit *fit);
 
-/* Whether a server has had a load well above any that the log shows for it. One that the log does
+/* The server of that name, with or without nginx's default port; or NO_SERVER. */
+server_id fit_server_in(const struct server_fit *logged, const struct core *core);
+
+/* Whether a server has had loads well above those that the log shows for it. One that the log does
  * not name is held against the highest, or if it is a backup against none. `fit` may be NULL. */
 bool fit_is_exceeded(const struct fit *fit, const struct core *core);
 

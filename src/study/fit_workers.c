@@ -8,12 +8,13 @@
 enum {
     ROUNDING = 3000,   /* what a log's three times in milliseconds can be out by together */
     ODD_ONE_IN = 500,  /* may have been answered without a worker, as from a cache */
-    RARE_ONE_IN = 100, /* a load that fewer arrivals met says nothing of the workers */
+    CAPPED_ONE_IN = 5, /* so many arrivals do not reach the very peak by chance */
     SHARP_EDGE = 6,
 };
 
 /* In standard errors. */
 static const double significant = 3;
+static const double suggestive = 2;
 
 struct stays {
     struct visit *visits; /* by arrival */
@@ -101,15 +102,30 @@ static double dependence(const struct stays *stays, uint32_t workers, uint32_t f
     return spread > 0 ? (products - loads * works / n) * sqrt(n / spread) : 0;
 }
 
-/* Many overtook all that they could with so many workers, and next to none overtook more. That
- * tells the count more exactly than a correlation can. */
-static bool has_sharp_edge(const struct stays *stays, const struct workers_fit *fit)
+static size_t sum_from(const size_t *counts, uint32_t from, uint32_t top)
 {
-    size_t beyond = 0;
-    for (uint32_t depth = fit->fewest; depth < fit->peak; depth++)
-        beyond += stays->by_overtaken[depth];
-    return stays->by_overtaken[fit->fewest - 1] >= SHARP_EDGE * (beyond + 1) &&
+    size_t sum = 0;
+    while (from < top)
+        sum += counts[from++];
+    return sum;
+}
+
+/* Many overtook all that they could with the fewest workers, and next to none overtook more. That
+ * tells the count more exactly than a correlation can. Only `share` of the former are counted. */
+static bool has_sharp_edge(const struct stays *stays, const struct workers_fit *fit, double share)
+{
+    const size_t beyond = sum_from(stays->by_overtaken, fit->fewest, fit->peak);
+    return share * (double)stays->by_overtaken[fit->fewest - 1] >=
+               SHARP_EDGE * (double)(beyond + 1) &&
            dependence(stays, fit->fewest, fit->fewest) > -significant;
+}
+
+/* The edge is sharp even among the arrivals that met enough others to have passed it. */
+static bool edge_shows_waiting(const struct stays *stays, const struct workers_fit *fit)
+{
+    const size_t could_pass = sum_from(stays->by_load, fit->fewest, fit->peak);
+    const size_t could_reach = could_pass + stays->by_load[fit->fewest - 1];
+    return has_sharp_edge(stays, fit, (double)could_pass / (double)could_reach);
 }
 
 /* The count at which the dependence is nearest to none. */
@@ -117,44 +133,62 @@ static uint32_t find_count(const struct stays *stays, const struct workers_fit *
 {
     uint32_t low = fit->fewest;
     uint32_t high = fit->peak;
-    if (has_sharp_edge(stays, fit))
+    if (has_sharp_edge(stays, fit, 1))
         return low;
     while (high - low > 1) {
         const uint32_t middle = low + (high - low) / 2;
-        *(dependence(stays, middle, fit->fewest) < 0 ? &low : &high) = middle;
+        if (dependence(stays, middle, fit->fewest) < 0)
+            low = middle;
+        else
+            high = middle;
     }
     return -dependence(stays, low, fit->fewest) <= dependence(stays, high, fit->fewest) ? low
                                                                                         : high;
 }
 
-/* Where no waiting shows, the count is the load that was reached often enough for it to have shown,
- * and nothing is taken off; but a long log may fit a lower count as well. */
-static uint32_t least_count(const struct stays *stays, const struct workers_fit *fit,
-                            bool *unwaited)
+/* The least count that the log does not rule out: with fewer, requests would end before they start,
+ * or their work would shrink with the load. */
+static uint32_t least_count(const struct stays *stays, const struct workers_fit *fit)
 {
-    const size_t rare = stays->count / RARE_ONE_IN;
-    const uint32_t reached = GREATER(fit->fewest, level_of(stays->by_load, fit->peak, rare));
-    const uint32_t fitting = rare > 0 ? find_count(stays, fit) : reached;
-    *unwaited = reached <= fitting;
-    return LESSER(reached, fitting);
+    uint32_t low = fit->fewest;
+    for (uint32_t high = fit->peak; low < high;) {
+        const uint32_t middle = low + (high - low) / 2;
+        if (dependence(stays, middle, middle) < -significant)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Where nothing waited, any count from the peak up fits the log. The peak itself would be the
+ * gloomiest of them, so a little is added, unless a limit held the load there: that is usually set
+ * to the number of workers. */
+static uint32_t likely_count(const struct workers_fit *fit)
+{
+    return fit->peak + (fit->capped ? 0 : (uint32_t)(sqrt(fit->peak) / 2));
 }
 
 static void estimate(const struct stays *stays, uint32_t given, struct workers_fit *fit)
 {
     count_loads(stays, fit);
     fit->fewest = level_of(stays->by_overtaken, fit->peak, stays->count / ODD_ONE_IN);
-    fit->capped = stays->by_load[fit->peak - 1] * 5 >= stays->count;
-    bool unwaited = false;
+    fit->capped = stays->by_load[fit->peak - 1] * CAPPED_ONE_IN >= stays->count;
+    const double waiting = dependence(stays, UINT32_MAX, fit->fewest);
+    uint32_t workers = UINT32_MAX; /* with which the waiting is taken off */
     if (given > 0) {
         fit->basis = WORKERS_GIVEN;
-        fit->count = given;
-    } else if (dependence(stays, UINT32_MAX, fit->fewest) > significant) {
+        fit->shown = fit->count = workers = given;
+    } else if (waiting > significant) {
         fit->basis = WORKERS_FOUND;
-        fit->count = find_count(stays, fit);
+        fit->shown = fit->count = workers = find_count(stays, fit);
+    } else if (waiting > suggestive || edge_shows_waiting(stays, fit)) {
+        fit->count = workers = find_count(stays, fit);
+        fit->shown = LESSER(least_count(stays, fit), workers);
     } else {
-        fit->count = least_count(stays, fit, &unwaited);
+        fit->count = likely_count(fit);
+        fit->shown = least_count(stays, fit);
     }
-    const uint32_t workers = unwaited ? UINT32_MAX : fit->count;
     for (size_t i = 0; i < stays->count; i++)
         stays->visits[i].work = work_of(stays, i, workers);
     /* In a long log even a slight correlation is significant. */

@@ -19,13 +19,14 @@ struct visit {
 };
 
 enum workers_basis {
-    WORKERS_AT_LEAST, /* nothing had to wait, as far as the log shows */
+    WORKERS_AT_LEAST, /* too few had to wait, if any did, for the log to show the count */
     WORKERS_FOUND,
     WORKERS_GIVEN,
 };
 
 struct workers_fit {
-    uint32_t count;
+    uint32_t count; /* to simulate with */
+    uint32_t shown; /* the same, but with WORKERS_AT_LEAST the least that fits the log */
     enum workers_basis basis;
     uint32_t fewest; /* with fewer, requests would have ended before they began */
     uint32_t peak;   /* the highest load */

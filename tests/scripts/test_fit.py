@@ -48,6 +48,31 @@ class Fit(Case):
         self.assertEqual([row["figure"] for row in match], ["requests", "failed", "mean_time", "p99"])
         self.assertNotIn("warning", err)
 
+    def test_leastconns_log_predicts_round_robin_roughly_and_says_so(self):
+        (servers, _, rows), err = self.real("slow-leastconn", "COMPARE policy=haproxy-roundrobin")
+        self.assertEqual({row["basis"] for row in servers}, {"at least"})
+        self.assertAlmostEqual(rows[0]["mean_time"], 0.337, delta=0.337 * 0.08)
+        self.assertIn("never reached", err)
+
+    def test_at_least_is_never_above_the_truth(self):
+        bounds = []
+        for seed in range(12):
+            workers = (3, 8, 24)[seed % 3]
+            pool = [(name, workers, 1) for name in "abcdef"]
+            self.write("a.csv", table(serve(pool, 3600, 18 * workers + 4 * workers ** 1.2, seed,
+                                            lambda dice: dice.expovariate(6))))
+            (servers, _), _ = self.tables("FIT a.csv")
+            bounds += [row["workers"] / workers for row in servers if row["basis"] == "at least"]
+        self.assertGreater(len(bounds), 20)
+        self.assertEqual(max(bounds), 1)
+        self.assertGreater(min(bounds), 0.6)
+
+    def test_a_server_kept_near_its_logged_peak_is_an_extrapolation(self):
+        self.write("a.csv", "start,server,duration\n" + "".join(
+            f"{20 * burst + i / 10},a,1\n" for burst in range(3) for i in range(9)))
+        self.assertNotIn("never reached", self.ok("FIT a.csv\nCOMPARE replay.faster=2").err)
+        self.assertIn("never reached", self.ok("FIT a.csv\nWAIT 5\nTRAFFIC 900 gap=0.12 duration=1\nSTATS").err)
+
     def test_a_queues_time_comes_off_and_its_failures_are_demand(self):
         (servers, match), err = self.real("queue-burst")
         self.assertEqual([(row["workers"], row["basis"]) for row in servers], [(4, "at least")] * 3)

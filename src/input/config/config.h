@@ -20,6 +20,8 @@ enum {
     CONFIG_MAX_WEIGHT = 256,
 };
 
+#define CONFIG_DEFAULT_PORT ":80" /* nginx's */
+
 enum config_program { CONFIG_HAPROXY, CONFIG_NGINX };
 
 enum config_state { CONFIG_UP, CONFIG_DRAINED, CONFIG_DOWN };

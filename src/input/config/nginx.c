@@ -85,7 +85,8 @@ static bool take_server(struct config_parser *parser, struct upstream *upstream,
         if (values[each].from != NO_DIRECTIVE || parser->config->server_count == 0 ||
             (!server.backup && server.state == CONFIG_UP))
             ballot_add(parser, &upstream->ballots[each], values[each], id);
-    return describe_server(parser, id, address, address, lacks_port(address) ? ":80" : "", server);
+    return describe_server(parser, id, address, address,
+                           lacks_port(address) ? CONFIG_DEFAULT_PORT : "", server);
 }
 
 static bool take_method(struct config_parser *parser, struct upstream *upstream, directive_id id)

@@ -40,25 +40,24 @@ static bool show_servers(struct shell *shell, const struct destination *destinat
 {
     static const char *const bases[] = {
         [WORKERS_AT_LEAST] = "at least", [WORKERS_FOUND] = "found", [WORKERS_GIVEN] = "given"};
-    static const char *const columns[] = {"server", "name", "requests", "speed", "workers"};
+    static const char *const columns[] = {"server",  "name",  "requests", "speed",
+                                          "workers", "basis", "simulated"};
     const struct core *core = shell_core(shell);
     struct report report = {0};
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         table_column(&report.table, columns[i], COLUMN_PLAIN);
-    table_column(&report.table, "basis",
-                 destination_is_text(destination) ? COLUMN_REMARK : COLUMN_PLAIN);
     for (server_id id = 0; id < pool->count; id++) {
         const struct server_fit *logged = pool->servers[id];
         const struct server_facts facts = core_server(core, id);
+        const bool is_known = logged && logged->served > 0;
         struct default_name spare;
         table_add(&report.table, cell_count(core_number(core, id)));
         table_add(&report.table, cell_text(core_server_name(core, id, &spare)));
         table_add(&report.table, cell_count(logged ? logged->requests : 0));
         table_add(&report.table, cell_number(CELL_REAL, facts.speed));
+        table_add(&report.table, cell_capacity(is_known ? logged->workers.shown : facts.workers));
+        table_add(&report.table, cell_string(is_known ? bases[logged->workers.basis] : "assumed"));
         table_add(&report.table, cell_capacity(facts.workers));
-        table_add(
-            &report.table,
-            cell_string(logged && logged->served > 0 ? bases[logged->workers.basis] : "assumed"));
     }
     return report_send(shell, destination, &report, error);
 }
@@ -259,9 +258,9 @@ const struct command fit_command = {
         "scenario that replays each request's work in place of its logged time. So COMPARE, "
         "SIZE and MAX can ask what another policy or pool would have done. IMPORT the "
         "configuration first. It shows the log's figures beside the simulation's, and warns if "
-        "they differ by over a tenth. Where nothing had to wait, the log shows only that there "
-        "are at least so many workers; workers= gives their number. The other options are "
-        "REPLAY's.",
+        "they differ by over a tenth. Where nothing had to wait, the log shows only that there are "
+        "at least so many workers, and a few more than its peak load are simulated; workers= gives "
+        "their number. The other options are REPLAY's.",
     .example = "FIT access.log",
     .required = 1,
     .options = (const struct command_option[]){{.name = "workers"}, LOG_OPTIONS, {0}},
