@@ -4,12 +4,15 @@
 #include "input/config/log_format.h"
 #include "shell/commands/orders.h"
 #include "shell/files.h"
+#include "shell/log_skips.h"
 #include "study/fit.h"
 #include "study/script.h"
 #include "study/unlike_servers.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 const char *const log_format_names[] = {"haproxy",  "nginx", "envoy",  "istio", "traefik", "caddy",
                                         "apache",   "alb",   "jmeter", "k6",    "gatling", "vegeta",
@@ -21,9 +24,11 @@ const char *const log_time_formats[] = {"dmy", "mdy", "ymd", "ns", "us", "ms", "
 /* A log on its way in. Its options are the call's, and what the imported configuration adds. */
 struct intake {
     struct shell *shell;
+    const struct config *config; /* NULL if there is none to go by */
     struct path path;
     struct trace_options options;
     struct buffer pattern;
+    struct buffer skips;
     struct trace_account account;
     struct held_trace *held;
 };
@@ -59,7 +64,7 @@ static bool write_option(struct buffer *out, const char *name, struct text value
 static bool keep_arguments(const struct intake *intake, const struct call *call, struct log_use use,
                            struct error *error)
 {
-    static const char *const unkept[] = {"checksum", "faster", "fitted", "workers"};
+    static const char *const unkept[] = {"checksum", "faster", "fitted", "skip", "workers"};
     struct path full;
     struct buffer text = {0};
     struct text given;
@@ -76,6 +81,8 @@ static bool keep_arguments(const struct intake *intake, const struct call *call,
         quotable = quotable && write_option(&text, "pattern", intake->options.pattern);
     if (intake->options.backend.length > 0 && !call_option(call, "backend", &given))
         quotable = quotable && write_option(&text, "backend", intake->options.backend);
+    if (intake->skips.length > 0)
+        quotable = quotable && write_option(&text, "skip", buffer_text(&intake->skips));
     if (use.workers > 0)
         buffer_format(&text, " fitted=%" PRIu32, use.workers);
     else if (use.fits)
@@ -116,9 +123,9 @@ static bool read_file(struct intake *intake, struct error *error)
 
 /* The file need not be the configuration's own log, so one that its format does not fit is read
  * as any other. */
-static bool read_as_configured(struct intake *intake, const struct config *config,
-                               struct error *error)
+static bool read_as_configured(struct intake *intake, struct error *error)
 {
+    const struct config *config = intake->config;
     struct trace_options *options = &intake->options;
     if (!config || !config->log_format || options->as.length + options->pattern.length > 0)
         return read_file(intake, error);
@@ -158,22 +165,93 @@ static bool read_as_configured(struct intake *intake, const struct config *confi
     return false;
 }
 
-/* Only one pool can be fitted, and an imported HAProxy backend says which. */
-static bool narrow_to_pool(struct intake *intake, const struct config *config, struct error *error)
+/* A saved script has the pattern that a configuration gave, but not the configuration. */
+static void advise_on_format(const struct intake *intake, struct error *error)
 {
-    const struct trace *trace = &intake->held->trace;
-    if (trace->several_backends && config && config->program == CONFIG_HAPROXY &&
-        intake->options.backend.length == 0) {
-        intake->options.backend = text_of(config->backend);
-        if (!read_file(intake, error))
-            return false;
+    const struct trace_options *options = &intake->options;
+    if (error->kind != ERROR_INPUT || intake->config ||
+        options->as.length + options->pattern.length > 0 || access(intake->path.text, R_OK) != 0)
+        return;
+    const struct held_trace *earlier = intake->held->next;
+    if (earlier && earlier->arguments && strstr(earlier->arguments, " pattern=")) {
+        const struct error cause = *error;
+        error_set(error, ERROR_INPUT, NULL,
+                  "if this log is like the last one, give the same pattern= again, or first IMPORT "
+                  "the configuration that has its format. Without those, %s",
+                  cause.message);
+    } else if (options->for_fit) {
+        error_append(error, ". If its format is a configuration's own, IMPORT that first");
     }
-    if (trace->several_backends)
+}
+
+/* It takes a second reading, which a pipe does not allow. The log need not have that backend. */
+static bool keep_to_backend(struct intake *intake, struct error *error)
+{
+    struct stat file;
+    if (!intake->held->trace.several_backends || stat(intake->path.text, &file) != 0 ||
+        !S_ISREG(file.st_mode))
+        return true;
+    intake->options.backend = text_of(intake->config->backend);
+    if (read_file(intake, error)) {
+        buffer_format(&intake->account.notes, "kept to the imported backend, %s%s\n",
+                      show(intake->options.backend).text,
+                      intake->options.for_fit ? "" : "; skip=none keeps all");
+        return true;
+    }
+    intake->options.backend = TEXT("");
+    return error->kind == ERROR_INPUT && read_file(intake, error);
+}
+
+/* Leaves out what the call skips, and what the configuration shows to be another pool's. */
+static bool keep_to_pool(struct intake *intake, const struct call *call, struct error *error)
+{
+    struct trace *trace = &intake->held->trace;
+    struct text given = TEXT("");
+    if (call_option(call, "skip", &given) && text_is(given, "none"))
+        return true;
+    buffer_add(&intake->skips, given);
+    if (intake->config && intake->options.backend.length == 0) {
+        if (!keep_to_backend(intake, error))
+            return false;
+        log_skips_find(trace, intake->config, &intake->skips);
+    }
+    if (intake->skips.failed)
+        return FAIL_MEMORY(error);
+    if (intake->skips.length == 0)
+        return true;
+    if (!log_skips_apply(trace, buffer_text(&intake->skips), &intake->account, error))
+        return false;
+    if (intake->skips.length > given.length)
+        buffer_add_string(
+            &intake->account.notes,
+            "the configuration has such servers in another pool; skip=none keeps them\n");
+    return true;
+}
+
+/* Where no server is left to try, nginx logs the upstream's name in place of one. */
+static void find_unserved(struct trace *trace, const struct config *config)
+{
+    for (size_t i = 0; config && config->program == CONFIG_NGINX && i < trace->count; i++) {
+        struct trace_request *request = &trace->requests[i];
+        if (request->failed && request->server != TRACE_NO_SERVER &&
+            text_equal(name_set_get(&trace->servers, request->server), text_of(config->backend)))
+            request->unserved = true;
+    }
+}
+
+static bool fit_log(struct intake *intake, uint32_t workers, struct error *error)
+{
+    struct held_trace *held = intake->held;
+    if (held->trace.several_backends)
         return FAIL(error, "the log has several backends, and FIT learns one pool; backend= picks "
                            "one of those that REPLAY lists");
-    return trace->servers.count > 0 ||
-           FAIL(error, "the log does not say which server took each request; server= names the "
-                       "column that does, nginx logs it as $upstream_addr, and REPLAY needs none");
+    if (held->trace.servers.count == 0)
+        return FAIL(error,
+                    "the log does not say which server took each request; server= names the "
+                    "column that does, nginx logs it as $upstream_addr, and REPLAY needs none");
+    find_unserved(&held->trace, intake->config);
+    held->fit = fit_new(&held->trace, workers, &intake->shell->console.progress, error);
+    return held->fit != NULL;
 }
 
 static bool note_unlike_servers(struct intake *intake, struct error *error)
@@ -213,14 +291,38 @@ static struct held_trace *earlier_copy(struct held_trace *held)
     return held;
 }
 
+static bool find_file(struct intake *intake, struct text word, struct error *error)
+{
+    if (files_find(intake->shell, word, &intake->path, error))
+        return true;
+    if (intake->path.text[0] && !files_may_read(intake->shell, intake->path.text))
+        error_append(
+            error,
+            "; a log that is named there is run as a script, so to read one, leave out --safe");
+    return false;
+}
+
+static bool take_in(struct intake *intake, const struct call *call, struct log_use use,
+                    struct error *error)
+{
+    if (!read_as_configured(intake, error)) {
+        advise_on_format(intake, error);
+        return false;
+    }
+    return keep_to_pool(intake, call, error) && keep_arguments(intake, call, use, error) &&
+           (!use.fits || fit_log(intake, use.workers, error));
+}
+
 bool logs_read(struct shell *shell, const struct call *call, struct log_use use,
                struct entry *entry, struct error *error)
 {
-    const struct config *config = imported_config(shell);
     struct intake intake = {.shell = shell, .options = trace_options_of(call)};
     union order order = {.faster = 1};
+    struct text checksum;
+    /* A line that SAVE wrote says all, and means the same whatever has been imported. */
+    intake.config = call_option(call, "checksum", &checksum) ? NULL : imported_config(shell);
     intake.options.for_fit = use.fits;
-    if (!files_find(shell, call->operands[0], &intake.path, error) ||
+    if (!find_file(&intake, call->operands[0], error) ||
         !order_read(call, ORDER_REPLAY, &order, error))
         return false;
     struct held_trace *held = intake.held = memory_new(1, sizeof *held);
@@ -229,19 +331,13 @@ bool logs_read(struct shell *shell, const struct call *call, struct log_use use,
     held->next = shell->traces;
     shell->traces = held;
     *entry = (struct entry){.kind = ENTRY_TRACE, .trace = {held, order.faster}};
-    bool read =
-        read_as_configured(&intake, config, error) &&
-        (use.fits ? narrow_to_pool(&intake, config, error) : note_unlike_servers(&intake, error)) &&
-        keep_arguments(&intake, call, use, error);
-    if (read && use.fits) {
-        held->fit = fit_new(&held->trace, use.workers, &shell->console.progress, error);
-        read = held->fit != NULL;
-    }
+    const bool read = take_in(&intake, call, use, error);
     if (!read)
         intake.account.notes.length = intake.account.warnings.length = 0;
     tell_lines(shell, &intake.account.notes, false);
     tell_lines(shell, &intake.account.warnings, true);
     buffer_free(&intake.pattern);
+    buffer_free(&intake.skips);
     if (!read)
         return false;
     check_checksum(&intake, call);

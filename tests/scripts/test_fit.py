@@ -29,6 +29,19 @@ def table(rows):
 
 MIXED = [("old1", 4, 0.5), ("old2", 4, 0.5), ("web2", 16, 1), ("web10", 16, 1), ("web1", 16, 1)]
 CONFIG = "defaults\n mode http\nbackend app\n balance roundrobin\n"
+SITE = """http {
+ log_format own '$upstream_addr|$status|$request_time|$msec';
+ access_log a.log own;
+ upstream static { server 10.0.1.1; server 10.0.0.1; }
+ upstream app { server 10.0.0.1; server 10.0.0.2:81; }
+ server {
+  location / { proxy_pass http://app; }
+  location /static { proxy_pass http://static; }
+  location /admin { proxy_pass http://10.0.2.1:9/; }
+  location /old { fastcgi_pass unix:/run/php; }
+ }
+}
+"""
 
 
 class Fit(Case):
@@ -157,13 +170,67 @@ class Fit(Case):
         self.fails("FIT a.log", "backend=")
         self.assertEqual(self.stats("FIT a.log backend=api")["requests"], 1)
         self.assertEqual(self.stats("IMPORT lb.cfg\nFIT a.log\nSAVE s.lb\nSOURCE s.lb")["requests"], 2)
+        self.assertEqual(self.stats("IMPORT lb.cfg\nREPLAY a.log")["requests"], 2)
+        self.assertEqual(self.stats("IMPORT lb.cfg\nREPLAY a.log skip=none")["requests"], 3)
+        self.write("lb.cfg", CONFIG.replace("app", "new") + " server n 10.0.0.1:80\n")
+        self.assertEqual(self.stats("IMPORT lb.cfg\nREPLAY a.log")["requests"], 3)
+        self.fails("IMPORT lb.cfg\nFIT a.log", "backend=")
 
     def test_another_pools_servers_can_be_left_out(self):
         self.write("lb.cfg", CONFIG + " server a 10.0.0.1:80\n")
         self.write("a.csv", table(serve([("10.0.0.1:80", 9, 1), ("10.0.1.1:80", 9, 1)], 100)))
-        advice = self.ok("IMPORT lb.cfg\nFIT a.csv").err.split("the likes of ")[1].split()[0]
-        stats = self.stats(f"IMPORT lb.cfg\nFIT a.csv\nUNDO\nFIT a.csv {advice}")
+        self.assertIn("FIT with skip=", self.ok("IMPORT lb.cfg\nFIT a.csv").err)
+        stats = self.stats("IMPORT lb.cfg\nFIT a.csv\nUNDO\nFIT a.csv skip=10.0.1.1:80")
         self.assertEqual((stats["servers"], stats["requests"]), (1, 50))
+        self.assertIn("no such server", self.ok("REPLAY a.csv skip=b").err)
+        self.fails("REPLAY a.csv skip=10.0.0.1:80,10.0.1.1:80", "leaves none")
+
+    def shared_log(self):
+        """Twenty requests for each of five servers, two of which are app's; and ten for none."""
+        self.write("nginx.conf", SITE)
+        pool = ["10.0.1.1:80", "10.0.0.1:80", "10.0.0.2:81", "10.0.2.1:9", "unix:/run/php", "app", "static"]
+        rows = serve([(name, 9, 1) for name in pool], 140)
+        self.write("a.log", "".join(
+            f"{name}|{200 if ':' in name else 502}|{took:.3f}|{1773147600 + start + took:.3f}\n"
+            for i, (start, name, took, _) in enumerate(rows) if ":" in name or i < 70))
+        return "IMPORT nginx.conf backend=app\n"
+
+    def test_the_configuration_tells_whose_servers_a_shared_log_has(self):
+        start = self.shared_log()
+        (servers, match), err = self.tables(start + "FIT a.log")
+        self.assertEqual([(row["name"], row["requests"]) for row in servers],
+                         [("10.0.0.1", 20), ("10.0.0.2:81", 20)])
+        self.assertEqual([row["logged"] for row in match[:2]], [50, 10])
+        self.assertIn("left out 70 of the 120 requests", err)
+        self.assertIn("10 without reaching a server", err)
+        for options, requests in (("", 50), ("skip=none", 120), ("skip=app", 40), ("where=server=10.0.1.*", 20)):
+            self.assertEqual(self.stats(f"{start}REPLAY a.log {options}")["requests"], requests, options)
+
+    def test_a_saved_script_needs_no_import_and_heeds_none(self):
+        start = self.shared_log()
+        for line in ("FIT a.log", "FIT a.log workers=2 faster=2 since=1", "REPLAY a.log", "REPLAY a.log skip=none"):
+            once = self.stats(f"{start}{line}\nSAVE s.lb overwrite=on")
+            self.assertEqual(self.stats("SOURCE s.lb"), once, line)
+            self.assertEqual(self.stats(start + "SOURCE s.lb"), once, line)
+
+    def test_after_a_saved_script_the_way_to_the_format_is_told(self):
+        start = self.shared_log()
+        self.ok(start + "FIT a.log\nSAVE s.lb")
+        self.fails("SOURCE s.lb\nFIT a.log", "the same pattern=", "IMPORT")
+        self.fails("FIT a.log", "IMPORT that first")
+        pattern = (self.folder / "s.lb").read_text().split("pattern=")[1].split(" skip=")[0]
+        (servers, _), _ = self.tables(f"SOURCE s.lb\nFIT a.log pattern={pattern} where=server=10.0.0.*")
+        self.assertEqual([row["requests"] for row in servers], [20, 20])
+        self.ok(f"SOURCE s.lb\n{start}FIT a.log")
+        self.fails("", "leave out --safe", arguments=("--safe", "s.lb"))
+
+    def test_a_host_without_its_port_is_matched_unless_it_is_shared(self):
+        self.write("lb.cfg", CONFIG + " server a 10.0.0.1:80\n server b 10.0.0.2:80\n server c 10.0.0.2:81\n"
+                   "backend other\n server d 10.0.0.4:80\n")
+        self.write("a.csv", table(serve([(f"10.0.0.{i}", 9, 1) for i in (1, 2, 4)], 90)))
+        (servers, _), _ = self.tables("IMPORT lb.cfg backend=app\nFIT a.csv")
+        self.assertEqual([(row["name"], row["requests"]) for row in servers],
+                         [("a", 30), ("b", 0), ("c", 0), ("10.0.0.2", 30)])
 
     def test_a_star_keeps_just_that_beginning(self):
         self.write("a.csv", "start,server,duration\n0,web1,1\n1,web12,1\n2,web2,1\n3,we,1\n")

@@ -42,7 +42,7 @@ bool config_read(struct config *config, const struct config_request *request, st
                 recognise(&parser, buffer_text(&text)) &&
                 (config->program == CONFIG_HAPROXY ? haproxy_read_config : nginx_read_config)(
                     &parser, buffer_text(&text));
-    if (parser.out_of_memory || config->settings.failed)
+    if (parser.out_of_memory || config->settings.failed || !aliases_finish(&config->aliases))
         read = FAIL_MEMORY(error);
     buffer_free(&text);
     parser_free(&parser);
@@ -56,13 +56,13 @@ void config_free(struct config *config)
     for (size_t i = 0; i < config->server_count; i++) {
         free(config->servers[i].name);
         free(config->servers[i].written);
-        free(config->servers[i].address);
     }
     for (size_t i = 0; i < config->remark_count; i++) {
         free(config->remarks[i].text);
         free(config->remarks[i].place);
     }
     free(config->servers);
+    aliases_free(&config->aliases);
     free(config->backend);
     free(config->log_format);
     buffer_free(&config->settings);

@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "input/config/aliases.h"
 
 #include <stdint.h>
 
@@ -30,7 +31,7 @@ enum config_state { CONFIG_UP, CONFIG_DRAINED, CONFIG_DOWN };
 struct config_server {
     char *name;    /* one that SERVER takes, and that no other server has */
     char *written; /* HAProxy's name for it, or nginx's address, as in the file */
-    char *address; /* with the port that nginx would assume */
+
     uint32_t weight;
     uint32_t capacity; /* 0 for no limit */
     bool backup;
@@ -51,6 +52,7 @@ struct config {
     char *log_format; /* without the file's quoting; NULL where a built-in one applies */
     struct config_server *servers;
     size_t server_count;
+    struct aliases aliases; /* of these, and of the other backends' */
     struct buffer settings; /* lines of key=value words, as SET takes them */
     struct config_remark remarks[CONFIG_MAX_REMARKS]; /* in the file's order */
     size_t remark_count;

@@ -46,7 +46,7 @@ static char *joined(struct text first, struct text second)
 }
 
 bool describe_server(struct config_parser *parser, directive_id id, struct text name,
-                     struct text address, const char *port, struct config_server model)
+                     struct text address, struct config_server model)
 {
     struct config *config = parser->config;
     if (!check_text(parser, id, "address", address) || !check_text(parser, id, "name", name))
@@ -57,9 +57,10 @@ bool describe_server(struct config_parser *parser, directive_id id, struct text 
         return FAIL_MEMORY(parser->error);
     model.name = joined(config_name_is_reserved(name) ? TEXT("server-") : TEXT(""), name);
     model.written = memory_string(name);
-    model.address = joined(address, text_of(port));
+    aliases_add(&config->aliases, name, "", ALIAS_NAME, config->server_count);
+    aliases_add_address(&config->aliases, address, config->server_count);
     config->servers[config->server_count++] = model;
-    return (model.name && model.written && model.address) || FAIL_MEMORY(parser->error);
+    return (model.name && model.written) || FAIL_MEMORY(parser->error);
 }
 
 struct ranked_name {

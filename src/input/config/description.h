@@ -7,9 +7,9 @@
 /* The most that the settings take. */
 enum { MOST_CHECKS = 10000, MOST_RETRIES = 1000, MOST_BALANCERS = 10000, MOST_DRAWS = 1000 };
 
-/* Adds a server like `model`, whose texts are not used. `port` follows the address. */
+/* Adds a server like `model`, whose texts are not used. */
 bool describe_server(struct config_parser *parser, directive_id id, struct text name,
-                     struct text address, const char *port, struct config_server model);
+                     struct text address, struct config_server model);
 
 /* After the last server: makes the names unique. `repeated` is the first server that had the name
  * of an earlier one, or SIZE_MAX. */

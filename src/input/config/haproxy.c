@@ -202,6 +202,17 @@ static bool take_with_defaults(struct config_parser *parser, const struct outlin
     return true;
 }
 
+static void note_all_servers(struct config_parser *parser)
+{
+    struct aliases *aliases = &parser->config->aliases;
+    for (directive_id id = NO_DIRECTIVE + 1; id < parser->end; id++) {
+        if (parser->directives[id].skipped || !parser_word_is(parser, id, 0, "server"))
+            continue;
+        aliases_add(aliases, parser_word(parser, id, 1), "", ALIAS_FOREIGN, ALIAS_ELSEWHERE);
+        aliases_add_address(aliases, parser_word(parser, id, 2), ALIAS_ELSEWHERE);
+    }
+}
+
 static bool read_backend(struct config_parser *parser, const struct outline *outline,
                          directive_id header)
 {
@@ -219,6 +230,7 @@ static bool read_backend(struct config_parser *parser, const struct outline *out
     }
     read = read && haproxy_describe(parser, header, &backend, &global, limits);
     free(backend.lines);
+    note_all_servers(parser);
     return read;
 }
 

@@ -57,7 +57,7 @@ static bool add_line(struct translation *t, const struct server_line *line, bool
         snprintf(numbered, sizeof numbered, "%.*s%" PRId64,
                  (int)LESSER(name.length, CONFIG_MAX_NAME_BYTES), name.bytes, number);
         if (!describe_server(t->parser, line->id, line->is_template ? text_of(numbered) : name,
-                             address, "", server))
+                             address, server))
             return false;
     }
     return true;

@@ -54,12 +54,6 @@ static bool take_parameter(struct config_parser *parser, directive_id id, struct
     return true;
 }
 
-static bool lacks_port(struct text address)
-{
-    return !text_contains(address, '$') &&
-           (text_ends_with(address, "]") || !text_contains(address, ':'));
-}
-
 static bool take_server(struct config_parser *parser, struct upstream *upstream, directive_id id)
 {
     const struct text address = parser_word(parser, id, 1);
@@ -73,6 +67,8 @@ static bool take_server(struct config_parser *parser, struct upstream *upstream,
     for (uint32_t i = 2; i < parser->directives[id].word_count; i++)
         if (!take_parameter(parser, id, parser_word(parser, id, i), values, &server))
             return false;
+    nginx_add_alias(parser, address,
+                    upstream->is_chosen ? parser->config->server_count : ALIAS_ELSEWHERE);
     if (!upstream->is_chosen)
         return true;
     server.weight = (uint32_t)values[PARAMETER_WEIGHT].number;
@@ -85,8 +81,7 @@ static bool take_server(struct config_parser *parser, struct upstream *upstream,
         if (values[each].from != NO_DIRECTIVE || parser->config->server_count == 0 ||
             (!server.backup && server.state == CONFIG_UP))
             ballot_add(parser, &upstream->ballots[each], values[each], id);
-    return describe_server(parser, id, address, address,
-                           lacks_port(address) ? CONFIG_DEFAULT_PORT : "", server);
+    return describe_server(parser, id, address, address, server);
 }
 
 static bool take_method(struct config_parser *parser, struct upstream *upstream, directive_id id)

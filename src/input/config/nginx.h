@@ -16,6 +16,9 @@ static inline directive_id nginx_next(const struct config_parser *parser, direct
     return GREATER(parser->directives[id].block_end, id + 1);
 }
 
+/* Notes whose an address is, as nginx would log it. */
+void nginx_add_alias(struct config_parser *parser, struct text address, size_t owner);
+
 /* What the blocks that use an upstream say, with nginx's defaults for the rest. */
 struct routing {
     int64_t retry_on; /* kinds of failure; none for `off` */

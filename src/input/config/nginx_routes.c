@@ -168,6 +168,14 @@ static struct text host_of(struct text target)
     return (struct text){target.bytes, length};
 }
 
+void nginx_add_alias(struct config_parser *parser, struct text address, size_t owner)
+{
+    const enum alias_kind kind = owner == ALIAS_ELSEWHERE ? ALIAS_FOREIGN : ALIAS_ADDRESS;
+    aliases_add(&parser->config->aliases, address, "", kind, owner);
+    if (text_ends_with(address, "]") || !text_contains(address, ':'))
+        aliases_add(&parser->config->aliases, address, CONFIG_DEFAULT_PORT, kind, owner);
+}
+
 static void add_route(struct route_walk *walk, const struct scope *scope, size_t module,
                       directive_id id)
 {
@@ -196,12 +204,16 @@ static void meet_route(struct route_walk *walk, const struct scope *scope, direc
     const size_t module = take_module(&name);
     if (module == MODULE_COUNT || !text_is(name, "pass"))
         return;
-    const struct text host = host_of(parser_word(walk->parser, id, 1));
+    const struct text target = parser_word(walk->parser, id, 1);
+    const struct text host = host_of(target);
     if (host.length == 0)
         walk->by_variable = id;
     else if (host.length == walk->upstream.length &&
              strncasecmp(host.bytes, walk->upstream.bytes, host.length) == 0)
         add_route(walk, scope, module, id);
+    else
+        nginx_add_alias(walk->parser, text_starts_with(target, "unix:") ? target : host,
+                        ALIAS_ELSEWHERE);
 }
 
 static bool walk_blocks(struct route_walk *walk, directive_id upstream, struct scope *scopes)

@@ -129,7 +129,7 @@ enum doubt { DOUBT_ADDED, DOUBT_UNSEEN, DOUBT_FEW, DOUBT_SLOWS, DOUBT_WORKERS, D
 static const char *const doubt_texts[] = {
     [DOUBT_ADDED] =
         "in the log but not in the pool, and so added with no weight or limit; to leave another "
-        "pool's out, UNDO, and FIT with the likes of where=server=10.0.0.*",
+        "pool's out, UNDO, and FIT with skip= and the names that the log has for them",
     [DOUBT_UNSEEN] = "no answer in the log, so speed and workers are assumed; DOWN one that was "
                      "out of service, and FIT again",
     [DOUBT_FEW] = "so few requests that the speed may be chance",

@@ -19,67 +19,71 @@ static int compare_names(const void *left, const void *right)
     return (*a > *b) - (*a < *b);
 }
 
-/* Numbers the log's names as the trace does, and so finds those that the configuration has. */
-static bool match_addresses(const struct shell *shell, struct held_trace *held,
-                            struct fitted_pool *pool, bool *matched)
+/* By its name, or else by what the imported configuration says; NO_SERVER if it is not there. */
+static server_id find_in_pool(const struct core *core, const struct config *config,
+                              const struct held_trace *held, uint32_t logged)
 {
-    const struct config *config = imported_config(shell);
-    for (size_t index = 0; config && index < config->server_count; index++) {
-        const struct config_server *server = &config->servers[index];
-        const server_id id = core_server_named(shell_core(shell), text_of(server->name));
-        const char *const spellings[] = {server->written, server->address};
-        for (size_t i = 0; i < COUNT_OF(spellings) && id != NO_SERVER && !pool->servers[id]; i++) {
-            uint32_t number = 0;
-            if (!name_set_add(&held->trace.servers, text_of(spellings[i]), &number))
-                return false;
-            if (number >= held->fit->count || matched[number] ||
-                held->fit->servers[number].requests == 0)
-                continue;
-            struct server_fit *logged = pool->servers[id] = &held->fit->servers[number];
-            char *name = memory_string(text_of(server->name));
-            if (!name)
-                return false;
-            free(logged->name);
-            logged->name = name;
-            matched[number] = true;
-        }
-    }
+    const server_id id = fit_server_in(&held->fit->servers[logged], core);
+    if (id != NO_SERVER || !config)
+        return id;
+    const size_t owner =
+        aliases_owner(&config->aliases, name_set_get(&held->trace.servers, logged));
+    return owner < config->server_count
+               ? core_server_named(core, text_of(config->servers[owner].name))
+               : NO_SERVER;
+}
+
+static bool rename_as(struct server_fit *logged, const struct core *core, server_id id)
+{
+    struct default_name spare;
+    char *name = memory_string(core_server_name(core, id, &spare));
+    if (!name)
+        return false;
+    free(logged->name);
+    logged->name = name;
     return true;
+}
+
+static enum pool_source source_of(const struct core *core, uint32_t matched, uint32_t unmatched)
+{
+    if (matched > 0)
+        return POOL_MATCHED;
+    return unmatched == core_servers(core) && core_census(core).named == 0 ? POOL_ADOPTED
+                                                                           : POOL_MADE;
 }
 
 bool fitted_pool_match(const struct shell *shell, struct held_trace *held, struct fitted_pool *pool,
                        struct error *error)
 {
     const struct core *core = shell_core(shell);
+    const struct config *config = imported_config(shell);
     const struct fit *fit = held->fit;
     const uint32_t present = core_servers(core);
-    uint32_t logged = 0;
-    bool *matched = memory_new(fit->count, sizeof *matched);
+    uint32_t matched = 0;
     *pool = (struct fitted_pool){
         .servers = memory_new((size_t)present + fit->count, sizeof(struct server_fit *))};
-    for (uint32_t i = 0; matched && pool->servers && i < fit->count; i++) {
-        const server_id id = core_server_named(core, text_of(fit->servers[i].name));
-        logged += fit->servers[i].requests > 0;
-        matched[i] = id != NO_SERVER && !pool->servers[id] && fit->servers[i].requests > 0;
-        if (matched[i])
-            pool->servers[id] = &fit->servers[i];
-    }
-    if (!matched || !pool->servers || !match_addresses(shell, held, pool, matched)) {
-        free(matched);
+    if (!pool->servers)
         return FAIL_MEMORY(error);
+    struct server_fit **added = pool->servers + present;
+    for (uint32_t i = 0; i < fit->count; i++) {
+        struct server_fit *logged = &fit->servers[i];
+        if (logged->requests == 0)
+            continue;
+        const server_id id = find_in_pool(core, config, held, i);
+        if (id == NO_SERVER || pool->servers[id]) {
+            added[pool->added++] = logged;
+            continue;
+        }
+        if (!rename_as(logged, core, id))
+            return FAIL_MEMORY(error);
+        pool->servers[id] = logged;
+        matched++;
     }
-    for (uint32_t i = 0; i < fit->count; i++)
-        pool->added += !matched[i] && fit->servers[i].requests > 0;
-    pool->source = pool->added < logged                                ? POOL_MATCHED
-                   : logged == present && core_census(core).named == 0 ? POOL_ADOPTED
-                                                                       : POOL_MADE;
-    pool->count = pool->source == POOL_MATCHED ? present : 0;
-    for (uint32_t i = 0; i < fit->count; i++)
-        if (!matched[i] && fit->servers[i].requests > 0)
-            pool->servers[pool->count++] = &fit->servers[i];
-    qsort(pool->servers + pool->count - pool->added, pool->added, sizeof(struct server_fit *),
-          compare_names);
-    free(matched);
+    qsort(added, pool->added, sizeof(struct server_fit *), compare_names);
+    pool->source = source_of(core, matched, pool->added);
+    pool->count = pool->added + (matched > 0 ? present : 0);
+    if (matched == 0)
+        memmove(pool->servers, added, pool->added * sizeof(struct server_fit *));
     return pool->count <= MAX_SERVERS ||
            FAIL(error, "the log has more than %d servers; server= names the right column",
                 MAX_SERVERS);

@@ -30,7 +30,7 @@ TEST(config, haproxy_gives_addresses_and_the_frontends_format)
     CHECK_STRING(config.backend, "shop");
     CHECK_STRING(config.log_format, "%ci [%tr] %b/%s %Ta \"%r\" # all");
     CHECK_INT(config.server_count, 5);
-    CHECK_STRING(config.servers[0].address, "192.0.2.1:80");
+    CHECK(aliases_owner(&config.aliases, TEXT("192.0.2.1:80")) == 0);
     CHECK_STRING(config.servers[4].written, "new5");
     config_free(&config);
 }
@@ -43,8 +43,9 @@ TEST(config, nginx_gives_ports_and_the_format_of_its_access_log)
     CHECK_INT(config.program, CONFIG_NGINX);
     CHECK_STRING(config.log_format, "$remote_addr \"$request\" rt=$request_time\t$upstream_addr");
     CHECK_STRING(config.servers[1].name, "192.0.2.2");
-    CHECK_STRING(config.servers[1].address, "192.0.2.2:80");
-    CHECK_STRING(config.servers[2].address, "[2001:db8::3]:8000");
+    CHECK(aliases_owner(&config.aliases, TEXT("192.0.2.2:80")) == 1);
+    CHECK(aliases_owner(&config.aliases, TEXT("[2001:db8::3]:8000")) == 2);
+    CHECK(aliases_owner(&config.aliases, TEXT("192.0.2.2:81")) == ALIAS_UNKNOWN);
     config_free(&config);
     REQUIRE(read_file(&config, "tests/configs/site/nginx.conf", "php", &error));
     CHECK(!config.log_format);
