@@ -280,10 +280,11 @@ static void check_checksum(const struct intake *intake, const struct call *call)
                    show(text_of(intake->path.text)).text, checksum);
 }
 
-/* The journal keeps earlier scenarios, and would hold a copy of the log for each. */
+/* The journal keeps earlier scenarios, and would hold a copy of the log for each. A fit is not
+ * shared, since its servers take the names of the pool that it is matched to. */
 static struct held_trace *earlier_copy(struct held_trace *held)
 {
-    for (struct held_trace *other = held->next; other && !held->fit; other = other->next)
+    for (struct held_trace *other = held->next; other; other = other->next)
         if (other->trace.checksum == held->trace.checksum &&
             other->trace.count == held->trace.count && other->arguments &&
             strcmp(other->arguments, held->arguments) == 0)
@@ -341,6 +342,6 @@ bool logs_read(struct shell *shell, const struct call *call, struct log_use use,
     if (!read)
         return false;
     check_checksum(&intake, call);
-    entry->trace.held = earlier_copy(held);
+    entry->trace.held = held->fit ? held : earlier_copy(held);
     return true;
 }

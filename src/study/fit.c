@@ -10,10 +10,11 @@
 
 void fit_free(struct fit *fit)
 {
-    for (uint32_t i = 0; fit && fit->servers && i < fit->count; i++)
+    if (!fit)
+        return;
+    for (uint32_t i = 0; fit->servers && i < fit->count; i++)
         free(fit->servers[i].name);
-    if (fit)
-        free(fit->servers);
+    free(fit->servers);
     free(fit);
 }
 
@@ -74,7 +75,8 @@ static bool survey(struct fit *fit, struct trace *trace, struct error *error)
 }
 
 /* The visits, server by server. */
-static struct visit *list_visits(const struct fit *fit, const struct trace *trace, size_t *count)
+static struct logged_visit *list_visits(const struct fit *fit, const struct trace *trace,
+                                        size_t *count)
 {
     size_t *next = memory_new(fit->count, sizeof *next);
     *count = 0;
@@ -82,11 +84,11 @@ static struct visit *list_visits(const struct fit *fit, const struct trace *trac
         next[server] = *count;
         *count += fit->servers[server].served;
     }
-    struct visit *visits = next ? memory_new(*count, sizeof *visits) : NULL;
+    struct logged_visit *visits = next ? memory_new(*count, sizeof *visits) : NULL;
     for (size_t i = 0; visits && i < trace->count; i++) {
         const struct trace_request *request = &trace->requests[i];
         if (!request->failed)
-            visits[next[request->server]++] = (struct visit){
+            visits[next[request->server]++] = (struct logged_visit){
                 .arrival = request->start + LESSER(trace->queued[i], request->duration),
                 .end = request->start + request->duration,
                 .request = i};
@@ -96,7 +98,7 @@ static struct visit *list_visits(const struct fit *fit, const struct trace *trac
 }
 
 /* Leaves each speed at one over the mean work. */
-static bool fit_servers(struct fit *fit, struct visit *visits, uint32_t workers, micros span,
+static bool fit_servers(struct fit *fit, struct logged_visit *visits, uint32_t workers, micros span,
                         struct effort *effort)
 {
     for (struct server_fit *server = fit->servers; server < fit->servers + fit->count; server++) {
@@ -104,7 +106,7 @@ static bool fit_servers(struct fit *fit, struct visit *visits, uint32_t workers,
         if (server->served > 0 &&
             !workers_fit(visits, server->served, workers, &server->workers, effort))
             return false;
-        for (const struct visit *end = visits + server->served; visits < end; visits++)
+        for (const struct logged_visit *end = visits + server->served; visits < end; visits++)
             total += (double)visits->work;
         server->speed = total > 0 ? (double)server->served / total : 0;
         server->at_work = total / (double)GREATER(span, 1);
@@ -149,7 +151,7 @@ static bool scale_speeds(struct fit *fit)
     return true;
 }
 
-static void put_work(const struct fit *fit, struct trace *trace, const struct visit *visits,
+static void put_work(const struct fit *fit, struct trace *trace, const struct logged_visit *visits,
                      size_t count)
 {
     struct random random = random_start(1, 0, RANDOM_DURATIONS);
@@ -183,7 +185,7 @@ static bool learn(struct fit *fit, struct trace *trace, uint32_t workers, struct
     }
     if (!survey(fit, trace, effort->error))
         return false;
-    struct visit *visits = list_visits(fit, trace, &count);
+    struct logged_visit *visits = list_visits(fit, trace, &count);
     const bool learnt =
         (visits || FAIL_MEMORY(effort->error)) &&
         fit_servers(fit, visits, workers, trace->requests[trace->count - 1].start, effort) &&

@@ -16,9 +16,9 @@ enum {
 static const double significant = 3;
 static const double suggestive = 2;
 
-struct stays {
-    struct visit *visits; /* by arrival */
-    micros *ends;         /* ascending */
+struct visit_index {
+    struct logged_visit *visits; /* by arrival */
+    micros *ends;                /* ascending */
     size_t count;
     size_t *by_load;      /* how many arrivals met each load */
     size_t *by_overtaken; /* how many ended before that many earlier arrivals */
@@ -26,8 +26,8 @@ struct stays {
 
 static int compare_arrivals(const void *left, const void *right)
 {
-    const micros a = ((const struct visit *)left)->arrival;
-    const micros b = ((const struct visit *)right)->arrival;
+    const micros a = ((const struct logged_visit *)left)->arrival;
+    const micros b = ((const struct logged_visit *)right)->arrival;
     return (a > b) - (a < b);
 }
 
@@ -39,12 +39,12 @@ static int compare_times(const void *left, const void *right)
 }
 
 /* Of the first `arrived`, at least this many have not ended by `time`. */
-static uint32_t still_there(const struct stays *stays, size_t arrived, micros time)
+static uint32_t still_there(const struct visit_index *index, size_t arrived, micros time)
 {
     size_t ended = 0;
     for (size_t above = arrived; ended < above;) {
         const size_t middle = ended + (above - ended) / 2;
-        if (stays->ends[middle] <= time)
+        if (index->ends[middle] <= time)
             ended = middle + 1;
         else
             above = middle;
@@ -52,17 +52,17 @@ static uint32_t still_there(const struct stays *stays, size_t arrived, micros ti
     return (uint32_t)LESSER(arrived - ended, (size_t)INT32_MAX - 1);
 }
 
-static void count_loads(const struct stays *stays, struct workers_fit *fit)
+static void count_loads(const struct visit_index *index, struct workers_fit *fit)
 {
     double total = 0;
-    for (size_t i = 0; i < stays->count; i++)
-        total += (double)(stays->visits[i].end - stays->visits[i].arrival);
-    const micros slack = (micros)fmin(ROUNDING, total / (double)stays->count / 20);
-    for (size_t i = 0; i < stays->count; i++) {
-        struct visit *visit = &stays->visits[i];
-        visit->met = still_there(stays, i, visit->arrival + slack);
-        stays->by_load[visit->met]++;
-        stays->by_overtaken[still_there(stays, i + 1, visit->end + slack)]++;
+    for (size_t i = 0; i < index->count; i++)
+        total += (double)(index->visits[i].end - index->visits[i].arrival);
+    const micros slack = (micros)fmin(ROUNDING, total / (double)index->count / 20);
+    for (size_t i = 0; i < index->count; i++) {
+        struct logged_visit *visit = &index->visits[i];
+        visit->met = still_there(index, i, visit->arrival + slack);
+        index->by_load[visit->met]++;
+        index->by_overtaken[still_there(index, i + 1, visit->end + slack)]++;
         fit->peak = GREATER(fit->peak, visit->met + 1);
     }
 }
@@ -75,23 +75,23 @@ static uint32_t level_of(const size_t *counts, uint32_t top, size_t allowed)
     return top;
 }
 
-static micros work_of(const struct stays *stays, size_t i, uint32_t workers)
+static micros work_of(const struct visit_index *index, size_t i, uint32_t workers)
 {
-    const struct visit *visit = &stays->visits[i];
+    const struct logged_visit *visit = &index->visits[i];
     const micros start =
-        i < workers ? visit->arrival : GREATER(visit->arrival, stays->ends[i - workers]);
+        i < workers ? visit->arrival : GREATER(visit->arrival, index->ends[i - workers]);
     return GREATER(visit->end - start, 0);
 }
 
 /* The correlation of the work with the load met from `from` up, in standard errors. */
-static double dependence(const struct stays *stays, uint32_t workers, uint32_t from)
+static double dependence(const struct visit_index *index, uint32_t workers, uint32_t from)
 {
-    const double n = (double)stays->count;
+    const double n = (double)index->count;
     double loads = 0, works = 0, load_squares = 0, work_squares = 0, products = 0;
-    const double usual = (double)work_of(stays, 0, workers); /* keeps the sums small */
-    for (size_t i = 0; i < stays->count; i++) {
-        const double load = fmax(0, (double)stays->visits[i].met + 1 - from);
-        const double work = (double)work_of(stays, i, workers) - usual;
+    const double usual = (double)work_of(index, 0, workers); /* keeps the sums small */
+    for (size_t i = 0; i < index->count; i++) {
+        const double load = fmax(0, (double)index->visits[i].met + 1 - from);
+        const double work = (double)work_of(index, i, workers) - usual;
         loads += load;
         works += work;
         load_squares += load * load;
@@ -112,48 +112,49 @@ static size_t sum_from(const size_t *counts, uint32_t from, uint32_t top)
 
 /* Many overtook all that they could with the fewest workers, and next to none overtook more. That
  * tells the count more exactly than a correlation can. Only `share` of the former are counted. */
-static bool has_sharp_edge(const struct stays *stays, const struct workers_fit *fit, double share)
+static bool has_sharp_edge(const struct visit_index *index, const struct workers_fit *fit,
+                           double share)
 {
-    const size_t beyond = sum_from(stays->by_overtaken, fit->fewest, fit->peak);
-    return share * (double)stays->by_overtaken[fit->fewest - 1] >=
+    const size_t beyond = sum_from(index->by_overtaken, fit->fewest, fit->peak);
+    return share * (double)index->by_overtaken[fit->fewest - 1] >=
                SHARP_EDGE * (double)(beyond + 1) &&
-           dependence(stays, fit->fewest, fit->fewest) > -significant;
+           dependence(index, fit->fewest, fit->fewest) > -significant;
 }
 
 /* The edge is sharp even among the arrivals that met enough others to have passed it. */
-static bool edge_shows_waiting(const struct stays *stays, const struct workers_fit *fit)
+static bool edge_shows_waiting(const struct visit_index *index, const struct workers_fit *fit)
 {
-    const size_t could_pass = sum_from(stays->by_load, fit->fewest, fit->peak);
-    const size_t could_reach = could_pass + stays->by_load[fit->fewest - 1];
-    return has_sharp_edge(stays, fit, (double)could_pass / (double)could_reach);
+    const size_t could_pass = sum_from(index->by_load, fit->fewest, fit->peak);
+    const size_t could_reach = could_pass + index->by_load[fit->fewest - 1];
+    return has_sharp_edge(index, fit, (double)could_pass / (double)could_reach);
 }
 
 /* The count at which the dependence is nearest to none. */
-static uint32_t find_count(const struct stays *stays, const struct workers_fit *fit)
+static uint32_t find_count(const struct visit_index *index, const struct workers_fit *fit)
 {
     uint32_t low = fit->fewest;
     uint32_t high = fit->peak;
-    if (has_sharp_edge(stays, fit, 1))
+    if (has_sharp_edge(index, fit, 1))
         return low;
     while (high - low > 1) {
         const uint32_t middle = low + (high - low) / 2;
-        if (dependence(stays, middle, fit->fewest) < 0)
+        if (dependence(index, middle, fit->fewest) < 0)
             low = middle;
         else
             high = middle;
     }
-    return -dependence(stays, low, fit->fewest) <= dependence(stays, high, fit->fewest) ? low
+    return -dependence(index, low, fit->fewest) <= dependence(index, high, fit->fewest) ? low
                                                                                         : high;
 }
 
 /* The least count that the log does not rule out: with fewer, requests would end before they start,
  * or their work would shrink with the load. */
-static uint32_t least_count(const struct stays *stays, const struct workers_fit *fit)
+static uint32_t least_count(const struct visit_index *index, const struct workers_fit *fit)
 {
     uint32_t low = fit->fewest;
     for (uint32_t high = fit->peak; low < high;) {
         const uint32_t middle = low + (high - low) / 2;
-        if (dependence(stays, middle, middle) < -significant)
+        if (dependence(index, middle, middle) < -significant)
             low = middle + 1;
         else
             high = middle;
@@ -169,52 +170,52 @@ static uint32_t likely_count(const struct workers_fit *fit)
     return fit->peak + (fit->capped ? 0 : (uint32_t)(sqrt(fit->peak) / 2));
 }
 
-static void estimate(const struct stays *stays, uint32_t given, struct workers_fit *fit)
+static void estimate(const struct visit_index *index, uint32_t given, struct workers_fit *fit)
 {
-    count_loads(stays, fit);
-    fit->fewest = level_of(stays->by_overtaken, fit->peak, stays->count / ODD_ONE_IN);
-    fit->capped = stays->by_load[fit->peak - 1] * CAPPED_ONE_IN >= stays->count;
-    const double waiting = dependence(stays, UINT32_MAX, fit->fewest);
+    count_loads(index, fit);
+    fit->fewest = level_of(index->by_overtaken, fit->peak, index->count / ODD_ONE_IN);
+    fit->capped = index->by_load[fit->peak - 1] * CAPPED_ONE_IN >= index->count;
+    const double waiting = dependence(index, UINT32_MAX, fit->fewest);
     uint32_t workers = UINT32_MAX; /* with which the waiting is taken off */
     if (given > 0) {
         fit->basis = WORKERS_GIVEN;
         fit->shown = fit->count = workers = given;
     } else if (waiting > significant) {
         fit->basis = WORKERS_FOUND;
-        fit->shown = fit->count = workers = find_count(stays, fit);
-    } else if (waiting > suggestive || edge_shows_waiting(stays, fit)) {
-        fit->count = workers = find_count(stays, fit);
-        fit->shown = LESSER(least_count(stays, fit), workers);
+        fit->shown = fit->count = workers = find_count(index, fit);
+    } else if (waiting > suggestive || edge_shows_waiting(index, fit)) {
+        fit->count = workers = find_count(index, fit);
+        fit->shown = LESSER(least_count(index, fit), workers);
     } else {
         fit->count = likely_count(fit);
-        fit->shown = least_count(stays, fit);
+        fit->shown = least_count(index, fit);
     }
-    for (size_t i = 0; i < stays->count; i++)
-        stays->visits[i].work = work_of(stays, i, workers);
+    for (size_t i = 0; i < index->count; i++)
+        index->visits[i].work = work_of(index, i, workers);
     /* In a long log even a slight correlation is significant. */
     fit->slows =
-        dependence(stays, workers, 0) > fmax(significant + 1, 0.2 * sqrt((double)stays->count));
+        dependence(index, workers, 0) > fmax(significant + 1, 0.2 * sqrt((double)index->count));
 }
 
-bool workers_fit(struct visit *visits, size_t count, uint32_t given, struct workers_fit *fit,
+bool workers_fit(struct logged_visit *visits, size_t count, uint32_t given, struct workers_fit *fit,
                  struct effort *effort)
 {
-    struct visit *spare = memory_new(count, sizeof *spare);
-    const struct stays stays = {visits, memory_new(count, sizeof(micros)), count,
-                                memory_new(count + 1, sizeof(size_t)),
-                                memory_new(count + 1, sizeof(size_t))};
+    struct logged_visit *spare = memory_new(count, sizeof *spare);
+    const struct visit_index index = {visits, memory_new(count, sizeof(micros)), count,
+                                      memory_new(count + 1, sizeof(size_t)),
+                                      memory_new(count + 1, sizeof(size_t))};
     bool fitted =
-        (spare && stays.ends && stays.by_load && stays.by_overtaken) || FAIL_MEMORY(effort->error);
+        (spare && index.ends && index.by_load && index.by_overtaken) || FAIL_MEMORY(effort->error);
     for (size_t i = 0; fitted && i < count; i++)
-        stays.ends[i] = visits[i].end;
+        index.ends[i] = visits[i].end;
     fitted = fitted && sort_items(visits, spare, count, sizeof *visits, compare_arrivals, effort) &&
-             sort_items(stays.ends, spare, count, sizeof(micros), compare_times, effort);
+             sort_items(index.ends, spare, count, sizeof(micros), compare_times, effort);
     *fit = (struct workers_fit){0};
     if (fitted)
-        estimate(&stays, given, fit);
+        estimate(&index, given, fit);
     free(spare);
-    free(stays.ends);
-    free(stays.by_load);
-    free(stays.by_overtaken);
+    free(index.ends);
+    free(index.by_load);
+    free(index.by_overtaken);
     return fitted;
 }

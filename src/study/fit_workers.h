@@ -10,7 +10,7 @@
 #include "base/micros.h"
 
 /* A request's stay on its server. */
-struct visit {
+struct logged_visit {
     micros arrival;
     micros end;
     micros work;    /* found */
@@ -36,7 +36,7 @@ struct workers_fit {
 
 /* Sorts the visits, of which there is at least one, and fills them in. `given` is 0 if the count is
  * to be found. It takes O(n log n). */
-bool workers_fit(struct visit *visits, size_t count, uint32_t given, struct workers_fit *fit,
+bool workers_fit(struct logged_visit *visits, size_t count, uint32_t given, struct workers_fit *fit,
                  struct effort *effort);
 
 #endif

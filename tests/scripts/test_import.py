@@ -116,6 +116,12 @@ class HAProxy(ImportCase):
             result = self.read(f"{HTTP}{lines}\n{TWO}")
             self.assertEqual((result.warned, result.settings["retries"]), ([6], "3"))
 
+    def test_a_limit_on_a_bind_line(self):
+        for binds, warned in (("bind :1 maxconn 9", [9]), ("bind :1 maxconn 9\nbind :2", []),
+                              ("bind :1 maxconn 60\nbind :2 maxconn 60", []),
+                              ("bind :1 maxconn 900\nmaxconn 9", [10])):
+            self.assertEqual(self.read(f"{HTTP}{TWO}frontend f\n{binds}\ndefault_backend app\n").warned, warned)
+
     def test_other_backends_get_no_warnings(self):
         self.write("lb.cfg", f"{HTTP}{TWO}backend other\n cookie S\n use-server a if x\n{TWO}")
         self.assertEqual(self.imported("lb.cfg", "backend=app").err, "")
@@ -185,6 +191,10 @@ class Nginx(ImportCase):
         self.has(result, "policy=nginx-round-robin sticky=off eject=1 eject-time=10s queue= "
                          "eject-on=refusal+timeout timeout=1m retries=2 retry-on=refusal+timeout")
         self.assertEqual(result.err, "")
+
+    def test_few_worker_connections(self):
+        self.assertIn("only 8 connections", self.read(upstream(outside="events { worker_connections 16; }")).err)
+        self.assertEqual(self.read(upstream(outside="events { worker_connections 512; }")).err, "")
 
     def test_a_lone_server_is_never_ejected(self):
         self.has(self.read(upstream("server a max_fails=2;")), "eject= retries=")

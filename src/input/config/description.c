@@ -154,6 +154,32 @@ void describe_policy(struct config_parser *parser, directive_id id, const char *
                     CONFIG_MAX_WEIGHT, is_exact ? ", which moves keys" : " and rounded");
 }
 
+int64_t describe_room(const struct config *config)
+{
+    int64_t room = 0;
+    for (size_t i = 0; i < config->server_count; i++) {
+        const struct config_server *server = &config->servers[i];
+        if (server->backup || server->state != CONFIG_UP)
+            continue;
+        if (server->capacity == 0)
+            return 0;
+        room += server->capacity;
+    }
+    return room;
+}
+
+void describe_front_limit(struct config_parser *parser, const char *keyword,
+                          struct config_value limit)
+{
+
+    const int64_t room = describe_room(parser->config);
+    if (limit.number > 0 && limit.number < (room > 0 ? room : FEW_CONNECTIONS))
+        parser_warn(parser, limit.from,
+                    "%s is left out: %s lets only %" PRId64 " connections in at once, and lbsh all",
+                    keyword, parser->config->program == CONFIG_NGINX ? "each worker" : "HAProxy",
+                    limit.number);
+}
+
 void describe_word(struct config_parser *parser, const char *key, const char *value)
 {
     buffer_format(&parser->config->settings, " %s=%s", key, value);

@@ -22,6 +22,7 @@ struct section {
     size_t defaults; /* the section that it starts from */
     /* With what it inherits. Of a frontend, no more than these is needed. */
     struct config_value maxconn, rate_limit;
+    struct bind_limits binds;
     directive_id log_format;
 };
 
@@ -30,7 +31,7 @@ struct outline {
     size_t count, capacity;
     size_t defaults[MOST_DEFAULTS];
     size_t defaults_count;
-    struct candidate *backends;
+    struct listed_pool *backends;
     size_t backend_count, backend_capacity;
 };
 
@@ -50,14 +51,20 @@ bool haproxy_opens_section(struct text word)
                                "log-forward log-profile fcgi-app crt-store traces acme");
 }
 
+/* The index of the word after a header's `from`, or 0. A defaults section need not have a name. */
+static uint32_t index_of_origin(const struct config_parser *parser, directive_id header)
+{
+    if (parser_word_is(parser, header, 2, "from"))
+        return 3;
+    return parser_word_is(parser, header, 1, "from") ? 2 : 0;
+}
+
 /* `defaults` starts afresh, and a proxy from the last of those, unless `from` names another. */
 static bool find_defaults(struct config_parser *parser, const struct outline *outline,
                           struct section *section)
 {
     const directive_id id = section->header;
-    const uint32_t from = parser_word_is(parser, id, 2, "from")   ? 3
-                          : parser_word_is(parser, id, 1, "from") ? 2
-                                                                  : 0;
+    const uint32_t from = index_of_origin(parser, id);
     section->defaults = NO_DEFAULTS;
     if (from == 0 && section->kind == SECTION_DEFAULTS)
         return true;
@@ -98,12 +105,13 @@ static bool survey_proxy(struct config_parser *parser, struct outline *outline,
     if (!take_section(parser, section, &proxy))
         return false;
     section->maxconn = proxy.maxconn;
+    section->binds = proxy.binds;
     section->rate_limit = proxy.rate_limit;
     section->log_format = proxy.log_format;
     if (section->kind >= SECTION_BACKEND) {
         if (!RESERVE(outline->backends, outline->backend_capacity, outline->backend_count + 1))
             return FAIL_MEMORY(parser->error);
-        outline->backends[outline->backend_count++] = (struct candidate){
+        outline->backends[outline->backend_count++] = (struct listed_pool){
             name, section->header, proxy.server_count == 0 || proxy.disabled.number};
         return true;
     }
@@ -158,6 +166,17 @@ static bool leads_to(const struct config_parser *parser, const struct section *s
     return false;
 }
 
+/* How many connections a frontend lets in; 0 for all. */
+static struct config_value limit_of(const struct section *frontend)
+{
+    const struct config_value binds = frontend->binds.total;
+    if (binds.number == 0 || frontend->binds.any_unlimited)
+        return frontend->maxconn;
+    return frontend->maxconn.number > 0 && frontend->maxconn.number <= binds.number
+               ? frontend->maxconn
+               : binds;
+}
+
 /* The frontends write the log, and limit what comes in. */
 static bool follow_frontends(struct config_parser *parser, const struct outline *outline,
                              const struct section *backend, struct config_value *limits)
@@ -175,9 +194,9 @@ static bool follow_frontends(struct config_parser *parser, const struct outline 
               (by_defaults && section->kind == SECTION_FRONTEND)))
             continue;
         first = first && first->log_format != NO_DIRECTIVE ? first : section;
-        is_limited = is_limited && section->maxconn.number > 0;
-        *limits =
-            (struct config_value){limits->number + section->maxconn.number, section->maxconn.from};
+        const struct config_value limit = limit_of(section);
+        is_limited = is_limited && limit.number > 0;
+        *limits = (struct config_value){limits->number + limit.number, limit.from};
         if (section->rate_limit.number > 0)
             parser_warn(parser, section->rate_limit.from, "rate-limit is left out");
     }
@@ -237,7 +256,7 @@ static bool read_backend(struct config_parser *parser, const struct outline *out
 bool haproxy_read_config(struct config_parser *parser, struct text text)
 {
     struct outline outline = {0};
-    struct candidate chosen = {0};
+    struct listed_pool chosen = {0};
     parser->muted = true;
     bool read = haproxy_split(parser, text) && survey(parser, &outline) &&
                 parser_choose(parser, outline.backends, outline.backend_count, "backend", &chosen);

@@ -55,6 +55,12 @@ enum haproxy_algorithm {
     BALANCE_HASH,
 };
 
+/* The maxconn of a frontend's `bind` lines. */
+struct bind_limits {
+    struct config_value total;
+    bool any_unlimited;
+};
+
 /* A section, on top of its defaults. */
 struct proxy {
     struct config_value algorithm, draws, consistent, balance_factor;
@@ -63,6 +69,7 @@ struct proxy {
         check_timeout;
     struct config_value retries, retry_on, redispatch;
     struct config_value maxconn, rate_limit, processes;
+    struct bind_limits binds;
     directive_id persistence;
     directive_id log_format;
     struct server_line default_server;

@@ -10,7 +10,7 @@
 
 /* Those that do not change where a request goes or how long it takes, old ones included. */
 #define OTHER_KEYWORDS                                                                             \
-    "acl backlog bind bind-process block capture clitcpka-cnt clitcpka-idle clitcpka-intvl "       \
+    "acl backlog bind-process block capture clitcpka-cnt clitcpka-idle clitcpka-intvl "            \
     "clitimeout compression crt declare description dispatch dynamic-cookie-key email-alert "      \
     "error-log-format errorfile errorfiles errorloc errorloc302 errorloc303 external-check "       \
     "filter force-persist fullconn grace guid hash-preserve-affinity http-after-response "         \
@@ -38,12 +38,12 @@
     "sigalgs sni socks4 source ssl-max-ver ssl-min-ver tcp-md5sig tcp-ut usesrc verify "           \
     "verifyhost ws"
 
-enum option_type { SWITCHES_ON, SWITCHES_OFF, TAKES_WORD, TAKES_COUNT, TAKES_TIME };
+enum keyword_type { SWITCHES_ON, SWITCHES_OFF, TAKES_WORD, TAKES_COUNT, TAKES_TIME };
 
 static const struct server_keyword {
     const char *name;
     enum server_option option;
-    enum option_type type;
+    enum keyword_type type;
     int64_t least, most;
 } server_keywords[] = {
     {"weight", OPTION_WEIGHT, TAKES_COUNT, 0, CONFIG_MAX_WEIGHT},
@@ -95,7 +95,9 @@ static int64_t meaning_of(enum server_option option, struct text word)
         return text_is(word, "mark-down");
     if (option == OPTION_OBSERVE && text_is(word, "layer7"))
         return ON_REFUSAL | ON_ERROR | ON_TIMEOUT;
-    return text_is(word, "none") ? 0 : option == OPTION_OBSERVE ? ON_REFUSAL : 1;
+    if (text_is(word, "none"))
+        return 0;
+    return option == OPTION_OBSERVE ? ON_REFUSAL : 1;
 }
 
 static bool take_server_value(struct config_parser *parser, directive_id id,
@@ -232,21 +234,31 @@ static bool take_balance(struct config_parser *parser, struct proxy *proxy, dire
     return value_read_count(parser, id, TEXT("random"), draws, 1, MOST_DRAWS, &proxy->draws);
 }
 
+/* NULL for one that lbsh has no use for. */
+static struct config_value *timeout_named(struct proxy *proxy, struct text name)
+{
+    if (word_is_among(name, "connect contimeout"))
+        return &proxy->connect_timeout;
+    if (word_is_among(name, "server srvtimeout"))
+        return &proxy->server_timeout;
+    if (text_is(name, "queue"))
+        return &proxy->queue_timeout;
+    if (text_is(name, "tunnel"))
+        return &proxy->tunnel_timeout;
+    return text_is(name, "check") ? &proxy->check_timeout : NULL;
+}
+
 static bool take_timeout(struct config_parser *parser, struct proxy *proxy, directive_id id,
                          uint32_t index)
 {
     const struct text name = parser_word(parser, id, index);
     struct config_value unused = {0};
-    struct config_value *value = word_is_among(name, "connect contimeout") ? &proxy->connect_timeout
-                                 : word_is_among(name, "server srvtimeout") ? &proxy->server_timeout
-                                 : text_is(name, "queue")                   ? &proxy->queue_timeout
-                                 : text_is(name, "tunnel")                  ? &proxy->tunnel_timeout
-                                 : text_is(name, "check")                   ? &proxy->check_timeout
-                                                                            : &unused;
-    if (value == &unused && !word_is_among(name, "client client-fin client-hs clitimeout "
-                                                 "http-keep-alive http-request server-fin tarpit"))
+    struct config_value *value = timeout_named(proxy, name);
+    if (!value && !word_is_among(name, "client client-fin client-hs clitimeout "
+                                       "http-keep-alive http-request server-fin tarpit"))
         return parser_meet_unknown(parser, id, name, "connect server queue tunnel check client");
-    return value_read_time(parser, id, name, parser_word(parser, id, index + 1), value);
+    return value_read_time(parser, id, name, parser_word(parser, id, index + 1),
+                           value ? value : &unused);
 }
 
 static bool take_retry_on(struct config_parser *parser, struct proxy *proxy, directive_id id)
@@ -293,6 +305,19 @@ static bool take_count(struct config_parser *parser, directive_id id, uint32_t i
 {
     return value_read_count(parser, id, parser_word(parser, id, 0), parser_word(parser, id, index),
                             0, INT32_MAX, value);
+}
+
+static bool take_bind(struct config_parser *parser, struct bind_limits *binds, directive_id id)
+{
+    struct config_value limit = {0};
+    for (uint32_t i = 2; i < parser->directives[id].word_count; i++)
+        if (parser_word_is(parser, id, i, "maxconn") &&
+            !value_read_count(parser, id, TEXT("maxconn"), parser_word(parser, id, i + 1), 0,
+                              INT32_MAX, &limit))
+            return false;
+    binds->any_unlimited = binds->any_unlimited || limit.number == 0;
+    binds->total = (struct config_value){binds->total.number + limit.number, id};
+    return true;
 }
 
 static bool take_known(struct config_parser *parser, struct proxy *proxy, directive_id id)
@@ -354,6 +379,8 @@ bool proxy_take(struct config_parser *parser, struct proxy *proxy, directive_id 
         return true;
     if (is_read)
         return take_known(parser, proxy, id);
+    if (text_is(keyword, "bind"))
+        return take_bind(parser, &proxy->binds, id);
     if (text_is(keyword, "http-request") &&
         word_is_among(action, "set-timeout set-retries set-priority-class set-priority-offset "
                               "disable-l7-retry cache-use"))

@@ -7,15 +7,13 @@
 enum {
     MODE_HTTP = 1,
     POINTS_A_WEIGHT = 16,
-    FEW_CONNECTIONS = 100, /* a front limit below this is likely to be met by any pool */
+
 };
 
 struct translation {
     struct config_parser *parser;
     const struct proxy *backend;
-    directive_id section;
     bool queues;
-    int64_t room; /* of the servers that are no backups; 0 if one has no limit */
 };
 
 static int64_t capacity_of(const struct server_line *line)
@@ -33,6 +31,13 @@ static directive_id first_with(const struct proxy *backend, enum server_option o
     return NO_DIRECTIVE;
 }
 
+static enum config_state state_of(const struct server_line *line)
+{
+    if (line->options[OPTION_DISABLED].number)
+        return CONFIG_DOWN;
+    return line->options[OPTION_WEIGHT].number == 0 ? CONFIG_DRAINED : CONFIG_UP;
+}
+
 static bool add_line(struct translation *t, const struct server_line *line, bool *has_backup)
 {
     const struct config_value *options = line->options;
@@ -40,13 +45,11 @@ static bool add_line(struct translation *t, const struct server_line *line, bool
     const struct text address = parser_word(t->parser, line->id, line->is_template ? 3 : 2);
     for (int64_t number = line->first; number <= line->last; number++) {
         char numbered[CONFIG_MAX_NAME_BYTES + NUMBER_MAX_DIGITS + 1];
-        struct config_server server = {
-            .weight = (uint32_t)GREATER(options[OPTION_WEIGHT].number, 1),
-            .capacity = (uint32_t)capacity_of(line),
-            .backup = options[OPTION_BACKUP].number,
-            .state = options[OPTION_DISABLED].number      ? CONFIG_DOWN
-                     : options[OPTION_WEIGHT].number == 0 ? CONFIG_DRAINED
-                                                          : CONFIG_UP};
+        struct config_server server = {.weight =
+                                           (uint32_t)GREATER(options[OPTION_WEIGHT].number, 1),
+                                       .capacity = (uint32_t)capacity_of(line),
+                                       .backup = options[OPTION_BACKUP].number,
+                                       .state = state_of(line)};
         if (server.backup && server.state == CONFIG_UP && !t->backend->all_backups.number) {
             server.state = *has_backup ? CONFIG_DRAINED : CONFIG_UP;
             parser_warn(t->parser, *has_backup ? line->id : NO_DIRECTIVE,
@@ -81,16 +84,8 @@ static bool add_servers(struct translation *t)
                         "another server is called %s already, so this one is %s",
                         config->servers[repeated].written, config->servers[repeated].name);
     }
-    bool all_limited = true;
-    for (size_t i = 0; i < config->server_count; i++) {
-        const struct config_server *server = &config->servers[i];
-        t->queues = t->queues || server->capacity > 0;
-        if (!server->backup && server->state == CONFIG_UP) {
-            all_limited = all_limited && server->capacity > 0;
-            t->room += server->capacity;
-        }
-    }
-    t->room = all_limited ? t->room : 0;
+    for (size_t i = 0; i < config->server_count; i++)
+        t->queues = t->queues || config->servers[i].capacity > 0;
     return true;
 }
 
@@ -104,9 +99,9 @@ static void set_policy(const struct translation *t)
     const int64_t factor = backend->balance_factor.number;
     const bool has_ring = algorithm == BALANCE_HASH && backend->consistent.number;
     const bool draws_one = algorithm == BALANCE_RANDOM && backend->draws.number == 1;
-    const char *policy = has_ring    ? (factor > 0 ? "bounded-ring" : "ring")
-                         : draws_one ? "random"
-                                     : policies[algorithm];
+    const char *policy = draws_one ? "random" : policies[algorithm];
+    if (has_ring)
+        policy = factor > 0 ? "bounded-ring" : "ring";
     describe_policy(t->parser, backend->algorithm.from, policy, first_with(backend, OPTION_WEIGHT));
     if (algorithm == BALANCE_RANDOM && !draws_one)
         describe_count(t->parser, "choices", backend->draws.number);
@@ -149,7 +144,7 @@ static void set_queue(const struct translation *t)
         backend->algorithm.number == BALANCE_HASH || backend->persistence != NO_DIRECTIVE)
         parser_warn(t->parser, first_with(backend, OPTION_MAXQUEUE),
                     "maxqueue is left out: in lbsh all wait in the backend's queue");
-    if (t->room > 0)
+    if (describe_room(t->parser->config) > 0)
         parser_warn(t->parser, first_with(backend, OPTION_BACKUP),
                     "lbsh also uses a backup while the others are full, where HAProxy would "
                     "queue; DRAIN it before any request to see that");
@@ -331,20 +326,11 @@ static void warn_of_the_rest(const struct translation *t)
     }
 }
 
-static void warn_of_limit(const struct translation *t, struct config_value limit)
-{
-    if (limit.number > 0 && limit.number < (t->room > 0 ? t->room : FEW_CONNECTIONS))
-        parser_warn(t->parser, limit.from,
-                    "maxconn is left out: HAProxy lets only %" PRId64
-                    " connections in at once, and lbsh all",
-                    limit.number);
-}
-
 bool haproxy_describe(struct config_parser *parser, directive_id section,
                       const struct proxy *backend, const struct proxy *global,
                       struct config_value limits)
 {
-    struct translation t = {.parser = parser, .backend = backend, .section = section};
+    struct translation t = {.parser = parser, .backend = backend};
     if (backend->line_count == 0)
         return FAIL_IN(parser, section, "this backend has no servers");
     if (!add_servers(&t))
@@ -362,8 +348,8 @@ bool haproxy_describe(struct config_parser *parser, directive_id section,
     set_timeout(&t);
     set_retries(&t);
     warn_of_the_rest(&t);
-    warn_of_limit(&t, global->maxconn);
-    warn_of_limit(&t, limits);
+    describe_front_limit(parser, "maxconn", global->maxconn);
+    describe_front_limit(parser, "maxconn", limits);
     if (global->rate_limit.number > 0)
         parser_warn(parser, global->rate_limit.from, "this limit on the rate is left out");
     return true;

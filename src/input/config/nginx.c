@@ -202,6 +202,25 @@ static bool set_balancers(struct config_parser *parser, directive_id block)
     return true;
 }
 
+/* A request takes two of a worker's connections: the client's and the server's. A larger limit may
+ * well be shared out over enough workers. */
+static bool warn_of_connections(struct config_parser *parser)
+{
+    for (directive_id id = NO_DIRECTIVE + 1; id < parser->end; id++) {
+        struct config_value limit = {0};
+        if (!parser_word_is(parser, id, 0, "worker_connections") ||
+            text_contains(parser_word(parser, id, 1), '$'))
+            continue;
+        if (!value_read_count(parser, id, TEXT("worker_connections"), parser_word(parser, id, 1), 0,
+                              INT32_MAX, &limit))
+            return false;
+        limit.number /= 2;
+        if (limit.number < FEW_CONNECTIONS)
+            describe_front_limit(parser, "worker_connections", limit);
+    }
+    return true;
+}
+
 static int64_t commonest(struct config_parser *parser, struct upstream *upstream,
                          enum parameter parameter)
 {
@@ -269,11 +288,11 @@ static bool describe_upstream(struct config_parser *parser, struct upstream *ups
     set_ejection(parser, upstream, &routing);
     describe_new_line(parser);
     set_clients(parser, upstream, &routing);
-    return true;
+    return warn_of_connections(parser);
 }
 
 struct upstream_list {
-    struct candidate *all;
+    struct listed_pool *all;
     size_t count, capacity;
 };
 
@@ -295,7 +314,7 @@ static bool survey(struct config_parser *parser, struct upstream_list *list)
                 return false;
             if (!RESERVE(list->all, list->capacity, list->count + 1))
                 return FAIL_MEMORY(parser->error);
-            list->all[list->count++] = (struct candidate){parser_word(parser, id, 1), id, false};
+            list->all[list->count++] = (struct listed_pool){parser_word(parser, id, 1), id, false};
         }
         id = word_is_among(keyword, "http stream") ? id + 1 : nginx_next(parser, id);
     }
@@ -306,7 +325,7 @@ bool nginx_read_config(struct config_parser *parser, struct text text)
 {
     struct upstream_list list = {0};
     struct upstream upstream = {.is_chosen = true, .policy = "nginx-round-robin"};
-    struct candidate chosen = {0};
+    struct listed_pool chosen = {0};
     if (!nginx_split(parser, text))
         return false;
     parser->muted = true;

@@ -28,7 +28,7 @@ struct module_scope {
     directive_id omitted[OMISSION_COUNT];
 };
 
-struct scope {
+struct block_scope {
     directive_id end;
     bool is_stream;
     directive_id access_log;
@@ -134,17 +134,24 @@ static bool names_format(const struct config_parser *parser, directive_id access
     return format.length > 0 && !text_is(format, "combined");
 }
 
+/* Of those that hold for every module; or OMISSION_COUNT. */
+static enum omission omission_named(struct text keyword)
+{
+    if (text_is(keyword, "limit_req"))
+        return OMITS_RATE;
+    if (text_is(keyword, "limit_conn"))
+        return OMITS_CONNECTIONS;
+    return text_is(keyword, "health_check") ? OMITS_CHECKS : OMISSION_COUNT;
+}
+
 /* Takes in the directives of a block that start at `first`. */
-static bool enter(struct config_parser *parser, struct scope *scope, directive_id first)
+static bool enter(struct config_parser *parser, struct block_scope *scope, directive_id first)
 {
     directive_id own_log = NO_DIRECTIVE;
     for (directive_id id = first; id < scope->end; id = nginx_next(parser, id)) {
         struct text name = parser_word(parser, id, 0);
         const size_t module = take_module(&name);
-        const enum omission omission = text_is(name, "limit_req")      ? OMITS_RATE
-                                       : text_is(name, "limit_conn")   ? OMITS_CONNECTIONS
-                                       : text_is(name, "health_check") ? OMITS_CHECKS
-                                                                       : OMISSION_COUNT;
+        const enum omission omission = omission_named(name);
         if (!check_swallowed(parser, id) ||
             (module < MODULE_COUNT && !take_of_module(parser, id, name, &scope->of[module])))
             return false;
@@ -176,7 +183,7 @@ void nginx_add_alias(struct config_parser *parser, struct text address, size_t o
         aliases_add(&parser->config->aliases, address, CONFIG_DEFAULT_PORT, kind, owner);
 }
 
-static void add_route(struct route_walk *walk, const struct scope *scope, size_t module,
+static void add_route(struct route_walk *walk, const struct block_scope *scope, size_t module,
                       directive_id id)
 {
     static const char *const consequences[] = {
@@ -198,7 +205,7 @@ static void add_route(struct route_walk *walk, const struct scope *scope, size_t
                     consequences[omission]);
 }
 
-static void meet_route(struct route_walk *walk, const struct scope *scope, directive_id id)
+static void meet_route(struct route_walk *walk, const struct block_scope *scope, directive_id id)
 {
     struct text name = parser_word(walk->parser, id, 0);
     const size_t module = take_module(&name);
@@ -216,11 +223,11 @@ static void meet_route(struct route_walk *walk, const struct scope *scope, direc
                         ALIAS_ELSEWHERE);
 }
 
-static bool walk_blocks(struct route_walk *walk, directive_id upstream, struct scope *scopes)
+static bool walk_blocks(struct route_walk *walk, directive_id upstream, struct block_scope *scopes)
 {
     struct config_parser *parser = walk->parser;
-    struct scope *scope = scopes;
-    struct scope around_upstream = {0};
+    struct block_scope *scope = scopes;
+    struct block_scope around_upstream = {0};
     scope->end = parser->end;
     for (size_t i = 0; i < MODULE_COUNT; i++) {
         scope->of[i].values[ROUTE_RETRY_ON].number = ON_REFUSAL | ON_TIMEOUT;
@@ -282,7 +289,7 @@ bool nginx_follow_routes(struct config_parser *parser, directive_id upstream,
                          struct routing *routing)
 {
     struct route_walk walk = {.parser = parser, .upstream = parser_word(parser, upstream, 1)};
-    struct scope *scopes = memory_new(CONFIG_MAX_NESTING + 1, sizeof *scopes);
+    struct block_scope *scopes = memory_new(CONFIG_MAX_NESTING + 1, sizeof *scopes);
     const bool walked = scopes ? walk_blocks(&walk, upstream, scopes) : FAIL_MEMORY(parser->error);
     free(scopes);
     routing->retry_on =

@@ -215,7 +215,7 @@ bool parser_meet_unknown(struct config_parser *parser, directive_id id, struct t
     return true;
 }
 
-static void append_names(struct error *error, const struct candidate *candidates, size_t count,
+static void append_names(struct error *error, const struct listed_pool *candidates, size_t count,
                          size_t in_use)
 {
     enum { ROOM_FOR_A_NAME = sizeof(struct shown) + 32 };
@@ -228,8 +228,8 @@ static void append_names(struct error *error, const struct candidate *candidates
         error_append(error, " and %zu more", in_use - listed);
 }
 
-bool parser_choose(struct config_parser *parser, const struct candidate *candidates, size_t count,
-                   const char *kind, struct candidate *chosen)
+bool parser_choose(struct config_parser *parser, const struct listed_pool *candidates, size_t count,
+                   const char *kind, struct listed_pool *chosen)
 {
     const struct text wanted = parser->request->backend;
     size_t in_use = 0;

@@ -79,14 +79,14 @@ bool parser_meet_unknown(struct config_parser *parser, directive_id id, struct t
                          const char *known);
 
 /* The pools that a file has. */
-struct candidate {
+struct listed_pool {
     struct text name;
     directive_id id;
     bool is_idle; /* it has no servers, or is disabled: it is chosen only by name */
 };
 
 /* Finds the one that was asked for, or the only one. `kind` is what the program calls them. */
-bool parser_choose(struct config_parser *parser, const struct candidate *candidates, size_t count,
-                   const char *kind, struct candidate *chosen);
+bool parser_choose(struct config_parser *parser, const struct listed_pool *candidates, size_t count,
+                   const char *kind, struct listed_pool *chosen);
 
 #endif

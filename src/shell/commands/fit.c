@@ -62,12 +62,12 @@ static bool show_servers(struct shell *shell, const struct destination *destinat
     return report_send(shell, destination, &report, error);
 }
 
-/* Simulated over logged, less one; NAN where that says nothing. */
+/* Simulated over logged, less one, to a thousandth; NAN where that says nothing. */
 static double difference_of(const struct fit *fit, const struct figures *simulated,
                             enum figure_id id)
 {
     const double logged = fit->logged.values[id];
-    return logged > 0 ? simulated->values[id] / logged - 1 : NAN;
+    return logged > 0 ? (round(1000 * simulated->values[id] / logged) - 1000) / 1000 : NAN;
 }
 
 static bool show_match(struct shell *shell, const struct destination *destination,
@@ -83,9 +83,7 @@ static bool show_match(struct shell *shell, const struct destination *destinatio
         table_add(&report.table, cell_string(figure_table[id].name));
         table_add(&report.table, figure_cell(id, fit->logged.values[id]));
         table_add(&report.table, figure_cell(id, simulated->values[id]));
-        table_add(
-            &report.table,
-            cell_number(CELL_SHARE, round(1000 * difference_of(fit, simulated, id)) / 1000 + 0));
+        table_add(&report.table, cell_number(CELL_SHARE, difference_of(fit, simulated, id)));
     }
     return report_send(shell, destination, &report, error);
 }
@@ -96,22 +94,26 @@ static void add_name(char *list, size_t size, const char *name)
     snprintf(list + length, size - length, "%s%s", length > 0 ? ", " : "", name);
 }
 
+static bool matches_log(const struct fit *fit, const struct figures *simulated, enum figure_id id)
+{
+    const double value = simulated->values[id];
+    double logged = fit->logged.values[id];
+    double trifle = 0;
+    if (id == FIGURE_FAILED) {
+        /* What failed on a server is no fault of the balancing, and need not come again. */
+        logged = fmin(fmax(value, (double)fit->unserved), logged);
+        trifle = fit->logged.values[FIGURE_REQUESTS] / 1000;
+    }
+    return fabs(value - logged) <= fmax(logged / 10, trifle);
+}
+
 static void warn_of_mismatch(struct shell *shell, const struct fit *fit,
                              const struct figures *simulated)
 {
     char names[80] = "";
-    for (size_t i = 0; i < COUNT_OF(compared); i++) {
-        const enum figure_id id = compared[i];
-        /* What failed on a server is no fault of the balancing, and need not come again. */
-        const double logged =
-            id == FIGURE_FAILED
-                ? fmin(fmax(simulated->values[id], (double)fit->unserved), fit->logged.values[id])
-                : fit->logged.values[id];
-        /* A stray failure in a thousand requests is no mismatch. */
-        const double trifle = id == FIGURE_FAILED ? fit->logged.values[FIGURE_REQUESTS] / 1000 : 0;
-        if (!(fabs(simulated->values[id] - logged) <= fmax(logged / 10, trifle)))
-            add_name(names, sizeof names, figure_table[id].name);
-    }
+    for (size_t i = 0; i < COUNT_OF(compared); i++)
+        if (!matches_log(fit, simulated, compared[i]))
+            add_name(names, sizeof names, figure_table[compared[i]].name);
     if (names[0])
         proviso(
             shell, NULL,
@@ -124,7 +126,7 @@ static void warn_of_mismatch(struct shell *shell, const struct fit *fit,
                 : "IMPORT the configuration first, or SET its policy and limits, and FIT again");
 }
 
-enum doubt { DOUBT_ADDED, DOUBT_UNSEEN, DOUBT_FEW, DOUBT_SLOWS, DOUBT_WORKERS, DOUBT_COUNT };
+enum server_doubt { DOUBT_ADDED, DOUBT_UNSEEN, DOUBT_FEW, DOUBT_SLOWS, DOUBT_WORKERS, DOUBT_COUNT };
 
 static const char *const doubt_texts[] = {
     [DOUBT_ADDED] =
@@ -139,7 +141,7 @@ static const char *const doubt_texts[] = {
 };
 
 static bool is_in_doubt(const struct core *core, const struct fitted_pool *pool, server_id id,
-                        enum doubt doubt)
+                        enum server_doubt doubt)
 {
     const struct server_fit *logged = pool->servers[id];
     const struct server_facts facts = core_server(core, id);
@@ -152,7 +154,8 @@ static bool is_in_doubt(const struct core *core, const struct fitted_pool *pool,
            (doubt == DOUBT_WORKERS && logged->workers.count < logged->workers.fewest);
 }
 
-static void warn_of_servers(struct shell *shell, const struct fitted_pool *pool, enum doubt doubt)
+static void warn_of_servers(struct shell *shell, const struct fitted_pool *pool,
+                            enum server_doubt doubt)
 {
     const struct core *core = shell_core(shell);
     char names[MOST_NAMED * (sizeof(struct shown) + 2)] = "";
@@ -221,7 +224,7 @@ static bool fit_and_replay(struct shell *shell, const struct call *call,
                 "none of the log's servers is in the pool, so this is a new one, without the old "
                 "one's weights, limits and schedule; SERVER 0 name=%s before FIT would match one",
                 pool->servers[0]->name);
-    for (enum doubt doubt = 0; doubt < DOUBT_COUNT; doubt++)
+    for (enum server_doubt doubt = 0; doubt < DOUBT_COUNT; doubt++)
         warn_of_servers(shell, pool, doubt);
     warn_of_mismatch(shell, fit, &simulated);
     if (log->trace.faster > 1)

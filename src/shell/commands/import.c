@@ -155,7 +155,8 @@ const struct command import_command = {
         "Starts a scenario from one backend or upstream: its servers, algorithm, queue, checks, "
         "time-outs and retries, with the program's defaults where the file is silent. It shows "
         "the commands that it ran, and warns of what it leaves out or only approximates. No "
-        "configuration says how fast the servers are, so SET workers= afterwards. It resolves "
+        "configuration says how fast the servers are, so FIT a log or SET workers= afterwards. It "
+        "resolves "
         "no names and starts nothing.",
     .example = "IMPORT haproxy.cfg",
     .required = 1,
