@@ -310,7 +310,11 @@ static bool take_in(struct intake *intake, const struct call *call, struct log_u
         advise_on_format(intake, error);
         return false;
     }
-    return keep_to_pool(intake, call, error) && keep_arguments(intake, call, use, error) &&
+    if (!keep_to_pool(intake, call, error))
+        return false;
+    if (intake->account.notes.failed || intake->account.warnings.failed)
+        return FAIL_MEMORY(error);
+    return keep_arguments(intake, call, use, error) &&
            (!use.fits || fit_log(intake, use.workers, error));
 }
 
