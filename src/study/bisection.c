@@ -14,7 +14,7 @@ struct probe {
     const struct probe *parent;
     enum side parent_side;
     atomic_int side;
-    struct attempt attempt;
+    struct assessment assessment;
     struct error error;
 };
 
@@ -58,10 +58,10 @@ static bool run_probe(struct jobs *jobs, size_t index, struct progress *progress
     const struct bisection *bisection = round->bisection;
     struct probe *probe = &round->probes[index];
     struct relay relay = {{relay_progress}, progress, probe};
-    probe->side =
-        bisection->attempt(bisection, probe->point, &relay.progress, &probe->attempt, &probe->error)
-            ? (int)bisection->side(bisection, probe->bracket, &probe->attempt)
-            : FAILED;
+    probe->side = bisection->assess(bisection, probe->point, &relay.progress, &probe->assessment,
+                                    &probe->error)
+                      ? (int)bisection->side(bisection, probe->bracket, &probe->assessment)
+                      : FAILED;
     return true;
 }
 
@@ -110,7 +110,7 @@ static bool follow(struct bisection *bisection, const struct round *round, bool 
         }
         const enum side side = (enum side)probe->side;
         bisection->bracket = narrowed(probe, side);
-        *(side == SIDE_ABOVE ? &bisection->above : &bisection->below) = probe->attempt;
+        *(side == SIDE_ABOVE ? &bisection->above : &bisection->below) = probe->assessment;
         *over = side == SIDE_BELOW_AND_LAST;
     }
     return true;

@@ -1,6 +1,6 @@
-/* Narrows down where, among numbered points, attempts change from one side to the other. Idle cores
- * try the points that may be needed next, but only those that one core would have tried count: so
- * the answer does not depend on how many there are. */
+/* Narrows down where, among numbered points, assessments change from one side to the other. Idle
+ * cores try the points that may be needed next, but only those that one core would have tried
+ * count: so the answer does not depend on how many there are. */
 #ifndef LBSH_STUDY_BISECTION_H
 #define LBSH_STUDY_BISECTION_H
 
@@ -20,15 +20,15 @@ enum side { SIDE_BELOW, SIDE_ABOVE, SIDE_BELOW_AND_LAST /* it is not worth going
 struct bisection {
     /* NO_POINT when the search is over. */
     int64_t (*next)(const struct bisection *bisection, struct bracket bracket);
-    bool (*attempt)(const struct bisection *bisection, int64_t point, struct progress *progress,
-                    struct attempt *attempt, struct error *error);
+    bool (*assess)(const struct bisection *bisection, int64_t point, struct progress *progress,
+                   struct assessment *assessment, struct error *error);
     enum side (*side)(const struct bisection *bisection, struct bracket bracket,
-                      const struct attempt *attempt);
-    uint32_t runs; /* of an attempt, each of which takes a core */
+                      const struct assessment *assessment);
+    uint32_t runs; /* of an assessment, each of which takes a core */
 
     struct bracket bracket;
-    struct attempt below; /* each is left alone until a point is found on its side */
-    struct attempt above;
+    struct assessment below; /* each is left alone until a point is found on its side */
+    struct assessment above;
 };
 
 bool bisection_run(struct bisection *bisection, struct progress *progress, struct error *error);

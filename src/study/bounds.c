@@ -25,14 +25,14 @@ static bool measure(struct core *core, struct figures *figures, struct progress 
 struct repeats {
     struct jobs jobs;
     const struct replay *replay;
-    struct attempt *runs;
+    struct assessment *runs;
 };
 
 static bool run_once(struct jobs *jobs, size_t index, struct progress *progress,
                      struct error *error)
 {
     const struct repeats *repeats = CONTAINER_OF(jobs, struct repeats, jobs);
-    struct attempt *run = &repeats->runs[index];
+    struct assessment *run = &repeats->runs[index];
     struct replay replay = *repeats->replay;
     struct variant variant = *replay.variant;
 
@@ -55,38 +55,40 @@ static bool run_once(struct jobs *jobs, size_t index, struct progress *progress,
     return measured;
 }
 
-static void sum_up(const struct attempt *runs, uint32_t count, struct attempt *attempt)
+static void sum_up(const struct assessment *runs, uint32_t count, struct assessment *assessment)
 {
     struct means means = {0};
-    *attempt = runs[0];
-    for (const struct attempt *run = runs; run < runs + count; run++) {
+    *assessment = runs[0];
+    for (const struct assessment *run = runs; run < runs + count; run++) {
         means_add(&means, &run->figures);
-        attempt->recovery = attempt->recovery == RECOVERY_DONE ? run->recovery : attempt->recovery;
-        attempt->ails = attempt->ails || run->ails;
-        attempt->relapses = attempt->relapses || run->relapses;
-        attempt->grows = attempt->grows || run->grows;
-        attempt->exceeds_log = attempt->exceeds_log || run->exceeds_log;
-        attempt->skipped = GREATER(attempt->skipped, run->skipped);
-        attempt->pending = GREATER(attempt->pending, run->pending);
+        assessment->recovery =
+            assessment->recovery == RECOVERY_DONE ? run->recovery : assessment->recovery;
+        assessment->ails = assessment->ails || run->ails;
+        assessment->relapses = assessment->relapses || run->relapses;
+        assessment->grows = assessment->grows || run->grows;
+        assessment->exceeds_log = assessment->exceeds_log || run->exceeds_log;
+        assessment->skipped = GREATER(assessment->skipped, run->skipped);
+        assessment->pending = GREATER(assessment->pending, run->pending);
     }
-    means_finish(&means, &attempt->figures, &attempt->margins);
-    if (attempt->recovery != RECOVERY_DONE)
-        attempt->figures.values[FIGURE_RECOVERY] = attempt->margins.values[FIGURE_RECOVERY] = NAN;
+    means_finish(&means, &assessment->figures, &assessment->margins);
+    if (assessment->recovery != RECOVERY_DONE)
+        assessment->figures.values[FIGURE_RECOVERY] = assessment->margins.values[FIGURE_RECOVERY] =
+            NAN;
 }
 
-bool attempt_run(const struct replay *replay, uint32_t runs, struct attempt *attempt,
-                 struct error *error)
+bool assess(const struct replay *replay, uint32_t runs, struct assessment *assessment,
+            struct error *error)
 {
     struct repeats repeats = {{runs, run_once}, replay, memory_new(runs, sizeof *repeats.runs)};
     const bool ran =
         repeats.runs ? parallel_run(&repeats.jobs, replay->progress, error) : FAIL_MEMORY(error);
     if (ran)
-        sum_up(repeats.runs, runs, attempt);
+        sum_up(repeats.runs, runs, assessment);
     else if (error->kind == ERROR_HALTED)
-        *attempt = (struct attempt){.figures = figures_undefined(),
-                                    .margins = figures_undefined(),
-                                    .halted = true,
-                                    .halt = *error};
+        *assessment = (struct assessment){.figures = figures_undefined(),
+                                          .margins = figures_undefined(),
+                                          .halted = true,
+                                          .halt = *error};
     free(repeats.runs);
     return ran || error->kind == ERROR_HALTED;
 }
@@ -117,17 +119,19 @@ static bool covers_all_drops(const struct figures *bounds)
 }
 
 /* A pool that was failing before its fault is soon back to that, which is no recovery. */
-static bool never_recovers(const struct figures *bounds, const struct attempt *attempt)
+static bool never_recovers(const struct figures *bounds, const struct assessment *assessment)
 {
-    return attempt->recovery != RECOVERY_NO_FAULT &&
-           (attempt->recovery != RECOVERY_DONE || (attempt->ails && !covers_all_drops(bounds)));
+    return assessment->recovery != RECOVERY_NO_FAULT &&
+           (assessment->recovery != RECOVERY_DONE ||
+            (assessment->ails && !covers_all_drops(bounds)));
 }
 
-static double judged(const struct figures *bounds, const struct attempt *attempt, enum figure_id id)
+static double judged(const struct figures *bounds, const struct assessment *assessment,
+                     enum figure_id id)
 {
-    const struct figures *figures = &attempt->figures;
+    const struct figures *figures = &assessment->figures;
     const double drops = drops_of(figures);
-    if (id == FIGURE_RECOVERY && never_recovers(bounds, attempt))
+    if (id == FIGURE_RECOVERY && never_recovers(bounds, assessment))
         return INFINITY;
     if (id == FIGURE_FAIL_RATE && drops > 0)
         return drops / (drops + figures->values[FIGURE_SUCCEEDED]);
@@ -136,31 +140,32 @@ static double judged(const struct figures *bounds, const struct attempt *attempt
                                   : figures->values[id];
 }
 
-static bool leaves_drops_uncovered(const struct figures *bounds, const struct attempt *attempt)
+static bool leaves_drops_uncovered(const struct figures *bounds,
+                                   const struct assessment *assessment)
 {
     return !covers_all_drops(bounds) &&
-           (isnan(bounds->values[FIGURE_RECOVERY]) || attempt->recovery == RECOVERY_NO_FAULT);
+           (isnan(bounds->values[FIGURE_RECOVERY]) || assessment->recovery == RECOVERY_NO_FAULT);
 }
 
 /* An undefined figure is over no bound. */
-enum figure_id bounds_first_miss(const struct figures *bounds, const struct attempt *attempt)
+enum figure_id bounds_first_miss(const struct figures *bounds, const struct assessment *assessment)
 {
-    const bool uncovered = leaves_drops_uncovered(bounds, attempt);
+    const bool uncovered = leaves_drops_uncovered(bounds, assessment);
     for (enum figure_id id = 0; id < FIGURE_COUNT; id++) {
         const bool none_allowed = uncovered && (id == FIGURE_REJECTED || id == FIGURE_LOST);
-        if (judged(bounds, attempt, id) >
+        if (judged(bounds, assessment, id) >
             (none_allowed ? fmax(bounds->values[id], 0) : bounds->values[id]))
             return id;
     }
-    return uncovered && (figures_fail_otherwise(&attempt->figures) ||
-                         attempt->figures.values[FIGURE_STUCK] > 0)
+    return uncovered && (figures_fail_otherwise(&assessment->figures) ||
+                         assessment->figures.values[FIGURE_STUCK] > 0)
                ? FIGURE_FAILED
                : FIGURE_COUNT;
 }
 
-static const char *why_no_recovery(const struct attempt *attempt)
+static const char *why_no_recovery(const struct assessment *assessment)
 {
-    switch (attempt->recovery) {
+    switch (assessment->recovery) {
     case RECOVERY_FAULT_LASTS:
         return "a fault outlasts the scenario, so there is no recovery";
     case RECOVERY_UNTRIED:
@@ -173,38 +178,39 @@ static const char *why_no_recovery(const struct attempt *attempt)
     }
 }
 
-struct miss_text bounds_describe_miss(const struct figures *bounds, const struct attempt *attempt)
+struct miss_text bounds_describe_miss(const struct figures *bounds,
+                                      const struct assessment *assessment)
 {
     struct miss_text miss;
-    if (attempt->halted) {
-        snprintf(miss.text, sizeof miss.text, "the replay stops: %.700s", attempt->halt.message);
+    if (assessment->halted) {
+        snprintf(miss.text, sizeof miss.text, "the replay stops: %.700s", assessment->halt.message);
         return miss;
     }
-    const enum figure_id id = bounds_first_miss(bounds, attempt);
-    const double value = judged(bounds, attempt, id);
+    const enum figure_id id = bounds_first_miss(bounds, assessment);
+    const double value = judged(bounds, assessment, id);
     const enum cell_kind kind = figure_table[id].kind;
     const struct numeral written = kind == CELL_SECONDS    ? seconds_rounded_text(value)
                                    : kind == CELL_SHARE    ? rounded_text(100 * value)
                                    : value == floor(value) ? real_text(value)
                                                            : rounded_text(value);
     if (id == FIGURE_RECOVERY && isinf(value))
-        snprintf(miss.text, sizeof miss.text, "%s", why_no_recovery(attempt));
+        snprintf(miss.text, sizeof miss.text, "%s", why_no_recovery(assessment));
     else
         snprintf(miss.text, sizeof miss.text, "%s is %s%s%s%s", figure_table[id].name, written.text,
                  kind == CELL_SHARE ? "%" : "",
-                 value == attempt->figures.values[id] ? "" : " with all that failed",
+                 value == assessment->figures.values[id] ? "" : " with all that failed",
                  isnan(bounds->values[id]) ? " (no bound allows any; fail_rate= would)" : "");
     return miss;
 }
 
-bool bounds_check_defined(const struct figures *bounds, const struct attempt *attempt,
+bool bounds_check_defined(const struct figures *bounds, const struct assessment *assessment,
                           bool may_all_fail, struct error *error)
 {
-    for (enum figure_id id = 0; id < FIGURE_COUNT && !attempt->halted; id++) {
+    for (enum figure_id id = 0; id < FIGURE_COUNT && !assessment->halted; id++) {
         const bool of_time = figure_is(id, FIGURE_RUNS_OUT);
-        if (!isnan(bounds->values[id]) && isnan(judged(bounds, attempt, id)) &&
+        if (!isnan(bounds->values[id]) && isnan(judged(bounds, assessment, id)) &&
             (of_time || figure_is(id, FIGURE_COUNTS_DROPS)) &&
-            !(may_all_fail && drops_of(&attempt->figures) > 0))
+            !(may_all_fail && drops_of(&assessment->figures) > 0))
             return FAIL(error, "%s is undefined here: no request%s has been counted",
                         figure_table[id].name, of_time ? " with a duration" : "");
     }

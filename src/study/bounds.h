@@ -9,7 +9,7 @@
 #include "study/replay.h"
 
 /* A variant, replayed once or more. */
-struct attempt {
+struct assessment {
     struct figures figures; /* means, with the drops counted once the work in flight has run out */
     struct figures margins;
     enum recovery_state recovery; /* RECOVERY_DONE only if it is in every run */
@@ -24,32 +24,34 @@ struct attempt {
     struct error halt;
 };
 
-/* A replay that halts is an attempt that misses, and no failure. The replay has a variant. */
-bool attempt_run(const struct replay *replay, uint32_t runs, struct attempt *attempt,
-                 struct error *error);
+/* A replay that halts is an assessment that misses, and no failure. The replay has a variant. */
+bool assess(const struct replay *replay, uint32_t runs, struct assessment *assessment,
+            struct error *error);
 
 /* `bounds` are NAN where there is none. The first figure that misses, or FIGURE_COUNT. */
-enum figure_id bounds_first_miss(const struct figures *bounds, const struct attempt *attempt);
+enum figure_id bounds_first_miss(const struct figures *bounds, const struct assessment *assessment);
 
-static inline bool bounds_are_met(const struct figures *bounds, const struct attempt *attempt)
+static inline bool bounds_are_met(const struct figures *bounds, const struct assessment *assessment)
 {
-    return !attempt->halted && bounds_first_miss(bounds, attempt) == FIGURE_COUNT;
+    return !assessment->halted && bounds_first_miss(bounds, assessment) == FIGURE_COUNT;
 }
 
 /* Whether one that meets its bounds would still do so if the scenario went on. */
-static inline bool bounds_would_last(const struct figures *bounds, const struct attempt *attempt)
+static inline bool bounds_would_last(const struct figures *bounds,
+                                     const struct assessment *assessment)
 {
-    return !attempt->grows && !(attempt->relapses && !isnan(bounds->values[FIGURE_RECOVERY]));
+    return !assessment->grows && !(assessment->relapses && !isnan(bounds->values[FIGURE_RECOVERY]));
 }
 
 /* For one that misses, a clause: "p99 is 2.1s". */
 struct miss_text {
     char text[768];
 };
-struct miss_text bounds_describe_miss(const struct figures *bounds, const struct attempt *attempt);
+struct miss_text bounds_describe_miss(const struct figures *bounds,
+                                      const struct assessment *assessment);
 
-/* Fails if a bound is on a figure of which the scenario, as attempted, has nothing to say. */
-bool bounds_check_defined(const struct figures *bounds, const struct attempt *attempt,
+/* Fails if a bound is on a figure of which the scenario, as assessed, has nothing to say. */
+bool bounds_check_defined(const struct figures *bounds, const struct assessment *assessment,
                           bool may_all_fail, struct error *error);
 
 /* Requests that were dropped in any way, over all requests: what a bound on drop_rate holds for. */

@@ -5,7 +5,7 @@
 enum { MOST_POLICIES = 32 };
 
 /* A set of policies has a bit for each, by its place in `met`. */
-struct placement {
+struct placers {
     uint32_t latest; /* empty while it is on no server */
     uint32_t ever;
 };
@@ -17,8 +17,8 @@ struct credits {
     uint64_t first_serial;
     const struct policy *met[MOST_POLICIES]; /* in order of first use */
     uint32_t credited;
-    struct placement *placements; /* by connection */
-    size_t placement_capacity;
+    struct placers *placers; /* by connection */
+    size_t placer_capacity;
     uint32_t *pins; /* by object */
     size_t pin_capacity;
     bool failed;
@@ -41,20 +41,20 @@ static void credit_joined(struct sink *sink, const struct core *core, connection
 {
     struct credits *credits = CONTAINER_OF(sink, struct credits, sink);
     const object_id object = core_connection(core, connection).object;
-    const size_t known = credits->placement_capacity;
+    const size_t known = credits->placer_capacity;
     credits->failed =
         credits->failed ||
-        !RESERVE(credits->placements, credits->placement_capacity, (size_t)connection + 1) ||
+        !RESERVE(credits->placers, credits->placer_capacity, (size_t)connection + 1) ||
         (object != NO_OBJECT && !RESERVE(credits->pins, credits->pin_capacity, (size_t)object + 1));
     if (credits->failed)
         return;
-    for (size_t i = known; i < credits->placement_capacity; i++)
-        credits->placements[i] = (struct placement){0};
+    for (size_t i = known; i < credits->placer_capacity; i++)
+        credits->placers[i] = (struct placers){0};
     if (object != NO_OBJECT && credits->policy != 0)
         credits->pins[object] = credits->policy;
-    struct placement *placement = &credits->placements[connection];
-    placement->latest = object != NO_OBJECT ? credits->pins[object] : credits->policy;
-    placement->ever = placement->latest | (credits->arrives ? 0 : placement->ever);
+    struct placers *placers = &credits->placers[connection];
+    placers->latest = object != NO_OBJECT ? credits->pins[object] : credits->policy;
+    placers->ever = placers->latest | (credits->arrives ? 0 : placers->ever);
 }
 
 static void credit_decided(struct sink *sink, const struct core *core,
@@ -74,14 +74,14 @@ static void credit_leaving(struct sink *sink, const struct core *core, connectio
     struct credits *credits = CONTAINER_OF(sink, struct credits, sink);
     if (credits->failed)
         return;
-    struct placement *placement = &credits->placements[connection];
+    struct placers *placers = &credits->placers[connection];
     if (credits->subject == CREDIT_PERIOD)
-        credits->credited |= placement->latest;
+        credits->credited |= placers->latest;
     if (credits->subject == CREDIT_TIMED && departure_is_success(departure) &&
         core_uses_time(core) &&
         core_connection(core, connection).who.serial >= credits->first_serial)
-        credits->credited |= placement->ever;
-    placement->latest = 0;
+        credits->credited |= placers->ever;
+    placers->latest = 0;
 }
 
 static void credit_entry(struct sink *sink, const struct simulation *simulation,
@@ -108,8 +108,8 @@ static bool replay_for_credits(struct credits *credits, const struct replay *sce
     simulation_free(&simulation);
     if (!ran || credits->failed)
         return ran && FAIL_MEMORY(error);
-    for (size_t i = 0; credits->subject != CREDIT_TIMED && i < credits->placement_capacity; i++)
-        credits->credited |= credits->placements[i].latest;
+    for (size_t i = 0; credits->subject != CREDIT_TIMED && i < credits->placer_capacity; i++)
+        credits->credited |= credits->placers[i].latest;
     return true;
 }
 
@@ -147,7 +147,7 @@ bool credits_write(struct buffer *out, const struct core *live, const struct rep
         found = replay_for_credits(&credits, scenario, error);
     else
         credits.credited = policy_bit(&credits, core_settings(live)->policy);
-    free(credits.placements);
+    free(credits.placers);
     free(credits.pins);
     const char *separator = out->length > 0 ? ", " : "";
     for (uint32_t index = 0, left = credits.credited; left != 0; index++, left >>= 1) {

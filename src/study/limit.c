@@ -13,7 +13,7 @@ enum {
 
 /* The values that a key can take. Points number them: whole numbers stand for themselves, and other
  * values count millionths, in three significant digits. */
-struct scale {
+struct key_scale {
     bool is_whole;
     double least;
     double most;
@@ -21,7 +21,7 @@ struct scale {
     struct distribution law; /* that a time is the mean of */
 };
 
-static double value_at(const struct scale *scale, int64_t point)
+static double value_at(const struct key_scale *scale, int64_t point)
 {
     if (scale->is_whole)
         return (double)point;
@@ -30,7 +30,7 @@ static double value_at(const struct scale *scale, int64_t point)
 }
 
 /* The last that is not above the value. */
-static int64_t point_of(const struct scale *scale, double value)
+static int64_t point_of(const struct key_scale *scale, double value)
 {
     if (scale->is_whole)
         return (int64_t)value;
@@ -41,17 +41,17 @@ static int64_t point_of(const struct scale *scale, double value)
     return digits + 900 * decades;
 }
 
-static struct scale scale_of_law(struct distribution law)
+static struct key_scale scale_of_law(struct distribution law)
 {
     const double mean = distribution_mean(&law) / (double)SECOND;
-    return (struct scale){.least = 1e-6,
-                          .most = INFINITY,
-                          .present = isfinite(mean) ? mean : NAN,
-                          .law = mean > 0 && isfinite(mean) ? law : (struct distribution){0}};
+    return (struct key_scale){.least = 1e-6,
+                              .most = INFINITY,
+                              .present = isfinite(mean) ? mean : NAN,
+                              .law = mean > 0 && isfinite(mean) ? law : (struct distribution){0}};
 }
 
 static bool scale_setting(const struct sweep_key *key, const struct settings *settings,
-                          struct scale *scale)
+                          struct key_scale *scale)
 {
     const struct setting *setting = &setting_table[key->setting];
     const struct setting_text text = setting_text(key->setting, settings);
@@ -60,17 +60,17 @@ static bool scale_setting(const struct sweep_key *key, const struct settings *se
     struct error is_off;
     switch (setting->type) {
     case SETTING_IS_COUNT:
-        *scale = (struct scale){true, setting->least, setting->most, .present = present};
+        *scale = (struct key_scale){true, setting->least, setting->most, .present = present};
         return true;
     case SETTING_IS_FACTOR:
-        *scale = (struct scale){false, (double)setting->least / BOUND_ONE,
-                                (double)setting->most / BOUND_ONE, .present = present};
+        *scale = (struct key_scale){false, (double)setting->least / BOUND_ONE,
+                                    (double)setting->most / BOUND_ONE, .present = present};
         return true;
     case SETTING_IS_PERIOD:
-        *scale = (struct scale){false, 1e-6, INFINITY, .present = present};
+        *scale = (struct key_scale){false, 1e-6, INFINITY, .present = present};
         return true;
     case SETTING_IS_SHARE:
-        *scale = (struct scale){false, 0, 1, .present = present};
+        *scale = (struct key_scale){false, 0, 1, .present = present};
         return true;
     case SETTING_IS_DELAY:
     case SETTING_IS_LIFETIME:
@@ -82,12 +82,13 @@ static bool scale_setting(const struct sweep_key *key, const struct settings *se
     }
 }
 
-static bool scale_option(const struct sweep_key *key, const union order *order, struct scale *scale)
+static bool scale_option(const struct sweep_key *key, const union order *order,
+                         struct key_scale *scale)
 {
     const struct order_option *option = key->option;
     const union option_value value = option_get(option, order);
     const bool is_unsaid = option->type == OPTION_IS_LIMIT && value.count == 0;
-    *scale = (struct scale){
+    *scale = (struct key_scale){
         .is_whole = option->type <= OPTION_IS_LIMIT,
         .least = option->least,
         .most = key->is_time ? INFINITY : option->most,
@@ -123,12 +124,12 @@ static double first_rate(struct text entries)
     return NAN;
 }
 
-struct search {
+struct value_search {
     struct bisection bisection;
     const struct replay *scenario;
     const struct limit_question *question;
     struct variant variant;
-    struct scale scale;
+    struct key_scale scale;
     int64_t bottom; /* points */
     int64_t start;
     int64_t top;
@@ -137,11 +138,11 @@ struct search {
     bool must_keep_up;
 };
 
-static bool find_scale(struct search *search, const struct simulation *live,
+static bool find_scale(struct value_search *search, const struct simulation *live,
                        struct sweep_value *present, struct error *error)
 {
     const struct sweep_key *key = &search->question->key;
-    struct scale *scale = &search->scale;
+    struct key_scale *scale = &search->scale;
     union order order;
     bool is_numeric = key->kind == SWEEP_SERVERS || key->kind == SWEEP_RATE;
     if (key->kind == SWEEP_SETTING) {
@@ -157,11 +158,12 @@ static bool find_scale(struct search *search, const struct simulation *live,
             isnan(scale->present) && (key->option->type <= OPTION_IS_RATE || key->option->entails);
         sweep_label(present, text_of(is_unsaid ? "" : option_text(key->option, &value).text));
     } else if (key->kind == SWEEP_SERVERS) {
-        *scale = (struct scale){true, 1, MAX_SERVERS,
-                                .present = lineup_of(search->scenario->entries).founders};
+        *scale = (struct key_scale){true, 1, MAX_SERVERS,
+                                    .present = lineup_of(search->scenario->entries).founders};
         sweep_label(present, text_of(real_text(scale->present).text));
     } else if (key->kind == SWEEP_RATE) {
-        *scale = (struct scale){false, 1e-6, 1e9, .present = first_rate(search->scenario->entries)};
+        *scale =
+            (struct key_scale){false, 1e-6, 1e9, .present = first_rate(search->scenario->entries)};
         sweep_label(present, text_of(rounded_text(scale->present).text));
         if (isnan(scale->present))
             return FAIL(error, "rate needs TRAFFIC or REPLAY with a rate in the scenario; for a "
@@ -172,7 +174,7 @@ static bool find_scale(struct search *search, const struct simulation *live,
                 key->name);
 }
 
-static struct setting_text text_at(const struct scale *scale, int64_t point)
+static struct setting_text text_at(const struct key_scale *scale, int64_t point)
 {
     const double value = value_at(scale, point);
     struct distribution law = scale->law;
@@ -188,7 +190,7 @@ static struct setting_text text_at(const struct scale *scale, int64_t point)
     return text;
 }
 
-static bool read_value(const struct search *search, int64_t point, struct sweep_value *value,
+static bool read_value(const struct value_search *search, int64_t point, struct sweep_value *value,
                        struct error *error)
 {
     const bool read = sweep_parse_value(&search->question->key,
@@ -198,10 +200,11 @@ static bool read_value(const struct search *search, int64_t point, struct sweep_
 }
 
 /* A value that the scenario cannot take is one that fails. */
-static bool attempt_point(const struct bisection *bisection, int64_t point,
-                          struct progress *progress, struct attempt *attempt, struct error *error)
+static bool assess_point(const struct bisection *bisection, int64_t point,
+                         struct progress *progress, struct assessment *assessment,
+                         struct error *error)
 {
-    const struct search *search = CONTAINER_OF(bisection, struct search, bisection);
+    const struct value_search *search = CONTAINER_OF(bisection, struct value_search, bisection);
     struct variant variant = search->variant;
     struct replay replay = *search->scenario;
     struct sweep_value value;
@@ -211,24 +214,24 @@ static bool attempt_point(const struct bisection *bisection, int64_t point,
     replay.variant = &variant;
     replay.progress = progress;
     if (variant_check(&variant, replay.entries, error) &&
-        attempt_run(&replay, bisection->runs, attempt, error)) {
-        if (attempt->halted || (attempt->figures.values[FIGURE_REQUESTS] > 0 &&
-                                (attempt->skipped <= search->skipped || variant.servers > 0)))
+        assess(&replay, bisection->runs, assessment, error)) {
+        if (assessment->halted || (assessment->figures.values[FIGURE_REQUESTS] > 0 &&
+                                   (assessment->skipped <= search->skipped || variant.servers > 0)))
             return true;
         (void)FAIL(error, "%s",
-                   attempt->skipped > search->skipped ? "a command cannot be applied"
-                                                      : "no request is counted");
+                   assessment->skipped > search->skipped ? "a command cannot be applied"
+                                                         : "no request is counted");
     }
-    *attempt = (struct attempt){.figures = figures_undefined(),
-                                .margins = figures_undefined(),
-                                .halted = true,
-                                .halt = *error};
+    *assessment = (struct assessment){.figures = figures_undefined(),
+                                      .margins = figures_undefined(),
+                                      .halted = true,
+                                      .halt = *error};
     return error->kind == ERROR_INPUT;
 }
 
-static int64_t doubled(const struct search *search, int64_t point)
+static int64_t doubled(const struct value_search *search, int64_t point)
 {
-    const struct scale *scale = &search->scale;
+    const struct key_scale *scale = &search->scale;
     return point >= search->top
                ? NO_POINT
                : LESSER(GREATER(point_of(scale, 2 * value_at(scale, point)), point + 1),
@@ -236,9 +239,9 @@ static int64_t doubled(const struct search *search, int64_t point)
 }
 
 /* Tiny times and rates make replays slow or empty, so the search leaps from there to 0, or ends. */
-static int64_t halved(const struct search *search, int64_t point)
+static int64_t halved(const struct value_search *search, int64_t point)
 {
-    const struct scale *scale = &search->scale;
+    const struct key_scale *scale = &search->scale;
     const double half = value_at(scale, point) / 2;
     if (point <= search->bottom)
         return NO_POINT;
@@ -249,7 +252,7 @@ static int64_t halved(const struct search *search, int64_t point)
 
 static int64_t next_point(const struct bisection *bisection, struct bracket bracket)
 {
-    const struct search *search = CONTAINER_OF(bisection, struct search, bisection);
+    const struct value_search *search = CONTAINER_OF(bisection, struct value_search, bisection);
     if (bracket.above == NO_POINT)
         return bracket.below == NO_POINT ? search->start : doubled(search, bracket.below);
     if (bracket.below == NO_POINT)
@@ -258,43 +261,44 @@ static int64_t next_point(const struct bisection *bisection, struct bracket brac
                                              : NO_POINT;
 }
 
-static double work_of(const struct attempt *attempt)
+static double work_of(const struct assessment *assessment)
 {
-    return attempt->figures.values[FIGURE_TRIES] + attempt->figures.values[FIGURE_SERVERS];
+    return assessment->figures.values[FIGURE_TRIES] + assessment->figures.values[FIGURE_SERVERS];
 }
 
 static enum side side_of_limit(const struct bisection *bisection, struct bracket bracket,
-                               const struct attempt *attempt)
+                               const struct assessment *assessment)
 {
-    const struct search *search = CONTAINER_OF(bisection, struct search, bisection);
-    if (!bounds_are_met(&search->question->bounds, attempt) ||
-        (search->must_keep_up && !bounds_would_last(&search->question->bounds, attempt)))
+    const struct value_search *search = CONTAINER_OF(bisection, struct value_search, bisection);
+    if (!bounds_are_met(&search->question->bounds, assessment) ||
+        (search->must_keep_up && !bounds_would_last(&search->question->bounds, assessment)))
         return SIDE_ABOVE;
-    return bracket.above == NO_POINT && work_of(attempt) > search->most_work ? SIDE_BELOW_AND_LAST
-                                                                             : SIDE_BELOW;
+    return bracket.above == NO_POINT && work_of(assessment) > search->most_work
+               ? SIDE_BELOW_AND_LAST
+               : SIDE_BELOW;
 }
 
 /* These two look upwards for the first value that will do: a time-out can be too short, too. */
 static int64_t next_upwards(const struct bisection *bisection, struct bracket bracket)
 {
-    const struct search *search = CONTAINER_OF(bisection, struct search, bisection);
+    const struct value_search *search = CONTAINER_OF(bisection, struct value_search, bisection);
     const bool in_reach = value_at(&search->scale, bracket.below) <
                           REACH * value_at(&search->scale, GREATER(search->start, 1));
     return bracket.above == NO_POINT && in_reach ? doubled(search, bracket.below) : NO_POINT;
 }
 
 static enum side side_of_first(const struct bisection *bisection, struct bracket bracket,
-                               const struct attempt *attempt)
+                               const struct assessment *assessment)
 {
     (void)bracket;
-    const struct search *search = CONTAINER_OF(bisection, struct search, bisection);
-    if (bounds_are_met(&search->question->bounds, attempt))
+    const struct value_search *search = CONTAINER_OF(bisection, struct value_search, bisection);
+    if (bounds_are_met(&search->question->bounds, assessment))
         return SIDE_ABOVE;
-    return attempt->halted || work_of(attempt) > search->most_work ? SIDE_BELOW_AND_LAST
-                                                                   : SIDE_BELOW;
+    return assessment->halted || work_of(assessment) > search->most_work ? SIDE_BELOW_AND_LAST
+                                                                         : SIDE_BELOW;
 }
 
-static bool narrow(struct search *search, struct bracket from, struct error *error)
+static bool narrow(struct value_search *search, struct bracket from, struct error *error)
 {
     search->bisection.next = next_point;
     search->bisection.side = side_of_limit;
@@ -302,15 +306,16 @@ static bool narrow(struct search *search, struct bracket from, struct error *err
     return bisection_run(&search->bisection, search->scenario->progress, error);
 }
 
-static bool take(const struct search *search, int64_t point, const struct attempt *attempt,
-                 struct limit_trial *trial, struct error *error)
+static bool take(const struct value_search *search, int64_t point,
+                 const struct assessment *assessment, struct limit_trial *trial,
+                 struct error *error)
 {
     trial->exists = point != NO_POINT;
-    trial->attempt = *attempt;
+    trial->assessment = *assessment;
     return !trial->exists || read_value(search, point, &trial->value, error);
 }
 
-static bool look_upwards(struct search *search, struct error *error)
+static bool look_upwards(struct value_search *search, struct error *error)
 {
     struct bisection *bisection = &search->bisection;
     struct limit_trial lowest;
@@ -328,15 +333,15 @@ static bool look_upwards(struct search *search, struct error *error)
                     "no value of %s that was tried, doubling from %s to %s, will do: at %s, %s",
                     search->question->key.name, lowest.value.text.text, highest.value.text.text,
                     lowest.value.text.text,
-                    bounds_describe_miss(&search->question->bounds, &lowest.attempt).text);
+                    bounds_describe_miss(&search->question->bounds, &lowest.assessment).text);
     bisection->below = bisection->above;
     return narrow(search, (struct bracket){bisection->bracket.above, NO_POINT}, error);
 }
 
 /* A time far beyond the scenario's own tells nothing new, and may take long to run out. */
-static void set_range(struct search *search, const struct attempt *present)
+static void set_range(struct value_search *search, const struct assessment *present)
 {
-    const struct scale *scale = &search->scale;
+    const struct key_scale *scale = &search->scale;
     const double usual = scale->most == 1 && !scale->is_whole ? 0.1 : 1;
     const double start = fmax(scale->present > 0 ? scale->present : usual, scale->least);
     const double longest = fmax(REACH * start, 4 * micros_to_seconds(present->clock));
@@ -347,7 +352,7 @@ static void set_range(struct search *search, const struct attempt *present)
     search->skipped = present->skipped;
 }
 
-static bool try_present(struct search *search, const struct simulation *live,
+static bool try_present(struct value_search *search, const struct simulation *live,
                         struct limit_trial *present, struct error *error)
 {
     const struct limit_question *question = search->question;
@@ -355,11 +360,11 @@ static bool try_present(struct search *search, const struct simulation *live,
     replay.variant = &search->variant;
     present->exists = true;
     if (!find_scale(search, live, &present->value, error) ||
-        !attempt_run(&replay, question->runs, &present->attempt, error) ||
-        !bounds_check_defined(&question->bounds, &present->attempt, true, error))
+        !assess(&replay, question->runs, &present->assessment, error) ||
+        !bounds_check_defined(&question->bounds, &present->assessment, true, error))
         return false;
-    if (!isnan(question->bounds.values[FIGURE_RECOVERY]) && !present->attempt.halted &&
-        present->attempt.recovery == RECOVERY_NO_FAULT &&
+    if (!isnan(question->bounds.values[FIGURE_RECOVERY]) && !present->assessment.halted &&
+        present->assessment.recovery == RECOVERY_NO_FAULT &&
         !(question->key.kind == SWEEP_OPTION && strcmp(question->key.name, "rollout.boot") == 0))
         return FAIL(error, "recovery is undefined here: there has been no FAULT to recover from");
     return question->key.kind != SWEEP_SERVERS ||
@@ -371,22 +376,22 @@ bool limit_search(const struct simulation *live, const struct replay *scenario,
                   const struct limit_question *question, struct limit_answer *answer,
                   struct error *error)
 {
-    struct search search = {.bisection = {.attempt = attempt_point, .runs = question->runs},
-                            .scenario = scenario,
-                            .question = question,
-                            .variant = {.held = replay_closing_settings(scenario)}};
+    struct value_search search = {.bisection = {.assess = assess_point, .runs = question->runs},
+                                  .scenario = scenario,
+                                  .question = question,
+                                  .variant = {.held = replay_closing_settings(scenario)}};
     const struct bisection *found = &search.bisection;
     *answer = (struct limit_answer){0};
     if (!try_present(&search, live, &answer->present, error))
         return false;
-    set_range(&search, &answer->present.attempt);
+    set_range(&search, &answer->present.assessment);
     if (!narrow(&search, (struct bracket){NO_POINT, NO_POINT}, error) ||
         (found->bracket.below == NO_POINT && !look_upwards(&search, error)) ||
         !take(&search, found->bracket.below, &found->below, &answer->highest, error) ||
         !take(&search, found->bracket.above, &found->above, &answer->failing, error))
         return false;
     answer->is_top = value_at(&search.scale, found->bracket.below) >= search.scale.most;
-    if (bounds_would_last(&question->bounds, &answer->highest.attempt))
+    if (bounds_would_last(&question->bounds, &answer->highest.assessment))
         return true;
     search.must_keep_up = true;
     return narrow(&search, (struct bracket){NO_POINT, found->bracket.below}, error) &&

@@ -17,7 +17,7 @@ struct limit_question {
 struct limit_trial {
     bool exists;
     struct sweep_value value; /* owns nothing */
-    struct attempt attempt;
+    struct assessment assessment;
 };
 
 struct limit_answer {

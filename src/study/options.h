@@ -25,7 +25,7 @@ union order {
     struct pool_change change;
 };
 
-enum option_type {
+enum order_option_type {
     OPTION_IS_COUNT,
     OPTION_IS_LONG_COUNT,
     OPTION_IS_LIMIT, /* a count, or unlimited */
@@ -57,7 +57,7 @@ struct option_scope {
 struct order_option {
     const char *key; /* "rollout.batch" */
     enum order_kind kind;
-    enum option_type type;
+    enum order_option_type type;
     size_t offset; /* in union order */
     double least;
     double most;

@@ -15,7 +15,7 @@ struct step {
     server_id server;
 };
 
-struct follower {
+struct row_follower {
     struct sink sink;
     struct step *steps;
     size_t step_count;
@@ -35,7 +35,7 @@ static struct step step_of(const struct core *core, const struct decision *decis
 
 static void keep(struct sink *sink, const struct core *core, const struct decision *decision)
 {
-    struct follower *follower = CONTAINER_OF(sink, struct follower, sink);
+    struct row_follower *follower = CONTAINER_OF(sink, struct row_follower, sink);
     if (RESERVE(follower->steps, follower->capacity, follower->step_count + 1))
         follower->steps[follower->step_count++] = step_of(core, decision);
     else
@@ -44,7 +44,7 @@ static void keep(struct sink *sink, const struct core *core, const struct decisi
 
 static void follow(struct sink *sink, const struct core *core, const struct decision *decision)
 {
-    struct follower *follower = CONTAINER_OF(sink, struct follower, sink);
+    struct row_follower *follower = CONTAINER_OF(sink, struct row_follower, sink);
     const size_t at = follower->seen++;
     const struct step step = step_of(core, decision);
     if (at < follower->parted &&
@@ -54,7 +54,7 @@ static void follow(struct sink *sink, const struct core *core, const struct deci
 
 static void describe(struct sink *sink, const struct core *core, const struct decision *decision)
 {
-    struct follower *follower = CONTAINER_OF(sink, struct follower, sink);
+    struct row_follower *follower = CONTAINER_OF(sink, struct row_follower, sink);
     if (follower->seen++ != follower->parted)
         return;
     const bool arrives = decision->from == NO_SERVER;
@@ -68,7 +68,7 @@ static void describe(struct sink *sink, const struct core *core, const struct de
 }
 
 static bool listen(const struct comparison *comparison, const struct replay *scenario, size_t row,
-                   struct follower *follower, struct error *error)
+                   struct row_follower *follower, struct error *error)
 {
     struct variant variant;
     struct replay replay = comparison_replay(comparison, row, scenario, &variant);
@@ -78,7 +78,7 @@ static bool listen(const struct comparison *comparison, const struct replay *sce
 }
 
 static bool write_side(const struct comparison *comparison, const struct replay *scenario,
-                       size_t row, struct follower *follower, struct error *error)
+                       size_t row, struct row_follower *follower, struct error *error)
 {
     buffer_add_string(follower->out, "with ");
     sweep_write_row(follower->out, &comparison->sweep, row, SIZE_MAX);
@@ -95,7 +95,7 @@ bool comparison_write_parting(const struct comparison *comparison, const struct 
                               const struct file_names *files, struct buffer *out,
                               struct error *error)
 {
-    struct follower follower = {
+    struct row_follower follower = {
         .sink = {.decided = keep}, .parted = SIZE_MAX, .files = files, .out = out};
     bool going = listen(comparison, scenario, 0, &follower, error);
     size_t parting_row = 0;

@@ -18,7 +18,7 @@ struct obstacles {
     bool crowded; /* a request that no pin decided found no empty server */
 };
 
-struct search {
+struct pool_search {
     struct bisection bisection; /* of the numbers of working servers */
     const struct replay *scenario;
     const struct settings *settings;
@@ -55,15 +55,15 @@ static void on_decided(struct sink *sink, const struct core *core, const struct 
         obstacles->pin_waited = true;
 }
 
-static bool is_mixed(const struct search *search)
+static bool is_mixed(const struct pool_search *search)
 {
     return search->variant.like.difference != NULL;
 }
 
 /* `obstacles` may be NULL. */
-static bool try_variant(const struct search *search, const struct variant *variant,
+static bool try_variant(const struct pool_search *search, const struct variant *variant,
                         struct progress *progress, struct obstacles *obstacles,
-                        struct attempt *attempt, struct error *error)
+                        struct assessment *assessment, struct error *error)
 {
     struct replay replay = *search->scenario;
     replay.variant = variant;
@@ -72,11 +72,12 @@ static bool try_variant(const struct search *search, const struct variant *varia
         *obstacles = (struct obstacles){.sink = {.decided = on_decided}};
         replay.sink = &obstacles->sink;
     }
-    return attempt_run(&replay, 1, attempt, error);
+    return assess(&replay, 1, assessment, error);
 }
 
-static bool try_servers(const struct search *search, uint32_t working, struct progress *progress,
-                        struct obstacles *obstacles, struct attempt *attempt, struct error *error)
+static bool try_servers(const struct pool_search *search, uint32_t working,
+                        struct progress *progress, struct obstacles *obstacles,
+                        struct assessment *assessment, struct error *error)
 {
     struct variant variant = search->variant;
     struct lineup lineup = {0};
@@ -85,20 +86,20 @@ static bool try_servers(const struct search *search, uint32_t working, struct pr
     const bool tried =
         (!is_mixed(search) || ranking_lineup(&search->ranking, search->scenario->entries, working,
                                              search->spare, &lineup, error)) &&
-        try_variant(search, &variant, progress, obstacles, attempt, error);
+        try_variant(search, &variant, progress, obstacles, assessment, error);
     lineup_free(&lineup);
     return tried;
 }
 
-static struct size_trial trial_of(const struct search *search, int64_t working,
-                                  const struct attempt *attempt)
+static struct size_trial trial_of(const struct pool_search *search, int64_t working,
+                                  const struct assessment *assessment)
 {
-    return (struct size_trial){working > 0 ? (uint32_t)working + search->spare : 0, *attempt,
-                               bounds_are_met(&search->bounds, attempt)};
+    return (struct size_trial){working > 0 ? (uint32_t)working + search->spare : 0, *assessment,
+                               bounds_are_met(&search->bounds, assessment)};
 }
 
-static void append_cause(const struct search *search, enum figure_id missed,
-                         const struct obstacles *obstacles, const struct attempt *attempt,
+static void append_cause(const struct pool_search *search, enum figure_id missed,
+                         const struct obstacles *obstacles, const struct assessment *assessment,
                          struct error *error)
 {
     const bool of_time =
@@ -109,14 +110,14 @@ static void append_cause(const struct search *search, enum figure_id missed,
                      ", because %s is pinned to a server that has reached its capacity; raise "
                      "the capacity or SET sticky=off",
                      obstacles->pinned_object.text);
-    else if (of_time && attempt->figures.values[FIGURE_MEAN_WAIT] == 0 && !search->has_path)
+    else if (of_time && assessment->figures.values[FIGURE_MEAN_WAIT] == 0 && !search->has_path)
         error_append(error, ", because the durations themselves are that long");
     else if (of_time && obstacles->pin_waited)
         error_append(error, ", because an object's requests are pinned to one server and wait "
                             "there; add workers or SET sticky=off");
-    else if (of_drops && attempt->figures.values[FIGURE_STUCK] > 0)
+    else if (of_drops && assessment->figures.values[FIGURE_STUCK] > 0)
         error_append(error, "; requests on a hung server never end, unless timeout= ends them");
-    else if (of_drops && attempt->figures.values[FIGURE_TIMEOUTS] > 0 && !search->has_faults &&
+    else if (of_drops && assessment->figures.values[FIGURE_TIMEOUTS] > 0 && !search->has_faults &&
              !obstacles->crowded)
         error_append(error, ", because some take longer than timeout= allows");
     else if (of_drops && search->has_faults)
@@ -132,26 +133,26 @@ static void append_cause(const struct search *search, enum figure_id missed,
 }
 
 /* Ends an error that has named a pool with what that pool missed, and why. Returns false. */
-static bool append_miss(const struct search *search, const struct obstacles *obstacles,
-                        const struct attempt *attempt, struct error *error)
+static bool append_miss(const struct pool_search *search, const struct obstacles *obstacles,
+                        const struct assessment *assessment, struct error *error)
 {
-    error_append(error, ", %s", bounds_describe_miss(&search->bounds, attempt).text);
-    if (!attempt->halted)
-        append_cause(search, bounds_first_miss(&search->bounds, attempt), obstacles, attempt,
+    error_append(error, ", %s", bounds_describe_miss(&search->bounds, assessment).text);
+    if (!assessment->halted)
+        append_cause(search, bounds_first_miss(&search->bounds, assessment), obstacles, assessment,
                      error);
     return false;
 }
 
-static bool fail_proved(const struct search *search, const struct obstacles *obstacles,
-                        const struct attempt *attempt, struct error *error)
+static bool fail_proved(const struct pool_search *search, const struct obstacles *obstacles,
+                        const struct assessment *assessment, struct error *error)
 {
     error_set(error, ERROR_INPUT, NULL,
               "no number of servers will do: even with a server for each connection");
-    return append_miss(search, obstacles, attempt, error);
+    return append_miss(search, obstacles, assessment, error);
 }
 
 /* A better server may come later, and a pool that may drop requests may drop the hard ones. */
-static bool ideal_is_best(const struct search *search)
+static bool ideal_is_best(const struct pool_search *search)
 {
     for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
         if (figure_is(id, FIGURE_COUNTS_DROPS) && search->bounds.values[id] > 0)
@@ -160,7 +161,7 @@ static bool ideal_is_best(const struct search *search)
 }
 
 /* Hashing and chance need more servers than there are connections, but not without end. */
-static uint32_t most_to_try(const struct search *search, uint64_t wanted)
+static uint32_t most_to_try(const struct pool_search *search, uint64_t wanted)
 {
     const uint64_t weight = search->variant.like.description.weight;
     uint64_t most = LESSER(wanted, (uint64_t)MAX_SERVERS - search->spare);
@@ -184,12 +185,12 @@ static struct variant boundless_of(struct variant ideal)
 
 /* Tries the best that servers can do: one for each connection, never down, with fresh loads. Where
  * that misses and yet proves nothing, the search is kept short. */
-static bool check_possible(struct search *search, uint32_t live_servers, struct error *error)
+static bool check_possible(struct pool_search *search, uint32_t live_servers, struct error *error)
 {
     struct variant ideal = search->variant;
     struct progress *progress = search->scenario->progress;
     struct obstacles obstacles;
-    struct attempt trial;
+    struct assessment trial;
     ideal.fixed_pool = true;
     ideal.held.given.has[SETTING_POLICY] = ideal.held.given.has[SETTING_STALE] = true;
     ideal.held.values.policy = policy_find(TEXT("least-conn"));
@@ -222,13 +223,13 @@ static bool check_possible(struct search *search, uint32_t live_servers, struct 
 }
 
 /* As the first request finds it; without one then, as SET has given it since. */
-static uint32_t capacity_of(const struct search *search)
+static uint32_t capacity_of(const struct pool_search *search)
 {
     const uint32_t at_first = search->variant.like.description.capacity;
     return at_first == UNLIMITED ? search->settings->capacity : at_first;
 }
 
-static bool check_question(const struct core *live, struct search *search, struct error *error)
+static bool check_question(const struct core *live, struct pool_search *search, struct error *error)
 {
     const uint32_t capacity = capacity_of(search);
     bool of_time = false;
@@ -264,7 +265,7 @@ static bool check_question(const struct core *live, struct search *search, struc
 static int64_t next_size(const struct bisection *bisection, struct bracket bracket)
 {
     enum { MOST_ONE_BY_ONE = 32 };
-    const struct search *search = CONTAINER_OF(bisection, struct search, bisection);
+    const struct pool_search *search = CONTAINER_OF(bisection, struct pool_search, bisection);
     const int64_t too_few = bracket.below;
     if (bracket.above != NO_POINT)
         return bracket.above - too_few > 1 ? (too_few + bracket.above) / 2 : NO_POINT;
@@ -275,28 +276,29 @@ static int64_t next_size(const struct bisection *bisection, struct bracket brack
     return LESSER(GREATER(2 * too_few, 1), (int64_t)search->most);
 }
 
-static bool attempt_size(const struct bisection *bisection, int64_t working,
-                         struct progress *progress, struct attempt *attempt, struct error *error)
+static bool assess_size(const struct bisection *bisection, int64_t working,
+                        struct progress *progress, struct assessment *assessment,
+                        struct error *error)
 {
-    return try_servers(CONTAINER_OF(bisection, struct search, bisection), (uint32_t)working,
-                       progress, NULL, attempt, error);
+    return try_servers(CONTAINER_OF(bisection, struct pool_search, bisection), (uint32_t)working,
+                       progress, NULL, assessment, error);
 }
 
 static enum side side_of_size(const struct bisection *bisection, struct bracket bracket,
-                              const struct attempt *attempt)
+                              const struct assessment *assessment)
 {
     (void)bracket;
-    const struct search *search = CONTAINER_OF(bisection, struct search, bisection);
-    return bounds_are_met(&search->bounds, attempt) &&
-                   (!search->must_keep_up || bounds_would_last(&search->bounds, attempt))
+    const struct pool_search *search = CONTAINER_OF(bisection, struct pool_search, bisection);
+    return bounds_are_met(&search->bounds, assessment) &&
+                   (!search->must_keep_up || bounds_would_last(&search->bounds, assessment))
                ? SIDE_ABOVE
                : SIDE_BELOW;
 }
 
-static bool fail_unfound(const struct search *search, struct error *error)
+static bool fail_unfound(const struct pool_search *search, struct error *error)
 {
     struct obstacles obstacles;
-    struct attempt again;
+    struct assessment again;
     if (!try_servers(search, search->most, search->scenario->progress, &obstacles, &again, error))
         return false;
     error_set(error, ERROR_INPUT, NULL, "none up to %" PRIu32 " servers will do: with that many",
@@ -304,10 +306,10 @@ static bool fail_unfound(const struct search *search, struct error *error)
     return append_miss(search, &obstacles, &search->bisection.below, error);
 }
 
-static bool find_fewest(struct search *search, struct size_answer *answer, struct error *error)
+static bool find_fewest(struct pool_search *search, struct size_answer *answer, struct error *error)
 {
     struct bisection *found = &search->bisection;
-    *found = (struct bisection){next_size, attempt_size, side_of_size, 1, .bracket = {0, NO_POINT}};
+    *found = (struct bisection){next_size, assess_size, side_of_size, 1, .bracket = {0, NO_POINT}};
     answer->most_tried = search->most + search->spare;
     if (!bisection_run(found, search->scenario->progress, error))
         return false;
@@ -327,7 +329,7 @@ static bool find_fewest(struct search *search, struct size_answer *answer, struc
     return true;
 }
 
-static bool try_erlang(const struct simulation *live, struct search *search,
+static bool try_erlang(const struct simulation *live, struct pool_search *search,
                        struct size_answer *answer, struct error *error)
 {
     const double share = search->bounds.values[FIGURE_DROP_RATE];
@@ -339,12 +341,13 @@ static bool try_erlang(const struct simulation *live, struct search *search,
     const uint64_t slots = erlang_b_slots(answer->offered_load, share);
     const uint64_t servers = GREATER((slots + capacity - 1) / capacity, 1);
     answer->erlang_drop_rate = erlang_b(servers * capacity, answer->offered_load);
-    struct attempt attempt;
+    struct assessment assessment;
     if (servers > MAX_SERVERS)
         return true;
-    if (!try_servers(search, (uint32_t)servers, search->scenario->progress, NULL, &attempt, error))
+    if (!try_servers(search, (uint32_t)servers, search->scenario->progress, NULL, &assessment,
+                     error))
         return false;
-    answer->erlang = trial_of(search, (int64_t)servers, &attempt);
+    answer->erlang = trial_of(search, (int64_t)servers, &assessment);
     return true;
 }
 
@@ -352,14 +355,14 @@ bool size_search(const struct simulation *live, const struct replay *scenario,
                  const struct size_question *question, struct size_answer *answer,
                  struct error *error)
 {
-    struct search search = {.scenario = scenario,
-                            .settings = core_settings(live->core),
-                            .bounds = question->bounds,
-                            .variant = {.held = replay_closing_settings(scenario)},
-                            .spare = question->spare,
-                            .has_faults = core_recovery(live->core).state != RECOVERY_NO_FAULT,
-                            .has_path = core_uses_path(live->core),
-                            .future = replay_pool_future(scenario)};
+    struct pool_search search = {.scenario = scenario,
+                                 .settings = core_settings(live->core),
+                                 .bounds = question->bounds,
+                                 .variant = {.held = replay_closing_settings(scenario)},
+                                 .spare = question->spare,
+                                 .has_faults = core_recovery(live->core).state != RECOVERY_NO_FAULT,
+                                 .has_path = core_uses_path(live->core),
+                                 .future = replay_pool_future(scenario)};
     *answer = (struct size_answer){0};
     struct replay opening = *scenario;
     opening.variant = &search.variant;

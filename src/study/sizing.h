@@ -13,7 +13,7 @@ struct size_question {
 
 struct size_trial {
     uint32_t servers; /* the spare ones included; 0 for no trial */
-    struct attempt attempt;
+    struct assessment assessment;
     bool meets;
 };
 

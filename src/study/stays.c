@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-struct follower {
+struct stay_follower {
     struct sink sink;
     struct stays *stays;
     micros steps;         /* the clock, where the real one stands still */
@@ -15,18 +15,18 @@ struct follower {
     bool failed;
 };
 
-static struct follower *follower_of(struct sink *sink)
+static struct stay_follower *follower_of(struct sink *sink)
 {
-    return CONTAINER_OF(sink, struct follower, sink);
+    return CONTAINER_OF(sink, struct stay_follower, sink);
 }
 
-static micros time_of(const struct follower *follower, const struct core *core)
+static micros time_of(const struct stay_follower *follower, const struct core *core)
 {
     const struct stays *stays = follower->stays;
     return GREATER(stays->timed ? core_now(core) : follower->steps, stays->period.since);
 }
 
-static double x_of(const struct follower *follower, const struct core *core)
+static double x_of(const struct stay_follower *follower, const struct core *core)
 {
     return micros_to_seconds(time_of(follower, core));
 }
@@ -39,7 +39,7 @@ static int compare_serials(const void *a, const void *b)
 }
 
 /* NULL unless that request is followed. */
-static struct followed *find_request(const struct follower *follower, const struct core *core,
+static struct followed *find_request(const struct stay_follower *follower, const struct core *core,
                                      uint64_t serial)
 {
     const struct stays *stays = follower->stays;
@@ -50,7 +50,7 @@ static struct followed *find_request(const struct follower *follower, const stru
                          compare_serials);
 }
 
-static void count_request(struct follower *follower, uint64_t serial, micros now)
+static void count_request(struct stay_follower *follower, uint64_t serial, micros now)
 {
     struct stays *stays = follower->stays;
     if (stays->total++ < STAYS_MAX_REQUESTS)
@@ -59,7 +59,7 @@ static void count_request(struct follower *follower, uint64_t serial, micros now
 }
 
 /* NULL if it is not followed, or there is no room. */
-static struct stay *open_stay(struct follower *follower, const struct core *core,
+static struct stay *open_stay(struct stay_follower *follower, const struct core *core,
                               const struct identity *who, enum cause cause, enum whereabouts where)
 {
     struct stays *stays = follower->stays;
@@ -97,7 +97,7 @@ static struct stay *open_stay(struct follower *follower, const struct core *core
 }
 
 /* `stay` may be NULL. An ending that it has been given stands. */
-static void close_stay(struct follower *follower, const struct core *core, struct stay *stay,
+static void close_stay(struct stay_follower *follower, const struct core *core, struct stay *stay,
                        enum sign ending)
 {
     if (!stay)
@@ -115,7 +115,7 @@ static void close_stay(struct follower *follower, const struct core *core, struc
 #define ANY_TRY UINT32_MAX
 
 /* The open stay of a request there: on a server by its connection, and elsewhere by its try. */
-static struct stay *find_stay(const struct follower *follower, const struct core *core,
+static struct stay *find_stay(const struct stay_follower *follower, const struct core *core,
                               uint64_t serial, enum whereabouts where, uint32_t key)
 {
     const struct followed *request = find_request(follower, core, serial);
@@ -130,14 +130,14 @@ static struct stay *find_stay(const struct follower *follower, const struct core
     return NULL;
 }
 
-static struct stay *stay_on_server(const struct follower *follower, const struct core *core,
+static struct stay *stay_on_server(const struct stay_follower *follower, const struct core *core,
                                    connection_id connection)
 {
     return find_stay(follower, core, core_connection(core, connection).who.serial, ON_SERVER,
                      connection);
 }
 
-static void open_as_it_is(struct follower *follower, const struct core *core,
+static void open_as_it_is(struct stay_follower *follower, const struct core *core,
                           connection_id connection)
 {
     const struct connection_facts facts = core_connection(core, connection);
@@ -175,7 +175,7 @@ static size_t list_tries(const struct core *core, micros since, connection_id *t
 }
 
 /* The period begins with what is under way. */
-static void begin(struct follower *follower, const struct core *core)
+static void begin(struct stay_follower *follower, const struct core *core)
 {
     struct stays *stays = follower->stays;
     const size_t count = list_tries(core, stays->period.since, NULL);
@@ -202,16 +202,16 @@ static void begin(struct follower *follower, const struct core *core)
 
 static void on_clock_moving(struct sink *sink, const struct core *core, micros to)
 {
-    struct follower *follower = follower_of(sink);
+    struct stay_follower *follower = follower_of(sink);
     if (!follower->stays->incidents.begun && to >= follower->stays->period.since)
         begin(follower, core);
 }
 
 /* A try comes before a balancer. */
-static struct follower *receive(struct sink *sink, const struct core *core,
-                                const struct decision *decision)
+static struct stay_follower *receive(struct sink *sink, const struct core *core,
+                                     const struct decision *decision)
 {
-    struct follower *follower = follower_of(sink);
+    struct stay_follower *follower = follower_of(sink);
     const micros now = time_of(follower, core);
     const uint64_t serial = decision->who.serial;
     if (follower->stays->incidents.begun && serial >= follower->next_serial &&
@@ -234,7 +234,7 @@ static void on_decided(struct sink *sink, const struct core *core, const struct 
 {
     if (decision->cause == CAUSE_REPEAT)
         return;
-    struct follower *follower = receive(sink, core, decision);
+    struct stay_follower *follower = receive(sink, core, decision);
     const struct identity *who = &decision->who;
     if (decision->server == NO_SERVER)
         close_stay(follower, core, open_stay(follower, core, who, decision->cause, AT_BALANCER),
@@ -263,7 +263,7 @@ static void on_failed(struct sink *sink, const struct core *core, const struct f
                                       [OUTCOME_REFUSAL] = SIGN_REFUSED,
                                       [OUTCOME_ERROR] = SIGN_ERROR,
                                       [OUTCOME_TIMEOUT] = SIGN_TIMED_OUT};
-    struct follower *follower = follower_of(sink);
+    struct stay_follower *follower = follower_of(sink);
     const struct identity *who = &failure->who;
     const enum sign sign = signs[failure->outcome];
     if (failure->outcome == OUTCOME_REFUSAL) {
@@ -289,7 +289,7 @@ static void on_failed(struct sink *sink, const struct core *core, const struct f
 static void on_leaving(struct sink *sink, const struct core *core, connection_id connection,
                        enum departure departure)
 {
-    struct follower *follower = follower_of(sink);
+    struct stay_follower *follower = follower_of(sink);
     const struct connection_facts facts = core_connection(core, connection);
     const bool dropped = departure == DEPARTURE_UNWANTED && facts.end != core_now(core);
     close_stay(follower, core, stay_on_server(follower, core, connection),
@@ -307,7 +307,7 @@ static void on_leaving(struct sink *sink, const struct core *core, connection_id
 
 static void on_noticed(struct sink *sink, const struct core *core, const struct notice *notice)
 {
-    struct follower *follower = follower_of(sink);
+    struct stay_follower *follower = follower_of(sink);
     incidents_hear_notice(&follower->stays->incidents, core, notice, x_of(follower, core));
     struct stay *stay = notice->kind == NOTICE_ABANDONED
                             ? stay_on_server(follower, core, notice->connection)
@@ -322,19 +322,19 @@ static void on_noticed(struct sink *sink, const struct core *core, const struct 
 static void on_pool_changing(struct sink *sink, const struct core *core,
                              const struct pool_change *change)
 {
-    struct follower *follower = follower_of(sink);
+    struct stay_follower *follower = follower_of(sink);
     incidents_hear_change(&follower->stays->incidents, core, change, x_of(follower, core));
 }
 
 static void on_firing(struct sink *sink, const struct core *core, const struct scheduled *scheduled)
 {
-    struct follower *follower = follower_of(sink);
+    struct stay_follower *follower = follower_of(sink);
     incidents_hear_firing(&follower->stays->incidents, core, scheduled, x_of(follower, core));
 }
 
 static void visit(struct sink *sink, const struct simulation *simulation, const struct entry *entry)
 {
-    struct follower *follower = follower_of(sink);
+    struct stay_follower *follower = follower_of(sink);
     struct stays *stays = follower->stays;
     if (!entry)
         return;
@@ -359,7 +359,7 @@ static bool has_durations(struct text entries)
 
 /* The core's run-out ends with the last request, but abandoned work goes on. Health checks never
  * run out, so only so many further events are waited for. */
-static bool run_out(struct follower *follower, struct core *core, struct progress *progress,
+static bool run_out(struct stay_follower *follower, struct core *core, struct progress *progress,
                     struct error *error)
 {
     enum { MOST_EVENTS = 1000000 };
@@ -386,17 +386,17 @@ bool stays_record(struct stays *stays, const struct core *live, const struct rep
                             .period = period,
                             .requests = memory_new(STAYS_MAX_REQUESTS, sizeof *stays->requests),
                             .incidents.with_downs = true};
-    struct follower follower = {.sink = {.decided = on_decided,
-                                         .queued = on_queued,
-                                         .started = on_started,
-                                         .failed = on_failed,
-                                         .noticed = on_noticed,
-                                         .firing = on_firing,
-                                         .joined = on_joined,
-                                         .leaving = on_leaving,
-                                         .pool_changing = on_pool_changing,
-                                         .clock_moving = on_clock_moving},
-                                .stays = stays};
+    struct stay_follower follower = {.sink = {.decided = on_decided,
+                                              .queued = on_queued,
+                                              .started = on_started,
+                                              .failed = on_failed,
+                                              .noticed = on_noticed,
+                                              .firing = on_firing,
+                                              .joined = on_joined,
+                                              .leaving = on_leaving,
+                                              .pool_changing = on_pool_changing,
+                                              .clock_moving = on_clock_moving},
+                                     .stays = stays};
     struct replay replay = *scenario;
     struct simulation simulation;
     replay.sink = &follower.sink;

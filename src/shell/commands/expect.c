@@ -11,7 +11,7 @@ enum relation { AT_MOST, AT_LEAST, UNEQUAL, EQUAL_TWICE, EQUAL, BELOW, ABOVE, RE
 struct expectation {
     struct subject subject;
     enum relation relation;
-    struct value expected;
+    struct subject_value expected;
     double tolerance;
 };
 
@@ -34,7 +34,7 @@ static bool read_expected(struct shell *shell, struct text word, struct expectat
                           struct error *error)
 {
     const struct subject *subject = &expectation->subject;
-    struct value *expected = &expectation->expected;
+    struct subject_value *expected = &expectation->expected;
     const bool orders = expectation->relation != EQUAL && expectation->relation != UNEQUAL;
     if (orders && subject->type == SUBJECT_SETTING && subject->kind != CELL_TEXT &&
                 is_digit(word.bytes[0])
@@ -53,7 +53,7 @@ static bool read_tolerance(struct shell *shell, struct text *rest, struct expect
                            struct error *error)
 {
     const enum cell_kind kind = expectation->subject.kind;
-    const struct value *expected = &expectation->expected;
+    const struct subject_value *expected = &expectation->expected;
     struct text margin = *rest;
     if (!tolerance_take_sign(&margin))
         return true;
@@ -88,9 +88,9 @@ static bool read_expectation(struct shell *shell, const struct call *call,
     return !word_take_argument(&rest, &word) || call_fail_extra(call, word, error);
 }
 
-static bool is_equal(const struct expectation *expectation, const struct value *actual)
+static bool is_equal(const struct expectation *expectation, const struct subject_value *actual)
 {
-    const struct value *expected = &expectation->expected;
+    const struct subject_value *expected = &expectation->expected;
     if (expected->word[0] && expectation->tolerance == 0)
         return strcmp(actual->word, expected->word) == 0;
     if (isnan(expected->number))
@@ -100,7 +100,7 @@ static bool is_equal(const struct expectation *expectation, const struct value *
     return fabs(actual->number - expected->number) <= expectation->tolerance + slack;
 }
 
-static bool holds(const struct expectation *expectation, const struct value *actual)
+static bool holds(const struct expectation *expectation, const struct subject_value *actual)
 {
     const double value = actual->number;
     const double expected = expectation->expected.number;
@@ -132,7 +132,7 @@ static void mind_the_schedule(struct shell *shell)
 }
 
 static void tell_miss(struct shell *shell, const struct subject *subject, struct text claim,
-                      const struct value *actual, server_id server)
+                      const struct subject_value *actual, server_id server)
 {
     struct buffer message = {0};
     buffer_format(&message, "expected %s, but it is ", show(claim).text);
@@ -157,7 +157,7 @@ static bool run_expect(struct shell *shell, const struct call *call, struct erro
     if (!was_measured && shell->measured.extent != MEASURED_NOTHING)
         proviso_of_fit(shell);
     const struct subject *subject = &expectation.subject;
-    struct value actual = subject->value;
+    struct subject_value actual = subject->value;
     server_id server = subject->first;
     while (server < subject->last && holds(&expectation, &actual))
         actual = subject_of_server(shell_core(shell), subject->fact, ++server);

@@ -34,9 +34,9 @@ static bool has_column(const struct limit_question *question, enum figure_id id)
 static bool is_shown(const struct limit_question *question, const struct limit_answer *answer,
                      enum figure_id id)
 {
-    const struct figures *highest = &answer->highest.attempt.figures;
+    const struct figures *highest = &answer->highest.assessment.figures;
     const struct figures *failing =
-        answer->failing.exists ? &answer->failing.attempt.figures : highest;
+        answer->failing.exists ? &answer->failing.assessment.figures : highest;
     return !isnan(question->bounds.values[id]) ||
            (search_shows(&question->bounds, highest, failing, id) &&
             (highest->values[id] > 0 || failing->values[id] > 0) &&
@@ -65,13 +65,13 @@ static void add_trial(struct table *table, const struct limit_question *question
 {
     if (!trial->exists)
         return;
-    const bool meets = bounds_are_met(&question->bounds, &trial->attempt);
+    const bool meets = bounds_are_met(&question->bounds, &trial->assessment);
     table_add(table, sweep_value_cell(&question->key, &trial->value, for_people));
     for (enum figure_id id = 0; id < FIGURE_COUNT; id++) {
         if (!has_column(question, id))
             continue;
-        table_add(table, figure_cell(id, trial->attempt.figures.values[id]));
-        table_add(table, figure_cell(id, trial->attempt.margins.values[id]));
+        table_add(table, figure_cell(id, trial->assessment.figures.values[id]));
+        table_add(table, figure_cell(id, trial->assessment.margins.values[id]));
     }
     table_add(table, cell_bool(meets));
     table_add(table, cell_coloured(cell_string(remark), meets ? COLOUR_GREEN : COLOUR_YELLOW));
@@ -82,14 +82,14 @@ static void write_remarks(struct buffer *out, const struct limit_question *quest
 {
     const char *key = question->key.name;
     const char *present = answer->present.value.text.text;
-    if (!bounds_are_met(&question->bounds, &answer->present.attempt))
+    if (!bounds_are_met(&question->bounds, &answer->present.assessment))
         buffer_format(out, "The present value%s%s%s already fails: %s.\n", *present ? ", " : "",
                       present, *present ? "," : "",
-                      bounds_describe_miss(&question->bounds, &answer->present.attempt).text);
+                      bounds_describe_miss(&question->bounds, &answer->present.assessment).text);
     if (answer->failing.exists)
         buffer_format(out, "At %s=%s, %s. Higher values are taken to fail too.\n", key,
                       answer->failing.value.text.text,
-                      bounds_describe_miss(&question->bounds, &answer->failing.attempt).text);
+                      bounds_describe_miss(&question->bounds, &answer->failing.assessment).text);
     else
         buffer_format(out, "Nothing fails up to %s=%s, %s.\n", key, answer->highest.value.text.text,
                       answer->is_top ? "the highest that there is"
@@ -105,17 +105,17 @@ static void warn(struct shell *shell, const struct limit_question *question,
 {
     enum { FEW_REQUESTS = 1000 };
     const struct limit_trial *highest = &answer->highest;
-    const double requests = highest->attempt.figures.values[FIGURE_REQUESTS];
-    if (!bounds_would_last(&question->bounds, &highest->attempt))
+    const double requests = highest->assessment.figures.values[FIGURE_REQUESTS];
+    if (!bounds_would_last(&question->bounds, &highest->assessment))
         proviso(shell, NULL, "at %s=%s %s; %s%s", question->key.name, highest->value.text.text,
-                search_proviso(&question->bounds, &highest->attempt),
+                search_proviso(&question->bounds, &highest->assessment),
                 answer->keeps_up.exists ? "the highest that keeps up is "
                                         : "no lower value was found to keep up",
                 answer->keeps_up.value.text.text);
-    if (highest->attempt.exceeds_log)
+    if (highest->assessment.exceeds_log)
         proviso_beyond_log(shell, " at that value");
     if (requests < FEW_REQUESTS &&
-        10 * requests < answer->present.attempt.figures.values[FIGURE_REQUESTS])
+        10 * requests < answer->present.assessment.figures.values[FIGURE_REQUESTS])
         proviso(shell, NULL,
                 "at %s=%s there are so few requests, %.0f, that luck may keep the bounds; give "
                 "TRAFFIC a count in place of for=",
@@ -124,7 +124,7 @@ static void warn(struct shell *shell, const struct limit_question *question,
     if (!answer->failing.exists && question->key.kind == SWEEP_SETTING &&
         !need_is_met(question->key.setting, &settings))
         proviso(shell, NULL, "%s", need_explain(question->key.setting, &settings).text);
-    proviso_of_replay(shell, "MAX", highest->attempt.pending);
+    proviso_of_replay(shell, "MAX", highest->assessment.pending);
 }
 
 static bool run_max(struct shell *shell, const struct call *call, struct error *error)

@@ -56,9 +56,9 @@ bool search_shows(const struct figures *bounds, const struct figures *answer,
              figures_fail_otherwise(beside)));
 }
 
-const char *search_proviso(const struct figures *bounds, const struct attempt *attempt)
+const char *search_proviso(const struct figures *bounds, const struct assessment *assessment)
 {
-    return attempt->relapses && !isnan(bounds->values[FIGURE_RECOVERY])
+    return assessment->relapses && !isnan(bounds->values[FIGURE_RECOVERY])
                ? "the recovery does not last: after its good second the pool fails again"
                : "the queues grow without bound, so that answer holds only for a burst of this "
                  "length";

@@ -9,11 +9,11 @@
 bool search_read_bounds(struct shell *shell, const struct call *call, bool of_size,
                         struct figures *bounds, struct error *error);
 
-/* Whether a figure is worth a column of text, for an answer and the attempt beside it. */
+/* Whether a figure is worth a column of text, for an answer and the assessment beside it. */
 bool search_shows(const struct figures *bounds, const struct figures *answer,
                   const struct figures *beside, enum figure_id id);
 
 /* For an answer that would not last: why, as a clause. */
-const char *search_proviso(const struct figures *bounds, const struct attempt *attempt);
+const char *search_proviso(const struct figures *bounds, const struct assessment *assessment);
 
 #endif

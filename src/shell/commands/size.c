@@ -21,8 +21,9 @@ static bool read_question(struct shell *shell, const struct call *call,
 static bool is_shown(const struct size_question *question, const struct size_answer *answer,
                      enum figure_id id)
 {
-    return id == FIGURE_SERVERS || search_shows(&question->bounds, &answer->fewest.attempt.figures,
-                                                &answer->one_fewer.attempt.figures, id);
+    return id == FIGURE_SERVERS ||
+           search_shows(&question->bounds, &answer->fewest.assessment.figures,
+                        &answer->one_fewer.assessment.figures, id);
 }
 
 static void add_columns(struct table *table, const struct size_question *question,
@@ -40,7 +41,7 @@ static void add_figures(struct table *table, const struct size_trial *trial, boo
         if (figure_is(id, FIGURE_IS_LATE) == late)
             table_add(table, id == FIGURE_SERVERS
                                  ? cell_int(trial->servers)
-                                 : figure_cell(id, trial->attempt.figures.values[id]));
+                                 : figure_cell(id, trial->assessment.figures.values[id]));
 }
 
 static void add_trial(struct table *table, const struct size_trial *trial, const char *row,
@@ -62,17 +63,17 @@ static void write_drop_shares(struct buffer *out, const struct size_answer *answ
     const struct size_trial *trials[] = {&answer->fewest, &answer->one_fewer, &answer->erlang};
     bool any = false;
     for (size_t i = 0; i < COUNT_OF(trials); i++) {
-        const double share = bounds_drop_share(&trials[i]->attempt.figures);
+        const double share = bounds_drop_share(&trials[i]->assessment.figures);
         const bool repeats =
             trials[i] == &answer->erlang && (answer->erlang.servers == answer->fewest.servers ||
                                              answer->erlang.servers == answer->one_fewer.servers);
         if (trials[i]->servers == 0 || repeats ||
-            !(share > trials[i]->attempt.figures.values[FIGURE_DROP_RATE]))
+            !(share > trials[i]->assessment.figures.values[FIGURE_DROP_RATE]))
             continue;
         buffer_format(out, "%s%s%% with %" PRIu32 " server%s",
                       any ? ", "
-                      : figures_fail_otherwise(&trials[i]->attempt.figures) ||
-                              trials[i]->attempt.figures.values[FIGURE_STUCK] > 0
+                      : figures_fail_otherwise(&trials[i]->assessment.figures) ||
+                              trials[i]->assessment.figures.values[FIGURE_STUCK] > 0
                           ? "The bound is on all that fail or never end: "
                           : "The bound is on the rejected and the lost together: ",
                       rounded_text(100 * share).text, trials[i]->servers,
@@ -86,13 +87,13 @@ static void warn_of_growth(struct shell *shell, const struct figures *bounds,
                            const struct size_answer *answer)
 {
     const bool found = answer->keeps_up.servers > 0;
-    if (answer->fewest.attempt.exceeds_log || answer->one_fewer.attempt.exceeds_log)
-        proviso_beyond_log(shell, answer->fewest.attempt.exceeds_log ? " with that many"
-                                                                     : " with one fewer");
-    if (!bounds_would_last(bounds, &answer->fewest.attempt))
+    if (answer->fewest.assessment.exceeds_log || answer->one_fewer.assessment.exceeds_log)
+        proviso_beyond_log(shell, answer->fewest.assessment.exceeds_log ? " with that many"
+                                                                        : " with one fewer");
+    if (!bounds_would_last(bounds, &answer->fewest.assessment))
         proviso(shell, NULL, "with %" PRIu32 " server%s %s; %s %" PRIu32 "%s",
                 answer->fewest.servers, PLURAL(answer->fewest.servers),
-                search_proviso(bounds, &answer->fewest.attempt),
+                search_proviso(bounds, &answer->fewest.assessment),
                 found ? "the fewest that keep up are" : "none up to",
                 found ? answer->keeps_up.servers : answer->most_tried, found ? "" : " keep up");
 }
@@ -112,11 +113,11 @@ static bool run_size(struct shell *shell, const struct call *call, struct error 
     }
     const bool is_mixed = answer.which.length > 0;
     report.after = answer.which;
-    if (answer.one_fewer.attempt.halted ||
+    if (answer.one_fewer.assessment.halted ||
         (answer.one_fewer.servers > 0 &&
-         bounds_first_miss(&question.bounds, &answer.one_fewer.attempt) == FIGURE_RECOVERY))
+         bounds_first_miss(&question.bounds, &answer.one_fewer.assessment) == FIGURE_RECOVERY))
         buffer_format(&report.after, "With one fewer, %s.\n",
-                      bounds_describe_miss(&question.bounds, &answer.one_fewer.attempt).text);
+                      bounds_describe_miss(&question.bounds, &answer.one_fewer.assessment).text);
     add_columns(&report.table, &question, &answer, false);
     table_column(&report.table, "meets", COLUMN_DATA_ONLY);
     table_column(&report.table, "pool", COLUMN_DATA_ONLY);
@@ -127,14 +128,14 @@ static bool run_size(struct shell *shell, const struct call *call, struct error 
     add_trial(&report.table, &answer.erlang, "erlang-b", "what Erlang B prescribes");
     if (!isnan(question.bounds.values[FIGURE_DROP_RATE]))
         write_drop_shares(&report.after, &answer);
-    if (answer.fewest.attempt.skipped > 0)
+    if (answer.fewest.assessment.skipped > 0)
         buffer_format(&report.after,
                       "The answer leaves out %" PRIu64
                       " command%s that so few servers cannot take.\n",
-                      answer.fewest.attempt.skipped, PLURAL(answer.fewest.attempt.skipped));
-    if (answer.fewest.attempt.recovery != RECOVERY_NO_FAULT &&
+                      answer.fewest.assessment.skipped, PLURAL(answer.fewest.assessment.skipped));
+    if (answer.fewest.assessment.recovery != RECOVERY_NO_FAULT &&
         answer.fewest.servers > core_servers(shell_core(shell)) &&
-        figures_fail_otherwise(&answer.one_fewer.attempt.figures))
+        figures_fail_otherwise(&answer.one_fewer.assessment.figures))
         buffer_add_string(
             &report.after,
             "A fault strikes no more servers in a larger pool, which so "
@@ -152,7 +153,7 @@ static bool run_size(struct shell *shell, const struct call *call, struct error 
     if (!report_send(shell, &destination, &report, error))
         return false;
     warn_of_growth(shell, &question.bounds, &answer);
-    proviso_of_schedule(shell, "SIZE", answer.fewest.attempt.pending);
+    proviso_of_schedule(shell, "SIZE", answer.fewest.assessment.pending);
     return true;
 }
 

@@ -67,7 +67,7 @@ static void write_members(struct buffer *out, const struct core *core, server_id
 }
 
 /* What there is to say of a pool; a column that says nothing is left out of the text. */
-struct survey {
+struct pool_survey {
     uint32_t highest;
     uint32_t lowest;
     uint32_t scale; /* the load of a full bar, for a server without a limit */
@@ -81,10 +81,10 @@ struct survey {
     bool of_note; /* some server is a backup, or has a fault */
 };
 
-static struct survey survey_pool(const struct core *core)
+static struct pool_survey survey_pool(const struct core *core)
 {
-    struct survey survey = {.lowest = UINT32_MAX,
-                            .weights = core_census(core).total_weight != core_servers(core)};
+    struct pool_survey survey = {.lowest = UINT32_MAX,
+                                 .weights = core_census(core).total_weight != core_servers(core)};
     for (server_id server = 0; server < core_servers(core); server++) {
         const struct server_facts facts = core_server(core, server);
         survey.highest = GREATER(survey.highest, facts.load);
@@ -101,8 +101,8 @@ static struct survey survey_pool(const struct core *core)
     return survey;
 }
 
-static void add_columns(struct table *table, const struct core *core, const struct survey *survey,
-                        bool with_members, bool with_text)
+static void add_columns(struct table *table, const struct core *core,
+                        const struct pool_survey *survey, bool with_members, bool with_text)
 {
     table_column(table, "server", COLUMN_PLAIN);
     table_column(table, "name", core_census(core).named > 0 ? COLUMN_PLAIN : COLUMN_DATA_ONLY);
@@ -126,8 +126,8 @@ static void add_columns(struct table *table, const struct core *core, const stru
         table_column(table, *name, COLUMN_DATA_ONLY);
 }
 
-static void add_row(struct report *report, const struct core *core, const struct survey *survey,
-                    server_id server, bool shortened)
+static void add_row(struct report *report, const struct core *core,
+                    const struct pool_survey *survey, server_id server, bool shortened)
 {
     struct table *table = &report->table;
     const struct server_facts facts = core_server(core, server);
@@ -248,7 +248,7 @@ static struct pick *pick_servers(const struct core *core, uint32_t *rows)
 static void tabulate_pool(struct report *report, const struct core *core, uint32_t rows,
                           bool shortened)
 {
-    const struct survey survey = survey_pool(core);
+    const struct pool_survey survey = survey_pool(core);
     struct pick *picks = shortened ? pick_servers(core, &rows) : NULL;
     report->table.failed = shortened && !picks;
     add_columns(&report->table, core, &survey, true, shortened);
@@ -313,7 +313,7 @@ static bool show_status(struct shell *shell, const struct call *call, struct err
         tabulate_pool(&report, core, shortened ? style->rows - OTHER_LINES : UINT32_MAX, shortened);
         return report_send(shell, &destination, &report, error);
     }
-    const struct survey survey = survey_pool(core);
+    const struct pool_survey survey = survey_pool(core);
     struct buffer members = {0};
     add_columns(&report.table, core, &survey, false, shortened);
     add_row(&report, core, &survey, server, shortened);

@@ -66,21 +66,21 @@ struct text subject_take_word(struct text *rest, const char *stops)
 
 /* Values. */
 
-static struct value of_number(double number)
+static struct subject_value of_number(double number)
 {
-    return (struct value){.number = number};
+    return (struct subject_value){.number = number};
 }
 
-static struct value of_word(struct text word)
+static struct subject_value of_word(struct text word)
 {
-    struct value value = {.number = NAN};
+    struct subject_value value = {.number = NAN};
     snprintf(value.word, sizeof value.word, "%.*s", TEXT_ARGS(word));
     return value;
 }
 
-static struct value of_limit(uint32_t limit)
+static struct subject_value of_limit(uint32_t limit)
 {
-    return limit == UNLIMITED ? (struct value){INFINITY, "unlimited"} : of_number(limit);
+    return limit == UNLIMITED ? (struct subject_value){INFINITY, "unlimited"} : of_number(limit);
 }
 
 static enum cell_kind kind_of_setting(enum setting_id id)
@@ -102,10 +102,10 @@ static enum cell_kind kind_of_setting(enum setting_id id)
 }
 
 /* off is no number: a time-out that is off is not a short one. */
-static struct value of_setting(enum setting_id id, const struct settings *settings)
+static struct subject_value of_setting(enum setting_id id, const struct settings *settings)
 {
     struct error ignored;
-    struct value value = of_word(text_of(setting_text(id, settings).text));
+    struct subject_value value = of_word(text_of(setting_text(id, settings).text));
     if (text_is(text_of(value.word), "unlimited"))
         return of_limit(UNLIMITED);
     if (kind_of_setting(id) == CELL_TEXT ||
@@ -114,7 +114,8 @@ static struct value of_setting(enum setting_id id, const struct settings *settin
     return value;
 }
 
-struct value subject_of_server(const struct core *core, enum server_fact fact, server_id server)
+struct subject_value subject_of_server(const struct core *core, enum server_fact fact,
+                                       server_id server)
 {
     const struct server_facts is = core_server(core, server);
     struct default_name spare;
@@ -152,7 +153,7 @@ struct value subject_of_server(const struct core *core, enum server_fact fact, s
     }
 }
 
-struct cell subject_cell(const struct subject *subject, const struct value *value)
+struct cell subject_cell(const struct subject *subject, const struct subject_value *value)
 {
     if (isfinite(value->number))
         return cell_number(subject->kind, value->number);
@@ -161,7 +162,7 @@ struct cell subject_cell(const struct subject *subject, const struct value *valu
 }
 
 static bool parse_setting(const struct core *core, enum setting_id id, struct text text,
-                          struct value *value, struct error *error)
+                          struct subject_value *value, struct error *error)
 {
     struct setting_change change = {.values = *core_settings(core)};
     if (id == SETTING_POLICY && policy_is_file(text)) {
@@ -174,7 +175,7 @@ static bool parse_setting(const struct core *core, enum setting_id id, struct te
     return true;
 }
 
-static bool parse_word(enum server_fact fact, struct text text, struct value *value,
+static bool parse_word(enum server_fact fact, struct text text, struct subject_value *value,
                        struct error *error)
 {
     const char *const *keywords = facts[fact].keywords;
@@ -186,7 +187,7 @@ static bool parse_word(enum server_fact fact, struct text text, struct value *va
 }
 
 bool subject_parse_value(const struct core *core, const struct subject *subject, struct text text,
-                         struct value *value, struct error *error)
+                         struct subject_value *value, struct error *error)
 {
     const bool of_connection = subject->type == SUBJECT_CONNECTION;
     int64_t number = 0;

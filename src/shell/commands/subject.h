@@ -6,7 +6,7 @@
 #include "shell/shell.h"
 
 /* A number, a word such as on, or both, as a setting's 250ms is. */
-struct value {
+struct subject_value {
     double number; /* NAN where there is none; INFINITY for unlimited */
     char word[MAX_ID_BYTES + 1];
 };
@@ -35,8 +35,8 @@ enum server_fact {
 struct subject {
     struct text words; /* as typed */
     enum subject_type type;
-    enum cell_kind kind; /* CELL_TEXT if it is never a number */
-    struct value value;  /* of a range of servers, the first one's */
+    enum cell_kind kind;        /* CELL_TEXT if it is never a number */
+    struct subject_value value; /* of a range of servers, the first one's */
     enum setting_id setting;
     enum server_fact fact;
     server_id first;
@@ -48,14 +48,15 @@ struct subject {
 bool subject_take(struct shell *shell, struct text *rest, bool of_servers, struct subject *subject,
                   struct error *error);
 
-struct value subject_of_server(const struct core *core, enum server_fact fact, server_id server);
+struct subject_value subject_of_server(const struct core *core, enum server_fact fact,
+                                       server_id server);
 
 /* Reads a value that the subject could have, spelled as the subject would spell it. */
 bool subject_parse_value(const struct core *core, const struct subject *subject, struct text text,
-                         struct value *value, struct error *error);
+                         struct subject_value *value, struct error *error);
 
 /* The cell points into `value`. */
-struct cell subject_cell(const struct subject *subject, const struct value *value);
+struct cell subject_cell(const struct subject *subject, const struct subject_value *value);
 
 /* Whether a server can follow this word. */
 bool subject_is_fact(struct text word);
