@@ -105,13 +105,6 @@ double bounds_drop_share(const struct figures *figures)
                : NAN;
 }
 
-/* Means of counts may differ by a rounding. */
-bool figures_fail_otherwise(const struct figures *figures)
-{
-    const double *values = figures->values;
-    return values[FIGURE_FAILED] > (values[FIGURE_REJECTED] + values[FIGURE_LOST]) * (1 + 1e-12);
-}
-
 static bool covers_all_drops(const struct figures *bounds)
 {
     return !isnan(bounds->values[FIGURE_DROP_RATE]) || !isnan(bounds->values[FIGURE_FAIL_RATE]) ||

@@ -57,7 +57,4 @@ bool bounds_check_defined(const struct figures *bounds, const struct assessment 
 /* Requests that were dropped in any way, over all requests: what a bound on drop_rate holds for. */
 double bounds_drop_share(const struct figures *figures);
 
-/* Whether any failed beside the rejected and the lost. */
-bool figures_fail_otherwise(const struct figures *figures);
-
 #endif

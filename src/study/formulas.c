@@ -52,18 +52,18 @@ void formula_waiting(struct station station, double variability, struct figures 
     values[FIGURE_MEAN_TIME] = values[FIGURE_MEAN_WAIT] + station.service;
 }
 
-static const struct {
-    enum figure_id id;
-    double one_in; /* takes longer */
-} quantiles[] = {
-    {FIGURE_P50, 2}, {FIGURE_P90, 10}, {FIGURE_P95, 20}, {FIGURE_P99, 100}, {FIGURE_P999, 1000}};
+/* Of a figure that is a quantile of the times: its value for an exponential time of mean 1. */
+static double exponential_quantile(enum figure_id id)
+{
+    return log(1000.0 / (1000 - figure_table[id].permille));
+}
 
 void formula_quantiles(struct station station, struct figures *figures)
 {
     figures->values[FIGURE_P99_WAIT] = fmax(log(100 * erlang_c(station)), 0) / spare_rate(station);
-    for (size_t i = 0; station.slots == 1 && i < COUNT_OF(quantiles); i++)
-        figures->values[quantiles[i].id] =
-            log(quantiles[i].one_in) * figures->values[FIGURE_MEAN_TIME];
+    for (enum figure_id id = 0; station.slots == 1 && id < FIGURE_COUNT; id++)
+        if (figure_table[id].permille > 0)
+            figures->values[id] = exponential_quantile(id) * figures->values[FIGURE_MEAN_TIME];
 }
 
 /* Adds the places one at a time. The three sums are shares of the states so far, so none overflows.
@@ -137,8 +137,9 @@ void formula_hedge(double service, double delay, struct figures *figures)
     const double hedged = exp(-delay / service);
     figures->values[FIGURE_AMPLIFICATION] = 1 + hedged;
     figures->values[FIGURE_MEAN_TIME] = service * (1 - hedged / 2);
-    for (size_t i = 0; i < COUNT_OF(quantiles); i++) {
-        const double alone = log(quantiles[i].one_in) * service;
-        figures->values[quantiles[i].id] = fmin(alone, (alone + delay) / 2);
+    for (enum figure_id id = 0; id < FIGURE_COUNT; id++) {
+        const double alone = exponential_quantile(id) * service;
+        if (figure_table[id].permille > 0)
+            figures->values[id] = fmin(alone, (alone + delay) / 2);
     }
 }

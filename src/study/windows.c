@@ -2,57 +2,6 @@
 
 #include "base/memory.h"
 
-enum windowed figure_windowed(enum figure_id id)
-{
-    switch (id) {
-    case FIGURE_REQUESTS:
-    case FIGURE_PLACED:
-    case FIGURE_REJECTED:
-    case FIGURE_REROUTED:
-    case FIGURE_LOST:
-    case FIGURE_SUCCEEDED:
-    case FIGURE_FAILED:
-    case FIGURE_TIMEOUTS:
-    case FIGURE_TRIES:
-    case FIGURE_QUEUED:
-    case FIGURE_PROBES:
-    case FIGURE_EVICTED:
-    case FIGURE_EVICTED_TWICE:
-        return WINDOWED_COUNT;
-    case FIGURE_SERVERS:
-    case FIGURE_IN_QUEUE:
-    case FIGURE_ACTIVE:
-    case FIGURE_MAX_LOAD:
-    case FIGURE_MIN_LOAD:
-    case FIGURE_IMBALANCE:
-    case FIGURE_AWAY:
-        return WINDOWED_AT_END;
-    case FIGURE_DROP_RATE:
-    case FIGURE_FAIL_RATE:
-    case FIGURE_GOODPUT:
-    case FIGURE_AMPLIFICATION:
-    case FIGURE_WASTED:
-    case FIGURE_PEAK_QUEUE:
-    case FIGURE_PEAK_ACTIVE:
-    case FIGURE_PEAK_LOAD:
-    case FIGURE_PEAK_RATE:
-    case FIGURE_BUSY:
-    case FIGURE_MEAN_TIME:
-    case FIGURE_P50:
-    case FIGURE_P90:
-    case FIGURE_P95:
-    case FIGURE_P99:
-    case FIGURE_P999:
-    case FIGURE_MAX_TIME:
-    case FIGURE_MEAN_WAIT:
-    case FIGURE_P99_WAIT:
-    case FIGURE_WAIT_RATE:
-        return WINDOWED_WITHIN;
-    default:
-        return WINDOWED_NOT;
-    }
-}
-
 /* The placements on one server within one second of the clock. */
 struct placements_in_second {
     int64_t second;
@@ -105,11 +54,6 @@ static bool is_listening(const struct windower *windower)
     return windower->windows->incidents.begun && !windower->stopped;
 }
 
-static double ratio(double part, double whole)
-{
-    return whole > 0 ? part / whole : NAN;
-}
-
 static struct server_times sum_times(const struct core *core)
 {
     struct server_times sum = {0};
@@ -139,10 +83,10 @@ static void settle_times(struct windower *windower, const struct core *core)
         window->times = (struct server_times){from.busy + (to.busy - from.busy) * share,
                                               from.worked + (to.worked - from.worked) * share,
                                               from.wasted + (to.wasted - from.wasted) * share};
-        values[FIGURE_BUSY] = ratio(fmax(window->times.busy - before.busy, 0),
-                                    (double)window->length * values[FIGURE_SERVERS]);
-        values[FIGURE_WASTED] = ratio(fmax(window->times.wasted - before.wasted, 0),
-                                      round(window->times.worked - before.worked));
+        values[FIGURE_BUSY] = figure_ratio(fmax(window->times.busy - before.busy, 0),
+                                           (double)window->length * values[FIGURE_SERVERS]);
+        values[FIGURE_WASTED] = figure_ratio(fmax(window->times.wasted - before.wasted, 0),
+                                             round(window->times.worked - before.worked));
     }
 }
 
@@ -156,32 +100,22 @@ static void catch_up(struct windower *windower, const struct core *core)
     windower->waits_seen = timed->waits.sum;
 }
 
-static void take_times(struct windower *windower, const struct core *core, double *values)
+/* What the window under way has of its own. The servers' times come later, from settle_times. */
+static struct readings read_window(const struct windower *windower, const struct core *core,
+                                   micros length)
 {
-    static const uint32_t permilles[FIGURE_COUNT] = {[FIGURE_P50] = 500,
-                                                     [FIGURE_P90] = 900,
-                                                     [FIGURE_P95] = 950,
-                                                     [FIGURE_P99] = 990,
-                                                     [FIGURE_P999] = 999};
-    const struct histogram *times = &windower->times;
-    const struct histogram *waits = &windower->waits;
-    if (times->count == 0)
-        return;
-    for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
-        if (permilles[id] > 0)
-            values[id] = micros_to_seconds(histogram_quantile(times, 0, permilles[id]));
-    values[FIGURE_MEAN_TIME] = times->sum / (double)times->count / (double)SECOND;
-    values[FIGURE_MAX_TIME] = micros_to_seconds(times->most);
-    const uint64_t known = core_tally(core)->timed->times.count - windower->timed_before;
-    if (known > 0) {
-        values[FIGURE_MEAN_WAIT] = waits->sum / (double)known / (double)SECOND;
-        values[FIGURE_P99_WAIT] =
-            micros_to_seconds(histogram_quantile(waits, known - waits->count, 990));
-        values[FIGURE_WAIT_RATE] = (double)waits->count / (double)known;
-    }
-    windower->timed_before += known;
-    memset(&windower->times, 0, sizeof windower->times);
-    memset(&windower->waits, 0, sizeof windower->waits);
+    const struct peaks *peaks = &windower->peaks;
+    const bool has_times = windower->times.count > 0;
+    return (struct readings){
+        .length = length,
+        .tally = {.peak_active = peaks->active, .peak_queue = peaks->queue},
+        .pool = {.peak_load = peaks->load,
+                 .peak_rate = windower->width >= SECOND ? (double)peaks->rate : NAN},
+        .times = has_times ? &windower->times : NULL,
+        .waits = &windower->waits,
+        .waits_known =
+            has_times ? core_tally(core)->timed->times.count - windower->timed_before : 0,
+        .figures = figures_undefined()};
 }
 
 /* What stands now counts towards the peaks. After a window's first loads, only joining raises one.
@@ -209,26 +143,23 @@ static void end_window(struct windower *windower, const struct core *core,
     windower->stopped = windower->failed;
     if (windower->stopped)
         return;
-    struct window *window = &windows->each[windows->count++];
-    *window =
-        (struct window){.start = windower->start, .length = length, .figures = figures_undefined()};
-    double *values = window->figures.values;
+    struct readings readings = read_window(windower, core, length);
+    double *values = readings.figures.values;
     for (enum figure_id id = 0; id < FIGURE_COUNT; id++) {
         if (figure_windowed(id) == WINDOWED_COUNT)
             values[id] = totals->values[id] - windower->before.values[id];
         else if (figure_windowed(id) == WINDOWED_AT_END)
             values[id] = totals->values[id];
+        else if (figure_windowed(id) == WINDOWED_WITHIN)
+            values[id] = figure_measure(id, &readings);
     }
-    values[FIGURE_DROP_RATE] = ratio(values[FIGURE_REJECTED], values[FIGURE_REQUESTS]);
-    values[FIGURE_FAIL_RATE] =
-        ratio(values[FIGURE_FAILED], values[FIGURE_FAILED] + values[FIGURE_SUCCEEDED]);
-    values[FIGURE_GOODPUT] = ratio(values[FIGURE_SUCCEEDED], micros_to_seconds(length));
-    values[FIGURE_AMPLIFICATION] = ratio(values[FIGURE_TRIES], values[FIGURE_REQUESTS]);
-    values[FIGURE_PEAK_ACTIVE] = windower->peaks.active;
-    values[FIGURE_PEAK_LOAD] = windower->peaks.load;
-    values[FIGURE_PEAK_QUEUE] = windower->peaks.queue;
-    values[FIGURE_PEAK_RATE] = windower->width >= SECOND ? (double)windower->peaks.rate : NAN;
-    take_times(windower, core, values);
+    windows->each[windows->count++] =
+        (struct window){.start = windower->start, .length = length, .figures = readings.figures};
+    if (readings.times) {
+        windower->timed_before += readings.waits_known;
+        memset(&windower->times, 0, sizeof windower->times);
+        memset(&windower->waits, 0, sizeof windower->waits);
+    }
     windower->before = *totals;
     windower->peaks = (struct peaks){0};
     windower->start += length;
@@ -373,14 +304,16 @@ static void visit(struct sink *sink, const struct simulation *simulation, const 
 
 static micros round_width(micros least)
 {
+    static const micros digits[] = {1, 2, 5};
     static const micros rounds[] = {15 * SECOND, 30 * SECOND, MINUTE,      2 * MINUTE,
                                     5 * MINUTE,  10 * MINUTE, 15 * MINUTE, 30 * MINUTE};
     for (size_t i = 0; least > 10 * SECOND && i < COUNT_OF(rounds); i++)
         if (rounds[i] >= least)
             return rounds[i];
     for (micros power = least > 10 * SECOND ? HOUR : 1;; power *= 10)
-        if (5 * power >= least)
-            return power * (power >= least ? 1 : 2 * power >= least ? 2 : 5);
+        for (size_t i = 0; i < COUNT_OF(digits); i++)
+            if (digits[i] * power >= least)
+                return digits[i] * power;
 }
 
 bool windows_check(micros span, micros width, uint32_t servers, struct error *error)

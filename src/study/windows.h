@@ -10,16 +10,6 @@
 
 enum { WINDOWS_MAX = 10000, WINDOWS_MAX_READINGS = 500000000 /* windows times servers */ };
 
-/* What a figure is to a window. */
-enum windowed {
-    WINDOWED_NOT,    /* it has no meaning there */
-    WINDOWED_COUNT,  /* of what happened in it */
-    WINDOWED_AT_END, /* as things stood when it ended */
-    WINDOWED_WITHIN, /* a peak, a share or a time */
-};
-
-enum windowed figure_windowed(enum figure_id id);
-
 struct window {
     micros start;
     micros length; /* 0 for a last one that is only the present instant */

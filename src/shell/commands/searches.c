@@ -24,7 +24,7 @@ static bool read_bound(struct shell *shell, struct text word, bool of_size, stru
         return FAIL_AT(error, name,
                        "more servers do not lower %s; bound drop_rate, lost, p99 or the like",
                        figure_table[id].name);
-    if (id == FIGURE_GOODPUT || id == FIGURE_SUCCEEDED || id == FIGURE_PLACED)
+    if (figure_is(id, FIGURE_IS_GOOD))
         return FAIL_AT(error, name,
                        "a bound is the most that a figure may be, and more %s is no harm; bound "
                        "fail_rate, p99 or the like",

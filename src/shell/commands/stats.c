@@ -13,7 +13,7 @@
 #include <math.h>
 #include <stdio.h>
 
-static void tabulate_for_people(struct table *table, const struct core *core,
+static void tabulate_for_people(struct table *table, const struct simulation *simulation,
                                 const struct figures *figures, const struct theory *theory)
 {
     table->headless = true;
@@ -22,7 +22,7 @@ static void tabulate_for_people(struct table *table, const struct core *core,
     table_column(table, "meaning", COLUMN_ELASTIC);
     for (enum figure_id id = 0; id < FIGURE_COUNT; id++) {
         struct buffer aside = {0};
-        if (!figure_is_in_play(core, figures, id))
+        if (!figure_is_in_play(simulation, figures, id))
             continue;
         const bool solved = !isnan(theory->figures.values[id]);
         if (solved) {
@@ -101,7 +101,7 @@ static bool show_figures(struct shell *shell, const struct destination *destinat
     if (!figures_measure(core, &figures, &shell->console.progress, error))
         return false;
     if (destination_is_text(destination))
-        tabulate_for_people(&report.table, core, &figures, &theory);
+        tabulate_for_people(&report.table, &shell->simulation, &figures, &theory);
     else
         tabulate_for_programs(&report.table, &figures, &theory);
     if (!report_send(shell, destination, &report, error))
@@ -118,18 +118,35 @@ static bool show_figures(struct shell *shell, const struct destination *destinat
     return true;
 }
 
+static enum column_role shown_if(bool is_in_play)
+{
+    return is_in_play ? COLUMN_PLAIN : COLUMN_DATA_ONLY;
+}
+
+static bool has_failed_tries(const struct core *core)
+{
+    for (server_id server = 0; server < core_servers(core); server++)
+        if (core_server(core, server).failed > 0)
+            return true;
+    return false;
+}
+
 static bool show_servers(struct shell *shell, const struct destination *destination,
                          struct error *error)
 {
-    static const char *const columns[] = {"server", "name",      "load", "capacity",
-                                          "placed", "peak_load", "busy"};
+
     const struct core *core = shell_core(shell);
     struct report report = {.table.progress = &shell->console.progress};
-    for (size_t i = 0; i < COUNT_OF(columns); i++)
-        table_column(&report.table, columns[i],
-                     i == 1 && core_census(core).named == 0 ? COLUMN_DATA_ONLY : COLUMN_PLAIN);
-    table_column(&report.table, "tries", core_uses_path(core) ? COLUMN_PLAIN : COLUMN_DATA_ONLY);
-    table_column(&report.table, "failed", core_uses_path(core) ? COLUMN_PLAIN : COLUMN_DATA_ONLY);
+    const bool fails = has_failed_tries(core);
+    table_column(&report.table, "server", COLUMN_PLAIN);
+    table_column(&report.table, "name", shown_if(core_census(core).named > 0));
+    table_column(&report.table, "load", COLUMN_PLAIN);
+    table_column(&report.table, "capacity", COLUMN_PLAIN);
+    table_column(&report.table, "placed", COLUMN_PLAIN);
+    table_column(&report.table, "peak_load", COLUMN_PLAIN);
+    table_column(&report.table, "busy", shown_if(!isnan(figures_busy(core, 0))));
+    table_column(&report.table, "tries", shown_if(fails));
+    table_column(&report.table, "failed", shown_if(fails));
     for (server_id server = 0; server < core_servers(core) && !report.table.failed; server++) {
         const struct server_facts facts = core_server(core, server);
         struct default_name spare;
@@ -146,24 +163,40 @@ static bool show_servers(struct shell *shell, const struct destination *destinat
     return report_send(shell, destination, &report, error);
 }
 
-/* People get the figures that tell the story, as far as they fit. */
-static size_t choose_figures(const struct core *core, bool for_people, enum figure_id *ids)
+/* Those that tell the story, the most telling first. */
+static size_t choose_for_people(const struct simulation *simulation, const struct windows *windows,
+                                enum figure_id *ids)
 {
     static const enum figure_id telling[] = {
         FIGURE_REQUESTS, FIGURE_TRIES,      FIGURE_REJECTED, FIGURE_SUCCEEDED, FIGURE_FAILED,
         FIGURE_ACTIVE,   FIGURE_PEAK_QUEUE, FIGURE_P50,      FIGURE_P99,       FIGURE_BUSY,
         FIGURE_EVICTED,  FIGURE_WASTED,     FIGURE_PEAK_LOAD};
-    const struct figures totals = figures_of_counts(core);
+    struct figures seen = figures_of_counts(simulation->core);
+    for (size_t i = 0; i < windows->count; i++)
+        for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
+            seen.values[id] = fmax(seen.values[id], windows->each[i].figures.values[id]);
+
     size_t count = 0;
-    for (enum figure_id id = 0; !for_people && id < 2 * FIGURE_COUNT; id++)
-        if (figure_is(id % FIGURE_COUNT, FIGURE_IS_LATE) == (id >= FIGURE_COUNT))
-            ids[count++] = id % FIGURE_COUNT;
-    for (size_t i = 0; for_people && i < COUNT_OF(telling); i++) {
+    for (size_t i = 0; i < COUNT_OF(telling); i++) {
         const enum figure_id id = telling[i];
-        if (id == FIGURE_REJECTED ? totals.values[id] > 0 && !core_uses_path(core)
-                                  : id == FIGURE_SUCCEEDED || figure_is_in_play(core, &totals, id))
+        bool shown = figure_is_in_play(simulation, &seen, id);
+        if (id == FIGURE_REJECTED) /* failed has them, where that is shown */
+            shown = seen.values[id] > 0 && !figure_is_in_play(simulation, &seen, FIGURE_FAILED);
+        if (shown || (id == FIGURE_SUCCEEDED && seen.values[id] > 0))
             ids[count++] = id;
     }
+    return count;
+}
+
+static size_t choose_for_programs(enum figure_id *ids)
+{
+    size_t count = 0;
+    for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
+        if (!figure_is(id, FIGURE_IS_LATE))
+            ids[count++] = id;
+    for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
+        if (figure_is(id, FIGURE_IS_LATE))
+            ids[count++] = id;
     return count;
 }
 
@@ -191,7 +224,9 @@ static bool send_windows(struct shell *shell, const struct destination *destinat
     const bool for_people = destination_is_text(destination);
     struct report report = {0};
     enum figure_id ids[FIGURE_COUNT];
-    for (size_t count = choose_figures(shell_core(shell), for_people, ids);; count--) {
+    size_t count =
+        for_people ? choose_for_people(&shell->simulation, windows, ids) : choose_for_programs(ids);
+    for (;; count--) {
         tabulate_windows(&report.table, windows, ids, count, for_people);
         if (!for_people || count <= FEWEST_FIGURES ||
             table_text_width(&report.table, style) < style->columns || report.table.failed)

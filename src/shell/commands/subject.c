@@ -232,17 +232,23 @@ static bool measure_figure(struct shell *shell, enum figure_id id, struct subjec
                            struct error *error)
 {
     struct measured *measured = &shell->measured;
+    struct core *core = shell_core(shell);
+    subject->kind = figure_table[id].kind;
+    if (figure_is(id, FIGURE_OF_LOADS) && core_settings(core)->policy->keeps_levels &&
+        !core_prepare_policy(core, &shell->console.progress, error))
+        return false;
+    /* After FIT, the warning of an extrapolation takes a pass anyway. */
+    if (!shell->simulation.fit && figure_at_a_glance(core, id, &subject->value.number))
+        return true;
     if (figure_is(id, FIGURE_RUNS_OUT) && measured->extent != MEASURED_ALL) {
         measured->extent = MEASURED_NOTHING;
-        if (!figures_measure(shell_core(shell), &measured->figures, &shell->console.progress,
-                             error))
+        if (!figures_measure(core, &measured->figures, &shell->console.progress, error))
             return false;
         measured->extent = MEASURED_ALL;
     } else if (measured->extent == MEASURED_NOTHING) {
-        measured->figures = figures_of_counts(shell_core(shell));
+        measured->figures = figures_of_counts(core);
         measured->extent = MEASURED_COUNTS;
     }
-    subject->kind = figure_table[id].kind;
     subject->value.number = measured->figures.values[id];
     return true;
 }
