@@ -46,9 +46,10 @@ static bool run_once(struct jobs *jobs, size_t index, struct progress *progress,
     run->pending = core_census(simulation.core).scheduled;
     run->grows = steadiness_of(&simulation) == GROWING_WITHOUT_BOUND;
     run->exceeds_log = fit_is_exceeded(simulation.fit, simulation.core);
-    run->recovery = core_recovery(simulation.core).state;
-    run->ails = core_recovery(simulation.core).share_before < 0.9;
-    run->relapses = core_recovery(simulation.core).relapsed;
+    const struct recovery_facts recovery = core_recovery(simulation.core);
+    run->recovery = recovery.state;
+    run->ails = recovery.share_before < 0.9;
+    run->relapses = recovery.relapsed;
     run->clock = core_now(simulation.core);
     const bool measured = measure(simulation.core, &run->figures, progress, error);
     simulation_free(&simulation);
@@ -76,6 +77,14 @@ static void sum_up(const struct assessment *runs, uint32_t count, struct assessm
             NAN;
 }
 
+struct assessment assessment_halted(const struct error *why)
+{
+    return (struct assessment){.figures = figures_undefined(),
+                               .margins = figures_undefined(),
+                               .halted = true,
+                               .halt = *why};
+}
+
 bool assess(const struct replay *replay, uint32_t runs, struct assessment *assessment,
             struct error *error)
 {
@@ -85,10 +94,7 @@ bool assess(const struct replay *replay, uint32_t runs, struct assessment *asses
     if (ran)
         sum_up(repeats.runs, runs, assessment);
     else if (error->kind == ERROR_HALTED)
-        *assessment = (struct assessment){.figures = figures_undefined(),
-                                          .margins = figures_undefined(),
-                                          .halted = true,
-                                          .halt = *error};
+        *assessment = assessment_halted(error);
     free(repeats.runs);
     return ran || error->kind == ERROR_HALTED;
 }
@@ -128,9 +134,9 @@ static double judged(const struct figures *bounds, const struct assessment *asse
         return INFINITY;
     if (id == FIGURE_FAIL_RATE && drops > 0)
         return drops / (drops + figures->values[FIGURE_SUCCEEDED]);
-    return id == FIGURE_DROP_RATE ? bounds_drop_share(figures)
-           : id == FIGURE_FAILED  ? drops
-                                  : figures->values[id];
+    if (id == FIGURE_DROP_RATE)
+        return bounds_drop_share(figures);
+    return id == FIGURE_FAILED ? drops : figures->values[id];
 }
 
 static bool leaves_drops_uncovered(const struct figures *bounds,
@@ -171,6 +177,16 @@ static const char *why_no_recovery(const struct assessment *assessment)
     }
 }
 
+/* A share is in per cent, without the sign. */
+static struct numeral value_text(enum cell_kind kind, double value)
+{
+    if (kind == CELL_SECONDS)
+        return seconds_rounded_text(value);
+    if (kind == CELL_SHARE)
+        return rounded_text(100 * value);
+    return value == floor(value) ? real_text(value) : rounded_text(value);
+}
+
 struct miss_text bounds_describe_miss(const struct figures *bounds,
                                       const struct assessment *assessment)
 {
@@ -182,10 +198,7 @@ struct miss_text bounds_describe_miss(const struct figures *bounds,
     const enum figure_id id = bounds_first_miss(bounds, assessment);
     const double value = judged(bounds, assessment, id);
     const enum cell_kind kind = figure_table[id].kind;
-    const struct numeral written = kind == CELL_SECONDS    ? seconds_rounded_text(value)
-                                   : kind == CELL_SHARE    ? rounded_text(100 * value)
-                                   : value == floor(value) ? real_text(value)
-                                                           : rounded_text(value);
+    const struct numeral written = value_text(kind, value);
     if (id == FIGURE_RECOVERY && isinf(value))
         snprintf(miss.text, sizeof miss.text, "%s", why_no_recovery(assessment));
     else

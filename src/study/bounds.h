@@ -24,6 +24,8 @@ struct assessment {
     struct error halt;
 };
 
+struct assessment assessment_halted(const struct error *why);
+
 /* A replay that halts is an assessment that misses, and no failure. The replay has a variant. */
 bool assess(const struct replay *replay, uint32_t runs, struct assessment *assessment,
             struct error *error);

@@ -8,6 +8,7 @@
 #include "study/placements.h"
 #include "study/steadiness.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 struct run_result {
@@ -19,6 +20,7 @@ struct run_result {
     bool collapses;
     bool relapses;
     bool has_generated;
+    bool has_clients;
     struct digest digest;
     bool met[NEEDY_COUNT];
     char *error;
@@ -29,7 +31,7 @@ struct trials {
     const struct comparison *comparison;
     const struct replay *scenario;
     struct run_result *outcomes; /* row by row, run by run */
-    struct settings *settings;   /* by row, of its first run */
+    struct settings *settings;   /* of the first replay */
 };
 
 void comparison_free(struct comparison *comparison)
@@ -98,9 +100,10 @@ static bool measure_trial(const struct trials *trials, size_t index, struct prog
     const struct settings settings = needs_settings_of(simulation.core);
     for (needy_id id = 0; id < NEEDY_COUNT; id++)
         outcome->met[id] = need_is_met(id, &settings);
-    if (variant.run == 0)
-        trials->settings[index / trials->comparison->runs] = settings;
+    if (index == 0)
+        *trials->settings = settings;
     outcome->has_generated = simulation.has_generated;
+    outcome->has_clients = simulation.stream.clients > 0;
     outcome->digest = digest;
     outcome->skipped = simulation_skipped(&simulation);
     outcome->pending = core_census(simulation.core).scheduled;
@@ -121,6 +124,9 @@ static bool run_trial(struct jobs *jobs, size_t index, struct progress *progress
         return true;
     if (error->kind != ERROR_HALTED)
         return false;
+    if (index % trials->comparison->runs > 0) /* RERUN would not show it */
+        error_append(error, " (in run %zu of %" PRIu32 ")", index % trials->comparison->runs + 1,
+                     trials->comparison->runs);
     trials->outcomes[index].error = memory_string(text_of(error->message));
     return trials->outcomes[index].error || FAIL_MEMORY(error);
 }
@@ -140,7 +146,9 @@ static void summarise(struct run_result *outcomes, uint32_t runs, struct compare
         means_add(&means, &outcomes[run].figures);
     }
     means_finish(&means, &row->means, &row->margins);
+    row->repeats = margins_are_zero(&row->margins);
     for (uint32_t run = 0; run < runs; run++) {
+        row->repeats = row->repeats && outcomes[run].digest.sum == outcomes[0].digest.sum;
         row->skipped += (double)outcomes[run].skipped;
         row->relapses = row->relapses || outcomes[run].relapses;
         row->collapses += outcomes[run].collapses;
@@ -156,23 +164,29 @@ static void summarise(struct run_result *outcomes, uint32_t runs, struct compare
 }
 
 /* A compared capacity goes to every server, so their own may differ. */
-static bool find_pool(struct row_pool *pool, const struct sweep_value *without,
-                      struct replay replay, struct error *error)
+static bool find_like_servers(struct like_servers *like, struct replay replay, struct error *error)
 {
     struct variant plain = *replay.variant;
-    struct simulation opened;
     plain.servers = 0;
     plain.failure = NULL;
-    plain.held = plain.held.resizes_pool && !without ? plain.held : (struct setting_change){0};
+    if (!plain.held.resizes_pool)
+        plain.held = (struct setting_change){0};
     replay.variant = &plain;
-    if (!without)
-        return replay_find_like_servers(&replay, &pool->like, error) &&
-               like_servers_check(&pool->like, error);
+    return replay_find_like_servers(&replay, like, error) && like_servers_check(like, error);
+}
+
+/* A scenario from a file has no `live` state, so its servers go by what they are called at first.
+ */
+static bool find_lineup(struct lineup *lineup, struct text names, const struct core *live,
+                        struct replay replay, struct error *error)
+{
+    struct simulation opened;
+    if (live)
+        return lineup_without(lineup, replay.entries, live, names, error);
     replay.variant = NULL;
     if (!replay_open(&replay, &opened, error))
         return false;
-    const bool found =
-        lineup_without(&pool->lineup, replay.entries, opened.core, text_of(without->names), error);
+    const bool found = lineup_without(lineup, replay.entries, opened.core, names, error);
     simulation_free(&opened);
     return found;
 }
@@ -208,8 +222,8 @@ static size_t first_of_pool(const struct sweep *sweep, size_t row)
     return first;
 }
 
-static bool prepare_row(struct comparison *comparison, size_t row, const struct replay *scenario,
-                        struct error *error)
+static bool prepare_row(struct comparison *comparison, size_t row, const struct core *live,
+                        const struct replay *scenario, struct error *error)
 {
     const struct sweep *sweep = &comparison->sweep;
     const struct sweep_value *without = sweep_value_of(sweep, row, SWEEP_WITHOUT);
@@ -221,22 +235,26 @@ static bool prepare_row(struct comparison *comparison, size_t row, const struct 
             comparison->pools[row].like = comparison->pools[first].like;
         return true;
     }
-    return progress_report(scenario->progress, -1, error) &&
-           variant_check(&variant, replay.entries, error) &&
-           (variant.rate == 0 || check_rate(replay.entries, error)) &&
-           (!comparison->pools || find_pool(&comparison->pools[row], without, replay, error) ||
-            blame(sweep, row, SWEEP_WITHOUT, error));
+    if (!progress_report(scenario->progress, -1, error) ||
+        !variant_check(&variant, replay.entries, error) ||
+        (variant.rate > 0 && !check_rate(replay.entries, error)))
+        return false;
+    if (without)
+        return find_lineup(&comparison->pools[row].lineup, text_of(without->names),
+                           sweep_has(sweep, SWEEP_SCENARIO) ? NULL : live, replay, error) ||
+               blame(sweep, row, SWEEP_WITHOUT, error);
+    return !comparison->pools || find_like_servers(&comparison->pools[row].like, replay, error);
 }
 
-bool comparison_prepare(struct comparison *comparison, const struct replay *scenario,
-                        struct error *error)
+bool comparison_prepare(struct comparison *comparison, const struct core *live,
+                        const struct replay *scenario, struct error *error)
 {
     const struct sweep *sweep = &comparison->sweep;
     if ((sweep_has(sweep, SWEEP_SERVERS) || sweep_has(sweep, SWEEP_WITHOUT)) &&
         !(comparison->pools = memory_new(sweep_rows(sweep), sizeof *comparison->pools)))
         return FAIL_MEMORY(error);
     for (size_t row = 0; row < sweep_rows(sweep); row++)
-        if (!prepare_row(comparison, row, scenario, error))
+        if (!prepare_row(comparison, row, live, scenario, error))
             return blame(sweep, row, SWEEP_SCENARIO, error);
     return true;
 }
@@ -246,24 +264,25 @@ static void note_outcome(struct comparison *comparison, const struct run_result 
     comparison->read = settings_either(comparison->read, outcome->digest.read);
     comparison->most_pending = GREATER(comparison->most_pending, outcome->pending);
     comparison->has_generated = comparison->has_generated || outcome->has_generated;
+    comparison->has_clients = comparison->has_clients || outcome->has_clients;
     for (needy_id id = 0; id < NEEDY_COUNT; id++)
         comparison->met[id] = comparison->met[id] || outcome->met[id];
 }
 
-bool comparison_run(struct comparison *comparison, const struct replay *scenario,
-                    struct error *error)
+bool comparison_run(struct comparison *comparison, const struct core *live,
+                    const struct replay *scenario, struct error *error)
 {
     const size_t rows = sweep_rows(&comparison->sweep);
     if (rows * comparison->runs > COMPARE_MAX_REPLAYS)
         return FAIL(error, "that makes more than the limit of %d replays; use fewer values or runs",
                     COMPARE_MAX_REPLAYS);
-    if (!comparison_prepare(comparison, scenario, error))
+    if (!comparison_prepare(comparison, live, scenario, error))
         return false;
-    struct trials trials = {{rows * comparison->runs, run_trial}, comparison, scenario, NULL, NULL};
-    trials.settings = memory_new(rows, sizeof *trials.settings);
+    struct trials trials = {
+        {rows * comparison->runs, run_trial}, comparison, scenario, NULL, &comparison->settings};
     trials.outcomes = memory_new(trials.jobs.count, sizeof *trials.outcomes);
     comparison->rows = memory_new(rows, sizeof *comparison->rows);
-    const bool ran = trials.outcomes && trials.settings && comparison->rows
+    const bool ran = trials.outcomes && comparison->rows
                          ? parallel_run(&trials.jobs, scenario->progress, error)
                          : FAIL_MEMORY(error);
     for (size_t row = 0; ran && row < rows; row++)
@@ -273,19 +292,25 @@ bool comparison_run(struct comparison *comparison, const struct replay *scenario
         note_outcome(comparison, &trials.outcomes[job]);
         free(trials.outcomes[job].error);
     }
-    if (ran)
-        comparison->settings = trials.settings[0];
-    free(trials.settings);
+
     free(trials.outcomes);
     return ran;
 }
 
-bool comparison_has_errors(const struct comparison *comparison)
+size_t comparison_errors(const struct comparison *comparison)
+{
+    size_t errors = 0;
+    for (size_t row = 0; row < sweep_rows(&comparison->sweep); row++)
+        errors += comparison->rows[row].error != NULL;
+    return errors;
+}
+
+bool comparison_runs_are_idle(const struct comparison *comparison)
 {
     for (size_t row = 0; row < sweep_rows(&comparison->sweep); row++)
-        if (comparison->rows[row].error)
-            return true;
-    return false;
+        if (!comparison->rows[row].error && !comparison->rows[row].repeats)
+            return false;
+    return comparison_errors(comparison) < sweep_rows(&comparison->sweep);
 }
 
 static bool rows_agree(const struct compared *a, const struct compared *b)

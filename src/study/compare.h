@@ -16,6 +16,7 @@ struct compared {
     bool grows;         /* its queues grow without bound */
     bool exceeds_log;   /* its loads go beyond those that FIT has seen */
     bool relapses;      /* in some run, its recovery did not last */
+    bool repeats;       /* it has several runs, which agree in every decision and figure */
     uint32_t collapses; /* the runs in which it did not recover from its faults */
     uint64_t digest;    /* of the decisions of all its runs */
     char *error;        /* why a run of it halted, and then it has no figures; or NULL */
@@ -43,8 +44,9 @@ struct comparison {
     uint32_t most_pending;       /* scheduled changes that had not fired at the end of a replay */
     struct setting_set read;     /* by any policy that was in force at a decision */
     bool met[NEEDY_COUNT];       /* what had all that it needs at the end of some replay */
-    struct settings settings;    /* as the needs see them, at the end of one */
+    struct settings settings;    /* as the needs see them, at the end of the first */
     bool has_generated;          /* some replay had TRAFFIC or REPLAY */
+    bool has_clients;            /* some replay ended with a closed loop */
     struct scenario_print print; /* of what was compared */
 };
 
@@ -52,14 +54,15 @@ void comparison_free(struct comparison *comparison);
 
 struct scenario_print scenario_print_of(struct text entries, uint64_t position);
 
-/* Checks the keys against each row's scenario, and finds what the variants need to know of it. */
-bool comparison_prepare(struct comparison *comparison, const struct replay *scenario,
-                        struct error *error);
+/* Checks the keys against each row's scenario, and finds what the variants need to know of it.
+ * `live` is `scenario` as it stands, which gives the servers their names and numbers. */
+bool comparison_prepare(struct comparison *comparison, const struct core *live,
+                        const struct replay *scenario, struct error *error);
 
 /* Prepares, and fills in the rows for the sweep and the runs. Run 0 has the scenario's own random
  * numbers. A replay that halts fails only its row. */
-bool comparison_run(struct comparison *comparison, const struct replay *scenario,
-                    struct error *error);
+bool comparison_run(struct comparison *comparison, const struct core *live,
+                    const struct replay *scenario, struct error *error);
 
 struct variant comparison_variant(const struct comparison *comparison, size_t row);
 
@@ -68,7 +71,11 @@ struct variant comparison_variant(const struct comparison *comparison, size_t ro
 struct replay comparison_replay(const struct comparison *comparison, size_t row,
                                 const struct replay *scenario, struct variant *variant);
 
-bool comparison_has_errors(const struct comparison *comparison);
+/* How many rows have an error in place of figures. */
+size_t comparison_errors(const struct comparison *comparison);
+
+/* Whether there are rows with figures, and each of them repeats itself. */
+bool comparison_runs_are_idle(const struct comparison *comparison);
 
 /* Whether a key has several values, and neither a decision nor a figure depends on which. */
 bool comparison_key_is_idle(const struct comparison *comparison, size_t key);

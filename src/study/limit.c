@@ -1,6 +1,7 @@
 #include "study/limit.h"
 
 #include "study/bisection.h"
+#include "study/means.h"
 
 #include <math.h>
 
@@ -101,26 +102,30 @@ static bool scale_option(const struct sweep_key *key, const union order *order,
     return option->type != OPTION_IS_SWITCH;
 }
 
+/* Not finite where rate= would not change the entry. */
+static double rate_of(const struct entry *entry)
+{
+    if (entry->kind == ENTRY_TRACE) {
+        const struct trace *trace = &entry->trace.held->trace;
+        return (double)trace->count * entry->trace.faster /
+               micros_to_seconds(trace->requests[trace->count - 1].start);
+    }
+    if (entry->kind != ENTRY_TRAFFIC && entry->kind != ENTRY_AT_TRAFFIC)
+        return NAN;
+    const struct traffic *traffic =
+        entry->kind == ENTRY_TRAFFIC ? entry->traffic : entry->later.traffic;
+    if (!traffic->ramps)
+        return traffic_rate(traffic);
+    return traffic->rate > 0 ? traffic->rate : traffic->final_rate;
+}
+
 /* Of the first command that rate= would change; or NAN. */
 static double first_rate(struct text entries)
 {
-    struct variant_reader reader = variant_reader_of(NULL, entries);
-    for (const struct entry *entry; (entry = variant_read(&reader));) {
-        const struct traffic *traffic = entry->kind == ENTRY_TRAFFIC      ? entry->traffic
-                                        : entry->kind == ENTRY_AT_TRAFFIC ? entry->later.traffic
-                                                                          : NULL;
-        const struct trace *trace = entry->kind == ENTRY_TRACE ? &entry->trace.held->trace : NULL;
-        double rate = NAN;
-        if (traffic)
-            rate = !traffic->ramps     ? traffic_rate(traffic)
-                   : traffic->rate > 0 ? traffic->rate
-                                       : traffic->final_rate;
-        else if (trace)
-            rate = (double)trace->count * entry->trace.faster /
-                   micros_to_seconds(trace->requests[trace->count - 1].start);
-        if (isfinite(rate))
-            return rate;
-    }
+    struct entry_reader reader = {.bytes = entries};
+    for (const struct entry *entry; (entry = entry_read(&reader));)
+        if (isfinite(rate_of(entry)))
+            return rate_of(entry);
     return NAN;
 }
 
@@ -200,11 +205,10 @@ static bool read_value(const struct value_search *search, int64_t point, struct 
 }
 
 /* A value that the scenario cannot take is one that fails. */
-static bool assess_point(const struct bisection *bisection, int64_t point,
+static bool assess_value(const struct value_search *search, int64_t point, uint32_t runs,
                          struct progress *progress, struct assessment *assessment,
                          struct error *error)
 {
-    const struct value_search *search = CONTAINER_OF(bisection, struct value_search, bisection);
     struct variant variant = search->variant;
     struct replay replay = *search->scenario;
     struct sweep_value value;
@@ -214,7 +218,7 @@ static bool assess_point(const struct bisection *bisection, int64_t point,
     replay.variant = &variant;
     replay.progress = progress;
     if (variant_check(&variant, replay.entries, error) &&
-        assess(&replay, bisection->runs, assessment, error)) {
+        assess(&replay, runs, assessment, error)) {
         if (assessment->halted || (assessment->figures.values[FIGURE_REQUESTS] > 0 &&
                                    (assessment->skipped <= search->skipped || variant.servers > 0)))
             return true;
@@ -222,11 +226,16 @@ static bool assess_point(const struct bisection *bisection, int64_t point,
                    assessment->skipped > search->skipped ? "a command cannot be applied"
                                                          : "no request is counted");
     }
-    *assessment = (struct assessment){.figures = figures_undefined(),
-                                      .margins = figures_undefined(),
-                                      .halted = true,
-                                      .halt = *error};
+    *assessment = assessment_halted(error);
     return error->kind == ERROR_INPUT;
+}
+
+static bool assess_point(const struct bisection *bisection, int64_t point,
+                         struct progress *progress, struct assessment *assessment,
+                         struct error *error)
+{
+    return assess_value(CONTAINER_OF(bisection, struct value_search, bisection), point,
+                        bisection->runs, progress, assessment, error);
 }
 
 static int64_t doubled(const struct value_search *search, int64_t point)
@@ -372,6 +381,21 @@ static bool try_present(struct value_search *search, const struct simulation *li
             like_servers_check(&search->variant.like, error));
 }
 
+/* Of a question with one run, a second is made to tell. */
+static bool find_whether_it_varies(const struct value_search *search, int64_t point,
+                                   const struct assessment *known, bool *varies,
+                                   struct error *error)
+{
+    struct assessment assessment = *known;
+    if (*varies || point == NO_POINT || known->halted)
+        return true;
+    if (search->question->runs == 1 &&
+        !assess_value(search, point, 2, search->scenario->progress, &assessment, error))
+        return false;
+    *varies = !margins_are_zero(&assessment.margins);
+    return true;
+}
+
 bool limit_search(const struct simulation *live, const struct replay *scenario,
                   const struct limit_question *question, struct limit_answer *answer,
                   struct error *error)
@@ -388,7 +412,11 @@ bool limit_search(const struct simulation *live, const struct replay *scenario,
     if (!narrow(&search, (struct bracket){NO_POINT, NO_POINT}, error) ||
         (found->bracket.below == NO_POINT && !look_upwards(&search, error)) ||
         !take(&search, found->bracket.below, &found->below, &answer->highest, error) ||
-        !take(&search, found->bracket.above, &found->above, &answer->failing, error))
+        !take(&search, found->bracket.above, &found->above, &answer->failing, error) ||
+        !find_whether_it_varies(&search, found->bracket.below, &found->below, &answer->varies,
+                                error) ||
+        !find_whether_it_varies(&search, found->bracket.above, &found->above, &answer->varies,
+                                error))
         return false;
     answer->is_top = value_at(&search.scale, found->bracket.below) >= search.scale.most;
     if (bounds_would_last(&question->bounds, &answer->highest.assessment))

@@ -25,7 +25,8 @@ struct limit_answer {
     struct limit_trial failing;  /* the next above; none if nothing was found to fail */
     struct limit_trial present;  /* the scenario as it is */
     struct limit_trial keeps_up; /* if the answer would not last: the highest that would */
-    bool is_top;                 /* the key has no higher value than the answer */
+    bool varies; /* another run gives other figures at the answer, or at the value above */
+    bool is_top; /* the key has no higher value than the answer */
 };
 
 /* Fails, saying why, if no value that it tries will do. What was SET after the last request holds

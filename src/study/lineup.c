@@ -5,6 +5,8 @@
 #include "study/encoding.h"
 #include "study/ranges.h"
 
+#include <inttypes.h>
+
 void lineup_free(struct lineup *lineup)
 {
     free(lineup->absences);
@@ -68,16 +70,16 @@ bool lineup_settle(struct lineup *lineup, struct text entries, const bool *absen
     return !lineup->capacities.failed || FAIL_MEMORY(error);
 }
 
-static bool mark_absent(const struct lineup *lineup, const struct core *opened, struct text names,
+static bool mark_absent(const struct lineup *lineup, const struct core *pool, struct text names,
                         bool *absent, struct error *error)
 {
     for (bool more = !text_is(names, "none"); more;) {
         struct text word = names;
         struct server_range range;
-        more = core_server_named(opened, names) == NO_SERVER && text_cut(names, '+', &word, &names);
+        more = core_server_named(pool, names) == NO_SERVER && text_cut(names, '+', &word, &names);
         if (word.length == 0)
             return FAIL(error, "a + stands between two servers, as in 0+4-5");
-        if (!range_parse(opened, word, 0, &range, error))
+        if (!range_parse(pool, word, 0, &range, error))
             return false;
         if (range.first + range.count > lineup->founders)
             return FAIL(error, "server %s is not there from the start", show(word).text);
@@ -86,12 +88,12 @@ static bool mark_absent(const struct lineup *lineup, const struct core *opened, 
     return true;
 }
 
-bool lineup_without(struct lineup *lineup, struct text entries, const struct core *opened,
+bool lineup_without(struct lineup *lineup, struct text entries, const struct core *pool,
                     struct text names, struct error *error)
 {
     *lineup = lineup_of(entries);
     bool *absent = memory_new(lineup->founders, sizeof *absent);
-    const bool settled = absent ? mark_absent(lineup, opened, names, absent, error) &&
+    const bool settled = absent ? mark_absent(lineup, pool, names, absent, error) &&
                                       lineup_settle(lineup, entries, absent, 0, error)
                                 : FAIL_MEMORY(error);
     free(absent);
@@ -113,6 +115,32 @@ static uint32_t place_of(const struct lineup *lineup, server_id server)
     const uint32_t absent =
         last ? last->before + LESSER(last->range.count, server - last->range.first) : 0;
     return server - absent + (server > lineup_model(lineup) ? lineup->extra : 0);
+}
+
+void lineup_write_renumbering(const struct lineup *lineup, uint32_t servers, uint32_t old_first,
+                              uint32_t first, struct buffer *out)
+{
+    enum { MOST_TOLD = 3 };
+    for (size_t i = 0; i < lineup->absence_count; i++) {
+        const struct absence *absence = &lineup->absences[i];
+        const server_id old = absence->range.first + absence->range.count;
+        const server_id now = place_of(lineup, old);
+        const uint32_t count =
+            i + 1 < lineup->absence_count ? absence[1].range.first - old : servers - now;
+        if (now >= servers)
+            return;
+        buffer_add_string(out, i > 0 ? ", " : "");
+        if (i == MOST_TOLD) {
+            buffer_add_string(out, "and so on");
+            return;
+        }
+        if (count == 1)
+            buffer_format(out, "%" PRIu32 " is now %" PRIu32, old + old_first, now + first);
+        else
+            buffer_format(out, "%" PRIu32 "-%" PRIu32 " are now %" PRIu32 "-%" PRIu32,
+                          old + old_first, old + old_first + count - 1, now + first,
+                          now + first + count - 1);
+    }
 }
 
 void lineup_rewrite_start(const struct lineup *lineup, struct lineup_cursor *cursor,

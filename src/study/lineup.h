@@ -40,9 +40,14 @@ bool lineup_settle(struct lineup *lineup, struct text entries, const bool *absen
                    struct error *error);
 
 /* Settles on the founders that `names` leaves out: none, or numbers, ranges and names joined by +.
- * `opened` has run the opening. */
-bool lineup_without(struct lineup *lineup, struct text entries, const struct core *opened,
+ * `pool` knows them by those. */
+bool lineup_without(struct lineup *lineup, struct text entries, const struct core *pool,
                     struct text names, struct error *error);
+
+/* Appends "3 is now 2, 5-9 are now 3-7" for a pool that has `servers` now; or nothing, if all have
+ * kept their numbers. The first server's number was `old_first`, and is `first`. */
+void lineup_write_renumbering(const struct lineup *lineup, uint32_t servers, uint32_t old_first,
+                              uint32_t first, struct buffer *out);
 
 /* Where a rewriting stands. */
 struct lineup_cursor {

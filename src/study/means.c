@@ -30,3 +30,11 @@ void means_finish(const struct means *means, struct figures *values, struct figu
             margins->values[id] =
                 fmax(margins->values[id], values->values[id] / (2 * HISTOGRAM_STEPS));
 }
+
+bool margins_are_zero(const struct figures *margins)
+{
+    for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
+        if (margins->values[id] > 0)
+            return false;
+    return margins->values[FIGURE_REQUESTS] == 0;
+}

@@ -17,4 +17,7 @@ void means_add(struct means *means, const struct figures *run);
 /* A margin is half the width of the 95% interval; NAN with one run. */
 void means_finish(const struct means *means, struct figures *values, struct figures *margins);
 
+/* Whether there were several runs, and they agreed on every figure. */
+bool margins_are_zero(const struct figures *margins);
+
 #endif

@@ -232,7 +232,8 @@ static bool rewrite(struct variant_reader *reader)
                (!variant->lineup || lineup_rewrite_change(variant->lineup, &reader->cursor, shapes,
                                                           &entry->pool.change, &reader->owed));
     case ENTRY_ROLLOUT:
-        return !variant->fixed_pool;
+        /* A stand-in is a server that has yet to be added, so it takes no turn. */
+        return !variant->fixed_pool && !(reader->cursor.has_stand_in && entry->rollout->surge == 0);
     case ENTRY_CONNECT:
         rewrite_user(&variant->held, &entry->connect.user);
         return true;

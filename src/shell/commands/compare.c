@@ -122,10 +122,10 @@ static void name_rows(struct buffer *out, const struct comparison *comparison,
         const struct compared *compared = &comparison->rows[row];
         if (!is_named(compared) || named++ >= 4)
             continue;
-        buffer_format(out, "%s%s", named == 1 ? lead : ";",
-                      comparison->sweep.key_count == 0 ? ""
-                      : named == 1                     ? " with "
-                                                       : " ");
+        if (named > 1)
+            buffer_add_string(out, "; ");
+        else
+            buffer_format(out, "%s%s", lead, comparison->sweep.key_count > 0 ? " with " : "");
         sweep_write_row(out, &comparison->sweep, row, SIZE_MAX);
         if (is_named == row_collapses && comparison->runs > 1)
             buffer_format(out, " (in %" PRIu32 " of %" PRIu32 " runs)", compared->collapses,
@@ -140,7 +140,12 @@ static void write_remarks(struct buffer *out, const struct comparison *compariso
     name_rows(out, comparison, row_relapses, "The recovery does not last");
     name_rows(out, comparison, row_grows, "The queues grow without bound");
 
-    if (text && comparison->runs > 1)
+    const size_t errors = comparison_errors(comparison);
+    const size_t rows = sweep_rows(&comparison->sweep);
+    if (text && errors > 0 && errors < rows)
+        buffer_format(out, "%zu of %zu rows could not be run to the end, and %s no figures.\n",
+                      errors, rows, errors == 1 ? "has" : "have");
+    if (text && comparison->runs > 1 && errors < rows && !comparison_runs_are_idle(comparison))
         buffer_format(out, "Means of %" PRIu32 " runs, with 95%% intervals.\n", comparison->runs);
 }
 
@@ -180,6 +185,13 @@ static needy_id needy_of(const struct sweep_key *key)
     return key->kind == SWEEP_SETTING ? key->setting : SETTING_POLICY; /* which needs nothing */
 }
 
+static const char *help_topic_of(const struct sweep_key *key)
+{
+    if (key->kind == SWEEP_SETTING)
+        return key->name;
+    return key->option ? order_verbs[key->option->kind] : "COMPARE";
+}
+
 static bool warn_of_idle_key(struct shell *shell, const struct comparison *comparison,
                              const struct replay *scenario, const struct sweep_key *key,
                              struct error *error)
@@ -215,10 +227,7 @@ static bool warn_of_idle_key(struct shell *shell, const struct comparison *compa
             buffer_add_string(&text,
                               " came after the requests; give it before them, or compare with it");
         } else {
-            buffer_format(&text, "try others, and see HELP %s",
-                          key->kind == SWEEP_SETTING ? key->name
-                          : key->option              ? order_verbs[key->option->kind]
-                                                     : "COMPARE");
+            buffer_format(&text, "try others, and see HELP %s", help_topic_of(key));
         }
     }
     const bool written = !text.failed;
@@ -260,7 +269,7 @@ static bool decisions_compare(const struct comparison *comparison)
             sweep->keys[key].count > 1)
             return false;
     return !comparison->has_generated && sweep_rows(sweep) > 1 &&
-           !comparison_has_errors(comparison);
+           comparison_errors(comparison) == 0;
 }
 
 static bool show_placements(struct shell *shell, const struct comparison *comparison,
@@ -288,7 +297,7 @@ static bool compare(struct shell *shell, const struct call *call, struct compari
         (call_option(call, "show", &shown) && !selection_read(shown, &selection, error)) ||
         !compare_scenario(shell, &comparison->sweep, "compare on", &scenario, error) ||
         !destination_of(shell, call, false, &destination, error) ||
-        !comparison_run(comparison, &scenario, error))
+        !comparison_run(comparison, shell_core(shell), &scenario, error))
         return false;
     compare_tabulate(&report.table, comparison, shown.length > 0 ? &selection : NULL,
                      destination_is_text(&destination), &shell->console.style);
@@ -308,12 +317,17 @@ static bool compare(struct shell *shell, const struct call *call, struct compari
         if (comparison_key_is_idle(comparison, key) &&
             !warn_of_idle_key(shell, comparison, &scenario, &comparison->sweep.keys[key], error))
             return false;
+    if (comparison_runs_are_idle(comparison))
+        proviso_of_idle_runs(shell, comparison->runs);
     if (!warn_of_errors(shell, comparison, error))
         return false;
-    const bool moves_schedule = sweep_has(&comparison->sweep, SWEEP_SCENARIO) ||
-                                sweep_has(&comparison->sweep, SWEEP_OPTION);
-    (moves_schedule ? proviso_of_replay : proviso_of_schedule)(shell, "COMPARE",
-                                                               comparison->most_pending);
+    if (comparison_errors(comparison) == sweep_rows(&comparison->sweep))
+        return FAIL(error, "no row could be run to the end, so there is nothing to compare");
+    if (sweep_has(&comparison->sweep, SWEEP_SCENARIO) ||
+        sweep_has(&comparison->sweep, SWEEP_OPTION))
+        proviso_of_replay(shell, "COMPARE", comparison->most_pending);
+    else
+        proviso_of_schedule(shell, "COMPARE", comparison->most_pending);
     comparison->print = scenario_print_of(scenario.entries, shell->journal.scenario);
     return true;
 }
@@ -352,16 +366,15 @@ const struct command compare_command = {
     .group = GROUP_LOAD,
     .usage = "key=value,value... [runs=n] [show=figure,figure]",
     .summary = "replay the scenario under other settings",
-    .help =
-        "Replays the scenario once for each combination, and leaves the state alone. A key is any "
-        "setting, rules, servers or rate, and holds for the whole replay. So does command.option, "
-        "such as rollout.batch or fault.for, in every TRAFFIC, REPLAY, FAULT, ROLLOUT, SERVER or "
-        "ADD that can take it. without=none,4-5,a+b leaves servers out, and "
-        "scenario=a.lb,more/*.lb runs files in place of the scenario. 8..16 and 10..90..20 are "
-        "ranges. runs= repeats each with other seeds, for 95% intervals. What a variant cannot "
-        "apply is counted as skipped. A short typed scenario also gets its placements side by "
-        "side. PLOT p99, or any figure, then draws the result, and RERUN makes one row the live "
-        "scenario.",
+    .help = "Replays the scenario once for each combination, and leaves the state alone. A key is "
+            "any setting, rules, servers or rate, and holds for the whole replay. So does "
+            "command.option, such as rollout.batch or fault.for, in every TRAFFIC, REPLAY, FAULT, "
+            "ROLLOUT, SERVER or ADD that can take it. without=none,4-5,a+b leaves servers out, and "
+            "scenario=a.lb,more/*.lb runs files in place of the scenario. 8..16 and 10..90..20 are "
+            "ranges. runs= repeats each with other seeds, for 95% intervals. What a variant cannot "
+            "apply is counted as skipped. A row that cannot be run gets a message; only if all do "
+            "is it an error. A short typed scenario also gets its placements side by side. PLOT "
+            "p99, or any figure, then draws the result, and RERUN makes one row the live scenario.",
     .example = "SERVERS 10\nSET workers=1\nTRAFFIC 20000 rate=9 duration=exp(1)\nCOMPARE "
                "policy=random,two-choices runs=4",
     .remainder = REMAINDER_WORDS,

@@ -85,38 +85,43 @@ static void select_trouble(struct selection *selection, const struct comparison 
 }
 
 /* What people most likely came for, first: the figures of whatever is going on. */
-static struct selection select_by_interest(const struct comparison *comparison, bool typed)
+static struct selection select_by_interest(const struct comparison *comparison)
 {
-    static const struct {
+    struct interest {
         enum figure_id figure;
         enum figure_id if_above_zero;
-    } order[] = {
+    };
+    static const struct interest of_typed[] = {
+        {FIGURE_PLACED, FIGURE_SERVERS},    {FIGURE_REJECTED, FIGURE_SERVERS},
+        {FIGURE_REROUTED, FIGURE_EVICTED},  {FIGURE_LOST, FIGURE_EVICTED},
+        {FIGURE_PEAK_LOAD, FIGURE_SERVERS},
+    };
+    static const struct interest of_any[] = {
         {FIGURE_MEAN_TIME, FIGURE_MEAN_WAIT},
         {FIGURE_P99, FIGURE_MEAN_WAIT},
         {FIGURE_PEAK_QUEUE, FIGURE_PEAK_QUEUE},
+        {FIGURE_PROBES, FIGURE_PROBES},
         {FIGURE_EVICTED, FIGURE_EVICTED},
         {FIGURE_EVICTED_TWICE, FIGURE_EVICTED},
         {FIGURE_PEAK_RATE, FIGURE_EVICTED},
         {FIGURE_MIN_LOAD, FIGURE_EVICTED},
         {FIGURE_PEAK_LOAD, FIGURE_SERVERS},
         {FIGURE_MEAN_WAIT, FIGURE_MEAN_WAIT},
-        {FIGURE_DROP_RATE, FIGURE_SERVERS},
         {FIGURE_MEAN_TIME, FIGURE_MEAN_TIME},
         {FIGURE_P99, FIGURE_MEAN_TIME},
         {FIGURE_BUSY, FIGURE_BUSY},
         {FIGURE_PEAK_ACTIVE, FIGURE_SERVERS},
     };
-    static const enum figure_id of_typed[] = {FIGURE_PLACED, FIGURE_REJECTED, FIGURE_REROUTED,
-                                              FIGURE_LOST, FIGURE_PEAK_LOAD};
     struct selection selection = {0};
-    for (size_t i = 0; typed && i < COUNT_OF(of_typed); i++)
-        select_figure(&selection, of_typed[i]);
+    for (size_t i = 0; !comparison->has_generated && i < COUNT_OF(of_typed); i++)
+        if (is_ever_above_zero(comparison, of_typed[i].if_above_zero))
+            select_figure(&selection, of_typed[i].figure);
     select_trouble(&selection, comparison);
-    for (size_t i = 0; i < COUNT_OF(order); i++)
-        /* A drop rate of 0 beside a fail rate would only reassure. */
-        if (is_ever_above_zero(comparison, order[i].if_above_zero) &&
-            !(order[i].figure == FIGURE_DROP_RATE && fails_otherwise(comparison)))
-            select_figure(&selection, order[i].figure);
+    if (comparison->has_clients) /* whose rate is a result */
+        select_figure(&selection, FIGURE_GOODPUT);
+    for (size_t i = 0; i < COUNT_OF(of_any); i++)
+        if (is_ever_above_zero(comparison, of_any[i].if_above_zero))
+            select_figure(&selection, of_any[i].figure);
     return selection;
 }
 
@@ -134,14 +139,20 @@ static struct selection part_of(const struct selection *selection, const struct 
     return part;
 }
 
-static void add_columns(struct table *table, const struct selection *selection)
+void add_figure_columns(struct table *table, enum figure_id id, bool shown, bool with_margin)
 {
-    for (size_t i = 0; i < selection->count; i++) {
-        char margin[sizeof table->columns[0].name];
-        snprintf(margin, sizeof margin, "%s_ci", figure_table[selection->figures[i]].name);
-        table_column(table, figure_table[selection->figures[i]].name, COLUMN_PLAIN);
-        table_column(table, margin, COLUMN_MARGIN);
-    }
+    char margin[sizeof table->columns[0].name];
+    snprintf(margin, sizeof margin, "%s_ci", figure_table[id].name);
+    table_column(table, figure_table[id].name, shown ? COLUMN_PLAIN : COLUMN_DATA_ONLY);
+    table_column(table, margin, shown && with_margin ? COLUMN_MARGIN : COLUMN_DATA_ONLY);
+}
+
+static void add_columns(struct table *table, const struct selection *selection,
+                        const struct comparison *comparison)
+{
+    const bool with_margins = !comparison_runs_are_idle(comparison);
+    for (size_t i = 0; i < selection->count; i++)
+        add_figure_columns(table, selection->figures[i], true, with_margins);
 }
 
 static void add_figures(struct table *table, const struct selection *selection,
@@ -165,11 +176,11 @@ static void tabulate(struct table *table, const struct comparison *comparison,
         skips = skips || comparison->rows[row].skipped > 0;
     for (size_t key = 0; key < sweep->key_count; key++)
         table_column(table, sweep->keys[key].name, COLUMN_PLAIN);
-    add_columns(table, &before);
+    add_columns(table, &before, comparison);
     table_column(table, "skipped", skips ? COLUMN_PLAIN : COLUMN_DATA_ONLY);
-    add_columns(table, &after);
+    add_columns(table, &after, comparison);
     table_column(table, "error",
-                 with_errors && comparison_has_errors(comparison) ? COLUMN_ELASTIC
+                 with_errors && comparison_errors(comparison) > 0 ? COLUMN_ELASTIC
                                                                   : COLUMN_DATA_ONLY);
 
     for (size_t row = 0; row < sweep_rows(sweep); row++) {
@@ -192,7 +203,7 @@ static bool fit(struct selection *selection, const struct comparison *comparison
         struct table table = {0};
         tabulate(&table, comparison, selection, true, false);
         const size_t width = table_text_width(&table, style) +
-                             (comparison_has_errors(comparison) ? ERROR_COLUMNS : 0);
+                             (comparison_errors(comparison) > 0 ? ERROR_COLUMNS : 0);
         const bool measured = !table.failed;
         table_free(&table);
         if (selection->count <= 1 || !measured ||
@@ -206,7 +217,7 @@ void compare_tabulate(struct table *table, const struct comparison *comparison,
 {
     struct selection own = {0};
     if (!selection && for_people) {
-        own = select_by_interest(comparison, !comparison->has_generated);
+        own = select_by_interest(comparison);
         table->failed = !fit(&own, comparison, style);
     }
     for (enum figure_id id = 0; !for_people && id < FIGURE_COUNT; id++)

@@ -1,5 +1,6 @@
 /* MAX. */
 #include "shell/commands/compare.h"
+#include "shell/commands/compare_table.h"
 #include "shell/commands/provisos.h"
 #include "shell/commands/searches.h"
 #include "shell/files.h"
@@ -44,18 +45,12 @@ static bool is_shown(const struct limit_question *question, const struct limit_a
 }
 
 static void add_columns(struct table *table, const struct limit_question *question,
-                        const struct limit_answer *answer, bool for_people)
+                        const struct limit_answer *answer)
 {
     table_column(table, question->key.name, COLUMN_PLAIN);
-    for (enum figure_id id = 0; id < FIGURE_COUNT; id++) {
-        const bool shown = !for_people || is_shown(question, answer, id);
-        char margin[sizeof table->columns[0].name];
-        if (!has_column(question, id))
-            continue;
-        snprintf(margin, sizeof margin, "%s_ci", figure_table[id].name);
-        table_column(table, figure_table[id].name, shown ? COLUMN_PLAIN : COLUMN_DATA_ONLY);
-        table_column(table, margin, shown ? COLUMN_MARGIN : COLUMN_DATA_ONLY);
-    }
+    for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
+        if (has_column(question, id))
+            add_figure_columns(table, id, is_shown(question, answer, id), answer->varies);
     table_column(table, "meets", COLUMN_DATA_ONLY);
     table_column(table, "", COLUMN_TEXT_ONLY);
 }
@@ -78,7 +73,7 @@ static void add_trial(struct table *table, const struct limit_question *question
 }
 
 static void write_remarks(struct buffer *out, const struct limit_question *question,
-                          const struct limit_answer *answer, bool uses_chance)
+                          const struct limit_answer *answer)
 {
     const char *key = question->key.name;
     const char *present = answer->present.value.text.text;
@@ -94,9 +89,9 @@ static void write_remarks(struct buffer *out, const struct limit_question *quest
         buffer_format(out, "Nothing fails up to %s=%s, %s.\n", key, answer->highest.value.text.text,
                       answer->is_top ? "the highest that there is"
                                      : "where the search stopped; that is no limit of the pool");
-    if (question->runs > 1)
+    if (answer->varies && question->runs > 1)
         buffer_format(out, "Means of %" PRIu32 " runs, with 95%% intervals.\n", question->runs);
-    else if (uses_chance && answer->failing.exists)
+    else if (answer->varies && answer->failing.exists)
         buffer_add_string(out, "This is one run; runs=10 judges the mean of ten.\n");
 }
 
@@ -124,6 +119,8 @@ static void warn(struct shell *shell, const struct limit_question *question,
     if (!answer->failing.exists && question->key.kind == SWEEP_SETTING &&
         !need_is_met(question->key.setting, &settings))
         proviso(shell, NULL, "%s", need_explain(question->key.setting, &settings).text);
+    if (question->runs > 1 && !answer->varies)
+        proviso_of_idle_runs(shell, question->runs);
     proviso_of_replay(shell, "MAX", highest->assessment.pending);
 }
 
@@ -139,11 +136,11 @@ static bool run_max(struct shell *shell, const struct call *call, struct error *
         !limit_search(&shell->simulation, &scenario, &question, &answer, error))
         return false;
     const bool for_people = destination_is_text(&destination);
-    add_columns(&report.table, &question, &answer, for_people);
+    add_columns(&report.table, &question, &answer);
     add_trial(&report.table, &question, &answer.highest, for_people,
               answer.failing.exists ? "the highest" : "the highest tried");
     add_trial(&report.table, &question, &answer.failing, for_people, "too high");
-    write_remarks(&report.after, &question, &answer, shell->simulation.has_generated);
+    write_remarks(&report.after, &question, &answer);
     if (!report_send(shell, &destination, &report, error))
         return false;
     if (destination.to_file && !answer.failing.exists)

@@ -3,17 +3,13 @@
 #include "study/fit.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
-void proviso(struct shell *shell, const char *at, const char *format, ...)
+void proviso_of_idle_runs(struct shell *shell, uint32_t runs)
 {
-    char text[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    if (shell->source->kind != SOURCE_LESSON)
-        shell_warn(shell, at, "%s", text);
+    proviso(shell, NULL,
+            "runs=%" PRIu32 " has no effect here: every run came out the same, as they do when "
+            "nothing is left to chance",
+            runs);
 }
 
 static void warn_of_schedule(struct shell *shell, const char *command, uint32_t live,

@@ -5,7 +5,12 @@
 
 #include "shell/shell.h"
 
-RARE void proviso(struct shell *shell, const char *at, const char *format, ...) PRINTF_LIKE(3);
+/* As shell_warn. */
+#define proviso(shell, ...)                                                                        \
+    ((shell)->source->kind == SOURCE_LESSON ? (void)0 : shell_warn(shell, __VA_ARGS__))
+
+/* That so many runs all came out the same. */
+void proviso_of_idle_runs(struct shell *shell, uint32_t runs);
 
 /* If scheduled changes have not fired, says that `command` leaves them out. A replay may end with
  * some where the live scenario has none: a larger pool takes longer to roll out. */

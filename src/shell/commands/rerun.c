@@ -89,6 +89,18 @@ static void tell(struct shell *shell, const struct marker *marker,
                 skipped, PLURAL(skipped));
 }
 
+static void tell_of_numbers(struct shell *shell, const struct lineup *lineup, uint32_t old_first)
+{
+    const struct core *core = shell_core(shell);
+    struct buffer numbers = {0};
+    lineup_write_renumbering(lineup, core_servers(core), old_first,
+                             core_settings(core)->first_server, &numbers);
+    if (numbers.length > 0 || numbers.failed)
+        shell_aside(shell, "the servers that remain have closed ranks: %s",
+                    numbers.failed ? "out of memory to say how" : buffer_string(&numbers));
+    buffer_free(&numbers);
+}
+
 /* The journal points to them now. */
 static void adopt_traces(struct shell *shell, struct sweep *sweep)
 {
@@ -126,9 +138,11 @@ static bool rerun(struct shell *shell, const struct call *call, const struct rep
         adopt_traces(shell, &comparison->sweep);
         tell(shell, &marker, &rewriting);
     }
-    if (ran && variant.lineup &&
-        variant.lineup->absences[0].range.first < core_servers(shell_core(shell)))
-        shell_aside(shell, "the servers that remain have closed ranks, so some have new numbers");
+    if (ran && variant.lineup)
+        tell_of_numbers(shell, variant.lineup,
+                        sweep_has(&comparison->sweep, SWEEP_SCENARIO)
+                            ? core_settings(shell_core(shell))->first_server
+                            : marker.old_first_server);
     if (ran && shell->journal.first > old_position)
         proviso(shell, NULL,
                 "the journal has no room for both scenarios, so UNDO cannot come back");
@@ -146,7 +160,7 @@ static bool run_rerun(struct shell *shell, const struct call *call, struct error
         compare_read_keys(shell, call, true, &comparison.sweep, error) &&
         (comparison.sweep.key_count > 0 || call_fail_missing(call, "what to change", error)) &&
         compare_scenario(shell, &comparison.sweep, "run again", &scenario, error) &&
-        comparison_prepare(&comparison, &scenario, error) &&
+        comparison_prepare(&comparison, shell_core(shell), &scenario, error) &&
         rerun(shell, call, &scenario, &comparison, error);
     comparison_free(&comparison);
     return ran;
@@ -157,11 +171,10 @@ const struct command rerun_command = {
     .group = GROUP_LOAD,
     .usage = "key=value...",
     .summary = "go on with the scenario under other settings",
-    .help = "Runs the scenario again under any of COMPARE's keys, one value each, and prints its "
-            "log; a "
-            "terminal marks the placements that changed. That becomes the live scenario, for WHY, "
-            "STATUS, "
-            "SAVE and all that follows. What it cannot apply is left out. One UNDO comes back.",
+    .help =
+        "Runs the scenario again under any of COMPARE's keys, one value each, and prints its log; "
+        "a terminal marks the placements that changed. That becomes the live scenario, for WHY, "
+        "STATUS, SAVE and all that follows. What it cannot apply is left out. One UNDO comes back.",
     .example = "SET policy=round-robin\nREQUEST 0 5\nREQUEST 0 1\nRERUN policy=first\nWHY",
     .remainder = REMAINDER_WORDS,
     .completes = {COMPLETE_SWEEP},
