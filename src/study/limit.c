@@ -204,7 +204,7 @@ static bool read_value(const struct value_search *search, int64_t point, struct 
     return read;
 }
 
-/* A value that the scenario cannot take is one that fails. */
+/* A value that the scenario cannot take is one that misses. */
 static bool assess_value(const struct value_search *search, int64_t point, uint32_t runs,
                          struct progress *progress, struct assessment *assessment,
                          struct error *error)
@@ -412,7 +412,7 @@ bool limit_search(const struct simulation *live, const struct replay *scenario,
     if (!narrow(&search, (struct bracket){NO_POINT, NO_POINT}, error) ||
         (found->bracket.below == NO_POINT && !look_upwards(&search, error)) ||
         !take(&search, found->bracket.below, &found->below, &answer->highest, error) ||
-        !take(&search, found->bracket.above, &found->above, &answer->failing, error) ||
+        !take(&search, found->bracket.above, &found->above, &answer->too_high, error) ||
         !find_whether_it_varies(&search, found->bracket.below, &found->below, &answer->varies,
                                 error) ||
         !find_whether_it_varies(&search, found->bracket.above, &found->above, &answer->varies,

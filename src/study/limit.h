@@ -1,6 +1,6 @@
 /* Finds the highest value of a key at which a scenario keeps its bounds, as bounds.h judges them.
  * From the present value the search doubles or halves, and then narrows down: to neighbouring whole
- * numbers, or to neighbours of three digits. So it assumes that above a value that fails, all do.
+ * numbers, or to neighbours of three digits. So it assumes that above a value that misses, all do.
  */
 #ifndef LBSH_STUDY_LIMIT_H
 #define LBSH_STUDY_LIMIT_H
@@ -22,7 +22,7 @@ struct limit_trial {
 
 struct limit_answer {
     struct limit_trial highest;
-    struct limit_trial failing;  /* the next above; none if nothing was found to fail */
+    struct limit_trial too_high; /* the next above; none if nothing was found to miss */
     struct limit_trial present;  /* the scenario as it is */
     struct limit_trial keeps_up; /* if the answer would not last: the highest that would */
     bool varies; /* another run gives other figures at the answer, or at the value above */

@@ -172,11 +172,10 @@ struct need_text need_explain(needy_id id, const struct settings *settings)
     append(&out, " has no effect under ", "");
     append_setting(&out, need->setting, settings);
     append(&out, "; it counts after SET ", needed->name);
-    append(&out, "=",
-           needed->type == SETTING_IS_POLICY ? ""
-           : need->value                     ? need->value
-                                             : needed->example);
+    append(&out, "=", "");
     if (needed->type == SETTING_IS_POLICY)
         append_policies(&out, id, *settings);
+    else
+        append(&out, need->value ? need->value : needed->example, "");
     return out;
 }

@@ -159,7 +159,11 @@ const char *option_name(const struct order_option *option)
 
 bool rate_parse(struct text text, double *rate, struct error *error)
 {
-    const double seconds = text_ends_with(text, "/h") ? 3600 : text_ends_with(text, "/m") ? 60 : 1;
+    double seconds = 1;
+    if (text_ends_with(text, "/h"))
+        seconds = 3600;
+    else if (text_ends_with(text, "/m"))
+        seconds = 60;
     if (seconds > 1 || text_ends_with(text, "/s"))
         text.length -= 2;
     if (!number_parse_real(text, "the rate", 1e-9, 1e9, rate, error))

@@ -1,5 +1,6 @@
 #include "study/ranges.h"
 
+#include "base/escape.h"
 static bool is_number(struct text word)
 {
     int64_t ignored = 0;
@@ -40,7 +41,9 @@ bool range_parse(const struct core *core, struct text word, uint64_t to_come,
         !range_parse_server(core, to, to_come, &last, error))
         return false;
     range->count = last - range->first + 1;
-    return last >= range->first || FAIL_AT(error, word, "a range goes upwards, as in 0-3");
+    return last >= range->first ||
+           FAIL_AT(error, word, "%s runs backwards; a range goes upwards, as in 0-3",
+                   show(word).text);
 }
 
 bool range_is_numeric(struct text word)

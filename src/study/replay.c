@@ -190,6 +190,20 @@ bool replay_open(const struct replay *replay, struct simulation *simulation, str
     return replay_run(&opening, simulation, error);
 }
 
+/* NULL if they are alike. */
+static const char *difference_of(struct server_facts a, struct server_facts b)
+{
+    if (a.capacity != b.capacity)
+        return "capacity";
+    if (a.weight != b.weight)
+        return "weight";
+    if (a.speed != b.speed)
+        return "speed";
+    if (a.workers != b.workers)
+        return "workers";
+    return a.backup != b.backup ? "being backups" : NULL;
+}
+
 bool replay_find_like_servers(const struct replay *replay, struct like_servers *like,
                               struct error *error)
 {
@@ -198,15 +212,8 @@ bool replay_find_like_servers(const struct replay *replay, struct like_servers *
         return false;
     const struct server_facts first = core_server(simulation.core, 0);
     const char *difference = NULL;
-    for (server_id server = 1; server < core_servers(simulation.core) && !difference; server++) {
-        const struct server_facts other = core_server(simulation.core, server);
-        difference = other.capacity != first.capacity ? "capacity"
-                     : other.weight != first.weight   ? "weight"
-                     : other.speed != first.speed     ? "speed"
-                     : other.workers != first.workers ? "workers"
-                     : other.backup != first.backup   ? "being backups"
-                                                      : NULL;
-    }
+    for (server_id server = 1; server < core_servers(simulation.core) && !difference; server++)
+        difference = difference_of(first, core_server(simulation.core, server));
     like->is_final = replay_pool_future(replay) != POOL_IS_RESHAPED;
     like->opening = entries_opening(replay->entries);
     like->difference = difference;

@@ -76,7 +76,8 @@ void scenario_add_reset(struct buffer *entries, const struct simulation *simulat
     bool all_own = false;
     bool shared = false;
     survey_capacities(core, &all_own, &shared);
-    const uint32_t listed = !all_own ? 0 : shared ? 1 : core_servers(core);
+    const uint32_t distinct = shared ? 1 : core_servers(core);
+    const uint32_t listed = all_own ? distinct : 0;
     uint32_t *capacities = memory_new(listed, sizeof *capacities);
     if (!capacities) {
         entries->failed = true;

@@ -53,6 +53,22 @@ static micros first_end_on(const struct core *core, server_id server)
     return first;
 }
 
+static const char *chosen_words(enum rule rule)
+{
+    switch (rule) {
+    case RULE_PIN:
+        return "chosen: pinned here";
+    case RULE_QUEUE:
+        return "chosen: took it from the queue";
+    case RULE_FEWEST:
+        return "chosen: fewest connections";
+    case RULE_ONLY_ROOM:
+        return "chosen: the only one with room";
+    default:
+        return "chosen";
+    }
+}
+
 static void write_remark(struct buffer *out, const struct core *core,
                          const struct decision *decision, server_id server)
 {
@@ -68,11 +84,7 @@ static void write_remark(struct buffer *out, const struct core *core,
         buffer_format(out, "chosen: tied with %" PRIu32 ", lower number",
                       core_number(core, reason->noted[0]));
     else
-        buffer_add_string(out, reason->rule == RULE_PIN         ? "chosen: pinned here"
-                               : reason->rule == RULE_QUEUE     ? "chosen: took it from the queue"
-                               : reason->rule == RULE_FEWEST    ? "chosen: fewest connections"
-                               : reason->rule == RULE_ONLY_ROOM ? "chosen: the only one with room"
-                                                                : "chosen");
+        buffer_add_string(out, chosen_words(reason->rule));
 }
 
 /* "believed up, 2 of 3 checks failed; in truth hung for 4s" */

@@ -12,7 +12,8 @@ bool script_write_quoted(struct buffer *out, struct text text)
     for (size_t i = 0; i < text.length; i++)
         plain = plain && (is_letter(text.bytes[i]) || is_digit(text.bytes[i]) ||
                           strchr("/._-+%:,@", text.bytes[i]));
-    const char *quote = plain ? "" : text_contains(text, '"') ? "'" : "\"";
+    const char *mark = text_contains(text, '"') ? "'" : "\"";
+    const char *quote = plain ? "" : mark;
     buffer_format(out, "%s%.*s%s", quote, TEXT_ARGS(text), quote);
     return !(text_contains(text, '"') && text_contains(text, '\'')) && !text_contains(text, '\n') &&
            !text_contains(text, '\r');
@@ -229,7 +230,6 @@ void script_follow(struct settings *settings, const struct entry *entry)
         rules_apply(settings, entry->set);
 }
 
-/* The lines, of ENTRY_SET or ENTRY_PREFER, that lead from the settings `from` to those `wanted`. */
 /* So that the script does not need the file of a policy in Lua that the change names. */
 static void carry_policy(struct buffer *out, const struct setting_change *change)
 {
@@ -243,6 +243,7 @@ static void carry_policy(struct buffer *out, const struct setting_change *change
     }
 }
 
+/* The lines, of ENTRY_SET or ENTRY_PREFER, that lead from the settings `from` to those `wanted`. */
 static void write_way(struct buffer *out, enum entry_kind kind, struct settings from,
                       const struct settings *wanted, bool rules_named)
 {

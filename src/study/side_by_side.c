@@ -71,10 +71,9 @@ static void add_line(struct table *table, const struct grid_line *line, size_t f
     buffer_free(&name);
     for (size_t row = from; row < to; row++) {
         const struct numeral number = real_text(line->rows[row].number);
-        const char *text = !line->rows[row].decided              ? "-"
-                           : line->rows[row].server != NO_SERVER ? number.text
-                           : line->arrives                       ? "rejected"
-                                                                 : "lost";
+        const char *unplaced = line->arrives ? "rejected" : "lost";
+        const char *decision = line->rows[row].server != NO_SERVER ? number.text : unplaced;
+        const char *text = line->rows[row].decided ? decision : "-";
         differs = differs || differs_from_first(line, row);
         table_add(table,
                   cell_coloured(cell_string(text),

@@ -151,7 +151,7 @@ static bool fail_proved(const struct pool_search *search, const struct obstacles
     return append_miss(search, obstacles, assessment, error);
 }
 
-/* A better server may come later, and a pool that may drop requests may drop the hard ones. */
+/* A better server may come later, and a pool that may fail requests may fail the hard ones. */
 static bool ideal_is_best(const struct pool_search *search)
 {
     for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
@@ -254,7 +254,7 @@ static bool check_question(const struct core *live, struct pool_search *search, 
     if (capacity == UNLIMITED && needs_limit &&
         (!of_time || core_server(live, 0).workers == UNLIMITED))
         return FAIL(error,
-                    "the servers have no capacity limit, so nothing is ever dropped%s; SET "
+                    "the servers have no capacity limit, so nothing is ever rejected%s; SET "
                     "capacity=%s first",
                     of_time ? ", and no limit of workers, so nothing waits" : "",
                     of_time ? " or workers=" : "");

@@ -137,13 +137,18 @@ static struct stay *stay_on_server(const struct stay_follower *follower, const s
                      connection);
 }
 
+static enum whereabouts whereabouts_of(enum connection_state state)
+{
+    if (connection_is_on_server(state))
+        return ON_SERVER;
+    return state == CONNECTION_QUEUED ? AT_BALANCER : WITH_CLIENT;
+}
+
 static void open_as_it_is(struct stay_follower *follower, const struct core *core,
                           connection_id connection)
 {
     const struct connection_facts facts = core_connection(core, connection);
-    const enum whereabouts where = connection_is_on_server(facts.state) ? ON_SERVER
-                                   : facts.state == CONNECTION_QUEUED   ? AT_BALANCER
-                                                                        : WITH_CLIENT;
+    const enum whereabouts where = whereabouts_of(facts.state);
     struct stay *stay = open_stay(follower, core, &facts.who, facts.cause, where);
     if (!stay || where != ON_SERVER)
         return;
@@ -292,10 +297,9 @@ static void on_leaving(struct sink *sink, const struct core *core, connection_id
     struct stay_follower *follower = follower_of(sink);
     const struct connection_facts facts = core_connection(core, connection);
     const bool dropped = departure == DEPARTURE_UNWANTED && facts.end != core_now(core);
+    const enum sign ending = dropped ? SIGN_DROPPED : SIGN_NONE;
     close_stay(follower, core, stay_on_server(follower, core, connection),
-               departure == DEPARTURE_EVICTED ? SIGN_EVICTED
-               : dropped                      ? SIGN_DROPPED
-                                              : SIGN_NONE);
+               departure == DEPARTURE_EVICTED ? SIGN_EVICTED : ending);
     if (departure == DEPARTURE_EVICTED)
         open_stay(follower, core, &facts.who, facts.cause, WITH_CLIENT);
     /* A success ends the other try without a word, if that is on no server. */

@@ -13,7 +13,7 @@ enum { STAYS_MAX_REQUESTS = 1000, STAYS_MAX = 20000 };
 
 enum whereabouts {
     WITH_CLIENT, /* before a retry, or a reconnection */
-    AT_BALANCER, /* in its queue, or turned away */
+    AT_BALANCER, /* in its queue, or rejected */
     ON_SERVER,
 };
 

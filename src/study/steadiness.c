@@ -69,11 +69,9 @@ static bool recall_history(const struct simulation *simulation, struct history *
     const struct time_tally *timed = tally->timed;
     if (timed->step == 0)
         return false;
-    const micros first =
-        (core_tally(simulation->core)->offered.first_arrival - tally->since) / timed->step;
-    const micros last =
-        LESSER((core_tally(simulation->core)->offered.last_arrival - tally->since) / timed->step,
-               (micros)timed->checkpoint_count);
+    const micros first = (tally->offered.first_arrival - tally->since) / timed->step;
+    const micros last = LESSER((tally->offered.last_arrival - tally->since) / timed->step,
+                               (micros)timed->checkpoint_count);
     if (last - first < BATCHES)
         return false;
     for (micros batch = 0; batch < BATCHES; batch++) {
@@ -186,9 +184,10 @@ static double memory_of(const struct simulation *simulation, const struct supply
 
 static bool feels_the_start(const struct simulation *simulation, double memory)
 {
-    const double from = (double)core_tally(simulation->core)->offered.first_arrival;
-    const double span = (double)core_tally(simulation->core)->offered.last_arrival - from;
-    const double warm_up = core_tally(simulation->core)->first_serial > 0 ? from : 0;
+    const struct tally *tally = core_tally(simulation->core);
+    const double from = (double)tally->offered.first_arrival;
+    const double span = (double)tally->offered.last_arrival - from;
+    const double warm_up = tally->first_serial > 0 ? from : 0;
     return exp(-warm_up / memory) * -expm1(-span / memory) * memory > expected_bias * span;
 }
 

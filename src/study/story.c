@@ -79,7 +79,7 @@ static void write_outcome(struct buffer *out, const struct core *core,
         buffer_format(out, "left %s",
                       failure->state == CONNECTION_QUEUED ? "the queue" : "before its retry");
     else if (failure->outcome == OUTCOME_REJECTION)
-        buffer_add_string(out, "was turned away by the balancer");
+        buffer_add_string(out, "was rejected by the balancer");
     else if (failure->outcome == OUTCOME_REFUSAL)
         buffer_format(out, "was refused by server %" PRIu32 ", %s", number,
                       crashed ? "which has crashed" : "whose queue is full");
@@ -103,7 +103,7 @@ void story_write_failure(struct buffer *out, const struct core *core, const stru
     else if (failure->sequel == SEQUEL_RETRIES)
         buffer_add_string(out, "; it retries at once");
     else if (failure->sequel == SEQUEL_NO_BUDGET)
-        buffer_add_string(out, "; the budget refused a retry");
+        buffer_add_string(out, "; the budget allowed no retry");
     else if (failure->sequel == SEQUEL_WAITS_ON)
         buffer_add_string(out, "; its other try goes on");
     else if (failure->sequel == SEQUEL_GIVES_UP && core_settings(core)->retries > 0)
@@ -137,7 +137,7 @@ void story_write_notice(struct buffer *out, const struct core *core, const struc
     } else {
         const struct connection_facts facts = core_connection(core, notice->connection);
         if (notice->kind == NOTICE_NO_HEDGE)
-            buffer_format(out, "the budget refused a hedge for %s",
+            buffer_format(out, "the budget allowed no hedge for %s",
                           identity_shown(&facts.who).text);
         else
             buffer_format(out, "server %" PRIu32 " keeps the abandoned try of %s", number,

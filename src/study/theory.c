@@ -111,7 +111,7 @@ struct setup {
     double load;
 };
 
-/* Nothing waits or is turned away, so each try meets only its own luck. */
+/* Nothing waits or is rejected, so each try meets only its own luck. */
 static const char *solve_tries(const struct setup *setup, struct figures *figures)
 {
     const struct settings *settings = setup->settings;
@@ -182,7 +182,9 @@ static const char *solve_server(const struct setup *setup, struct figures *figur
     formula_waiting(station, variability, figures);
     if (setup->exponential && setup->settings->discipline == DISCIPLINE_FIFO)
         formula_quantiles(station, figures);
-    return station.slots > 1 ? "Erlang C" : setup->exponential ? "M/M/1" : "M/G/1";
+    if (station.slots > 1)
+        return "Erlang C";
+    return setup->exponential ? "M/M/1" : "M/G/1";
 }
 
 static const char *solve_loop(const struct setup *setup, uint64_t slots, struct figures *figures)
@@ -204,11 +206,12 @@ static const char *solve(const struct setup *setup, struct figures *figures)
     const bool has_slots =
         pool->unlimited == 0 && !pool->has_waits && (setup->alone || !settings->policy->declines);
     const bool has_workers = pool->unlimited == pool->count && pool->workers < UNLIMITED;
-    if (setup->stream->clients == 0)
-        return has_slots ? solve_slots(setup, figures)
-               : has_workers && (setup->alone || policy_spread(settings) == SPREAD_AT_RANDOM)
-                   ? solve_server(setup, figures)
-                   : NULL;
+    if (setup->stream->clients == 0) {
+        if (has_slots)
+            return solve_slots(setup, figures);
+        const bool is_poisson = setup->alone || policy_spread(settings) == SPREAD_AT_RANDOM;
+        return has_workers && is_poisson ? solve_server(setup, figures) : NULL;
+    }
     if (has_slots && settings->queue >= setup->stream->clients && settings->queue_timeout == 0)
         return solve_loop(setup, pool->slots, figures);
     return has_workers && setup->alone ? solve_loop(setup, (uint64_t)pool->workers, figures) : NULL;

@@ -26,7 +26,9 @@ static bool order_of(const struct entry_reader *source, enum order_kind *kind, u
         *kind = ORDER_ROLLOUT;
         order->rollout = source->large.rollout;
     } else if (action == POOL_ADD || action == POOL_SERVER || action == POOL_FAULT) {
-        *kind = action == POOL_ADD ? ORDER_ADD : action == POOL_SERVER ? ORDER_SERVER : ORDER_FAULT;
+        static const enum order_kind kinds[] = {
+            [POOL_ADD] = ORDER_ADD, [POOL_SERVER] = ORDER_SERVER, [POOL_FAULT] = ORDER_FAULT};
+        *kind = kinds[action];
         order->change = entry->pool.change;
     } else {
         return false;

@@ -174,10 +174,10 @@ static void record_rejection(struct observer *observer, const struct core *core,
         buffer_format(state, "was lost: no server took it after it was evicted from %s",
                       buffer_string(&observer->eviction));
         if (!observer->on_path)
-            buffer_add_string(add_event(observer, core), "refused, and lost");
+            buffer_add_string(add_event(observer, core), "rejected, and lost");
         return;
     }
-    buffer_add_string(state, decision->who.id.length > 0 ? "was rejected" : "was dropped");
+    buffer_add_string(state, "was rejected");
     if (core_uses_time(core))
         buffer_format(state, " at %s", micros_text(core_now(core)).text);
     write_here(state, observer, core);
@@ -218,9 +218,12 @@ static void on_decided(struct sink *sink, const struct core *core, const struct 
         if (is_passed_over(observer, &decision->who))
             return;
     }
-    if (follow(observer, core, decision))
-        (decision->server != NO_SERVER ? record_placement : record_rejection)(observer, core,
-                                                                              decision);
+    if (!follow(observer, core, decision))
+        return;
+    if (decision->server != NO_SERVER)
+        record_placement(observer, core, decision);
+    else
+        record_rejection(observer, core, decision);
 }
 
 static void on_queued(struct sink *sink, const struct core *core, const struct decision *decision)
@@ -276,7 +279,7 @@ static void on_noticed(struct sink *sink, const struct core *core, const struct 
         return;
     const struct connection_facts facts = core_connection(core, notice->connection);
     if (is_followed(observer, &facts.who))
-        buffer_add_string(add_event(observer, core), "the budget refused a hedge");
+        buffer_add_string(add_event(observer, core), "the budget allowed no hedge");
 }
 
 static void record_eviction(struct observer *observer, const struct core *core,

@@ -176,7 +176,7 @@ class Size(Replays):
                 (f"SET workers=1\n{hot}SIZE p99=20", "pinned to one server and wait"),
                 (f"SET workers=1\n{hot}SIZE p99=1", "durations themselves"),
                 (f"SET capacity=2\n{TRAFFIC}SIZE p99=250ms", "durations themselves"),
-                (f"{TRAFFIC}SIZE drop_rate=1%", "nothing is ever dropped"),
+                (f"{TRAFFIC}SIZE drop_rate=1%", "nothing is ever rejected"),
                 (f"SET capacity=0\n{TRAFFIC}SIZE drop_rate=1%", "capacity 0"),
                 (f"SET workers=1 policy=first\n{TRAFFIC}SIZE p99=20", "because first sends"),
                 (f"SET capacity=1 sticky=off policy=modulo\n{hot}SIZE drop_rate=1%", "modulo"),

@@ -111,6 +111,50 @@ class Without(Keys):
                           self.report(f"{MIXED}{TRAFFIC}COMPARE without=none,4-5,big1,0..1")],
                          [6, 4, 5, 5, 5])
 
+    def test_what_is_scheduled_stays_with_its_server(self):
+        def changes(script):
+            names = {row["server"]: row["name"] for row in self.report(script + "STATUS")}
+            found = set()
+            for row in self.report(script + "AT"):
+                verb, servers, *rest = row["command"].split()
+                ends = [int(end) for end in servers.split("-")]
+                found |= {(row["time"], verb, names[n], *rest) for n in range(ends[0], ends[-1] + 1)}
+            return found
+
+        for seed in range(20):
+            dice = random.Random(seed)
+            script = "SERVERS 3\nADD 3\nCONNECT a b\nADD 2\n"
+            script += "".join(f"SERVER {n} name=n{n}\n" for n in range(8))
+            for time in range(1, 9):
+                first, last = sorted(dice.choices(range(8), k=2))
+                script += f"AT {time} " + dice.choice(
+                    ["FAULT {} hang\n", "SERVER {} weight=7\n", "DOWN {}\n"]).format(f"{first}-{last}")
+            absent = [f"n{n}" for n in dice.sample(range(6), dice.randint(1, 5))]
+            with self.subTest(seed):
+                self.assertEqual(changes(f"{script}RERUN without={'+'.join(absent)}\n"),
+                                 {change for change in changes(script) if change[2] not in absent})
+
+    def test_servers_go_by_their_present_names_and_numbers(self):
+        for later, names in (("SET first-server=1", "1"),
+                             ("SERVER 0 name=c\nSERVER 1 name=a", "c"),
+                             ("SERVER 0 name=c\nSERVER 1 name=a\nSERVER 0 name=b", "b")):
+            script = ("SERVERS 3 5 6 7\nSERVER 0 name=a\nSERVER 1 name=b\nCONNECT x y\n"
+                      f"{later}\nRERUN without={names}\nSTATUS")
+            with self.subTest(later):
+                self.assertEqual([row["capacity"] for row in self.report(script)], [6, 7])
+        self.fails("CONNECT x y\nADD name=late\nCOMPARE without=late", "not there from the start")
+
+    def test_the_rollout_of_an_absent_server_spares_those_added_after_it(self):
+        self.assertEqual(self.report("SERVERS 1\nROLLOUT down=5 every=1 at=1\nADD 2\nCONNECT a b\n"
+                                     "RERUN without=0\nAT"), [])
+
+    def test_rerun_gives_the_new_numbers(self):
+        script = "SERVERS 9\nCONNECT a b\nRERUN without="
+        for names, words in (("1+3-4", "2 is now 1, 5-8 are now 2-5\n"), ("7-8+0", "1-6 are now 0-5\n"),
+                             ("0+2+4+6", "1 is now 0, 3 is now 1, 5 is now 2, and so on\n")):
+            self.assertIn(f"closed ranks: {words}", self.ok(script + names).err)
+        self.assertNotIn("closed ranks", self.ok(script + "7-8").err)
+
     def test_bad_names(self):
         for keys, words in (("without=9", "no server 9"), ("without=big2", "no server big2"),
                             ("without=0-5", "leaves no server"), ("without=1+", "between two"),
@@ -178,6 +222,21 @@ class Failures(Case):
         self.assertEqual([(row["requests"], row["error"] is None) for row in rows][0], (None, False))
         self.assertEqual((rows[1]["drop_rate"], rows[1]["error"]), (1, None))
         self.fails(LOOPS + "RERUN traffic.think=0", "loop within one instant")
+
+    def test_a_halt_is_told_and_is_an_error_only_if_no_row_is_left(self):
+        result = self.ok(LOOPS + "COMPARE traffic.think=0,0.25")
+        self.assertIn("1 of 2 rows could not be run to the end", result.out)
+        self.assertIn("no figures for traffic.think=const(0s): the clients loop", result.err)
+        result = self.fails(LOOPS + "COMPARE traffic.think=0 seed=1,2", "the clients loop",
+                            "no row could be run", arguments=["--format", "json"])
+        self.assertEqual([bool(row["error"]) for row in result.json()[-1]], [True, True])
+
+    def test_a_halt_in_a_later_run_names_it(self):
+        self.write("p.lua", "function pick(self, pool)\n  assert(math.random(2) == 1)\n"
+                            "  return pool.first\nend\n")
+        errors = [row["error"] for row in
+                  self.report("CONNECT a b\nCOMPARE policy=first,p.lua seed=1..9 runs=20")[9:]]
+        self.assertEqual({"(in run " in error for error in errors}, {False, True})
 
     def test_the_column_is_last_and_in_text_only_when_needed(self):
         for values, shown in (("0,0.25", True), ("0.5,0.25", False)):

@@ -59,7 +59,7 @@ class Retries(Case):
                   "FAULT 0-1 hang\nREQUEST 0 1\nREQUEST 0 1\nREQUEST 1 1\nWAIT 1m\n")
         story = self.ok(script + "WHY request:2").out
         for part in ("at 1s, try 1 joined the queue", "after 1s in the queue", "backs off for 2s",
-                     "try 4 timed out", "the budget refused a retry"):
+                     "try 4 timed out", "the budget allowed no retry"):
             self.assertIn(part, story)
         self.assertEqual(self.ok(script + "WHY failed").out, self.ok(script + "WHY request:0").out)
 

@@ -71,10 +71,10 @@ class Max(Case):
         self.assertLess(self.report(f"{STORM}COMPARE fault.for={lasting}")[0]["fail_rate"], 0.2)
 
     def test_it_says_what_the_answer_rests_on(self):
-        self.assertIn("present value, 3, already fails", self.ok(QUEUES + "MAX rate p99=5").out)
+        self.assertIn("present value, 3, already misses", self.ok(QUEUES + "MAX rate p99=5").out)
         self.assertNotIn("already", self.ok(QUEUES + "MAX rate p99=20").out)
         self.assertIn("no effect under health=off", self.ok(QUEUES + "MAX health-fall p99=20").err)
-        self.assertIn("Nothing fails", self.ok(QUEUES + "MAX rate drop_rate=1%").out)
+        self.assertIn("No bound is missed", self.ok(QUEUES + "MAX rate drop_rate=1%").out)
         self.assertRegex(self.ok(QUEUES + "MAX rate p99=200").err, "without bound.*keeps up is 3.99")
 
     def test_bad_questions(self):
@@ -96,6 +96,41 @@ class Max(Case):
                                capture_output=True, check=True,
                                preexec_fn=lambda: os.sched_setaffinity(0, one))
         self.assertEqual(alone.stdout, self.ok(script, "--format", "csv").raw)
+
+
+class Runs(Case):
+    FIXED = "SERVERS 4 1\nTRAFFIC 200 gap=1 duration=2.5\n"
+    TYPED = "SERVERS 4 1\n" + "".join(f"REQUEST {n} 2.5\n" for n in range(200))
+
+    def scenarios(self):
+        self.write("log.csv", "start,duration\n" + "".join(f"{n},2.5\n" for n in range(200)))
+        return self.FIXED, self.TYPED, "SERVERS 4 1\nREPLAY log.csv\n"
+
+    def test_without_chance_they_are_said_to_have_no_effect(self):
+        for scenario in self.scenarios():
+            for command in ("COMPARE servers=2,3 runs=3", "COMPARE runs=3",
+                            "MAX stale fail_rate=100% runs=3"):
+                with self.subTest(scenario=scenario[:30], command=command):
+                    result = self.ok(scenario + command, "--quiet")
+                    self.assertIn("runs=3 has no effect", result.err)
+                    self.assertNotRegex(result.out, r"±|\+-|Means of")
+        self.assertEqual(self.report(self.FIXED + "COMPARE runs=3")[0]["rejected_ci"], 0)
+
+    def test_chance_in_one_row_is_enough(self):
+        result = self.ok(self.FIXED + "COMPARE policy=first,random runs=3")
+        self.assertNotIn("no effect", result.err)
+        self.assertIn("Means of 3 runs", result.out)
+
+    def test_max_advises_them_only_where_a_run_differs(self):
+        fixed, typed, logged = self.scenarios()
+        for scenario, question in ((fixed, "rate"), (logged, "rate"), (typed, "fault.slow")):
+            for policy, advised in (("least-conn", False), ("random", True)):
+                with self.subTest(scenario=scenario[:30], policy=policy):
+                    load = scenario.split("\n", 1)[1]
+                    result = self.ok(f"SET policy={policy} workers=1\nSERVERS 4\nFAULT 0-3 slow=1\n"
+                                     f"{load}MAX {question} mean_time=20", "--quiet")
+                    self.assertIn("too high", result.out)
+                    self.assertEqual("runs=10" in result.out, advised)
 
 
 class Size(Case):

@@ -36,10 +36,12 @@ static bool read_expected(struct shell *shell, struct text word, struct expectat
     const struct subject *subject = &expectation->subject;
     struct subject_value *expected = &expectation->expected;
     const bool orders = expectation->relation != EQUAL && expectation->relation != UNEQUAL;
-    if (orders && subject->type == SUBJECT_SETTING && subject->kind != CELL_TEXT &&
-                is_digit(word.bytes[0])
-            ? !figure_parse_value(subject->kind, word, &expected->number, error)
-            : !subject_parse_value(shell_core(shell), subject, word, expected, error))
+    const bool is_bound = orders && subject->type == SUBJECT_SETTING &&
+                          subject->kind != CELL_TEXT && is_digit(word.bytes[0]);
+    const bool read = is_bound
+                          ? figure_parse_value(subject->kind, word, &expected->number, error)
+                          : subject_parse_value(shell_core(shell), subject, word, expected, error);
+    if (!read)
         return false;
     if (orders && isnan(expected->number))
         return FAIL_AT(error, word, "%s can be compared only by = and !=",

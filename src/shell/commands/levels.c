@@ -40,16 +40,14 @@ static void add_levels(struct report *report, const struct core *core, bool text
          load = levels_above(levels, load), occupied++)
         highest = load;
     const bool with_empty = text && occupied > 0 && highest < LESSER(rows, 8U);
+    const uint32_t listed = core_servers(core) > 100 ? SHOWN_MEMBERS / 2 - 1 : SHOWN_MEMBERS;
     uint32_t shown = 0;
     for (uint32_t load = with_empty ? 0 : levels->minimum;
          load <= highest && (!text || shown < rows);
          load = with_empty ? load + 1 : levels_above(levels, load)) {
         const struct level *level = levels_at(levels, load);
         struct buffer servers = {0};
-        write_list(&servers, core, level, text ? " -> " : " ",
-                   !text                      ? UINT32_MAX
-                   : core_servers(core) > 100 ? SHOWN_MEMBERS / 2 - 1
-                                              : SHOWN_MEMBERS);
+        write_list(&servers, core, level, text ? " -> " : " ", text ? listed : UINT32_MAX);
         buffer_add_string(&servers, level->count == 0 ? "(empty)" : "");
         add_row(&report->table, cell_int(load), NULL, load == levels->minimum, level->count,
                 &servers);
@@ -59,9 +57,8 @@ static void add_levels(struct report *report, const struct core *core, bool text
         buffer_format(&report->after, "%" PRIu32 " more levels follow, up to load %" PRIu32 ".\n",
                       occupied - shown, highest);
     if (occupied == 0 && text)
-        buffer_add_string(
-            &report->after,
-            "Every list is empty, so there is no minimum: the next connection is rejected.\n");
+        buffer_add_string(&report->after, "Every list is empty, so there is no minimum: no server "
+                                          "has room for the next request.\n");
 }
 
 static void add_left_out(struct report *report, const struct core *core, const char *reason,
@@ -89,7 +86,8 @@ static void add_left_out(struct report *report, const struct core *core, const c
 
 static void tabulate(struct report *report, const struct core *core, bool text, uint32_t rows)
 {
-    static const char *const reasons[] = {"full", "draining", "down"};
+    static const char *const reasons[] = {"full",          "draining", "down",
+                                          "believed down", "ejected",  "a backup"};
     table_column(&report->table, "", COLUMN_TEXT_ONLY);
     table_column(&report->table, "load", COLUMN_PLAIN);
     table_column(&report->table, "minimum", COLUMN_DATA_ONLY);
@@ -128,6 +126,11 @@ static bool run_levels(struct shell *shell, const struct call *call, struct erro
     if (core_settings(core)->stale > 0)
         buffer_add_string(&report.after,
                           "The loads are those of the last refresh, as stale is set.\n");
+    if (core_settings(core)->balancers > 1)
+        buffer_format(&report.after,
+                      "These are the levels of balancer 0 of %" PRIu32
+                      ", which counts only its own.\n",
+                      core_settings(core)->balancers);
     if (!own)
         buffer_format(&report.after, "This is what least-conn would consult; %s does not.\n",
                       policy->name);

@@ -36,11 +36,11 @@ static bool is_shown(const struct limit_question *question, const struct limit_a
                      enum figure_id id)
 {
     const struct figures *highest = &answer->highest.assessment.figures;
-    const struct figures *failing =
-        answer->failing.exists ? &answer->failing.assessment.figures : highest;
+    const struct figures *too_high =
+        answer->too_high.exists ? &answer->too_high.assessment.figures : highest;
     return !isnan(question->bounds.values[id]) ||
-           (search_shows(&question->bounds, highest, failing, id) &&
-            (highest->values[id] > 0 || failing->values[id] > 0) &&
+           (search_shows(&question->bounds, highest, too_high, id) &&
+            (highest->values[id] > 0 || too_high->values[id] > 0) &&
             (question->runs == 1 || figure_table[id].kind == CELL_SHARE));
 }
 
@@ -78,20 +78,21 @@ static void write_remarks(struct buffer *out, const struct limit_question *quest
     const char *key = question->key.name;
     const char *present = answer->present.value.text.text;
     if (!bounds_are_met(&question->bounds, &answer->present.assessment))
-        buffer_format(out, "The present value%s%s%s already fails: %s.\n", *present ? ", " : "",
+        buffer_format(out, "The present value%s%s%s already misses: %s.\n", *present ? ", " : "",
                       present, *present ? "," : "",
                       bounds_describe_miss(&question->bounds, &answer->present.assessment).text);
-    if (answer->failing.exists)
-        buffer_format(out, "At %s=%s, %s. Higher values are taken to fail too.\n", key,
-                      answer->failing.value.text.text,
-                      bounds_describe_miss(&question->bounds, &answer->failing.assessment).text);
+    if (answer->too_high.exists)
+        buffer_format(out, "At %s=%s, %s. Higher values are taken to miss too.\n", key,
+                      answer->too_high.value.text.text,
+                      bounds_describe_miss(&question->bounds, &answer->too_high.assessment).text);
     else
-        buffer_format(out, "Nothing fails up to %s=%s, %s.\n", key, answer->highest.value.text.text,
+        buffer_format(out, "No bound is missed up to %s=%s, %s.\n", key,
+                      answer->highest.value.text.text,
                       answer->is_top ? "the highest that there is"
                                      : "where the search stopped; that is no limit of the pool");
     if (answer->varies && question->runs > 1)
         buffer_format(out, "Means of %" PRIu32 " runs, with 95%% intervals.\n", question->runs);
-    else if (answer->varies && answer->failing.exists)
+    else if (answer->varies && answer->too_high.exists)
         buffer_add_string(out, "This is one run; runs=10 judges the mean of ten.\n");
 }
 
@@ -116,7 +117,7 @@ static void warn(struct shell *shell, const struct limit_question *question,
                 "TRAFFIC a count in place of for=",
                 question->key.name, highest->value.text.text, requests);
     const struct settings settings = needs_settings_of(shell_core(shell));
-    if (!answer->failing.exists && question->key.kind == SWEEP_SETTING &&
+    if (!answer->too_high.exists && question->key.kind == SWEEP_SETTING &&
         !need_is_met(question->key.setting, &settings))
         proviso(shell, NULL, "%s", need_explain(question->key.setting, &settings).text);
     if (question->runs > 1 && !answer->varies)
@@ -138,13 +139,13 @@ static bool run_max(struct shell *shell, const struct call *call, struct error *
     const bool for_people = destination_is_text(&destination);
     add_columns(&report.table, &question, &answer);
     add_trial(&report.table, &question, &answer.highest, for_people,
-              answer.failing.exists ? "the highest" : "the highest tried");
-    add_trial(&report.table, &question, &answer.failing, for_people, "too high");
+              answer.too_high.exists ? "the highest" : "the highest tried");
+    add_trial(&report.table, &question, &answer.too_high, for_people, "too high");
     write_remarks(&report.after, &question, &answer);
     if (!report_send(shell, &destination, &report, error))
         return false;
-    if (destination.to_file && !answer.failing.exists)
-        proviso(shell, NULL, "nothing fails up to %s=%s, where the search stopped",
+    if (destination.to_file && !answer.too_high.exists)
+        proviso(shell, NULL, "no bound is missed up to %s=%s, where the search stopped",
                 question.key.name, answer.highest.value.text.text);
     warn(shell, &question, &answer);
     return true;
@@ -155,12 +156,11 @@ const struct command max_command = {
     .group = GROUP_LOAD,
     .usage = "key figure=bound... [runs=n]",
     .summary = "find how much the pool can take",
-    .help =
-        "Finds the highest value of any numeric key of COMPARE, such as rate or fault.for, at "
-        "which the scenario keeps each figure at or under its bound: a whole number exactly, "
-        "and any other to 1%. A distribution keeps its shape. The bounds are judged as by SIZE, "
-        "so drops that none covers are not allowed; runs= judges the means of that many runs. "
-        "The rows are the answer and the first value found to fail.",
+    .help = "Finds the highest value of any numeric key of COMPARE, such as rate or fault.for, at "
+            "which the scenario keeps each figure at or under its bound: a whole number exactly, "
+            "and any other to 1%. A distribution keeps its shape. The bounds are judged as by "
+            "SIZE, so no request may fail in a way that none covers; runs= judges the means of "
+            "that many runs. The rows are the answer and the first value found to be too high.",
     .example = "SERVERS 10 1\nTRAFFIC 10000 rate=3 duration=exp(1)\nMAX rate drop_rate=1%",
     .required = 1,
     .remainder = REMAINDER_WORDS,

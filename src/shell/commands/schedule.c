@@ -81,10 +81,9 @@ const struct command at_command = {
     .usage = "[time command]",
     .summary = "schedule a change, or traffic",
     .help = "Schedules DOWN, UP, DRAIN, SHUTDOWN, ADD, SERVER, FAULT, SET or TRAFFIC for a time on "
-            "the clock, or with "
-            "+10m for that long from now. It fires when anything moves the clock that far, also in "
-            "the middle of TRAFFIC or REPLAY. Scheduled traffic runs beside any other, with random "
-            "numbers of its own. Bare AT lists what is pending.",
+            "the clock, or with +10m for that long from now. It fires when anything moves the "
+            "clock that far, also in the middle of TRAFFIC or REPLAY. Scheduled traffic runs "
+            "beside any other, with random numbers of its own. Bare AT lists what is pending.",
     .example = "AT 10m DOWN 1\nAT +15m UP 1\nAT",
     .optional = 1,
     .remainder = REMAINDER_WORDS,
@@ -104,21 +103,27 @@ static uint32_t last_turn(const struct core *core, const struct rollout *rollout
     return last / rollout->batch;
 }
 
+/* For a rollout whose first turn takes out all that are in service. */
+static const char *remedy_for(const struct rollout *rollout, uint32_t servers)
+{
+    if (servers == 1)
+        return "ADD a server first";
+    return rollout->batch >= servers ? "give a smaller batch=" : "bring the others UP first";
+}
+
 static void warn_of_outage(struct shell *shell, const struct rollout *rollout, uint32_t turn)
 {
     const char *const fault = rollout->boot > 0
                                   ? "this rollout has all servers down, draining or booting at once"
                                   : "this rollout has all servers down or draining at once";
-    const uint32_t servers = core_servers(shell_core(shell));
+
     const micros out = rollout->drain + rollout->down + rollout->boot;
     if (turn > 0 && turn * rollout->every < out)
         shell_warn(shell, NULL, "%s, for %s; with every=%s each batch is back before the next goes",
                    fault, micros_text(out - turn * rollout->every).text, micros_text(out).text);
     else if (turn == 0)
         shell_warn(shell, NULL, "%s; %s", fault,
-                   servers == 1                ? "ADD a server first"
-                   : rollout->batch >= servers ? "give a smaller batch="
-                                               : "bring the others UP first");
+                   remedy_for(rollout, core_servers(shell_core(shell))));
 }
 
 static bool run_rollout(struct shell *shell, const struct call *call, struct error *error)

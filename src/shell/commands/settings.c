@@ -81,26 +81,40 @@ static void add_setting_row(struct table *table, const struct setting *setting, 
     table_add(table, cell_coloured(cell_string(setting->summary), COLOUR_DIM));
 }
 
-static void add_group(struct table *table, enum setting_group group,
-                      const struct settings *settings)
+static void add_heading(struct table *table, const char *group)
 {
-    const struct setting_set unusual = settings_unusual(settings);
-    for (enum setting_id id = 0; id < SETTING_COUNT; id++)
-        if (setting_table[id].group == group)
-            add_setting_row(table, &setting_table[id], setting_text(id, settings).text,
-                            unusual.has[id]);
+    char heading[32];
+    snprintf(heading, sizeof heading, "[%s]", group);
+    table_add(table, cell_coloured(cell_string(heading), COLOUR_BOLD));
+    table_add(table, cell_string(""));
+    table_add(table, cell_string(""));
 }
 
-/* For people, a group that has not come into play is only named. */
-static void add_or_fold(struct report *report, enum setting_group group,
-                        const struct settings *settings, bool for_people)
+/* For people, a group that has not come into play is only named. The first two always have. */
+static void add_group(struct report *report, enum setting_group group,
+                      const struct settings *settings, bool for_people)
 {
-    if (!for_people || settings_any(settings_both(settings_unusual(settings), settings_of(group))))
-        add_group(&report->table, group, settings);
-    else
+    const struct setting_set unusual = settings_unusual(settings);
+    if (for_people && group > SETTINGS_OF_CHOICE &&
+        !settings_any(settings_both(unusual, settings_of(group)))) {
         buffer_format(&report->after, "%s%s",
                       report->after.length > 0 ? ", " : "All off; see HELP for each group: ",
                       setting_group_names[group]);
+        return;
+    }
+    if (for_people)
+        add_heading(&report->table, setting_group_names[group]);
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++)
+        if (setting_table[id].group == group)
+            add_setting_row(&report->table, &setting_table[id], setting_text(id, settings).text,
+                            unusual.has[id]);
+}
+
+static void add_shell_settings(struct table *table, struct shell_values values)
+{
+    for (size_t id = 0; id < SHELL_SETTING_COUNT; id++)
+        add_setting_row(table, &shell_settings[id], shell_settings[id].keywords[values.of[id]],
+                        false);
 }
 
 static bool list_settings(struct shell *shell, const struct call *call, struct error *error)
@@ -114,14 +128,15 @@ static bool list_settings(struct shell *shell, const struct call *call, struct e
     table_column(&report.table, "value", COLUMN_PLAIN);
     table_column(&report.table, "meaning", COLUMN_ELASTIC);
     const bool for_people = destination_is_text(&destination);
-    add_group(&report.table, SETTINGS_OF_RULES, settings);
-    add_group(&report.table, SETTINGS_OF_CHOICE, settings);
-    add_or_fold(&report, SETTINGS_OF_TIME, settings, for_people);
-    for (size_t id = 0; id < SHELL_SETTING_COUNT; id++)
-        add_setting_row(&report.table, &shell_settings[id],
-                        shell_settings[id].keywords[values_of(shell).of[id]], false);
-    for (enum setting_group group = SETTINGS_OF_SERVERS; setting_group_names[group]; group++)
-        add_or_fold(&report, group, settings, for_people);
+    for (enum setting_group group = 0; setting_group_names[group]; group++) {
+        add_group(&report, group, settings, for_people);
+        if (!for_people && group == SETTINGS_OF_TIME) /* where 0.1 has them */
+            add_shell_settings(&report.table, values_of(shell));
+    }
+    if (for_people) {
+        add_heading(&report.table, "shell");
+        add_shell_settings(&report.table, values_of(shell));
+    }
     buffer_add_string(&report.after, report.after.length > 0 ? ".\n" : "");
     return report_send(shell, &destination, &report, error);
 }

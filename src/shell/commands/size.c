@@ -63,24 +63,55 @@ static void write_drop_shares(struct buffer *out, const struct size_answer *answ
     const struct size_trial *trials[] = {&answer->fewest, &answer->one_fewer, &answer->erlang};
     bool any = false;
     for (size_t i = 0; i < COUNT_OF(trials); i++) {
-        const double share = bounds_drop_share(&trials[i]->assessment.figures);
+        const struct figures *figures = &trials[i]->assessment.figures;
+        const double share = bounds_drop_share(figures);
         const bool repeats =
             trials[i] == &answer->erlang && (answer->erlang.servers == answer->fewest.servers ||
                                              answer->erlang.servers == answer->one_fewer.servers);
-        if (trials[i]->servers == 0 || repeats ||
-            !(share > trials[i]->assessment.figures.values[FIGURE_DROP_RATE]))
+        if (trials[i]->servers == 0 || repeats || !(share > figures->values[FIGURE_DROP_RATE]))
             continue;
-        buffer_format(out, "%s%s%% with %" PRIu32 " server%s",
-                      any ? ", "
-                      : figures_fail_otherwise(&trials[i]->assessment.figures) ||
-                              trials[i]->assessment.figures.values[FIGURE_STUCK] > 0
-                          ? "The bound is on all that fail or never end: "
-                          : "The bound is on the rejected and the lost together: ",
-                      rounded_text(100 * share).text, trials[i]->servers,
-                      PLURAL(trials[i]->servers));
+        if (any)
+            buffer_add_string(out, ", ");
+        else if (figures_fail_otherwise(figures) || figures->values[FIGURE_STUCK] > 0)
+            buffer_add_string(out, "The bound is on all that fail or never end: ");
+        else
+            buffer_add_string(out, "The bound is on the rejected and the lost together: ");
+        buffer_format(out, "%s%% with %" PRIu32 " server%s", rounded_text(100 * share).text,
+                      trials[i]->servers, PLURAL(trials[i]->servers));
         any = true;
     }
     buffer_add_string(out, any ? ".\n" : "");
+}
+
+static void write_remarks(struct buffer *out, const struct size_question *question,
+                          const struct size_answer *answer, uint32_t live_servers)
+{
+    const struct assessment *fewest = &answer->fewest.assessment;
+    const struct assessment *one_fewer = &answer->one_fewer.assessment;
+    const bool is_mixed = answer->which.length > 0;
+    if (one_fewer->halted || (answer->one_fewer.servers > 0 &&
+                              bounds_first_miss(&question->bounds, one_fewer) == FIGURE_RECOVERY))
+        buffer_format(out, "With one fewer, %s.\n",
+                      bounds_describe_miss(&question->bounds, one_fewer).text);
+    if (!isnan(question->bounds.values[FIGURE_DROP_RATE]))
+        write_drop_shares(out, answer);
+    if (fewest->skipped > 0)
+        buffer_format(
+            out, "The answer leaves out %" PRIu64 " command%s that so few servers cannot take.\n",
+            fewest->skipped, PLURAL(fewest->skipped));
+    if (fewest->recovery != RECOVERY_NO_FAULT && answer->fewest.servers > live_servers &&
+        figures_fail_otherwise(&one_fewer->figures))
+        buffer_add_string(
+            out, "A fault strikes no more servers in a larger pool, which so thins it out, or by "
+                 "luck misses it; health=, eject= or retries= may do with fewer.\n");
+    if (question->spare > 0)
+        buffer_format(out, "Each pool was tried with %" PRIu32 " of its %sservers down.\n",
+                      question->spare, is_mixed ? "fastest " : "");
+    if (answer->erlang.servers > 0)
+        buffer_format(
+            out, "Erlang B takes arrivals to be Poisson; at %s erlangs it expects %s%% drops.\n",
+            rounded_text(answer->offered_load).text,
+            rounded_text(100 * answer->erlang_drop_rate).text);
 }
 
 static void warn_of_growth(struct shell *shell, const struct figures *bounds,
@@ -111,13 +142,7 @@ static bool run_size(struct shell *shell, const struct call *call, struct error 
         buffer_free(&answer.which);
         return false;
     }
-    const bool is_mixed = answer.which.length > 0;
     report.after = answer.which;
-    if (answer.one_fewer.assessment.halted ||
-        (answer.one_fewer.servers > 0 &&
-         bounds_first_miss(&question.bounds, &answer.one_fewer.assessment) == FIGURE_RECOVERY))
-        buffer_format(&report.after, "With one fewer, %s.\n",
-                      bounds_describe_miss(&question.bounds, &answer.one_fewer.assessment).text);
     add_columns(&report.table, &question, &answer, false);
     table_column(&report.table, "meets", COLUMN_DATA_ONLY);
     table_column(&report.table, "pool", COLUMN_DATA_ONLY);
@@ -126,30 +151,7 @@ static bool run_size(struct shell *shell, const struct call *call, struct error 
     add_trial(&report.table, &answer.fewest, "fewest", "the fewest that will do");
     add_trial(&report.table, &answer.one_fewer, "one-fewer", "one fewer");
     add_trial(&report.table, &answer.erlang, "erlang-b", "what Erlang B prescribes");
-    if (!isnan(question.bounds.values[FIGURE_DROP_RATE]))
-        write_drop_shares(&report.after, &answer);
-    if (answer.fewest.assessment.skipped > 0)
-        buffer_format(&report.after,
-                      "The answer leaves out %" PRIu64
-                      " command%s that so few servers cannot take.\n",
-                      answer.fewest.assessment.skipped, PLURAL(answer.fewest.assessment.skipped));
-    if (answer.fewest.assessment.recovery != RECOVERY_NO_FAULT &&
-        answer.fewest.servers > core_servers(shell_core(shell)) &&
-        figures_fail_otherwise(&answer.one_fewer.assessment.figures))
-        buffer_add_string(
-            &report.after,
-            "A fault strikes no more servers in a larger pool, which so "
-            "thins it out, or by luck misses it; health=, eject= or retries= may do with fewer.\n");
-    if (question.spare > 0)
-        buffer_format(&report.after,
-                      "Each pool was tried with %" PRIu32 " of its %sservers down.\n",
-                      question.spare, is_mixed ? "fastest " : "");
-    if (answer.erlang.servers > 0)
-        buffer_format(
-            &report.after,
-            "Erlang B takes arrivals to be Poisson; at %s erlangs it expects %s%% drops.\n",
-            rounded_text(answer.offered_load).text,
-            rounded_text(100 * answer.erlang_drop_rate).text);
+    write_remarks(&report.after, &question, &answer, core_servers(shell_core(shell)));
     if (!report_send(shell, &destination, &report, error))
         return false;
     warn_of_growth(shell, &question.bounds, &answer);
@@ -162,14 +164,13 @@ const struct command size_command = {
     .group = GROUP_LOAD,
     .usage = "figure=bound... [spare=n]",
     .summary = "find how many servers are needed",
-    .help = "Finds the fewest servers with which the scenario keeps each named figure at or "
-            "under its bound, by replaying it. What was SET after the last request holds from the "
-            "start. drop_rate= bounds the rejected, the lost and all else that fails together, and "
-            "drops that no bound "
-            "covers are not allowed. spare=1 "
-            "asks that it hold with one server down. Of a mixed pool it keeps the fastest servers, "
-            "and adds ones like the last. The rows are the answer, one server fewer, "
-            "and for a drop rate the pool that Erlang B prescribes.",
+    .help =
+        "Finds the fewest servers with which the scenario keeps each named figure at or under its "
+        "bound, by replaying it. What was SET after the last request holds from the start. "
+        "drop_rate= bounds the rejected, the lost and all else that fails together, and no request "
+        "may fail in a way that no bound covers. spare=1 asks that it hold with one server down. "
+        "Of a mixed pool it keeps the fastest servers, and adds ones like the last. The rows are "
+        "the answer, one server fewer, and for a drop rate the pool that Erlang B prescribes.",
     .example = "SET capacity=1\nTRAFFIC 10000 rate=8 duration=exp(1)\nSIZE drop_rate=1%",
     .remainder = REMAINDER_WORDS,
     .options = (const struct command_option[]){{.name = "spare"}, {0}},

@@ -22,7 +22,7 @@ static int compare_members(const void *left, const void *right)
     const struct member *a = left;
     const struct member *b = right;
     const int by_object = text_compare(a->facts.who.object, b->facts.who.object);
-    return by_object != 0 ? by_object : a->order < b->order ? -1 : 1;
+    return by_object != 0 ? by_object : (a->order > b->order) - (a->order < b->order);
 }
 
 /* The first `most` of a server's connections, by object and then by arrival; or NULL. */
@@ -54,7 +54,8 @@ static void write_members(struct buffer *out, const struct core *core, server_id
             who->object.length > 0 &&
             (i == 0 || !text_equal(who->object, members[i - 1].facts.who.object));
         struct numeral spare;
-        buffer_add_string(out, i == 0 ? "" : opens_object ? "; " : " ");
+        if (i > 0)
+            buffer_add_string(out, opens_object ? "; " : " ");
         buffer_add(out, opens_object ? who->object : TEXT(""));
         buffer_add_string(out, opens_object ? ": " : "");
         buffer_add_string(out, members[i].facts.abandoned ? "(" : "");
@@ -76,13 +77,14 @@ struct pool_survey {
     uint32_t down;
     bool weights;
     bool speeds;
-    bool queues; /* some server has a limit of workers */
+    bool queues; /* at some server, a try may have to wait for a worker */
     bool own_workers;
     bool of_note; /* some server is a backup, or has a fault */
 };
 
 static struct pool_survey survey_pool(const struct core *core)
 {
+    const bool shares = core_settings(core)->discipline == DISCIPLINE_SHARING;
     struct pool_survey survey = {.lowest = UINT32_MAX,
                                  .weights = core_census(core).total_weight != core_servers(core)};
     for (server_id server = 0; server < core_servers(core); server++) {
@@ -93,7 +95,7 @@ static struct pool_survey survey_pool(const struct core *core)
         survey.draining += facts.state == SERVER_DRAINING;
         survey.down += facts.state == SERVER_DOWN;
         survey.speeds = survey.speeds || facts.speed != 1;
-        survey.queues = survey.queues || facts.workers != UNLIMITED;
+        survey.queues = survey.queues || (facts.workers != UNLIMITED && !shares);
         survey.own_workers = survey.own_workers || facts.own_workers;
         survey.of_note = survey.of_note || facts.backup || facts.fault.kind != FAULT_OFF;
     }
@@ -102,7 +104,7 @@ static struct pool_survey survey_pool(const struct core *core)
 }
 
 static void add_columns(struct table *table, const struct core *core,
-                        const struct pool_survey *survey, bool with_members, bool with_text)
+                        const struct pool_survey *survey, bool with_members, bool shortened)
 {
     table_column(table, "server", COLUMN_PLAIN);
     table_column(table, "name", core_census(core).named > 0 ? COLUMN_PLAIN : COLUMN_DATA_ONLY);
@@ -111,7 +113,7 @@ static void add_columns(struct table *table, const struct core *core,
     table_column(table, "", COLUMN_TEXT_ONLY);
     table_column(table, "weight", survey->weights ? COLUMN_PLAIN : COLUMN_DATA_ONLY);
     table_column(table, "speed", survey->speeds ? COLUMN_PLAIN : COLUMN_DATA_ONLY);
-    if (with_text && survey->own_workers)
+    if (shortened && survey->own_workers)
         table_column(table, "workers", COLUMN_PLAIN);
     table_column(table, "waiting", survey->queues ? COLUMN_PLAIN : COLUMN_DATA_ONLY);
     table_column(table, "state",
@@ -120,10 +122,12 @@ static void add_columns(struct table *table, const struct core *core,
         table_column(table, "", COLUMN_TEXT_ONLY);
     table_column(table, "connections",
                  with_members && core_census(core).active > 0 ? COLUMN_ELASTIC : COLUMN_DATA_ONLY);
-    for (const char *const *name =
-             (const char *const[]){"workers", "backup", "fault", "health", NULL};
-         !with_text && *name; name++)
-        table_column(table, *name, COLUMN_DATA_ONLY);
+    if (shortened)
+        return;
+    table_column(table, "workers", COLUMN_DATA_ONLY);
+    table_column(table, "backup", COLUMN_DATA_ONLY);
+    table_column(table, "fault", COLUMN_DATA_ONLY);
+    table_column(table, "health", COLUMN_DATA_ONLY);
 }
 
 static void add_row(struct report *report, const struct core *core,
@@ -134,9 +138,7 @@ static void add_row(struct report *report, const struct core *core,
     const bool limited = facts.capacity != UNLIMITED;
     const bool in_service = facts.state == SERVER_UP;
     const double share =
-        facts.load == 0
-            ? 0
-            : (double)facts.load / (limited ? GREATER(facts.capacity, 1) : survey->scale);
+        (double)facts.load / (limited ? GREATER(facts.capacity, 1) : survey->scale);
     struct default_name spare;
     struct buffer members = {0};
     write_members(&members, core, server, shortened);
@@ -144,10 +146,9 @@ static void add_row(struct report *report, const struct core *core,
     table_add(table, cell_text(core_server_name(core, server, &spare)));
     table_add(table, cell_int(facts.load));
     table_add(table, cell_capacity(facts.capacity));
+    const enum colour of_load = facts.load < facts.capacity ? COLOUR_GREEN : COLOUR_RED;
     table_add(table, cell_coloured(cell_number(limited ? CELL_GAUGE : CELL_BAR, share),
-                                   !in_service                   ? COLOUR_DIM
-                                   : facts.load < facts.capacity ? COLOUR_GREEN
-                                                                 : COLOUR_RED));
+                                   in_service ? of_load : COLOUR_DIM));
     table_add(table, cell_int(facts.weight));
     table_add(table, cell_number(CELL_REAL, facts.speed));
     if (shortened && survey->own_workers)
@@ -178,28 +179,27 @@ static void add_row(struct report *report, const struct core *core,
     buffer_free(&members);
 }
 
-static void write_heading(struct buffer *out, const struct simulation *simulation)
+static void write_heading(struct buffer *out, const struct core *core)
 {
-    const struct core *core = simulation->core;
+    const struct census census = core_census(core);
     buffer_format(out, "%" PRIu32 " server%s, %" PRIu32 " connection%s", core_servers(core),
-                  PLURAL(core_servers(core)), core_census(core).active,
-                  PLURAL(core_census(core).active));
-    if (core_census(core).away > 0)
-        buffer_format(out, " (and %" PRIu32 " away)", core_census(core).away);
-    if (core_census(core).abandoned > 0)
-        buffer_format(out, " (%" PRIu32 " abandoned)", core_census(core).abandoned);
-    if (core_census(core).queued > 0)
-        buffer_format(out, ", %" PRIu32 " queued", core_census(core).queued);
-    if (core_census(core).backing_off > 0)
-        buffer_format(out, ", %" PRIu32 " backing off", core_census(core).backing_off);
-    if (core_census(core).kept > 0)
-        buffer_format(out, ", %" PRIu32 " kept alive", core_census(core).kept);
-    if (core_census(core).balancers > 1)
+                  PLURAL(core_servers(core)), census.active, PLURAL(census.active));
+    if (census.away > 0)
+        buffer_format(out, " (and %" PRIu32 " away)", census.away);
+    if (census.abandoned > 0)
+        buffer_format(out, " (%" PRIu32 " abandoned)", census.abandoned);
+    if (census.queued > 0)
+        buffer_format(out, ", %" PRIu32 " queued", census.queued);
+    if (census.backing_off > 0)
+        buffer_format(out, ", %" PRIu32 " backing off", census.backing_off);
+    if (census.kept > 0)
+        buffer_format(out, ", %" PRIu32 " kept alive", census.kept);
+    if (census.balancers > 1)
         buffer_format(out, ", %" PRIu32 " balancers", core_settings(core)->balancers);
     buffer_format(out, ", %s, clock %s", core_settings(core)->policy->name,
                   micros_text(core_now(core)).text);
-    if (core_census(core).scheduled > 0)
-        buffer_format(out, ", %" PRIu32 " scheduled", core_census(core).scheduled);
+    if (census.scheduled > 0)
+        buffer_format(out, ", %" PRIu32 " scheduled", census.scheduled);
     buffer_add_char(out, '\n');
 }
 
@@ -210,12 +210,15 @@ struct pick {
     server_id server;
 };
 
+#define INTEREST_OUT_OF_SERVICE ((uint64_t)UINT32_MAX + 1)
+#define INTEREST_IN_TROUBLE ((uint64_t)UINT32_MAX + 2)
+
 static uint64_t interest_of(const struct core *core, server_id server)
 {
     const struct server_facts facts = core_server(core, server);
-    return core_uses_path(core) && story_is_of_note(core, 0, server) ? (uint64_t)UINT32_MAX + 2
-           : facts.state != SERVER_UP                                ? (uint64_t)UINT32_MAX + 1
-                                                                     : facts.load;
+    if (core_uses_path(core) && story_is_of_note(core, 0, server))
+        return INTEREST_IN_TROUBLE;
+    return facts.state == SERVER_UP ? facts.load : INTEREST_OUT_OF_SERVICE;
 }
 
 static int compare_picks(const void *left, const void *right)
@@ -238,7 +241,7 @@ static struct pick *pick_servers(const struct core *core, uint32_t *rows)
     }
     uint32_t fitting = 0;
     for (uint32_t lines = 0; fitting < count && lines < *rows; fitting++)
-        lines += picks[fitting].interest > (uint64_t)UINT32_MAX + 1 ? 2 : 1;
+        lines += picks[fitting].interest == INTEREST_IN_TROUBLE ? 2 : 1;
     *rows = fitting;
     if (picks)
         qsort(picks, fitting, sizeof *picks, compare_picks);
@@ -254,16 +257,28 @@ static void tabulate_pool(struct report *report, const struct core *core, uint32
     add_columns(&report->table, core, &survey, true, shortened);
     for (uint32_t row = 0; row < LESSER(rows, core_servers(core)) && !report->table.failed; row++)
         add_row(report, core, &survey, picks ? picks[row].server : row, shortened);
+    bool are_busiest = true;
+    for (uint32_t row = 0; picks && row < rows; row++)
+        are_busiest = are_busiest && picks[row].interest < INTEREST_OUT_OF_SERVICE;
     free(picks);
     if (shortened)
         status_write_queue(&report->after, core);
     if (core_servers(core) > rows)
         buffer_format(&report->after,
-                      "%" PRIu32 " more, none busier; STATUS n shows one.\nOf all: load %" PRIu32
+                      "%" PRIu32 " more%s; STATUS n shows one.\nOf all: load %" PRIu32
                       " to %" PRIu32 ", %" PRIu32 " full, %" PRIu32 " draining, %" PRIu32
                       " down.\n",
-                      core_servers(core) - rows, survey.lowest, survey.highest, survey.full,
-                      survey.draining, survey.down);
+                      core_servers(core) - rows, are_busiest ? ", none busier" : "", survey.lowest,
+                      survey.highest, survey.full, survey.draining, survey.down);
+}
+
+static struct cell end_cell(const struct connection_facts *facts)
+{
+    if (facts->end != FOREVER)
+        return cell_time(facts->end);
+    if (facts->state == CONNECTION_WAITING)
+        return cell_null("waiting");
+    return cell_null(facts->endless ? "-" : "hung");
 }
 
 static void list_members(struct buffer *out, const struct core *core, server_id server,
@@ -277,17 +292,13 @@ static void list_members(struct buffer *out, const struct core *core, server_id 
     table_column(&table, "connection", COLUMN_PLAIN);
     table_column(&table, "ends", core_uses_time(core) ? COLUMN_PLAIN : COLUMN_DATA_ONLY);
     for (uint32_t i = 0; members && i < count; i++) {
-        const micros end = members[i].facts.end;
-        const bool waits = members[i].facts.state == CONNECTION_WAITING;
+
         struct numeral spare;
         table_add(&table,
                   cell_text(members[i].facts.who.object.length > 0 ? members[i].facts.who.object
                                                                    : TEXT("-")));
         table_add(&table, cell_text(identity_text(&members[i].facts.who, &spare)));
-        table_add(&table, end == FOREVER ? cell_null(waits                      ? "waiting"
-                                                     : members[i].facts.endless ? "-"
-                                                                                : "hung")
-                                         : cell_time(end));
+        table_add(&table, end_cell(&members[i].facts));
     }
     table_write_text(&table, style, out);
     if (count < core_server(core, server).load)
@@ -308,7 +319,7 @@ static bool show_status(struct shell *shell, const struct call *call, struct err
         return false;
     const bool shortened = destination_is_text(&destination);
     if (shortened)
-        write_heading(&report.before, &shell->simulation);
+        write_heading(&report.before, core);
     if (server == NO_SERVER) {
         tabulate_pool(&report, core, shortened ? style->rows - OTHER_LINES : UINT32_MAX, shortened);
         return report_send(shell, &destination, &report, error);
@@ -336,9 +347,8 @@ const struct command status_command = {
     .summary = "show the servers and their connections",
     .help = "Shows each server's load and capacity, its connections by object, the queue, and the "
             "clock. Where a server has a fault or is doubted, it says what is true and what is "
-            "believed. Of a "
-            "pool too large for the screen it shows the busiest; to=FILE.csv has all. With a "
-            "server, it lists that one's connections.",
+            "believed. Of a pool too large for the screen it shows those in trouble and the "
+            "busiest; to=FILE.csv has all. With a server, it lists that one's connections.",
     .example = "CONNECT c1 o1\nSTATUS\nSTATUS 0",
     .optional = 1,
     .writes = true,

@@ -2,6 +2,7 @@
 
 #include "shell/commands/pool.h"
 #include "study/keys.h"
+#include "study/ranges.h"
 #include "study/reason.h"
 #include "study/script.h"
 
@@ -56,10 +57,11 @@ struct text subject_take_word(struct text *rest, const char *stops)
     struct text after = *rest;
     struct text word;
     word_take_argument(&after, &word);
-    for (size_t i = 1; i < word.length; i++)
-        if (strchr(stops, word.bytes[i]) &&
-            to_lower(word.bytes[i - 1]) != (word.bytes[i] == '+' ? 'e' : '\0'))
+    for (size_t i = 1; i < word.length; i++) {
+        const bool signs_exponent = word.bytes[i] == '+' && to_lower(word.bytes[i - 1]) == 'e';
+        if (strchr(stops, word.bytes[i]) && !signs_exponent)
             word.length = i;
+    }
     *rest = word.length > 0 ? text_between(text_end(word), text_end(*rest)) : after;
     return word;
 }
@@ -270,20 +272,16 @@ static bool take_servers(const struct core *core, struct text *rest, bool ranges
                          struct subject *subject, struct error *error)
 {
     const struct text of = subject_take_word(rest, relation_signs);
-    struct text first = of;
-    struct text last = of;
+    struct server_range range = {.count = 1};
     if (of.length == 0 || strchr(relation_signs, of.bytes[0]))
         return FAIL_AT(error, of.length > 0 ? of : *rest,
                        "the server is missing, as in %s %" PRIu32, facts[subject->fact].name,
                        core_number(core, 0));
-    if (ranges && is_digit(of.bytes[0]) && core_server_named(core, of) == NO_SERVER &&
-        text_contains(of, '-'))
-        text_cut(of, '-', &first, &last);
-    if (!server_parse(core, first, &subject->first, error) ||
-        !server_parse(core, last, &subject->last, error))
+    if (!(ranges ? range_parse(core, of, 0, &range, error)
+                 : server_parse(core, of, &range.first, error)))
         return false;
-    if (subject->first > subject->last)
-        return FAIL_AT(error, of, "the range %s runs backwards", show(of).text);
+    subject->first = range.first;
+    subject->last = range.first + range.count - 1;
     subject->type = SUBJECT_FACT;
     subject->words = text_between(subject->words.bytes, text_end(of));
     subject->kind = facts[subject->fact].kind;

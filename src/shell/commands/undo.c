@@ -53,12 +53,12 @@ static bool travel(struct shell *shell, const struct call *call, bool back, stru
                         : journal_steps_ahead(journal, source->level, (uint64_t)wanted, &steps);
     if (steps == 0 && !back)
         return FAIL(error, "nothing to redo");
+    if (steps == 0 && journal->first > source->floor)
+        return FAIL(error, "nothing to undo; the journal no longer has what came before");
     if (steps == 0)
         return FAIL(error, "nothing to undo%s",
-                    journal->first > source->floor ? "; the journal no longer has what came before"
-                    : source->level > 0
-                        ? " here; in a script, UNDO reaches only that script's lines"
-                        : "");
+                    source->level > 0 ? " here; in a script, UNDO reaches only that script's lines"
+                                      : "");
 
     const struct text entries =
         journal_between(journal, LESSER(position, journal->end), GREATER(position, journal->end));

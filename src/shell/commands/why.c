@@ -84,7 +84,7 @@ const struct command why_command = {
     .group = GROUP_LOOK,
     .usage = "[id|request:N|failed|slowest]",
     .summary = "explain a decision",
-    .help = "Explains the last decision, or a connection's with its history, also if it was "
+    .help = "Explains the last decision, or a request's with its history, also if it was "
             "rejected, lost or has ended. It shows the loads as they were then and names the rule "
             "that decided. request:N counts all of the scenario's requests from 0; failed is the "
             "last that failed, and slowest the slowest that succeeded. For an id that "
