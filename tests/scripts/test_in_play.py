@@ -90,6 +90,7 @@ class Others(InPlay):
                                ("SET retries=1; SET", ["[rule-set]", "[choice]", "[clients]", "[shell]"])):
             self.assertEqual([word for word in self.first_words(script) if word[0] == "["], groups)
         self.assertLess(len(self.text("SET")), 24)
+        self.assertLess(max(map(len, self.text("SET retries=1; SET"))), 80)
         self.assertNotIn("[", "".join(row["setting"] for row in self.report("SET")))
 
     def test_levels_accounts_for_every_server(self):

@@ -9,6 +9,8 @@
 
 extern const struct command set_command;
 
+enum { WIDEST_VALUE = 24 };
+
 static const char *const scopes[] = {"now", "next", NULL};
 
 const struct setting shell_settings[SHELL_SETTING_COUNT] = {
@@ -81,6 +83,16 @@ static void add_setting_row(struct table *table, const struct setting *setting, 
     table_add(table, cell_coloured(cell_string(setting->summary), COLOUR_DIM));
 }
 
+/* One long value would widen its column, and so cut every meaning short; it stands in place of its
+ * own. */
+static void add_long_row(struct table *table, const struct setting *setting, const char *value,
+                         bool altered)
+{
+    table_add(table, cell_string(setting->name));
+    table_add(table, cell_string(""));
+    table_add(table, cell_coloured(cell_string(value), altered ? COLOUR_YELLOW : COLOUR_NONE));
+}
+
 static void add_heading(struct table *table, const char *group)
 {
     char heading[32];
@@ -104,10 +116,15 @@ static void add_group(struct report *report, enum setting_group group,
     }
     if (for_people)
         add_heading(&report->table, setting_group_names[group]);
-    for (enum setting_id id = 0; id < SETTING_COUNT; id++)
-        if (setting_table[id].group == group)
-            add_setting_row(&report->table, &setting_table[id], setting_text(id, settings).text,
-                            unusual.has[id]);
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
+        const struct setting_text value = setting_text(id, settings);
+        if (setting_table[id].group != group)
+            continue;
+        if (for_people && strlen(value.text) > WIDEST_VALUE)
+            add_long_row(&report->table, &setting_table[id], value.text, unusual.has[id]);
+        else
+            add_setting_row(&report->table, &setting_table[id], value.text, unusual.has[id]);
+    }
 }
 
 static void add_shell_settings(struct table *table, struct shell_values values)
