@@ -57,13 +57,14 @@ product_sources = \
 	src/input/lines.h src/input/problem.c src/input/problem.h src/input/tokens.c \
 	src/input/tokens.h src/input/verdict.c src/input/verdict.h src/input/vocabulary.c \
 	src/input/vocabulary.h src/input/words.c src/input/words.h \
-	src/input/config/config.c src/input/config/config.h src/input/config/description.c \
-	src/input/config/description.h src/input/config/haproxy.c src/input/config/haproxy.h \
-	src/input/config/haproxy_lines.c src/input/config/haproxy_proxy.c \
-	src/input/config/haproxy_settings.c src/input/config/log_format.c \
-	src/input/config/log_format.h src/input/config/nginx.c src/input/config/nginx.h \
-	src/input/config/nginx_lines.c src/input/config/nginx_routes.c src/input/config/parser.c \
-	src/input/config/parser.h src/input/config/values.c src/input/config/values.h \
+	src/input/config/aliases.c src/input/config/aliases.h src/input/config/config.c \
+	src/input/config/config.h src/input/config/description.c src/input/config/description.h \
+	src/input/config/haproxy.c src/input/config/haproxy.h src/input/config/haproxy_lines.c \
+	src/input/config/haproxy_proxy.c src/input/config/haproxy_settings.c \
+	src/input/config/log_format.c src/input/config/log_format.h src/input/config/nginx.c \
+	src/input/config/nginx.h src/input/config/nginx_lines.c src/input/config/nginx_routes.c \
+	src/input/config/parser.c src/input/config/parser.h src/input/config/values.c \
+	src/input/config/values.h \
 	src/input/trace/account.c src/input/trace/amount.c src/input/trace/amount.h \
 	src/input/trace/columns.c src/input/trace/columns.h src/input/trace/delimited.c \
 	src/input/trace/extras.c src/input/trace/extras.h src/input/trace/formats.c \
@@ -96,13 +97,14 @@ product_sources = \
 	src/shell/complete.c src/shell/complete.h src/shell/console.c src/shell/console.h \
 	src/shell/editing.c src/shell/editing.h src/shell/files.c src/shell/files.h \
 	src/shell/history.c src/shell/history.h src/shell/imported.c src/shell/imported.h \
-	src/shell/loading.c src/shell/loading.h src/shell/log.c src/shell/log.h src/shell/logs.c \
-	src/shell/logs.h src/shell/loop.c src/shell/loop.h src/shell/lua_files.c \
-	src/shell/lua_files.h src/shell/narration.c src/shell/narration.h src/shell/options.c \
-	src/shell/options.h src/shell/pause.c src/shell/pause.h src/shell/problems.c \
-	src/shell/problems.h src/shell/prompt.c src/shell/prompt.h src/shell/shell.c \
-	src/shell/shell.h src/shell/source.c src/shell/source.h src/shell/stepping.c \
-	src/shell/stepping.h src/shell/strays.c src/shell/strays.h \
+	src/shell/loading.c src/shell/loading.h src/shell/log.c src/shell/log.h \
+	src/shell/log_skips.c src/shell/log_skips.h src/shell/logs.c src/shell/logs.h \
+	src/shell/loop.c src/shell/loop.h src/shell/lua_files.c src/shell/lua_files.h \
+	src/shell/narration.c src/shell/narration.h src/shell/options.c src/shell/options.h \
+	src/shell/pause.c src/shell/pause.h src/shell/problems.c src/shell/problems.h \
+	src/shell/prompt.c src/shell/prompt.h src/shell/shell.c src/shell/shell.h \
+	src/shell/source.c src/shell/source.h src/shell/stepping.c src/shell/stepping.h \
+	src/shell/strays.c src/shell/strays.h \
 	src/shell/commands/ask.c src/shell/commands/check.c src/shell/commands/check.h \
 	src/shell/commands/clock.c src/shell/commands/compare.c src/shell/commands/compare.h \
 	src/shell/commands/compare_table.c src/shell/commands/compare_table.h \
@@ -125,12 +127,12 @@ product_sources = \
 	src/study/bisection.c src/study/bisection.h src/study/blackboard.c src/study/blackboard.h \
 	src/study/bounds.c src/study/bounds.h src/study/compare.c src/study/compare.h \
 	src/study/credits.c src/study/credits.h src/study/encoding.c src/study/encoding.h \
-	src/study/entry.h src/study/figures.c src/study/figures.h src/study/fit.c src/study/fit.h \
-	src/study/fit_workers.c src/study/fit_workers.h src/study/formulas.c src/study/formulas.h \
-	src/study/held_trace.c src/study/held_trace.h src/study/incidents.c src/study/incidents.h \
-	src/study/journal.c src/study/journal.h src/study/keys.c src/study/keys.h \
-	src/study/limit.c src/study/limit.h src/study/lineup.c src/study/lineup.h \
-	src/study/means.c src/study/means.h src/study/needs.c src/study/needs.h \
+	src/study/entry.h src/study/figure_table.c src/study/figures.c src/study/figures.h \
+	src/study/fit.c src/study/fit.h src/study/fit_workers.c src/study/fit_workers.h \
+	src/study/formulas.c src/study/formulas.h src/study/held_trace.c src/study/held_trace.h \
+	src/study/incidents.c src/study/incidents.h src/study/journal.c src/study/journal.h \
+	src/study/keys.c src/study/keys.h src/study/limit.c src/study/limit.h src/study/lineup.c \
+	src/study/lineup.h src/study/means.c src/study/means.h src/study/needs.c src/study/needs.h \
 	src/study/notable.c src/study/notable.h src/study/options.c src/study/options.h \
 	src/study/parallel.c src/study/parallel.h src/study/parting.c src/study/placements.c \
 	src/study/placements.h src/study/plot.c src/study/plot.h src/study/plot_incidents.c \
@@ -240,13 +242,14 @@ python_tests = \
 	tests/scripts/test_caveats.py tests/scripts/test_compare.py tests/scripts/test_docs.py \
 	tests/scripts/test_errors.py tests/scripts/test_explore.py tests/scripts/test_faults.py \
 	tests/scripts/test_fit.py tests/scripts/test_forms.py tests/scripts/test_import.py \
-	tests/scripts/test_keys.py tests/scripts/test_known.py tests/scripts/test_lessons.py \
-	tests/scripts/test_lua.py tests/scripts/test_plot.py tests/scripts/test_plot_timeline.py \
-	tests/scripts/test_policies.py tests/scripts/test_released.py tests/scripts/test_replay.py \
-	tests/scripts/test_rerun.py tests/scripts/test_retries.py tests/scripts/test_rollout.py \
-	tests/scripts/test_rules.py tests/scripts/test_saved.py tests/scripts/test_scenario.py \
-	tests/scripts/test_searches.py tests/scripts/test_theory.py tests/scripts/test_time.py \
-	tests/scripts/test_verdicts.py tests/scripts/test_windows.py \
+	tests/scripts/test_in_play.py tests/scripts/test_keys.py tests/scripts/test_known.py \
+	tests/scripts/test_lessons.py tests/scripts/test_lua.py tests/scripts/test_plot.py \
+	tests/scripts/test_plot_timeline.py tests/scripts/test_policies.py \
+	tests/scripts/test_released.py tests/scripts/test_replay.py tests/scripts/test_rerun.py \
+	tests/scripts/test_retries.py tests/scripts/test_rollout.py tests/scripts/test_rules.py \
+	tests/scripts/test_saved.py tests/scripts/test_scenario.py tests/scripts/test_searches.py \
+	tests/scripts/test_theory.py tests/scripts/test_time.py tests/scripts/test_verdicts.py \
+	tests/scripts/test_windows.py \
 	tests/terminal/test_editing.py tests/terminal/test_marks.py tests/terminal/test_prompt.py \
 	tests/terminal/test_teaching.py
 

@@ -47,7 +47,7 @@ RARE static bool halt_at_limit(struct core *core)
                    "at %s, more than the limit of %d tries are alive at once: they come faster "
                    "than they end. Run less traffic, or bound what waits with queue=, "
                    "server-queue=, or timeout= and abandoned=cancel",
-                   seconds_rounded_text(micros_to_seconds(core->now)).text, MAX_LIVE_TRIES);
+                   micros_rounded_text(core->now).text, MAX_LIVE_TRIES);
 }
 
 bool room_for_connection(struct core *core)

@@ -221,7 +221,7 @@ const struct setting setting_table[SETTING_COUNT] = {
             .name = "reconnect",
             .summary = "the delay before the evicted come back",
             .help = "An evicted connection comes back after a delay drawn from this distribution; "
-                    "off is at once. One that is then refused is lost, and one that is "
+                    "off is at once. One that is then rejected is lost, and one that is "
                     "disconnected while away stays away.",
             .initial = "off",
             .example = "uniform(0,30s)",
@@ -542,7 +542,7 @@ const struct setting setting_table[SETTING_COUNT] = {
             .name = "retries",
             .summary = "further tries after a failure",
             .help = "A request whose try fails gets up to this many more, through the same "
-                    "balancer. An evicted client that is turned away retries too.",
+                    "balancer. An evicted client that is rejected retries too.",
             .initial = "0",
             .example = "3",
             .group = SETTINGS_OF_CLIENTS,

@@ -104,8 +104,7 @@ static bool scan_figure(const struct question *question, struct text typed, doub
 
 bool answer_wants_highest(enum figure_id id)
 {
-    return id == FIGURE_SUCCEEDED || id == FIGURE_GOODPUT || id == FIGURE_PLACED ||
-           id == FIGURE_MIN_LOAD;
+    return figure_is(id, FIGURE_IS_GOOD) || id == FIGURE_MIN_LOAD;
 }
 
 /* policies/mine.lua is also called mine. */

@@ -315,7 +315,7 @@ static bool take_in(struct intake *intake, const struct call *call, struct log_u
     if (intake->account.notes.failed || intake->account.warnings.failed)
         return FAIL_MEMORY(error);
     return keep_arguments(intake, call, use, error) &&
-           (!use.fits || fit_log(intake, use.workers, error));
+           (use.fits ? fit_log(intake, use.workers, error) : note_unlike_servers(intake, error));
 }
 
 bool logs_read(struct shell *shell, const struct call *call, struct log_use use,

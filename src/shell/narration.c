@@ -61,7 +61,7 @@ static void on_decided(struct sink *sink, const struct core *core, const struct 
             buffer_format(&narrator->line, "went to server %" PRIu32,
                           core_number(core, decision->server));
         else
-            buffer_add_string(&narrator->line, "was turned away by the balancer");
+            buffer_add_string(&narrator->line, "was rejected by the balancer");
         say(narrator);
     }
     log_of(sink)->decided(log_of(sink), core, decision);

@@ -107,16 +107,6 @@ bool describe_names(struct config_parser *parser, size_t *repeated)
     return named || FAIL_MEMORY(parser->error);
 }
 
-static uint32_t common_divisor(uint32_t a, uint32_t b)
-{
-    while (b > 0) {
-        const uint32_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
 static void scale_weights(struct config *config, uint64_t from, uint64_t to)
 {
     for (size_t i = 0; i < config->server_count; i++) {
@@ -134,7 +124,7 @@ void describe_policy(struct config_parser *parser, directive_id id, const char *
     for (size_t i = 0; i < config->server_count; i++) {
         if (config->servers[i].state == CONFIG_DRAINED && config->servers[i].weight == 1)
             continue; /* its weight may be 0 */
-        divisor = common_divisor(config->servers[i].weight, divisor);
+        divisor = greatest_common_divisor(config->servers[i].weight, divisor);
         largest = GREATER(largest, config->servers[i].weight);
     }
     describe_word(parser, "policy", policy);

@@ -1,5 +1,6 @@
 /* The commands that start a scenario. */
 #include "study/scenario.h"
+#include "base/cursor.h"
 #include "base/memory.h"
 #include "core/rules.h"
 #include "input/problem.h"
@@ -27,10 +28,7 @@ static bool take_capacity(struct text *rest, struct text *word)
 
 static size_t leading_digits(struct text text)
 {
-    size_t count = 0;
-    while (count < text.length && is_digit(text.bytes[count]))
-        count++;
-    return count;
+    return cursor_take_digits(&text).length;
 }
 
 /* As in a problem, 1,000 and a lone 100,200 have two readings; [100,200] and 100,200,300 do not.

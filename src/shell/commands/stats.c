@@ -73,7 +73,7 @@ static void note_trouble(struct shell *shell, const struct figures *figures)
         console_note(&shell->console,
                      "the pool has collapsed: the last fault ended %s ago, and in no second since "
                      "has the share that succeeds been 90%% of what it was before",
-                     seconds_rounded_text(micros_to_seconds(recovery.time)).text);
+                     micros_rounded_text(recovery.time).text);
     if (recovery.relapsed)
         console_note(&shell->console, "the recovery did not last: after its good second the pool "
                                       "failed again; PLOT fail_rate over=time shows when");

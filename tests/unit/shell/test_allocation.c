@@ -139,6 +139,7 @@ static const char *const problems[] = {
 
 static const char *const files[] = {
     "IMPORT haproxy.cfg",
+    "REPLAY trace.csv server=object skip=x,z",
     "FIT trace.csv server=object",
     "REPLAY trace.csv",
     "SET defaults seed=2",
