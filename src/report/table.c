@@ -18,7 +18,7 @@ void table_free(struct table *table)
 void table_column(struct table *table, const char *name, enum column_role role)
 {
     assert(table->column_count < TABLE_MAX_COLUMNS);
-    struct column *column = &table->columns[table->column_count++];
+    struct table_column *column = &table->columns[table->column_count++];
     snprintf(column->name, sizeof column->name, "%s", name);
     column->role = role;
 }

@@ -53,7 +53,7 @@ enum column_role {
     COLUMN_MARGIN,    /* follows the column before it, after a plus-minus sign */
 };
 
-struct column {
+struct table_column {
     char name[32];
     enum column_role role;
 };
@@ -61,7 +61,7 @@ struct column {
 enum { TABLE_MAX_COLUMNS = 128 };
 
 struct table {
-    struct column columns[TABLE_MAX_COLUMNS];
+    struct table_column columns[TABLE_MAX_COLUMNS];
     size_t column_count;
     struct cell *cells;
     size_t cell_count;

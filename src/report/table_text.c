@@ -71,7 +71,7 @@ static void write_margin(struct writer *writer, struct cell cell)
 /* The text of a cell, or with row == SIZE_MAX of the heading. */
 static struct text piece_at(struct writer *writer, size_t row, size_t index)
 {
-    const struct column *column = &writer->table->columns[index];
+    const struct table_column *column = &writer->table->columns[index];
     writer->piece.length = 0;
     if (row != SIZE_MAX && column->role == COLUMN_MARGIN)
         write_margin(writer, table_cell(writer->table, row, index));
@@ -131,7 +131,7 @@ static void put_last(struct writer *writer, struct text piece, enum column_role 
     }
 }
 
-static size_t gap_before(const struct column *column)
+static size_t gap_before(const struct table_column *column)
 {
     return column->role == COLUMN_MARGIN ? 1 : GAP;
 }

@@ -195,7 +195,7 @@ static bool foresee_rows(const struct question *question, struct sweep *sweep)
 }
 
 static enum answer_fit scan_row(const struct question *question, struct text typed,
-                                struct answer *answer)
+                                struct given_answer *answer)
 {
     struct sweep sweep = {0};
     size_t row = 0;
@@ -210,7 +210,7 @@ static enum answer_fit scan_row(const struct question *question, struct text typ
 }
 
 enum answer_fit answer_read(const struct question *question, const struct core *core,
-                            struct text typed, struct answer *answer)
+                            struct text typed, struct given_answer *answer)
 {
     uint32_t index = 0;
     bool fits = false;

@@ -30,7 +30,7 @@ struct question {
 
 enum { ANSWER_NOWHERE = -1 };
 
-struct answer {
+struct given_answer {
     double number; /* a figure, the index of a choice, or a server's number */
     char row[MAX_ID_BYTES + 1];
 };
@@ -42,7 +42,7 @@ enum answer_fit {
 };
 
 enum answer_fit answer_read(const struct question *question, const struct core *core,
-                            struct text typed, struct answer *answer);
+                            struct text typed, struct given_answer *answer);
 
 /* Appends what to type: "a time such as 1.5s", "a, b or c". */
 void answer_write_form(const struct question *question, struct buffer *out);

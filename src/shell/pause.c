@@ -209,7 +209,7 @@ bool pause_is_answer(struct shell *shell, struct text typed)
     const struct pause *pause = &shell->pause;
     struct text rest = typed = text_trim(typed);
     struct text verb;
-    struct answer answer;
+    struct given_answer answer;
     if (shell->source != pause->prompt || text_contains(typed, '\n'))
         return false;
     if (!word_take(&rest, &verb) ||

@@ -26,7 +26,7 @@ struct pause {
     struct question question;
     bool open; /* it has been put, and waits for what will judge it */
     bool answered;
-    struct answer answer;
+    struct given_answer answer;
 
     struct source *scored; /* the lesson or script that has asked, while it runs */
     bool told_how;

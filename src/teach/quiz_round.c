@@ -18,7 +18,7 @@ enum {
     ANSWER_COLUMN = 32,
 };
 
-enum kind {
+enum case_kind {
     KIND_JUST_FREED,
     KIND_NO_ROOM,
     KIND_PIN_FULL,
@@ -33,7 +33,7 @@ enum kind {
 };
 
 /* A question's request, perhaps with a DISCONNECT before it. */
-struct candidate {
+struct candidate_question {
     struct entry entries[2];
     size_t count;
     char leaving[NAME_BYTES];
@@ -43,9 +43,9 @@ struct candidate {
     bool object_is_new;
 };
 
-struct outcome {
+struct question_outcome {
     uint32_t decisions;
-    enum kind kind;
+    enum case_kind kind;
     uint32_t choices; /* the placements that no pin made */
     bool pool_was_empty;
     server_id server;
@@ -63,17 +63,18 @@ struct maker {
     uint32_t connects;
     uint32_t objects;
     uint32_t asked[KIND_COUNT];
-    enum kind previous;
+    enum case_kind previous;
     uint32_t flaws;
     micros busy_until[SERVERS];
 
     /* Of the candidate that runs, or ran last. */
-    const struct candidate *candidate;
-    struct outcome outcome;
+    const struct candidate_question *candidate;
+    struct question_outcome outcome;
     struct buffer answers; /* a line for each decision */
 };
 
-static enum kind kind_of_timed(const struct maker *maker, const struct core *core, server_id chosen)
+static enum case_kind kind_of_timed(const struct maker *maker, const struct core *core,
+                                    server_id chosen)
 {
     const micros *freed_at = maker->busy_until;
     if (freed_at[chosen] == core_now(core))
@@ -84,8 +85,8 @@ static enum kind kind_of_timed(const struct maker *maker, const struct core *cor
     return KIND_OTHER;
 }
 
-static enum kind kind_of(const struct maker *maker, const struct core *core,
-                         const struct decision *decision)
+static enum case_kind kind_of(const struct maker *maker, const struct core *core,
+                              const struct decision *decision)
 {
 
     const enum rule rule = decision->reason.rule;
@@ -140,7 +141,7 @@ static struct key name(const struct maker *maker, char text[NAME_BYTES], char le
     return core_key(maker->simulation.core, text_of(text));
 }
 
-static void invent_request(struct maker *maker, struct candidate *candidate)
+static void invent_request(struct maker *maker, struct candidate_question *candidate)
 {
     struct entry *entry = &candidate->entries[candidate->count++];
     const uint32_t longest_gap = random_below(&maker->random, 2) == 0 ? 2 : 6;
@@ -150,7 +151,7 @@ static void invent_request(struct maker *maker, struct candidate *candidate)
     entry->request.duration = (2 + random_below(&maker->random, 8)) * SECOND;
 }
 
-static void invent_connect(struct maker *maker, struct candidate *candidate)
+static void invent_connect(struct maker *maker, struct candidate_question *candidate)
 {
     struct entry *entry = &candidate->entries[candidate->count++];
     const uint32_t number = maker->ids[maker->connects];
@@ -166,13 +167,13 @@ static void invent_connect(struct maker *maker, struct candidate *candidate)
                               : TEXT("");
 }
 
-static void invent(struct maker *maker, struct candidate *candidate)
+static void invent(struct maker *maker, struct candidate_question *candidate)
 {
     const struct core *core = maker->simulation.core;
     const uint32_t roll = random_below(&maker->random, 10);
     const server_id server = random_below(&maker->random, SERVERS);
     const connection_id there = core_first_on(core, server);
-    *candidate = (struct candidate){0};
+    *candidate = (struct candidate_question){0};
     if (core_settings(core)->rules == RULES_DISPATCH) {
         invent_request(maker, candidate);
         return;
@@ -194,10 +195,10 @@ static void invent(struct maker *maker, struct candidate *candidate)
 }
 
 static bool run(struct maker *maker, struct simulation *simulation,
-                const struct candidate *candidate, struct error *error)
+                const struct candidate_question *candidate, struct error *error)
 {
     maker->candidate = candidate;
-    maker->outcome = (struct outcome){0};
+    maker->outcome = (struct question_outcome){0};
     maker->answers.length = 0;
     core_listen(simulation->core, &maker->sink);
     for (size_t i = 0; i < candidate->count; i++)
@@ -209,7 +210,7 @@ static bool run(struct maker *maker, struct simulation *simulation,
 /* A reroute teaches most when there is an order to get right, and an empty pool teaches least. */
 static uint32_t flaws_of(const struct maker *maker)
 {
-    const struct outcome *outcome = &maker->outcome;
+    const struct question_outcome *outcome = &maker->outcome;
     if (outcome->kind == KIND_REROUTE && outcome->choices == 0)
         return QUIZ_CASE_MISSING; /* all are lost, so nothing is rerouted */
     if (outcome->kind == maker->previous)
@@ -219,7 +220,7 @@ static uint32_t flaws_of(const struct maker *maker)
     return outcome->pool_was_empty ? 2 : 0;
 }
 
-static bool choose(struct maker *maker, struct candidate *candidates, size_t *best,
+static bool choose(struct maker *maker, struct candidate_question *candidates, size_t *best,
                    struct error *error)
 {
     uint32_t least = UINT32_MAX;
@@ -266,10 +267,10 @@ static void write_paper_question(const struct maker *maker, uint32_t number,
     }
 }
 
-enum part { WHOLE_LINE, BEFORE_COLON, AFTER_COLON };
+enum line_part { WHOLE_LINE, BEFORE_COLON, AFTER_COLON };
 
 /* A part of each line, joined into one cell. */
-static void add_joined(struct table *table, struct text lines, enum part part)
+static void add_joined(struct table *table, struct text lines, enum line_part part)
 {
     struct buffer joined = {0};
     for (struct text parts[3]; lines.length > 0;) {
@@ -327,7 +328,7 @@ static void write_situation(const struct maker *maker, struct buffer *out)
 }
 
 static void write_question(const struct maker *maker, uint32_t number,
-                           const struct candidate *candidate, struct buffer *out)
+                           const struct candidate_question *candidate, struct buffer *out)
 {
     const struct quiz *quiz = maker->quiz;
     const struct entry *asked = &candidate->entries[candidate->count - 1];
@@ -370,7 +371,7 @@ static bool start_round(struct maker *maker, struct buffer *out, struct error *e
 static bool add_question(struct maker *maker, uint32_t number, struct buffer *out,
                          struct error *error)
 {
-    struct candidate candidates[CANDIDATES];
+    struct candidate_question candidates[CANDIDATES];
     size_t best = 0;
     if (maker->quiz->form == QUIZ_LESSON)
         write_situation(maker, out);
@@ -390,7 +391,7 @@ static bool add_question(struct maker *maker, uint32_t number, struct buffer *ou
     return true;
 }
 
-static bool is_essential(const struct settings *settings, enum kind kind)
+static bool is_essential(const struct settings *settings, enum case_kind kind)
 {
     if (settings->rules == RULES_DISPATCH)
         return kind == KIND_JUST_FREED || kind == KIND_NO_ROOM;
@@ -414,7 +415,7 @@ bool quiz_write_round(const struct quiz *quiz, uint32_t done, uint32_t draft, st
     for (uint32_t i = done; going && i < LESSER(done + QUIZ_ROUND_QUESTIONS, quiz->questions); i++)
         going = add_question(&maker, i + 1, out, error);
     *dullness = maker.flaws;
-    for (enum kind kind = 0; kind < KIND_OTHER; kind++)
+    for (enum case_kind kind = 0; kind < KIND_OTHER; kind++)
         *dullness += maker.asked[kind] > 0                 ? 0
                      : is_essential(&quiz->settings, kind) ? QUIZ_CASE_MISSING
                                                            : 1;

@@ -8,7 +8,7 @@
 
 static void answer_with(const struct question *question, const struct core *core, struct text typed)
 {
-    struct answer answer = {0};
+    struct given_answer answer = {0};
     struct buffer form = {0};
     if (answer_read(question, core, typed, &answer) == ANSWER_FITS)
         insist(isfinite(answer.number) && answer.number >= ANSWER_NOWHERE);

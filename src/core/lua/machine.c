@@ -15,7 +15,7 @@ enum { AT_HANDLER = 1, AT_FUNCTION };
 enum excess { EXCESS_NONE, EXCESS_OF_MEMORY, EXCESS_OF_STRING };
 
 /* What a machine and its copies share. */
-struct stage {
+struct lodging {
     struct arena *arena;
     struct machine *occupant; /* whose bytes are in the arena, or NULL */
     uint32_t users;
@@ -24,7 +24,7 @@ struct stage {
 };
 
 struct machine {
-    struct stage *stage;
+    struct lodging *lodging;
     lua_State *state; /* NULL until it is set up, and after a failure */
     char *saved;      /* the arena's used part, while another is the occupant */
     size_t saved_bytes;
@@ -33,26 +33,26 @@ struct machine {
 struct machine *machine_new(void)
 {
     struct machine *machine = memory_new(1, sizeof *machine);
-    struct stage *stage = memory_new(1, sizeof *stage);
+    struct lodging *lodging = memory_new(1, sizeof *lodging);
     struct arena *arena = arena_new();
-    if (machine && stage && arena) {
-        *stage = (struct stage){.arena = arena, .users = 1};
-        machine->stage = stage;
+    if (machine && lodging && arena) {
+        *lodging = (struct lodging){.arena = arena, .users = 1};
+        machine->lodging = lodging;
         return machine;
     }
     free(machine);
-    free(stage);
+    free(lodging);
     free(arena);
     return NULL;
 }
 
 static bool save(struct machine *to, const struct machine *from)
 {
-    const struct stage *stage = from->stage;
-    const bool occupies = stage->occupant == from;
-    const size_t bytes = occupies ? stage->arena->used : from->saved_bytes;
+    const struct lodging *lodging = from->lodging;
+    const bool occupies = lodging->occupant == from;
+    const size_t bytes = occupies ? lodging->arena->used : from->saved_bytes;
     to->saved_bytes = bytes;
-    to->saved = from->state ? memory_clone(occupies ? (const char *)stage->arena : from->saved,
+    to->saved = from->state ? memory_clone(occupies ? (const char *)lodging->arena : from->saved,
                                            bytes, bytes, 1)
                             : NULL;
     return to->saved || !from->state;
@@ -65,7 +65,7 @@ struct machine *machine_copy(const struct machine *machine)
         free(copy);
         return NULL;
     }
-    copy->stage->users++;
+    copy->lodging->users++;
     return copy;
 }
 
@@ -73,11 +73,11 @@ void machine_free(struct machine *machine)
 {
     if (!machine)
         return;
-    struct stage *stage = machine->stage;
-    stage->occupant = stage->occupant == machine ? NULL : stage->occupant;
-    if (--stage->users == 0) {
-        free(stage->arena);
-        free(stage);
+    struct lodging *lodging = machine->lodging;
+    lodging->occupant = lodging->occupant == machine ? NULL : lodging->occupant;
+    if (--lodging->users == 0) {
+        free(lodging->arena);
+        free(lodging);
     }
     free(machine->saved);
     free(machine);
@@ -85,27 +85,27 @@ void machine_free(struct machine *machine)
 
 static bool occupy(struct machine *machine)
 {
-    struct stage *stage = machine->stage;
-    if (stage->occupant == machine)
+    struct lodging *lodging = machine->lodging;
+    if (lodging->occupant == machine)
         return true;
-    if (stage->occupant && !save(stage->occupant, stage->occupant))
+    if (lodging->occupant && !save(lodging->occupant, lodging->occupant))
         return false;
     if (machine->saved)
-        memcpy(stage->arena, machine->saved, machine->saved_bytes);
+        memcpy(lodging->arena, machine->saved, machine->saved_bytes);
     free(machine->saved);
     machine->saved = NULL;
-    stage->occupant = machine;
+    lodging->occupant = machine;
     return true;
 }
 
-static struct stage *stage_of(lua_State *state)
+static struct lodging *lodging_of(lua_State *state)
 {
-    return *(struct stage **)lua_getextraspace(state);
+    return *(struct lodging **)lua_getextraspace(state);
 }
 
 struct errand *machine_errand(lua_State *state)
 {
-    return stage_of(state)->errand;
+    return lodging_of(state)->errand;
 }
 
 static double processor_seconds(void)
@@ -138,7 +138,7 @@ void machine_spend(lua_State *state, uint64_t steps)
 static void on_count(lua_State *state, lua_Debug *where)
 {
     (void)where;
-    const enum excess excess = stage_of(state)->excess;
+    const enum excess excess = lodging_of(state)->excess;
     if (excess == EXCESS_OF_MEMORY)
         luaL_error(state, "a policy may use %d MiB of memory, and this one has run over",
                    MACHINE_MAX_MIB);
@@ -152,13 +152,13 @@ static void on_count(lua_State *state, lua_Debug *where)
  * line. */
 static void *allocate(void *context, void *block, size_t old_size, size_t size)
 {
-    struct stage *stage = context;
-    void *moved = arena_resize(stage->arena, block, old_size, size);
+    struct lodging *lodging = context;
+    void *moved = arena_resize(lodging->arena, block, old_size, size);
     const bool is_long_string = !block && old_size == LUA_TSTRING && size > MACHINE_MAX_STRING;
-    if ((is_long_string || stage->arena->used > (size_t)MACHINE_MAX_MIB << 20) &&
-        stage->excess == EXCESS_NONE) {
-        stage->excess = is_long_string ? EXCESS_OF_STRING : EXCESS_OF_MEMORY;
-        lua_sethook(stage->occupant->state, on_count, LUA_MASKCOUNT, 1);
+    if ((is_long_string || lodging->arena->used > (size_t)MACHINE_MAX_MIB << 20) &&
+        lodging->excess == EXCESS_NONE) {
+        lodging->excess = is_long_string ? EXCESS_OF_STRING : EXCESS_OF_MEMORY;
+        lua_sethook(lodging->occupant->state, on_count, LUA_MASKCOUNT, 1);
     }
     return moved;
 }
@@ -183,13 +183,13 @@ static int place_error(lua_State *state)
 
 static int begin(struct machine *machine)
 {
-    struct stage *stage = machine->stage;
-    arena_clear(stage->arena);
-    machine->state = lua_newstate(allocate, stage); /* an empty arena has room for that */
-    *(struct stage **)lua_getextraspace(machine->state) = stage;
+    struct lodging *lodging = machine->lodging;
+    arena_clear(lodging->arena);
+    machine->state = lua_newstate(allocate, lodging); /* an empty arena has room for that */
+    *(struct lodging **)lua_getextraspace(machine->state) = lodging;
     lua_sethook(machine->state, on_count, LUA_MASKCOUNT, STEPS_A_HOOK);
     lua_pushcfunction(machine->state, place_error);
-    lua_pushcfunction(machine->state, stage->errand->set_up);
+    lua_pushcfunction(machine->state, lodging->errand->set_up);
     return lua_pcall(machine->state, 0, 1, AT_HANDLER);
 }
 
@@ -211,8 +211,8 @@ bool machine_run(struct machine *machine, struct errand *errand, struct text *sa
 {
     if (!occupy(machine))
         return FAIL_MEMORY(errand->effort->error) || effort_fail(errand->effort);
-    machine->stage->errand = errand;
-    machine->stage->excess = EXCESS_NONE;
+    machine->lodging->errand = errand;
+    machine->lodging->excess = EXCESS_NONE;
     errand->next_look = STEPS_A_LOOK;
     int status = machine->state ? LUA_OK : begin(machine);
     if (status == LUA_OK) {
@@ -220,7 +220,7 @@ bool machine_run(struct machine *machine, struct errand *errand, struct text *sa
         lua_pushvalue(machine->state, AT_FUNCTION);
         status = lua_pcall(machine->state, 0, 1, AT_HANDLER);
     }
-    if (status != LUA_OK || machine->stage->excess != EXCESS_NONE)
+    if (status != LUA_OK || machine->lodging->excess != EXCESS_NONE)
         return fail(machine, errand, status == LUA_OK ? LUA_ERRMEM : status);
     *said = TEXT("");
     if (lua_type(machine->state, -1) == LUA_TSTRING)

@@ -55,8 +55,8 @@ struct label label_fit(const char *string, int32_t columns, bool unicode)
     return fit(string, TEXT(""), columns, unicode);
 }
 
-struct label label_axis(const struct chart_axis *axis, const struct scale *scale, int32_t columns,
-                        bool unicode)
+struct label label_axis(const struct chart_axis *axis, const struct axis_scale *scale,
+                        int32_t columns, bool unicode)
 {
     char unit[32] = "";
     if (scale->unit_name)

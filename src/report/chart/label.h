@@ -15,8 +15,8 @@ struct label {
 struct label label_fit(const char *string, int32_t columns, bool unicode);
 
 /* The axis's label and unit, as in "time (min)". The label is cut, and the unit kept. */
-struct label label_axis(const struct chart_axis *axis, const struct scale *scale, int32_t columns,
-                        bool unicode);
+struct label label_axis(const struct chart_axis *axis, const struct axis_scale *scale,
+                        int32_t columns, bool unicode);
 
 /* Says what the marks are, without their numbers: "24 events: DOWN, UP". */
 struct label label_marks(const struct chart *chart);

@@ -24,7 +24,7 @@ double scale_round_up(double least)
 }
 
 /* A scale without ticks, in the unit that suits its range. */
-static struct scale scale_start(enum chart_unit unit, struct range range)
+static struct axis_scale scale_start(enum chart_unit unit, struct range range)
 {
     static const struct {
         double from;
@@ -34,25 +34,26 @@ static struct scale scale_start(enum chart_unit unit, struct range range)
         {0, 1e-6, "us"}, {1e-3, 1e-3, "ms"}, {1, 1, "s"}, {300, 60, "min"}, {10800, 3600, "h"},
     };
     if (unit == CHART_SHARE)
-        return (struct scale){.range = range, .unit = 0.01, .unit_name = "%"};
+        return (struct axis_scale){.range = range, .unit = 0.01, .unit_name = "%"};
     if (unit != CHART_SECONDS)
-        return (struct scale){.range = range, .unit = 1};
+        return (struct axis_scale){.range = range, .unit = 1};
     size_t i = COUNT_OF(times) - 1;
     while (fabs(range.high) < times[i].from)
         i--;
-    return (struct scale){.range = range, .unit = times[i].seconds, .unit_name = times[i].name};
+    return (struct axis_scale){
+        .range = range, .unit = times[i].seconds, .unit_name = times[i].name};
 }
 
-static void set_step(struct scale *scale, enum chart_unit unit, int32_t most_steps)
+static void set_step(struct axis_scale *scale, enum chart_unit unit, int32_t most_steps)
 {
     const double least = (scale->range.high - scale->range.low) / scale->unit / most_steps;
     scale->step = scale_round_up(unit == CHART_COUNT ? fmax(least, 1) : least);
 }
 
-struct scale scale_from_zero(enum chart_unit unit, double peak, int32_t most_steps)
+struct axis_scale scale_from_zero(enum chart_unit unit, double peak, int32_t most_steps)
 {
     const struct range range = {0, peak >= SMALLEST ? fmin(peak, LARGEST) : 1};
-    struct scale scale = scale_start(unit, range);
+    struct axis_scale scale = scale_start(unit, range);
     set_step(&scale, unit, most_steps);
     const int32_t steps = (int32_t)fmax(ceil(range.high / scale.unit / scale.step - SLACK), 1);
     scale.tick_count = steps + 1;
@@ -61,10 +62,11 @@ struct scale scale_from_zero(enum chart_unit unit, double peak, int32_t most_ste
 }
 
 /* The foot lies below the lowest value, so that 0 has a place of its own. */
-static struct scale scale_of_powers(enum chart_unit unit, struct range range, int32_t most_steps)
+static struct axis_scale scale_of_powers(enum chart_unit unit, struct range range,
+                                         int32_t most_steps)
 {
     /* Powers of ten of minutes or hours would be hard to read. */
-    struct scale scale = scale_start(unit, (struct range){0, fmin(range.high, 1)});
+    struct axis_scale scale = scale_start(unit, (struct range){0, fmin(range.high, 1)});
     const double top = ceil(log10(range.high / scale.unit) - SLACK);
     const double foot = ceil(log10(range.low / scale.unit) - SLACK) - 1;
     scale.logarithmic = true;
@@ -75,7 +77,7 @@ static struct scale scale_of_powers(enum chart_unit unit, struct range range, in
     return scale;
 }
 
-struct scale scale_of_y(const struct chart *chart, int32_t most_steps)
+struct axis_scale scale_of_y(const struct chart *chart, int32_t most_steps)
 {
     const double widest = 1e50;
     const double peak = chart_y_peak(chart);
@@ -99,10 +101,10 @@ static struct range widened(enum chart_unit unit, struct range range)
     return (struct range){low - reach, low + reach};
 }
 
-struct scale scale_across(enum chart_unit unit, struct range range, double columns)
+struct axis_scale scale_across(enum chart_unit unit, struct range range, double columns)
 {
     enum { MOST_STEPS = 12, GAP = 3 };
-    struct scale scale = scale_start(unit, widened(unit, range));
+    struct axis_scale scale = scale_start(unit, widened(unit, range));
     for (int32_t steps = MOST_STEPS; steps >= 1; steps--) {
         set_step(&scale, unit, steps);
         const double stride = scale.step * scale.unit;
@@ -115,7 +117,7 @@ struct scale scale_across(enum chart_unit unit, struct range range, double colum
     return scale;
 }
 
-double scale_share(const struct scale *scale, double value)
+double scale_share(const struct axis_scale *scale, double value)
 {
     if (scale->logarithmic)
         return clamp(log(value / scale->range.low) / log(scale->range.high / scale->range.low), 0,
@@ -123,14 +125,14 @@ double scale_share(const struct scale *scale, double value)
     return clamp((value - scale->range.low) / (scale->range.high - scale->range.low), 0, 1);
 }
 
-double scale_tick(const struct scale *scale, int32_t index)
+double scale_tick(const struct axis_scale *scale, int32_t index)
 {
     if (scale->logarithmic)
         return pow(10, scale->first + index * scale->step) * scale->unit;
     return (scale->first + index) * scale->step * scale->unit;
 }
 
-struct numeral scale_tick_text(const struct scale *scale, int32_t index)
+struct numeral scale_tick_text(const struct axis_scale *scale, int32_t index)
 {
     struct numeral numeral;
     if (scale->logarithmic) {
@@ -150,7 +152,7 @@ struct numeral scale_tick_text(const struct scale *scale, int32_t index)
     return numeral;
 }
 
-int32_t scale_tick_width(const struct scale *scale)
+int32_t scale_tick_width(const struct axis_scale *scale)
 {
     size_t width = 0;
     for (int32_t i = 0; i < scale->tick_count; i++) {
@@ -160,7 +162,7 @@ int32_t scale_tick_width(const struct scale *scale)
     return (int32_t)width;
 }
 
-struct numeral scale_value_text(const struct scale *scale, double value)
+struct numeral scale_value_text(const struct axis_scale *scale, double value)
 {
     return rounded_text(fmin(value / scale->unit, DBL_MAX));
 }

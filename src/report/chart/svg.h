@@ -24,8 +24,8 @@ struct slide {
     const struct chart *chart;
     struct buffer *out;
     double left, right, top, bottom; /* the plot's edges, which close in as things take room */
-    struct scale x;
-    struct scale y;
+    struct axis_scale x;
+    struct axis_scale y;
     enum svg_font bar_font; /* of lanes */
     bool crowded;           /* its lanes are too low to be read */
 };

@@ -17,8 +17,8 @@ struct panel {
     int32_t height;
     int32_t left; /* the first column after the y axis */
     int32_t width;
-    struct scale x;
-    struct scale y;
+    struct axis_scale x;
+    struct axis_scale y;
 };
 
 static inline const char *panel_glyph(const struct panel *panel, const char *unicode,

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-static int32_t rows_per_step(const struct scale *scale, int32_t rows)
+static int32_t rows_per_step(const struct axis_scale *scale, int32_t rows)
 {
     enum { MOST_ROWS = 6 };
     return LESSER(rows / (scale->tick_count - 1), MOST_ROWS);
@@ -11,14 +11,14 @@ static int32_t rows_per_step(const struct scale *scale, int32_t rows)
 
 /* Ticks must fall on rows, so a scale uses only a multiple of its steps. This finds the one that
  * leaves the data the most of `rows`. */
-static struct scale fit_y_scale(const struct chart *chart, int32_t rows)
+static struct axis_scale fit_y_scale(const struct chart *chart, int32_t rows)
 {
     enum { MOST_STEPS = 7 };
     const double peak = chart_y_peak(chart);
-    struct scale best = scale_of_y(chart, 1);
+    struct axis_scale best = scale_of_y(chart, 1);
     double best_score = 0;
     for (int32_t most = 2; most <= MOST_STEPS && most <= rows; most++) {
-        const struct scale scale = scale_of_y(chart, most);
+        const struct axis_scale scale = scale_of_y(chart, most);
         const int32_t steps = scale.tick_count - 1;
         /* A further tick is worth most of a row. */
         const double foot = scale.logarithmic ? scale_share(&scale, chart_y_floor(chart)) : 0;

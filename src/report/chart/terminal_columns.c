@@ -81,20 +81,20 @@ void panel_histogram(struct panel *panel)
 }
 
 /* A group is the bars of one category, or of several neighbours when columns are short. */
-struct groups {
+struct bar_groups {
     size_t merged; /* categories in each */
     int32_t count;
     int32_t pitch; /* columns from one to the next */
     int32_t bar_width;
 };
 
-static struct groups arrange(const struct panel *panel)
+static struct bar_groups arrange(const struct panel *panel)
 {
     const size_t length = chart_length(panel->chart);
     const int32_t series = (int32_t)chart_series_count(panel->chart);
     const int32_t least_pitch = series == 1 ? 1 : series + 1;
     const size_t most = (size_t)GREATER(panel->width / least_pitch, 1);
-    struct groups groups = {.merged = (length + most - 1) / most};
+    struct bar_groups groups = {.merged = (length + most - 1) / most};
     groups.count = (int32_t)((length + groups.merged - 1) / groups.merged);
     groups.pitch = panel->width / groups.count;
     groups.bar_width = GREATER((groups.pitch - 1) / series, 1);
@@ -116,7 +116,7 @@ static void draw_whisker(struct panel *panel, int32_t column, size_t series, siz
 }
 
 /* Names every group if the names fit or can bear cutting, else every second, fifth, tenth... */
-static void name_groups(struct panel *panel, const struct groups *groups)
+static void name_groups(struct panel *panel, const struct bar_groups *groups)
 {
     enum { LEAST_CUT = 8, LONGEST_NAME = 18 };
     const struct chart *chart = panel->chart;
@@ -142,7 +142,7 @@ static void name_groups(struct panel *panel, const struct groups *groups)
 void panel_columns(struct panel *panel)
 {
     panel_y_axis(panel);
-    const struct groups groups = arrange(panel);
+    const struct bar_groups groups = arrange(panel);
     panel->width = groups.count * groups.pitch;
     panel_baseline(panel);
     name_groups(panel, &groups);

@@ -10,7 +10,7 @@
 enum { FRAMES_A_SECOND = 20, MOST_FRAMES = 2000 };
 
 /* What all the frames have in common. */
-struct stage {
+struct frame_layout {
     const struct core *core;
     uint32_t rows;    /* of servers */
     uint32_t highest; /* what a full bar stands for */
@@ -43,10 +43,10 @@ static struct cell bar_cell(uint32_t value, uint32_t most, enum colour colour)
     return cell_coloured(cell_number(CELL_BAR, (double)value / GREATER(most, 1U)), colour);
 }
 
-static void tabulate_frame(struct table *table, const struct stage *stage,
+static void tabulate_frame(struct table *table, const struct frame_layout *layout,
                            const struct sample *sample)
 {
-    const bool failures_in_text = stage->has_failures && stage->for_people;
+    const bool failures_in_text = layout->has_failures && layout->for_people;
     struct buffer spare = {0};
     table_column(table, "server", COLUMN_PLAIN);
     table_column(table, "load", COLUMN_PLAIN);
@@ -54,15 +54,15 @@ static void tabulate_frame(struct table *table, const struct stage *stage,
     if (failures_in_text)
         table_column(table, "failed", COLUMN_PLAIN);
     table_column(table, "state", failures_in_text ? COLUMN_ELASTIC : COLUMN_REMARK);
-    if (!stage->for_people) {
+    if (!layout->for_people) {
         table_column(table, "failed", COLUMN_PLAIN);
         table_column(table, "in_queue", COLUMN_PLAIN);
     }
-    for (server_id server = 0; server < stage->rows; server++) {
+    for (server_id server = 0; server < layout->rows; server++) {
         const struct sampled_server *facts = &sample->of[server];
-        table_add(table, cell_int(core_number(stage->core, server)));
+        table_add(table, cell_int(core_number(layout->core, server)));
         table_add(table, server < sample->servers ? cell_int(facts->load) : cell_null("-"));
-        table_add(table, bar_cell(facts->load, stage->highest,
+        table_add(table, bar_cell(facts->load, layout->highest,
                                   facts->fault                ? COLOUR_RED
                                   : facts->state == SERVER_UP ? COLOUR_GREEN
                                                               : COLOUR_DIM));
@@ -70,35 +70,35 @@ static void tabulate_frame(struct table *table, const struct stage *stage,
             table_add(table, cell_count(facts->failed));
         table_add(table, state_cell(facts, &spare));
         table->failed = table->failed || spare.failed;
-        if (!stage->for_people) {
+        if (!layout->for_people) {
             table_add(table, cell_count(facts->failed));
             table_add(table, cell_int(sample->queued));
         }
     }
     buffer_free(&spare);
-    if (!stage->has_queue)
+    if (!layout->has_queue)
         return;
     table_add(table, cell_string("queue"));
     table_add(table, cell_int(sample->queued));
-    table_add(table, bar_cell(sample->queued, core_tally(stage->core)->peak_queue, COLOUR_YELLOW));
+    table_add(table, bar_cell(sample->queued, core_tally(layout->core)->peak_queue, COLOUR_YELLOW));
     if (failures_in_text)
         table_add(table, cell_null(""));
     table_add(table, cell_string(""));
 }
 
 static void write_frame_heading(struct buffer *out, const struct timeline *timeline,
-                                const struct sample *sample, const struct stage *stage)
+                                const struct sample *sample, const struct frame_layout *layout)
 {
     buffer_format(out, "%s %s, %" PRIu32 " active", timeline->timed ? "clock" : "request",
                   timeline->timed ? seconds_rounded_text(sample->x).text
                                   : real_text(sample->x).text,
                   sample->active);
-    if (stage->has_queue)
+    if (layout->has_queue)
         buffer_format(out, ", %" PRIu32 " queued", sample->queued);
-    if (stage->has_failures)
+    if (layout->has_failures)
         buffer_format(out, ", %" PRIu64 " failed", sample->failed);
-    if (sample->servers > stage->rows)
-        buffer_format(out, "; first %" PRIu32 " of %" PRIu32 " servers", stage->rows,
+    if (sample->servers > layout->rows)
+        buffer_format(out, "; first %" PRIu32 " of %" PRIu32 " servers", layout->rows,
                       sample->servers);
     buffer_add_char(out, '\n');
 }
@@ -129,28 +129,28 @@ static bool play(struct shell *shell, const struct timeline *timeline, micros le
     struct console *console = &shell->console;
     const struct core *core = shell_core(shell);
     const bool has_queue = console->format == FORMAT_TEXT && core_tally(core)->peak_queue > 0;
-    const struct stage stage = {.core = core,
-                                .rows =
-                                    LESSER(LESSER(core_servers(core), (uint32_t)TIMELINE_SERVERS),
-                                           console->style.rows - 4 - has_queue),
-                                .highest = highest_load(timeline),
-                                .has_queue = has_queue,
-                                .has_failures = core_uses_path(core),
-                                .for_people = console->format == FORMAT_TEXT};
+    const struct frame_layout layout = {
+        .core = core,
+        .rows = LESSER(LESSER(core_servers(core), (uint32_t)TIMELINE_SERVERS),
+                       console->style.rows - 4 - has_queue),
+        .highest = highest_load(timeline),
+        .has_queue = has_queue,
+        .has_failures = core_uses_path(core),
+        .for_people = console->format == FORMAT_TEXT};
     const bool moves = console->style.can_move && console->format == FORMAT_TEXT;
     const micros pause = length / (micros)timeline->count;
     for (size_t i = moves ? 0 : timeline->count - 1; i < timeline->count && !console_interrupted;
          i++) {
         struct report frame = {0};
         struct buffer screen = {0};
-        write_frame_heading(&frame.before, timeline, &timeline->samples[i], &stage);
-        tabulate_frame(&frame.table, &stage, &timeline->samples[i]);
+        write_frame_heading(&frame.before, timeline, &timeline->samples[i], &layout);
+        tabulate_frame(&frame.table, &layout, &timeline->samples[i]);
         if (!moves)
             return report_send(shell, &(struct destination){.format = console->format}, &frame,
                                error);
         table_write_text(&frame.table, &console->style, &frame.before);
         screen.failed = frame.before.failed;
-        write_frame(&screen, buffer_text(&frame.before), i > 0 ? stage.rows + has_queue + 2 : 0);
+        write_frame(&screen, buffer_text(&frame.before), i > 0 ? layout.rows + has_queue + 2 : 0);
         report_free(&frame);
         if (!console_print(console, &screen, error))
             return false;

@@ -161,7 +161,7 @@ static void write_scores(struct account_writer *writer, const struct check_resul
     table_free(&table);
 }
 
-static void write_diagnosis(struct account_writer *writer, const struct findings *findings)
+static void write_diagnosis(struct account_writer *writer, const struct check_findings *findings)
 {
     static const char *const inputs[] = {
         [FORM_PLAIN] = "N, the capacities, Q and the requests",
@@ -205,7 +205,7 @@ static void write_growth(struct account_writer *writer, const struct growth *gro
         seconds_rounded_text(micros_to_seconds(growth->few_requests)).text, GROWTH_DIVISOR);
 }
 
-static void write_ending(struct account_writer *writer, const struct findings *findings)
+static void write_ending(struct account_writer *writer, const struct check_findings *findings)
 {
     const struct trial *failure = findings->failure;
     const struct child_run *run = &failure->run;
@@ -231,7 +231,7 @@ static void write_ending(struct account_writer *writer, const struct findings *f
 
 /* The case. */
 
-static void write_input(struct account_writer *writer, const struct findings *findings)
+static void write_input(struct account_writer *writer, const struct check_findings *findings)
 {
     static const char *const sources[] = {[CASE_OWN] = "your own case",
                                           [CASE_EDGE] = "an edge case",
@@ -351,7 +351,7 @@ static bool write_why(struct account_writer *writer, const struct trial *trial,
     return asked;
 }
 
-static bool write_case(struct account_writer *writer, const struct findings *findings,
+static bool write_case(struct account_writer *writer, const struct check_findings *findings,
                        struct error *error)
 {
     const struct trial *trial = findings->failure;
@@ -368,7 +368,7 @@ static bool write_case(struct account_writer *writer, const struct findings *fin
     return !differs || !rules_matter || write_why(writer, trial, &difference, error);
 }
 
-bool findings_write(const struct judge *judge, const struct findings *findings,
+bool findings_write(const struct judge *judge, const struct check_findings *findings,
                     const struct style *style, struct check_result *result, struct error *error)
 {
     struct account_writer writer = {.judge = judge, .style = style, .out = &result->account};

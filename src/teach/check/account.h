@@ -20,7 +20,7 @@ struct growth {
     micros few_requests;
 };
 
-struct findings {
+struct check_findings {
     struct buffer notes; /* on the own case, a line each */
     bool stopped_early;
     const struct trial *failure; /* NULL on a pass */
@@ -33,7 +33,7 @@ struct findings {
 };
 
 /* Writes result->account, from the findings and the result's verdict and scores. */
-bool findings_write(const struct judge *judge, const struct findings *findings,
+bool findings_write(const struct judge *judge, const struct check_findings *findings,
                     const struct style *style, struct check_result *result, struct error *error);
 
 #endif

@@ -14,7 +14,7 @@ struct listener {
     const struct exercise *exercise;
     struct case_turn *turns;
     size_t begun; /* the turns that have been, the present one included */
-    struct answer *answer;
+    struct right_answer *answer;
     server_id *servers; /* dispatch: by request */
 
     /* While looking for the decision behind a difference. */
@@ -86,7 +86,7 @@ static void on_entry(struct sink *sink, const struct simulation *simulation,
                      const struct entry *entry)
 {
     struct listener *listener = CONTAINER_OF(sink, struct listener, sink);
-    struct answer *answer = listener->answer;
+    struct right_answer *answer = listener->answer;
     if (answer && answer->valid && simulation_skipped(simulation) > 0) {
         answer->valid = false;
         answer->refused = listener->turns[listener->begun - 1].request;
@@ -118,7 +118,7 @@ static void log_decision(struct sink *sink, const struct core *core,
                          const struct decision *decision)
 {
     struct listener *listener = CONTAINER_OF(sink, struct listener, sink);
-    struct answer *answer = listener->answer;
+    struct right_answer *answer = listener->answer;
     const bool placed = decision->server != NO_SERVER;
     const enum check_part part = decision->cause == CAUSE_SHUTDOWN   ? PART_SHUTDOWN
                                  : !placed                           ? PART_CAPACITY
@@ -139,14 +139,14 @@ static void note_leaving(struct sink *sink, const struct core *core, connection_
     (void)core;
     (void)connection;
     (void)departure;
-    struct answer *answer = CONTAINER_OF(sink, struct listener, sink)->answer;
+    struct right_answer *answer = CONTAINER_OF(sink, struct listener, sink)->answer;
     answer->part = GREATER(answer->part, PART_DISCONNECT);
 }
 
 bool answer_find(const struct oracle *oracle, const struct exercise *exercise,
-                 struct answer *answer, struct error *error)
+                 struct right_answer *answer, struct error *error)
 {
-    *answer = (struct answer){.valid = true};
+    *answer = (struct right_answer){.valid = true};
     struct listener listener = {.sink = {.decided = log_decision, .leaving = note_leaving},
                                 .exercise = exercise,
                                 .answer = answer};

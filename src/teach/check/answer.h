@@ -13,7 +13,7 @@ struct oracle {
 };
 
 /* A zeroed answer is empty. */
-struct answer {
+struct right_answer {
     struct buffer log; /* in the normal form */
     bool valid;
     size_t refused;       /* if not, the first request that is an error under the settings */
@@ -22,7 +22,7 @@ struct answer {
 
 /* Free the answer's log in any case. */
 bool answer_find(const struct oracle *oracle, const struct exercise *exercise,
-                 struct answer *answer, struct error *error);
+                 struct right_answer *answer, struct error *error);
 
 /* Appends the normal form of a program's output: each line ends in LF with no white space before
  * it, and the last is not empty. A dispatch list becomes one answer a line. */

@@ -34,7 +34,7 @@ struct checking {
     size_t count;
     struct trial *failure;         /* the one to show */
     enum check_part first_cut_off; /* the earliest part in which a run was, or PART_COUNT */
-    struct findings findings;
+    struct check_findings findings;
 };
 
 bool check_settings(const struct settings *settings, struct error *error)
@@ -211,7 +211,7 @@ static enum heed heed_of(const struct checking *checking)
 static bool diagnose(struct checking *checking, struct error *error)
 {
     struct judge *judge = &checking->judge;
-    struct findings *findings = &checking->findings;
+    struct check_findings *findings = &checking->findings;
     const struct trial *failure = checking->failure;
     findings->heed = heed_of(checking);
     if (failure->exercise.source == CASE_LARGE || failure->verdict == VERDICT_SLOW ||
@@ -228,7 +228,7 @@ static bool diagnose(struct checking *checking, struct error *error)
 
 static bool look_into_failure(struct checking *checking, struct error *error)
 {
-    struct findings *findings = &checking->findings;
+    struct check_findings *findings = &checking->findings;
     struct check_result *result = checking->result;
     struct trial *failure = checking->failure;
     findings->failure = failure;

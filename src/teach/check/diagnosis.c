@@ -6,7 +6,7 @@
 
 enum { MOST_WAYS = 4, MOST_DETAILS = 2 };
 
-enum scope {
+enum mistake_scope {
     FOR_BY_ID = 1 << REROUTE_BY_ID, /* connections, by the settings' reroute order */
     FOR_BY_ARRIVAL = 1 << REROUTE_BY_ARRIVAL,
     FOR_OLDEST = 1 << REROUTE_OLDEST,
@@ -18,7 +18,7 @@ enum scope {
 /* One mistake can be written in several ways; each is tried alone and with each detail. */
 struct wrong_rule {
     struct mistake mistake;
-    enum scope scope;
+    enum mistake_scope scope;
     uint32_t ways[MOST_WAYS]; /* masks of slips, up to the first 0 */
     uint32_t details[MOST_DETAILS];
 };

@@ -9,7 +9,7 @@
 struct trial {
     struct exercise exercise;
     struct buffer input;
-    struct answer answer;
+    struct right_answer answer;
     struct child_run run;
     struct buffer printed; /* in the normal form */
     enum check_verdict verdict;

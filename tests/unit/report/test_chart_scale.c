@@ -4,7 +4,7 @@
 #include <float.h>
 #include <math.h>
 
-static void check_ticks(struct scale scale, const char *expected)
+static void check_ticks(struct axis_scale scale, const char *expected)
 {
     struct buffer ticks = {0};
     for (int32_t i = 0; i < scale.tick_count; i++)
@@ -47,10 +47,10 @@ TEST(chart_scale, any_range_gives_a_usable_scale)
     const double values[] = {0, DBL_TRUE_MIN, 1e-150, 1e-9, 1, 1 + 1e-11, 4e12, 1e150, DBL_MAX};
     for (enum chart_unit unit = CHART_COUNT; unit <= CHART_SHARE; unit++) {
         for (size_t high = 0; high < COUNT_OF(values); high++) {
-            const struct scale y = scale_from_zero(unit, values[high], 5);
+            const struct axis_scale y = scale_from_zero(unit, values[high], 5);
             CHECK(y.range.high > 0 && y.tick_count >= 2 && y.tick_count <= 6);
             for (size_t low = 0; low <= high; low++) {
-                const struct scale x =
+                const struct axis_scale x =
                     scale_across(unit, (struct range){values[low], values[high]}, 70);
                 CHECK(x.range.high > x.range.low && isfinite(x.range.high - x.range.low));
                 CHECK(x.tick_count >= 0 && x.tick_count <= 13);
@@ -73,7 +73,7 @@ TEST(chart_label, is_escaped_and_cut_by_columns)
 TEST(chart_label, an_axis_keeps_its_unit)
 {
     const struct chart_axis axis = {"time in the system", CHART_SECONDS};
-    const struct scale scale = scale_from_zero(axis.unit, 0.5, 5);
+    const struct axis_scale scale = scale_from_zero(axis.unit, 0.5, 5);
     CHECK_STRING(label_axis(&axis, &scale, 13, true).shown.text, "time in… (ms)");
 }
 
@@ -93,7 +93,7 @@ TEST(chart_scale, a_logarithmic_axis_runs_between_powers_of_ten)
     const struct chart_series series = {NULL, points, COUNT_OF(points)};
     const struct chart chart = {
         .series = &series, .series_count = 1, .y.unit = CHART_SECONDS, .logarithmic = true};
-    const struct scale scale = scale_of_y(&chart, 3);
+    const struct axis_scale scale = scale_of_y(&chart, 3);
     CHECK_STRING(scale.unit_name, "s");
     CHECK_INT(scale.tick_count, 4);
     CHECK_STRING(scale_tick_text(&scale, 0).text, "0.001");
