@@ -1,36 +1,30 @@
 #include "shell/console.h"
 
-#include <stdio.h>
-#include <time.h>
+#include "base/stopwatch.h"
 
-enum { QUIET_MILLISECONDS = 1000, REDRAW_MILLISECONDS = 100, MESSAGE_BYTES = 4096 };
+#include <stdio.h>
+
+enum { REDRAWS_A_SECOND = 10, MESSAGE_BYTES = 4096 };
 
 volatile sig_atomic_t console_interrupted;
-
-static int64_t milliseconds_now(void)
-{
-    struct timespec now = {0};
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000 + 1;
-}
 
 static bool report_progress(struct progress *progress, double share)
 {
     struct console *console = CONTAINER_OF(progress, struct console, progress);
     if (!console->message_style.terminal)
         return !console_interrupted;
-    const int64_t now = milliseconds_now();
+    const micros now = stopwatch_now();
     if (console->work_began == 0)
         console->work_began = now;
-    if (now - console->work_began >= QUIET_MILLISECONDS &&
-        now - console->progress_drawn >= REDRAW_MILLISECONDS) {
+    if (now - console->work_began >= SECOND &&
+        now - console->progress_drawn >= SECOND / REDRAWS_A_SECOND) {
         char line[64];
         if (share >= 0)
             snprintf(line, sizeof line, "\rworking: %3d%% (Ctrl-C stops)",
                      (int)(100 * LESSER(share, 1)));
         else
             snprintf(line, sizeof line, "\rworking: %3ds (Ctrl-C stops)",
-                     (int)((now - console->work_began) / 1000));
+                     (int)((now - console->work_began) / SECOND));
         output_flush(&console->out);
         output_write_now(console->messages, text_of(line));
         console->progress_drawn = now;
@@ -106,11 +100,17 @@ bool console_text(struct console *console, struct buffer *text, struct error *er
     return console_print(console, text, error);
 }
 
+struct style console_prose_style(const struct console *console)
+{
+    struct style style = console->format == FORMAT_TEXT ? console->style : console->message_style;
+    style.columns = style.terminal ? style.columns : UINT32_MAX;
+    return style;
+}
+
 bool console_prose(struct console *console, struct buffer *prose, struct error *error)
 {
     struct buffer laid_out = {.failed = prose->failed};
-    struct style style = console->format == FORMAT_TEXT ? console->style : console->message_style;
-    style.columns = style.terminal ? style.columns : UINT32_MAX;
+    const struct style style = console_prose_style(console);
     for (struct text rest = buffer_text(prose), line; rest.length > 0;) {
         text_cut(rest, '\n', &line, &rest);
         const struct text words = text_trim_start(line);

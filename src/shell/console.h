@@ -22,8 +22,8 @@ struct console {
 
     /* Stops long work at Ctrl-C, and after a second shows on a terminal how far it is. */
     struct progress progress;
-    int64_t work_began; /* in milliseconds; 0 until the command first reports */
-    int64_t progress_drawn;
+    micros work_began; /* 0 until the command first reports */
+    micros progress_drawn;
 };
 
 void console_init(struct console *console, int output, int messages);
@@ -45,6 +45,9 @@ bool console_text(struct console *console, struct buffer *text, struct error *er
 
 /* The same for lines of escaped prose, which are wrapped on a terminal. */
 bool console_prose(struct console *console, struct buffer *prose, struct error *error);
+
+/* The style of where that goes; it has no right margin unless it is a terminal's. */
+struct style console_prose_style(const struct console *console);
 
 /* Writes a table in the present format, and frees it. */
 bool console_table(struct console *console, struct table *table, struct error *error);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "core/rules.h"
+#include "input/arrivals.h"
 #include "shell/apply.h"
 #include "study/scenario.h"
 
@@ -25,40 +26,22 @@ static void on_decided(struct sink *sink, const struct core *core, const struct 
     log_explain(answers->log, core, decision);
 }
 
-struct timed_request {
-    micros arrival;
-    uint32_t index;
-};
-
-static int compare_requests(const void *left, const void *right)
-{
-    const struct timed_request *a = left;
-    const struct timed_request *b = right;
-    if (a->arrival != b->arrival)
-        return a->arrival < b->arrival ? -1 : 1;
-    return a->index < b->index ? -1 : 1;
-}
-
 /* Adds the requests in stable order of time, and notes each one's serial number. */
 static bool add_requests(struct buffer *entries, const struct problem *problem, uint32_t *serials,
                          bool *sorted)
 {
-    struct timed_request *order = memory_new(problem->count, sizeof *order);
+    struct listed_arrival *order = memory_new(problem->count, sizeof *order);
     if (!order)
         return false;
-    *sorted = true;
-    for (uint32_t i = 0; i < problem->count; i++) {
-        order[i] = (struct timed_request){problem->arrivals[i], i};
-        *sorted = *sorted && (i == 0 || problem->arrivals[i - 1] <= problem->arrivals[i]);
-    }
-    if (!*sorted)
-        qsort(order, problem->count, sizeof *order, compare_requests);
+    for (uint32_t i = 0; i < problem->count; i++)
+        order[i] = (struct listed_arrival){problem->arrivals[i], i};
+    *sorted = !arrivals_sort(order, problem->count);
     for (uint32_t serial = 0; serial < problem->count; serial++) {
         serials[order[serial].index] = serial;
         scenario_add(entries,
-                     &(struct entry){.kind = ENTRY_REQUEST,
-                                     .request = {order[serial].arrival,
-                                                 problem->durations[order[serial].index]}});
+                     &(struct entry){
+                         .kind = ENTRY_REQUEST,
+                         .request = {order[serial].time, problem->durations[order[serial].index]}});
     }
     free(order);
     return true;

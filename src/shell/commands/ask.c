@@ -200,14 +200,13 @@ static bool show_question(struct shell *shell, const struct question *question, 
 {
     const struct text label = TEXT("Question: ");
     struct console *console = &shell->console;
-    struct style style = console->format == FORMAT_TEXT ? console->style : console->message_style;
+    const struct style style = console_prose_style(console);
     struct buffer words = {0};
     struct buffer hint = {0};
     escape_into(&words, text);
     if (text.length == 0)
         write_plain_question(question, &words);
     write_hint(question, &hint);
-    style.columns = style.terminal ? style.columns : UINT32_MAX;
     const size_t width = display_width(buffer_text(&words)) + 1 + display_width(buffer_text(&hint));
     const bool hint_fits = label.length + width < style.columns;
     if (hint.length > 0 && hint_fits)

@@ -1,18 +1,13 @@
 #include "teach/check/answer.h"
 
 #include "base/memory.h"
+#include "input/arrivals.h"
 #include "study/scenario.h"
-
-/* Requests are served in stable order of arrival, which only an own case may not be in. */
-struct case_turn {
-    micros arrival;
-    size_t request;
-};
 
 struct listener {
     struct sink sink;
     const struct exercise *exercise;
-    struct case_turn *turns;
+    struct listed_arrival *turns;
     size_t begun; /* the turns that have been, the present one included */
     struct right_answer *answer;
     server_id *servers; /* dispatch: by request */
@@ -24,22 +19,14 @@ struct listener {
     size_t turns_needed; /* 0 until it is found */
 };
 
-static int compare_turns(const void *left, const void *right)
+/* Only an own case may be out of order. */
+static struct listed_arrival *turns_of(const struct exercise *exercise)
 {
-    const struct case_turn *a = left;
-    const struct case_turn *b = right;
-    if (a->arrival != b->arrival)
-        return a->arrival < b->arrival ? -1 : 1;
-    return a->request < b->request ? -1 : 1;
-}
-
-static struct case_turn *turns_of(const struct exercise *exercise)
-{
-    struct case_turn *turns = memory_new(exercise->count, sizeof *turns);
+    struct listed_arrival *turns = memory_new(exercise->count, sizeof *turns);
     for (size_t i = 0; turns && i < exercise->count; i++)
-        turns[i] = (struct case_turn){exercise->requests[i].arrival, i};
-    if (turns && exercise->form == FORM_DISPATCH)
-        qsort(turns, exercise->count, sizeof *turns, compare_turns);
+        turns[i] = (struct listed_arrival){exercise->requests[i].arrival, i};
+    if (turns)
+        arrivals_sort(turns, exercise->count);
     return turns;
 }
 
@@ -77,7 +64,7 @@ static void encode(const struct oracle *oracle, const struct listener *listener,
     scenario_add_start(entries, oracle->settings, NULL,
                        pool_plan_of(exercise->servers, exercise->capacities, listed));
     for (size_t i = 0; i < turns; i++) {
-        const struct entry entry = entry_of(exercise, listener->turns[i].request);
+        const struct entry entry = entry_of(exercise, listener->turns[i].index);
         scenario_add(entries, &entry);
     }
 }
@@ -89,7 +76,7 @@ static void on_entry(struct sink *sink, const struct simulation *simulation,
     struct right_answer *answer = listener->answer;
     if (answer && answer->valid && simulation_skipped(simulation) > 0) {
         answer->valid = false;
-        answer->refused = listener->turns[listener->begun - 1].request;
+        answer->refused = listener->turns[listener->begun - 1].index;
     }
     listener->begun += entry != NULL;
 }
@@ -114,20 +101,26 @@ static bool replay_to(const struct oracle *oracle, struct listener *listener, st
 
 /* The right answer. */
 
+static enum check_part part_of(const struct decision *decision)
+{
+    if (decision->cause == CAUSE_SHUTDOWN)
+        return PART_SHUTDOWN;
+    if (decision->server == NO_SERVER)
+        return PART_CAPACITY;
+    return decision->reason.rule == RULE_PIN ? PART_STICKY : PART_BASIC;
+}
+
 static void log_decision(struct sink *sink, const struct core *core,
                          const struct decision *decision)
 {
     struct listener *listener = CONTAINER_OF(sink, struct listener, sink);
     struct right_answer *answer = listener->answer;
     const bool placed = decision->server != NO_SERVER;
-    const enum check_part part = decision->cause == CAUSE_SHUTDOWN   ? PART_SHUTDOWN
-                                 : !placed                           ? PART_CAPACITY
-                                 : decision->reason.rule == RULE_PIN ? PART_STICKY
-                                                                     : PART_BASIC;
+    const enum check_part part = part_of(decision);
     if (decision->cause != CAUSE_REPEAT)
         answer->part = GREATER(answer->part, part);
     if (listener->servers)
-        listener->servers[listener->turns[listener->begun - 1].request] = decision->server;
+        listener->servers[listener->turns[listener->begun - 1].index] = decision->server;
     else if (placed)
         exercise_log(listener->exercise->form, decision->who.id, decision->who.user,
                      core_number(core, decision->server), &answer->log);
@@ -240,7 +233,7 @@ static void match_decision(struct sink *sink, const struct core *core,
     const struct difference *difference = listener->difference;
     const bool placed = decision->server != NO_SERVER;
     const bool matches = listener->exercise->form == FORM_DISPATCH
-                             ? listener->turns[listener->begun - 1].request == difference->line
+                             ? listener->turns[listener->begun - 1].index == difference->line
                              : listener->lines == difference->line &&
                                    (placed || line_is_about(difference->printed, decision->who.id));
     listener->lines += placed;

@@ -1,5 +1,7 @@
 #include "teach/check/child.h"
 
+#include "base/stopwatch.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -8,7 +10,6 @@
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #ifndef __GLIBC__
@@ -35,13 +36,6 @@ struct child {
     struct child_run *run;
     sigset_t held; /* signals that wait until the group is dead */
 };
-
-micros child_clock(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * SECOND + now.tv_nsec / 1000;
-}
 
 static void close_end(int *descriptor)
 {
@@ -192,7 +186,7 @@ static bool fatal_signal_waits(const struct child *child)
 static bool attend(struct child *child, struct progress *progress, struct error *error)
 {
     struct child_run *run = child->run;
-    for (micros last = child_clock(); !child_was_cut_off(run) && !has_exited(child);) {
+    for (micros last = stopwatch_now(); !child_was_cut_off(run) && !has_exited(child);) {
         if (run->elapsed >= child->limits.time) {
             run->end = CHILD_TIMED_OUT;
             break;
@@ -211,7 +205,7 @@ static bool attend(struct child *child, struct progress *progress, struct error 
         collect(child, STDOUT_FILENO);
         collect(child, STDERR_FILENO);
         /* A longer gap means that we were suspended, which is not the program's fault. */
-        const micros now = child_clock();
+        const micros now = stopwatch_now();
         run->elapsed += LESSER(now - last, SECOND);
         last = now;
     }

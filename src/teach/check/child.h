@@ -47,7 +47,4 @@ static inline bool child_was_cut_off(const struct child_run *run)
 /* Whether the run shows that the shell or an interpreter found no program to run. */
 bool child_never_started(const struct child_run *run);
 
-/* A clock that never goes back. */
-micros child_clock(void);
-
 #endif

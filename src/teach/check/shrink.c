@@ -1,5 +1,7 @@
 #include "teach/check/shrink.h"
 
+#include "base/stopwatch.h"
+
 struct shrinker {
     struct judge *judge;
     struct trial *best;
@@ -15,7 +17,7 @@ struct shrinker {
 static bool may_go_on(struct shrinker *shrinker)
 {
     shrinker->cut_short =
-        shrinker->judge->runs >= shrinker->last_run || child_clock() >= shrinker->deadline;
+        shrinker->judge->runs >= shrinker->last_run || stopwatch_now() >= shrinker->deadline;
     return !shrinker->failed && !shrinker->cut_short;
 }
 
@@ -172,7 +174,7 @@ bool shrink(struct judge *judge, struct trial *trial, bool *cut_short, struct er
     struct shrinker shrinker = {.judge = judge,
                                 .best = trial,
                                 .last_run = judge->runs + SHRINK_MOST_RUNS,
-                                .deadline = child_clock() + SHRINK_MOST_SECONDS * SECOND,
+                                .deadline = stopwatch_now() + SHRINK_MOST_SECONDS * SECOND,
                                 .error = error};
     if (trial->exercise.count == 0)
         return true;
