@@ -9,6 +9,8 @@
 
 const struct style plain_style = {.columns = 80, .rows = 24};
 
+const char *const style_eighths[8] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+
 struct style style_detect(int descriptor)
 {
     enum { LEAST_COLUMNS = 20, LEAST_ROWS = 8 };
@@ -52,18 +54,14 @@ void style_paint(const struct style *style, struct buffer *out, enum colour colo
 void style_bar(const struct style *style, struct buffer *out, double share, uint32_t width,
                bool track)
 {
-    static const char *const eighths[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
     const uint32_t steps = style->unicode ? 8 : 1;
     uint32_t filled = share > 0 ? (uint32_t)(LESSER(share, 1) * width * steps + 0.5) : 0;
     if (filled == 0 && share > 0 && width > 0)
         filled = 1;
     buffer_repeat(out, style->unicode ? "█" : "#", filled / steps);
-    buffer_add_string(out, eighths[filled % steps]);
-    buffer_repeat(out,
-                  !track           ? " "
-                  : style->unicode ? "·"
-                                   : ".",
-                  width - (filled + steps - 1) / steps);
+    buffer_add_string(out, style_eighths[filled % steps]);
+    const char *dot = style->unicode ? "·" : ".";
+    buffer_repeat(out, track ? dot : " ", width - (filled + steps - 1) / steps);
 }
 
 void style_wrap(const struct style *style, struct buffer *out, struct text prose, uint32_t indent)

@@ -30,6 +30,9 @@ enum colour {
 /* 80 by 24, ASCII, no colour: the style of files and pipes. */
 extern const struct style plain_style;
 
+/* The end of a bar, by the eighths of a column that it fills. */
+extern const char *const style_eighths[8];
+
 /* Asks the terminal, the locale, TERM and NO_COLOR. Anything but a terminal is plain. */
 struct style style_detect(int descriptor);
 

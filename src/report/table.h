@@ -82,6 +82,9 @@ void table_add(struct table *table, struct cell cell);
 /* Adds a column and its cell to a table of one row. */
 void table_field(struct table *table, const char *name, struct cell cell);
 
+/* For a writer: stands for a row's number. */
+#define TABLE_HEADING SIZE_MAX
+
 /* For a writer, before each row: false, with out->failed set, if there is no point in going on. */
 bool table_goes_on(const struct table *table, size_t row, struct buffer *out);
 

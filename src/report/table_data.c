@@ -67,8 +67,8 @@ static void write_csv_row(const struct table *table, size_t row, struct buffer *
     for (size_t index = 0; index < table->column_count; index++) {
         if (table->columns[index].role == COLUMN_TEXT_ONLY)
             continue;
-        const struct cell cell = row == SIZE_MAX ? cell_string(table->columns[index].name)
-                                                 : table_cell(table, row, index);
+        const struct cell cell = row == TABLE_HEADING ? cell_string(table->columns[index].name)
+                                                      : table_cell(table, row, index);
         buffer_add_string(out, separator);
         separator = ",";
         if (is_text(cell))
@@ -82,7 +82,7 @@ static void write_csv_row(const struct table *table, size_t row, struct buffer *
 void table_write_csv(const struct table *table, struct buffer *out)
 {
     if (!table->headless)
-        write_csv_row(table, SIZE_MAX, out);
+        write_csv_row(table, TABLE_HEADING, out);
     for (size_t row = 0; row < table_rows(table) && table_goes_on(table, row, out); row++)
         write_csv_row(table, row, out);
     out->failed = out->failed || table->failed;

@@ -68,14 +68,14 @@ static void write_margin(struct writer *writer, struct cell cell)
     cell_write_text(cell, writer->style, &writer->piece);
 }
 
-/* The text of a cell, or with row == SIZE_MAX of the heading. */
+/* The text of a cell, or of the heading. */
 static struct text piece_at(struct writer *writer, size_t row, size_t index)
 {
     const struct table_column *column = &writer->table->columns[index];
     writer->piece.length = 0;
-    if (row != SIZE_MAX && column->role == COLUMN_MARGIN)
+    if (row != TABLE_HEADING && column->role == COLUMN_MARGIN)
         write_margin(writer, table_cell(writer->table, row, index));
-    else if (row != SIZE_MAX)
+    else if (row != TABLE_HEADING)
         cell_write_text(table_cell(writer->table, row, index), writer->style, &writer->piece);
     else if (!writer->table->headless &&
              (column->role == COLUMN_PLAIN || column->role == COLUMN_ELASTIC))
@@ -90,7 +90,7 @@ static void measure(struct writer *writer)
         const enum column_role role = table->columns[index].role;
         if (role == COLUMN_DATA_ONLY)
             continue;
-        size_t width = display_width(piece_at(writer, SIZE_MAX, index));
+        size_t width = display_width(piece_at(writer, TABLE_HEADING, index));
         bool leftward = role != COLUMN_PLAIN;
         for (size_t row = 0; row < table_rows(table) && table_goes_on(table, row, &writer->piece);
              row++) {
@@ -127,13 +127,22 @@ static void put_last(struct writer *writer, struct text piece, enum column_role 
         buffer_repeat(writer->out, " ", writer->owed);
         style_wrap(writer->style, writer->out, piece,
                    (uint32_t)LESSER(writer->column, columns / 2));
-        writer->out->length -= !writer->out->failed; /* the row ends its own line */
+        if (!writer->out->failed)
+            writer->out->length--; /* the row ends its own line */
     }
 }
 
 static size_t gap_before(const struct table_column *column)
 {
     return column->role == COLUMN_MARGIN ? 1 : GAP;
+}
+
+static enum colour colour_at(const struct table *table, size_t row, size_t index)
+{
+    if (row == TABLE_HEADING)
+        return COLOUR_BOLD;
+    return table->columns[index].role == COLUMN_MARGIN ? COLOUR_DIM
+                                                       : table_cell(table, row, index).colour;
 }
 
 static void write_row(struct writer *writer, size_t row)
@@ -148,9 +157,7 @@ static void write_row(struct writer *writer, size_t row)
         const struct text piece = piece_at(writer, row, index);
         const size_t spare =
             writer->widths[index] - LESSER(display_width(piece), writer->widths[index]);
-        const enum colour colour = row == SIZE_MAX         ? COLOUR_BOLD
-                                   : role == COLUMN_MARGIN ? COLOUR_DIM
-                                                           : table_cell(table, row, index).colour;
+        const enum colour colour = colour_at(table, row, index);
         writer->column += gap;
         writer->owed += gap + (writer->leftward[index] ? 0 : spare);
         if (role == COLUMN_REMARK || role == COLUMN_ELASTIC)
@@ -184,7 +191,7 @@ void table_write_text(const struct table *table, const struct style *style, stru
     measure(&writer);
     out->failed = out->failed || writer.piece.failed;
     if (!table->headless)
-        write_row(&writer, SIZE_MAX);
+        write_row(&writer, TABLE_HEADING);
     for (size_t row = 0; row < table_rows(table) && table_goes_on(table, row, out); row++)
         write_row(&writer, row);
     out->failed = out->failed || table->failed || writer.piece.failed;

@@ -112,7 +112,10 @@ static struct text stem_of(struct text file)
 {
     for (struct text folder, rest; text_cut(file, '/', &folder, &rest);)
         file = rest;
-    file.length -= text_ends_with(file, ".lua") ? 4 : text_ends_with(file, ".lb") ? 3 : 0;
+    if (text_ends_with(file, ".lua"))
+        file.length -= strlen(".lua");
+    else if (text_ends_with(file, ".lb"))
+        file.length -= strlen(".lb");
     return file;
 }
 
@@ -202,9 +205,9 @@ static enum answer_fit scan_row(const struct question *question, struct text typ
     if (typed.length >= sizeof answer->row)
         return ANSWER_UNFIT;
     *text_copy(answer->row, typed) = '\0';
-    const enum answer_fit fit = !foresee_rows(question, &sweep)        ? ANSWER_UNCHECKED
-                                : answer_find_row(&sweep, typed, &row) ? ANSWER_FITS
-                                                                       : ANSWER_UNFIT;
+    enum answer_fit fit = ANSWER_UNCHECKED;
+    if (foresee_rows(question, &sweep))
+        fit = answer_find_row(&sweep, typed, &row) ? ANSWER_FITS : ANSWER_UNFIT;
     sweep_free(&sweep);
     return fit;
 }
@@ -235,9 +238,8 @@ static void write_choices(struct text choices, struct buffer *out)
     for (struct text choice; choices.length > 0;) {
         text_cut(choices, '|', &choice, &choices);
         escape_into(out, text_trim(choice));
-        buffer_add_string(out, choices.length == 0           ? ""
-                               : text_contains(choices, '|') ? ", "
-                                                             : " or ");
+        if (choices.length > 0)
+            buffer_add_string(out, text_contains(choices, '|') ? ", " : " or ");
     }
 }
 
@@ -264,9 +266,11 @@ void answer_write_form(const struct question *question, struct buffer *out)
         write_choices(text_of(question->offered), out);
     else if (question->kind == QUESTION_BEST)
         write_row_form(question, out);
+    else if (question->kind != QUESTION_FIGURE)
+        buffer_add_string(out, "a server's number or none");
+    else if (question->figure_kind == CELL_SHARE)
+        buffer_add_string(out, "a share such as 25%");
     else
-        buffer_add_string(out, question->kind != QUESTION_FIGURE       ? "a server's number or none"
-                               : question->figure_kind == CELL_SHARE   ? "a share such as 25%"
-                               : question->figure_kind == CELL_SECONDS ? "a time such as 1.5s"
-                                                                       : "a number");
+        buffer_add_string(out, question->figure_kind == CELL_SECONDS ? "a time such as 1.5s"
+                                                                     : "a number");
 }

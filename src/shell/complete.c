@@ -89,20 +89,28 @@ static void offer_settings_of_rules(struct completions *completions)
             offer(completions, setting_table[id].name, "=");
 }
 
-static void offer_keys(struct completions *completions, bool only_quantities)
+/* What MAX can search over. */
+static void offer_quantities(struct completions *completions)
 {
-    for (size_t id = 0; only_quantities && id < SETTING_COUNT; id++) {
+    for (size_t id = 0; id < SETTING_COUNT; id++) {
         const enum setting_type type = setting_table[id].type;
         if (type != SETTING_IS_POLICY && type != SETTING_IS_KEYWORD && type != SETTING_IS_SEED &&
             type != SETTING_IS_OUTCOMES)
             offer(completions, setting_table[id].name, "");
     }
-    offer_all(completions,
-              only_quantities ? (const char *const[]){"servers", "rate", NULL} : sweep_other_keys,
-              only_quantities ? "" : "=");
+    offer(completions, "servers", "");
+    offer(completions, "rate", "");
     for (size_t i = 0; i < ORDER_OPTION_COUNT; i++)
-        if (!only_quantities || order_options[i].type != OPTION_IS_SWITCH)
-            offer(completions, order_options[i].key, only_quantities ? "" : "=");
+        if (order_options[i].type != OPTION_IS_SWITCH)
+            offer(completions, order_options[i].key, "");
+}
+
+/* COMPARE's keys that are no settings. */
+static void offer_other_keys(struct completions *completions)
+{
+    offer_all(completions, sweep_other_keys, "=");
+    for (size_t i = 0; i < ORDER_OPTION_COUNT; i++)
+        offer(completions, order_options[i].key, "=");
 }
 
 static void offer_policies(struct completions *completions)
@@ -153,11 +161,12 @@ static void offer_kind(struct completions *completions, const struct core *core,
         }
         offer_settings(completions, kind == COMPLETE_SETTING, "=");
         if (kind == COMPLETE_SWEEP)
-            offer_keys(completions, false);
-        offer_all(completions, kind == COMPLETE_SETTING ? keywords : NULL, "");
+            offer_other_keys(completions);
+        else
+            offer_all(completions, keywords, "");
         break;
     case COMPLETE_QUANTITY:
-        offer_keys(completions, true);
+        offer_quantities(completions);
         break;
     case COMPLETE_BOUND:
     case COMPLETE_FIGURE:
@@ -197,11 +206,10 @@ static bool offer_setting_values(struct completions *completions, const struct c
         offer_policies(completions);
     else if (setting && (setting->type == SETTING_IS_DELAY || setting->type == SETTING_IS_LIFETIME))
         offer_kind(completions, core, COMPLETE_DISTRIBUTION, NULL);
-    offer_all(completions,
-              setting                 ? setting->keywords
-              : text_is(key, "rules") ? rules_names
-                                      : NULL,
-              "");
+    if (setting)
+        offer_all(completions, setting->keywords, "");
+    else if (text_is(key, "rules"))
+        offer_all(completions, rules_names, "");
     return setting != NULL;
 }
 
@@ -290,6 +298,18 @@ static bool is_expect(const struct command *command)
     return command->keywords == subject_keywords;
 }
 
+/* What follows the first word of EXPECT or ASK. */
+static enum completion kind_after_subject(const struct command *command, struct text subject)
+{
+    if (text_is(subject, "server"))
+        return COMPLETE_CONNECTION;
+    if (is_expect(command))
+        return subject_is_fact(subject) ? COMPLETE_SERVER : COMPLETE_NOTHING;
+    if (text_is(subject, "best"))
+        return COMPLETE_FIGURE;
+    return text_is(subject, "load") ? COMPLETE_SERVER : COMPLETE_NOTHING;
+}
+
 static enum completion kind_at(const struct core *core, struct slot slot)
 {
     const struct command *command = slot.command;
@@ -302,12 +322,7 @@ static enum completion kind_at(const struct core *core, struct slot slot)
         return COMPLETE_NOTHING;
     const enum completion kind = command->completes[slot.position];
     if (kind == COMPLETE_SUBJECT)
-        return text_is(slot.previous, "server")                        ? COMPLETE_CONNECTION
-               : !is_expect(command) && text_is(slot.previous, "best") ? COMPLETE_FIGURE
-               : (is_expect(command) ? subject_is_fact(slot.previous)
-                                     : text_is(slot.previous, "load"))
-                   ? COMPLETE_SERVER
-                   : COMPLETE_NOTHING;
+        return kind_after_subject(command, slot.previous);
     if (kind == COMPLETE_OBJECT &&
         (slot.position == 2) != (core_settings(core)->dialect == DIALECT_JUPYTER))
         return COMPLETE_NOTHING;

@@ -106,6 +106,13 @@ bool files_write(struct shell *shell, const struct path *path, struct buffer *co
     return written;
 }
 
+enum format files_format_of(struct text name)
+{
+    if (text_ends_with(name, ".csv"))
+        return FORMAT_CSV;
+    return text_ends_with(name, ".json") ? FORMAT_JSON : FORMAT_TEXT;
+}
+
 bool destination_of(struct shell *shell, const struct call *call, bool is_picture,
                     struct destination *destination, struct error *error)
 {
@@ -115,9 +122,7 @@ bool destination_of(struct shell *shell, const struct call *call, bool is_pictur
     destination->format = shell->console.format;
     if (!destination->to_file)
         return true;
-    destination->format = text_ends_with(name, ".csv")    ? FORMAT_CSV
-                          : text_ends_with(name, ".json") ? FORMAT_JSON
-                                                          : FORMAT_TEXT;
+    destination->format = files_format_of(name);
     if (destination->format == FORMAT_TEXT && !destination->svg && !shell->safe)
         return FAIL_AT(error, name,
                        "the file's name must end in %s.csv or .json, which gives its format",

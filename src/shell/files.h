@@ -25,6 +25,9 @@ bool files_claim(struct shell *shell, const struct call *call, struct text word,
 bool files_write(struct shell *shell, const struct path *path, struct buffer *contents,
                  struct error *error);
 
+/* By the name's ending; text unless that is .csv or .json. */
+enum format files_format_of(struct text name);
+
 /* Where a report goes: the screen, or the file of its to=, whose ending gives the format. */
 struct destination {
     bool to_file;

@@ -95,13 +95,23 @@ static bool take_option(struct options *options, int option, const char *argumen
         return FAIL(error, "%s needs a value; --help shows how", show(text_of(argument)).text);
     case '?':
         return fail_unknown(argument, error);
+    case 'i':
+        options->interactive = true;
+        break;
+    case QUIET:
+        options->quiet = true;
+        break;
+    case KEEP_GOING:
+        options->keep_going = true;
+        break;
+    case SAFE:
+        options->safe = true;
+        break;
+    case 'h':
+        options->help = true;
+        break;
     default:
-        options->interactive = options->interactive || option == 'i';
-        options->quiet = options->quiet || option == QUIET;
-        options->keep_going = options->keep_going || option == KEEP_GOING;
-        options->safe = options->safe || option == SAFE;
-        options->help = options->help || option == 'h';
-        options->version = options->version || option == VERSION_OPTION;
+        options->version = true;
     }
     return true;
 }

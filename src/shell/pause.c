@@ -153,8 +153,11 @@ static bool go_on(struct shell *shell, struct error *error)
     const enum question_kind kind = shell->pause.question.kind;
     shell->pause.open = kind != QUESTION_NONE;
     shell->log.watching = kind == QUESTION_DECISION || kind == QUESTION_CONNECTION;
-    return kind == QUESTION_FIGURE ? reveal_figure(shell, error)
-                                   : kind != QUESTION_CHOICE || reveal_choice(shell, error);
+    if (kind == QUESTION_FIGURE)
+        return reveal_figure(shell, error);
+    if (kind == QUESTION_CHOICE)
+        return reveal_choice(shell, error);
+    return true;
 }
 
 /* A file that a lesson sources is part of that lesson. */

@@ -17,7 +17,7 @@ enum quiz_form {
 };
 
 struct quiz {
-    struct settings settings; /* those from workers on are left out: nobody could follow them */
+    struct settings settings; /* those beyond the problems are left out */
     struct settings own;      /* of the shell that runs the script, where those are borrowed */
     uint64_t seed;
     uint32_t questions;

@@ -327,24 +327,32 @@ static void write_situation(const struct maker *maker, struct buffer *out)
     }
 }
 
-static void write_question(const struct maker *maker, uint32_t number,
-                           const struct candidate_question *candidate, struct buffer *out)
+static void write_asking(const struct maker *maker, uint32_t number, const struct entry *asked,
+                         struct buffer *out)
 {
     const struct quiz *quiz = maker->quiz;
-    const struct entry *asked = &candidate->entries[candidate->count - 1];
     const char *subject = maker->outcome.last_rerouted.text; /* it depends on all before it */
-    if (candidate->count > 1)
-        quiz_write_line(quiz, &candidate->entries[0], out);
-    if (quiz->form != QUIZ_LESSON) {
-        (maker->table ? add_row : write_paper_question)(maker, number, asked, out);
-        return;
-    }
     buffer_add_string(out, "ASK ");
     if (maker->outcome.kind == KIND_REROUTE)
         buffer_format(out, "server %s ", subject);
     buffer_format(out, "%" PRIu32 " of %" PRIu32 ". Where does %s go?\n", number, quiz->questions,
                   maker->outcome.kind == KIND_REROUTE ? subject : "it");
     quiz_write_line(quiz, asked, out);
+}
+
+static void write_question(const struct maker *maker, uint32_t number,
+                           const struct candidate_question *candidate, struct buffer *out)
+{
+    const struct quiz *quiz = maker->quiz;
+    const struct entry *asked = &candidate->entries[candidate->count - 1];
+    if (candidate->count > 1)
+        quiz_write_line(quiz, &candidate->entries[0], out);
+    if (maker->table)
+        add_row(maker, number, asked, out);
+    else if (quiz->form != QUIZ_LESSON)
+        write_paper_question(maker, number, asked, out);
+    else
+        write_asking(maker, number, asked, out);
 }
 
 /* Rounds. */
@@ -416,9 +424,8 @@ bool quiz_write_round(const struct quiz *quiz, uint32_t done, uint32_t draft, st
         going = add_question(&maker, i + 1, out, error);
     *dullness = maker.flaws;
     for (enum case_kind kind = 0; kind < KIND_OTHER; kind++)
-        *dullness += maker.asked[kind] > 0                 ? 0
-                     : is_essential(&quiz->settings, kind) ? QUIZ_CASE_MISSING
-                                                           : 1;
+        if (maker.asked[kind] == 0)
+            *dullness += is_essential(&quiz->settings, kind) ? QUIZ_CASE_MISSING : 1;
     going = going && (!(out->failed || maker.answers.failed) || FAIL_MEMORY(error));
     buffer_free(&maker.answers);
     simulation_free(&maker.simulation);

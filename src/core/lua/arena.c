@@ -55,13 +55,18 @@ static void give_back(struct arena *arena, char *block, size_t size)
 
 void *arena_resize(struct arena *arena, void *block, size_t old_size, size_t size)
 {
-    if (block && size > 0 && size <= ARENA_BYTES && class_of(size) == class_of(old_size))
+    if (!block)
+        return size > 0 ? take(arena, size) : NULL;
+    if (size == 0) {
+        give_back(arena, block, old_size);
+        return NULL;
+    }
+    if (size <= ARENA_BYTES && class_of(size) == class_of(old_size))
         return block;
-    char *moved = size > 0 ? take(arena, size) : NULL;
-    if (!block || (size > 0 && !moved))
-        return block && size < old_size ? block : moved;
-    if (moved)
-        memcpy(moved, block, LESSER(size, old_size));
+    char *moved = take(arena, size);
+    if (!moved)
+        return size < old_size ? block : NULL;
+    memcpy(moved, block, LESSER(size, old_size));
     give_back(arena, block, old_size);
     return moved;
 }

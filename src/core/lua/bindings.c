@@ -129,7 +129,8 @@ static int pool_field(lua_State *state)
                           "the pool has no '%s'; it has size, first, open, draw, has_room, load, "
                           "weight, name and probe",
                           name);
-    lua_pushinteger(state, name[0] == 's' ? choice->view->count : choice->settings->first_server);
+    lua_pushinteger(state, strcmp(name, "size") == 0 ? choice->view->count
+                                                     : choice->settings->first_server);
 
     return 1;
 }
@@ -242,8 +243,8 @@ static int global_print(lua_State *state)
         luaL_addstring(&line, argument > 1 ? "\t" : "");
         luaL_addlstring(&line, text.bytes, text.length);
     }
-    machine_spend(state, 10000 + 10 * (uint64_t)luaL_bufflen(
-                                          &line)); /* so that a loop does not flood the screen */
+    /* So that a loop does not flood the screen. */
+    machine_spend(state, 10000 + 10 * (uint64_t)luaL_bufflen(&line));
     struct sink *sink = *commons->sink;
     if (sink->printed)
         sink->printed(sink, (struct text){luaL_buffaddr(&line), luaL_bufflen(&line)});

@@ -6,7 +6,7 @@ enum {
     SCRIPT_MAX_BYTES = 1 << 20,
     MACHINE_MAX_MIB = 64,
     MACHINE_MAX_STRING = 1 << 16,
-    MACHINE_MAX_STEPS = 100000000 /* in one call */,
+    MACHINE_MAX_STEPS = 100000000, /* in one call */
 };
 
 #endif

@@ -74,7 +74,8 @@ void machine_free(struct machine *machine)
     if (!machine)
         return;
     struct lodging *lodging = machine->lodging;
-    lodging->occupant = lodging->occupant == machine ? NULL : lodging->occupant;
+    if (lodging->occupant == machine)
+        lodging->occupant = NULL;
     if (--lodging->users == 0) {
         free(lodging->arena);
         free(lodging);
@@ -128,7 +129,8 @@ void machine_spend(lua_State *state, uint64_t steps)
         return;
     errand->next_look = errand->steps + STEPS_A_LOOK;
     const double now = processor_seconds();
-    errand->deadline = errand->deadline == 0 ? now + MOST_SECONDS : errand->deadline;
+    if (errand->deadline == 0)
+        errand->deadline = now + MOST_SECONDS;
     if (errand->steps > MACHINE_MAX_STEPS || now > errand->deadline)
         luaL_error(state,
                    "this seems to be an endless loop: one call may take %d steps, or %d seconds",
@@ -209,8 +211,10 @@ static bool fail(struct machine *machine, const struct errand *errand, int statu
 
 bool machine_run(struct machine *machine, struct errand *errand, struct text *said)
 {
-    if (!occupy(machine))
-        return FAIL_MEMORY(errand->effort->error) || effort_fail(errand->effort);
+    if (!occupy(machine)) {
+        (void)FAIL_MEMORY(errand->effort->error);
+        return effort_fail(errand->effort);
+    }
     machine->lodging->errand = errand;
     machine->lodging->excess = EXCESS_NONE;
     errand->next_look = STEPS_A_LOOK;

@@ -20,8 +20,8 @@ struct lua_State;
 struct errand {
     const char *file; /* the script's name, for messages */
     struct effort *effort;
-    int (*set_up)(
-        struct lua_State *state); /* for a new state; returns the function that does errands */
+    /* For a new state; returns the function that does errands. */
+    int (*set_up)(struct lua_State *state);
 
     /* The machine's own. */
     uint64_t steps;

@@ -16,9 +16,10 @@ static void check_key(lua_State *state, int index)
 static bool key_is_less(lua_State *state)
 {
     const int type = lua_type(state, -2);
-    const bool less = type != lua_type(state, -1) ? type < lua_type(state, -1)
-                      : type == LUA_TBOOLEAN ? lua_toboolean(state, -2) < lua_toboolean(state, -1)
-                                             : lua_compare(state, -2, -1, LUA_OPLT);
+    bool less = type < lua_type(state, -1);
+    if (type == lua_type(state, -1))
+        less = type == LUA_TBOOLEAN ? lua_toboolean(state, -2) < lua_toboolean(state, -1)
+                                    : lua_compare(state, -2, -1, LUA_OPLT);
     lua_pop(state, 2);
     return less;
 }

@@ -99,7 +99,7 @@ static int guard_range(lua_State *state, int first)
     return pass_on(state);
 }
 
-static int guard_move(lua_State *state)
+static int guard_move_or_unpack(lua_State *state)
 {
     return guard_range(state, 2);
 }
@@ -146,9 +146,10 @@ void sandbox_open(lua_State *state)
         {"rawset", NULL},   {"select", NULL},       {"setmetatable", guard_metatable},
         {"tonumber", NULL}, {"tostring", to_text},  {"type", NULL},
         {NULL, NULL}};
-    static const luaL_Reg table[] = {
-        {"concat", guard_concat}, {"insert", guard_insert}, {"move", guard_move},   {"pack", NULL},
-        {"remove", guard_remove}, {"sort", ordered_sort},   {"unpack", guard_move}, {NULL, NULL}};
+    static const luaL_Reg table[] = {{"concat", guard_concat},         {"insert", guard_insert},
+                                     {"move", guard_move_or_unpack},   {"pack", NULL},
+                                     {"remove", guard_remove},         {"sort", ordered_sort},
+                                     {"unpack", guard_move_or_unpack}, {NULL, NULL}};
     static const luaL_Reg string[] = {{"byte", NULL},    {"char", NULL},  {"format", guard_format},
                                       {"len", NULL},     {"lower", NULL}, {"rep", guard_repeat},
                                       {"reverse", NULL}, {"sub", NULL},   {"upper", NULL},

@@ -190,8 +190,10 @@ static bool run(struct script_call *call)
     struct effort *effort = choice->effort;
     if (effort->failed)
         return false;
-    if (!commons->machine && !(commons->machine = machine_new()))
-        return FAIL_MEMORY(effort->error) || effort_fail(effort);
+    if (!commons->machine && !(commons->machine = machine_new())) {
+        (void)FAIL_MEMORY(effort->error);
+        return effort_fail(effort);
+    }
     call->errand =
         (struct errand){.file = choice->settings->policy->name, .effort = effort, .set_up = set_up};
     effort->steps += STEPS_A_CALL;
@@ -235,9 +237,9 @@ static void describe(const struct choice *choice, const struct decision *decisio
                      struct buffer *out)
 {
     const struct text said = choice->commons->said;
-    buffer_add_string(out, said.length > 0                 ? show(said).text
-                           : decision->server == NO_SERVER ? "pick returned nil"
-                                                           : "pick gave no reason");
+    const char *silence =
+        decision->server == NO_SERVER ? "pick returned nil" : "pick gave no reason";
+    buffer_add_string(out, said.length > 0 ? show(said).text : silence);
 }
 
 /* A long name keeps its end. */

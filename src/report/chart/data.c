@@ -27,18 +27,18 @@ const struct chart_point *chart_point_at(const struct chart *chart, size_t serie
     return isfinite(point->y) && (chart->kind == CHART_BARS || isfinite(point->x)) ? point : NULL;
 }
 
-/* The greatest measure of any point, or -INFINITY without points. */
-static double greatest(const struct chart *chart, double (*measure)(const struct chart_point *))
+/* Of the highest point's interval, or -INFINITY without points. */
+static double highest_top(const struct chart *chart)
 {
-    double most = -INFINITY;
+    double top = -INFINITY;
     for (size_t s = 0; s < chart_series_count(chart); s++) {
         for (size_t i = 0; i < chart->series[s].count; i++) {
             const struct chart_point *point = chart_point_at(chart, s, i);
             if (point)
-                most = fmax(most, measure(point));
+                top = fmax(top, point->y + chart_margin(point));
         }
     }
-    return most;
+    return top;
 }
 
 double chart_margin(const struct chart_point *point)
@@ -46,30 +46,27 @@ double chart_margin(const struct chart_point *point)
     return isfinite(point->margin) && point->margin > 0 ? point->margin : 0;
 }
 
-static double top_of(const struct chart_point *point)
-{
-    return point->y + chart_margin(point);
-}
-
 bool chart_is_empty(const struct chart *chart)
 {
-    return chart->lanes ? chart->lanes->count == 0 : greatest(chart, chart_margin) < 0;
+    return chart->lanes ? chart->lanes->count == 0 : highest_top(chart) == -INFINITY;
 }
 
 double chart_y_peak(const struct chart *chart)
 {
-    return fmax(greatest(chart, top_of), chart->level.label ? chart->level.y : 0);
-}
-
-static double negated_if_positive(const struct chart_point *point)
-{
-    return point->y > 0 ? -point->y : -INFINITY;
+    return fmax(highest_top(chart), chart->level.label ? chart->level.y : 0);
 }
 
 double chart_y_floor(const struct chart *chart)
 {
-    const bool has_level = chart->level.label && chart->level.y > 0;
-    return fmin(-greatest(chart, negated_if_positive), has_level ? chart->level.y : INFINITY);
+    double lowest = chart->level.label && chart->level.y > 0 ? chart->level.y : INFINITY;
+    for (size_t s = 0; s < chart_series_count(chart); s++) {
+        for (size_t i = 0; i < chart->series[s].count; i++) {
+            const struct chart_point *point = chart_point_at(chart, s, i);
+            if (point && point->y > 0)
+                lowest = fmin(lowest, point->y);
+        }
+    }
+    return lowest;
 }
 
 size_t chart_hue(const struct chart *chart, size_t series)
@@ -91,7 +88,7 @@ bool chart_is_tangled(const struct chart *chart)
         for (size_t i = 1; i < chart->series[s].count; i++)
             travel += fmax(fabs(points[i].y - points[i - 1].y), 0);
     }
-    return chart_series_count(chart) > 1 && travel > MOST_CROSSINGS * greatest(chart, top_of) &&
+    return chart_series_count(chart) > 1 && travel > MOST_CROSSINGS * highest_top(chart) &&
            travel > 0;
 }
 

@@ -25,13 +25,20 @@ static struct shown show_as_ascii(const char *string)
     return show((struct text){ascii, used});
 }
 
+static struct text ellipsis_for(size_t room, bool unicode)
+{
+    if (unicode)
+        return TEXT("…");
+    return room > 5 ? TEXT("...") : TEXT("~");
+}
+
 /* As label_fit, but `suffix` follows, and counts towards the columns. */
 static struct label fit(const char *string, struct text suffix, int32_t columns, bool unicode)
 {
     const char *given = string ? string : "";
     const struct shown shown = unicode ? show(text_of(given)) : show_as_ascii(given);
     const size_t room = (size_t)GREATER(columns - (int32_t)suffix.length, 0);
-    const struct text ellipsis = unicode ? TEXT("…") : room > 5 ? TEXT("...") : TEXT("~");
+    const struct text ellipsis = ellipsis_for(room, unicode);
     const size_t most_bytes = sizeof shown.text - 1 - ellipsis.length - suffix.length;
     struct text kept = text_of(shown.text);
     const bool cut = display_width(kept) > room || kept.length > most_bytes;

@@ -20,7 +20,11 @@ double scale_round_up(double least)
 {
     const double power = pow(10, floor(log10(least)));
     const double digit = least / power - SLACK;
-    return power * (digit <= 1 ? 1 : digit <= 2 ? 2 : digit <= 5 ? 5 : 10);
+    static const double rounds[] = {1, 2, 5};
+    for (size_t i = 0; i < COUNT_OF(rounds); i++)
+        if (digit <= rounds[i])
+            return power * rounds[i];
+    return power * 10;
 }
 
 /* A scale without ticks, in the unit that suits its range. */
@@ -81,10 +85,10 @@ struct axis_scale scale_of_y(const struct chart *chart, int32_t most_steps)
 {
     const double widest = 1e50;
     const double peak = chart_y_peak(chart);
-    const double floor = chart->logarithmic ? chart_y_floor(chart) : INFINITY;
-    if (isinf(floor))
+    const double lowest = chart->logarithmic ? chart_y_floor(chart) : INFINITY;
+    if (isinf(lowest))
         return scale_from_zero(chart->y.unit, peak, most_steps);
-    const struct range range = {clamp(floor, 1 / widest, widest), clamp(peak, 1 / widest, widest)};
+    const struct range range = {clamp(lowest, 1 / widest, widest), clamp(peak, 1 / widest, widest)};
     return scale_of_powers(chart->y.unit, range, most_steps);
 }
 

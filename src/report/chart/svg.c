@@ -79,7 +79,7 @@ static void draw_heading(struct slide *slide)
     if (subtitle.width > 0) {
         slide->top += LINE_HEIGHT;
         where = (struct svg_text){
-            .x = SVG_MARGIN, .y = slide->top, .font = FONT_SUBTITLE, .grey = true};
+            .x = SVG_MARGIN, .y = slide->top, .font = FONT_SUBTITLE, .ink = SVG_GREY};
         svg_text(slide->out, where, &subtitle);
     }
     slide->top += 6;
@@ -112,7 +112,7 @@ static void say_no_data(struct buffer *out)
                                .y = SVG_HEIGHT / 2.0,
                                .font = FONT_LABEL,
                                .anchor = ANCHOR_MIDDLE,
-                               .grey = true},
+                               .ink = SVG_GREY},
              &note);
 }
 

@@ -59,9 +59,8 @@ struct svg_text {
     double x, y; /* of the anchor, on the baseline */
     enum svg_font font;
     enum svg_anchor anchor;
-    int32_t angle; /* clockwise, in degrees */
-    bool grey;
-    const char *ink; /* another colour, or NULL */
+    int32_t angle;   /* clockwise, in degrees */
+    const char *ink; /* NULL for SVG_INK */
 };
 
 /* The viewer picks the typeface, so these are estimates, made for a wide one. */

@@ -48,7 +48,7 @@ static void draw_merged_bins(const struct slide *slide, double pitch)
                                .y = slide->top - 8,
                                .font = FONT_NOTE,
                                .anchor = ANCHOR_END,
-                               .grey = true},
+                               .ink = SVG_GREY},
              &note);
 }
 

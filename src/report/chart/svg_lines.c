@@ -1,4 +1,4 @@
-/* A slide of lines, with their intervalsand markers. */
+/* A slide of lines, with their intervals and markers. */
 #include "report/chart/svg.h"
 
 #include <math.h>

@@ -33,8 +33,14 @@ const char *svg_colour(size_t hue)
 void svg_content(struct buffer *out, const struct label *label)
 {
     for (const char *c = label->shown.text; *c; c++) {
-        const char *entity = *c == '<' ? "&lt;" : *c == '>' ? "&gt;" : *c == '&' ? "&amp;" : NULL;
-        buffer_add(out, entity ? text_of(entity) : (struct text){c, 1});
+        if (*c == '<')
+            buffer_add_string(out, "&lt;");
+        else if (*c == '>')
+            buffer_add_string(out, "&gt;");
+        else if (*c == '&')
+            buffer_add_string(out, "&amp;");
+        else
+            buffer_add_char(out, *c);
     }
 }
 
@@ -45,9 +51,7 @@ void svg_text(struct buffer *out, struct svg_text where, const struct label *lab
         return;
     buffer_format(out, "<text x='%.1f' y='%.1f' font-size='%d' text-anchor='%s' fill='%s'", where.x,
                   where.y, fonts[where.font].size, anchors[where.anchor],
-                  where.ink    ? where.ink
-                  : where.grey ? SVG_GREY
-                               : SVG_INK);
+                  where.ink ? where.ink : SVG_INK);
     if (where.font == FONT_TITLE || where.font == FONT_LONG_TITLE)
         buffer_add_string(out, " font-weight='bold'");
     if (where.angle != 0)

@@ -32,7 +32,7 @@ static void draw_strip(const struct slide *strip, size_t series)
 {
     const double middle = (strip->top + strip->bottom) / 2;
     struct svg_text tick = {
-        .x = strip->left - TICK_GAP, .font = FONT_SMALL, .anchor = ANCHOR_END, .grey = true};
+        .x = strip->left - TICK_GAP, .font = FONT_SMALL, .anchor = ANCHOR_END, .ink = SVG_GREY};
     char mean[64];
     snprintf(mean, sizeof mean, "mean %.3g",
              series_mean(&strip->chart->means[series], strip->x.range));
@@ -45,7 +45,7 @@ static void draw_strip(const struct slide *strip, size_t series)
                  strip->chart->series[series].name);
     write_beside(
         strip,
-        (struct svg_text){.x = SVG_MARGIN, .y = middle + 19, .font = FONT_SMALL, .grey = true},
+        (struct svg_text){.x = SVG_MARGIN, .y = middle + 19, .font = FONT_SMALL, .ink = SVG_GREY},
         mean);
     tick.y = strip->top + 9;
     write_beside(strip, tick, scale_tick_text(&strip->y, strip->y.tick_count - 1).text);

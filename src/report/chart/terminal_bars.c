@@ -35,7 +35,6 @@ static int32_t value_width(const struct panel *panel, bool with_margins)
 /* Returns the column after the bar. Any value above 0 shows. */
 static int32_t draw_bar(struct panel *panel, int32_t row, size_t series, size_t index, double value)
 {
-    static const char *const eighths[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
     const int32_t parts = panel->unicode && chart_series_count(panel->chart) == 1 ? 8 : 1;
     const double exact = scale_share(&panel->y, value) * panel->width * parts;
     const int32_t length = value > 0 ? (int32_t)fmax(round(exact), 1) : 0;
@@ -43,7 +42,7 @@ static int32_t draw_bar(struct panel *panel, int32_t row, size_t series, size_t 
     int32_t column = panel->left;
     for (int32_t i = 0; i < length / parts; i++)
         column = canvas_write(&panel->canvas, row, column, colour, panel_symbol(panel, series));
-    return canvas_write(&panel->canvas, row, column, colour, eighths[length % parts]);
+    return canvas_write(&panel->canvas, row, column, colour, style_eighths[length % parts]);
 }
 
 static void draw_category(struct panel *panel, size_t index, bool with_margins)

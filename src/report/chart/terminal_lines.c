@@ -44,11 +44,9 @@ static void draw_dot(struct pen *pen, struct dot dot, bool upright)
     const bool my_turn = blank || column % count == series;
 
     if (!panel->unicode) {
+        const char *stroke = upright ? "|" : symbol;
         if (upright ? blank : my_turn || cell->glyph[0] == '|')
-            canvas_write(&panel->canvas, row, column, colour,
-                         pen->sparse ? "."
-                         : upright   ? "|"
-                                     : symbol);
+            canvas_write(&panel->canvas, row, column, colour, pen->sparse ? "." : stroke);
         return;
     }
     canvas_dot(&panel->canvas, dot.down, dot.across);
@@ -112,7 +110,8 @@ static void draw_interval(struct panel *panel, size_t series, size_t index)
     if (scale_share(&panel->y, 2 * chart_margin(point)) * (panel->height - 1) < 1)
         return;
     for (int32_t row = top; row <= bottom; row++) {
-        const char *stroke = row == top ? "┬" : row == bottom ? "┴" : "│";
+        const char *cap = row == top ? "┬" : "┴";
+        const char *stroke = row == top || row == bottom ? cap : "│";
         canvas_write(&panel->canvas, row, panel_column(panel, point->x),
                      panel_colour(panel, series), panel_glyph(panel, stroke, "|"));
     }

@@ -59,6 +59,17 @@ static void name_bands(struct panel *panel)
     }
 }
 
+/* False if there is no room. */
+static bool name_mark(struct panel *panel, int32_t column, const struct label *label,
+                      enum colour colour)
+{
+    const int32_t leeway = chart_has_few_marks(panel->chart) ? label->width / 2 : 0;
+    for (int32_t shift = 0; panel_mark_rows(panel) > 0 && shift <= leeway; shift++)
+        if (panel_write_if_free(panel, panel->top - 1, column + shift, label, GAP, colour))
+            return true;
+    return false;
+}
+
 void panel_marks(struct panel *panel)
 {
     const int32_t baseline = panel->top + panel->height;
@@ -70,12 +81,7 @@ void panel_marks(struct panel *panel)
         const enum colour colour =
             mark->of_series ? panel_colour(panel, mark->series) : COLOUR_NONE;
         canvas_write(&panel->canvas, baseline, column, colour, panel_glyph(panel, "▲", "^"));
-        const int32_t leeway = chart_has_few_marks(panel->chart) ? label.width / 2 : 0;
-        int32_t shift = 0;
-        while (shift <= leeway && panel_mark_rows(panel) > 0 &&
-               !panel_write_if_free(panel, panel->top - 1, column + shift, &label, GAP, colour))
-            shift++;
-        if (panel_mark_rows(panel) == 0 || shift > leeway)
+        if (!name_mark(panel, column, &label, colour))
             continue;
         for (int32_t row = panel->top; row < baseline; row++)
             write_behind(panel, row, column, COLOUR_DIM, panel_glyph(panel, "┊", ":"));

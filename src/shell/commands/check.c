@@ -203,8 +203,10 @@ static bool is_one_word(const struct call *call, struct error *error)
     do
         buffer_format(&program, " %.*s", TEXT_ARGS(word));
     while (call_take_word(call, &rest, &word));
-    (void)(program.failed ? FAIL_MEMORY(error)
-                          : offer_line(call, buffer_text(&program), TEXT(""), error));
+    if (program.failed)
+        (void)FAIL_MEMORY(error);
+    else
+        offer_line(call, buffer_text(&program), TEXT(""), error);
     buffer_free(&program);
     return false;
 }

@@ -12,7 +12,6 @@
 
 #include <stdio.h>
 
-enum { TOPIC_FIGURES, TOPIC_FORMATS, TOPIC_LIMITS, TOPIC_PROBLEMS };
 const char *const help_topics[] = {"figures", "formats", "limits", "problems", NULL};
 
 /* Help is wrapped also in a pipe. */
@@ -147,59 +146,81 @@ static void write_group(struct page *page, enum setting_group group)
     end_pairs(page, &table);
 }
 
-static void write_topic(struct page *page, size_t topic)
+static void write_figures(struct page *page)
 {
     struct table table = {0};
-    if (topic == TOPIC_FIGURES) {
-        for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
-            add_pair(&table, figure_table[id].name, figure_table[id].meaning);
-        end_pairs(page, &table);
-    } else if (topic == TOPIC_FORMATS) {
-        paragraph(page,
-                  "REPLAY recognises these logs, also within syslog's, journald's, Docker's and "
-                  "Kubernetes' lines; as= chooses one:",
-                  0);
-        for (const struct log_format *format = log_formats; format->names; format++)
-            if (format->summary)
-                add_pair(&table, format->names, format->summary);
-        end_pairs(page, &table);
-        paragraph(
-            page,
-            "For any other, name the groups of a regular expression as you would columns:", 0);
-        buffer_add_string(
-            &page->text,
-            "  REPLAY app.log pattern='(?<start>\\S+) (?<server>\\S+) (?<duration_ms>\\d+)'\n");
-    } else if (topic == TOPIC_LIMITS) {
-        buffer_format(&page->text,
-                      "  servers    %d\n  capacity   %d\n  ids        %d bytes\n  lines      %d "
-                      "MiB\n  SOURCE     %d deep\n"
-                      "  times      %s seconds, in microseconds\n  journal    %d MiB\n",
-                      MAX_SERVERS, MAX_CAPACITY, MAX_ID_BYTES, LINE_MAX_BYTES >> 20,
-                      SOURCE_MAX_DEPTH, micros_seconds_text(MICROS_MAX).text,
-                      JOURNAL_MAX_BYTES >> 20);
-        buffer_format(&page->text,
-                      "  balancers  %d, and times servers %d\n  clients    %d\n  tries      %d at "
-                      "once, with queues, faults or retries\n",
-                      MAX_BALANCERS, MAX_BELIEFS, MAX_CLIENTS, MAX_LIVE_TRIES);
-        buffer_format(&page->text,
-                      "  windows    %d\n  timeline   %d requests, %d bars\n"
-                      "  Lua        %d MiB of text, %d MiB of memory, %d steps a call\n"
-                      "  IMPORT     %d MiB with all that it includes\n",
-                      WINDOWS_MAX, STAYS_MAX_REQUESTS, STAYS_MAX, SCRIPT_MAX_BYTES >> 20,
-                      MACHINE_MAX_MIB, MACHINE_MAX_STEPS, CONFIG_MAX_BYTES >> 20);
-    } else {
-        paragraph(page,
-                  "A line that starts with a number begins a problem, in a file, on a pipe or "
-                  "pasted here. A slash stands for a line end:",
-                  0);
-        add_pair(&table, "restart, failover", "3 / 2 1 2 / 2 / CONNECT c1 o1 / DISCONNECT c1");
-        add_pair(&table, "dispatch", "2 3 / 0 1 2 / 5 4 1");
-        add_pair(&table, "", "assignRequests(n = 2, arrival = [0], burstTime = [5])");
-        add_pair(&table, "jupyter", "3 2 / CONNECT,c1,u1,o1 / SHUTDOWN,1");
-        add_pair(&table, "", "routeRequests(3, 2, [\"CONNECT,c1,u1,o1\"])");
-        end_pairs(page, &table);
-    }
+    for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
+        add_pair(&table, figure_table[id].name, figure_table[id].meaning);
+    end_pairs(page, &table);
 }
+
+static void write_formats(struct page *page)
+{
+    struct table table = {0};
+    paragraph(page,
+              "REPLAY recognises these logs, also within syslog's, journald's, Docker's and "
+              "Kubernetes' lines; as= chooses one:",
+              0);
+    for (const struct log_format *format = log_formats; format->names; format++)
+        if (format->summary)
+            add_pair(&table, format->names, format->summary);
+    end_pairs(page, &table);
+    paragraph(page,
+              "For any other, name the groups of a regular expression as you would columns:", 0);
+    buffer_add_string(
+        &page->text,
+        "  REPLAY app.log pattern='(?<start>\\S+) (?<server>\\S+) (?<duration_ms>\\d+)'\n");
+}
+
+PRINTF_LIKE(3) static void add_limit(struct table *table, const char *term, const char *format, ...)
+{
+    char limit[128];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(limit, sizeof limit, format, arguments);
+    va_end(arguments);
+    add_pair(table, term, limit);
+}
+
+static void write_limits(struct page *page)
+{
+    struct table table = {0};
+    add_limit(&table, "servers", "%d", MAX_SERVERS);
+    add_limit(&table, "capacity", "%d", MAX_CAPACITY);
+    add_limit(&table, "ids", "%d bytes", MAX_ID_BYTES);
+    add_limit(&table, "lines", "%d MiB", LINE_MAX_BYTES >> 20);
+    add_limit(&table, "SOURCE", "%d deep", SOURCE_MAX_DEPTH);
+    add_limit(&table, "times", "%s seconds, in microseconds", micros_seconds_text(MICROS_MAX).text);
+    add_limit(&table, "journal", "%d MiB", JOURNAL_MAX_BYTES >> 20);
+    add_limit(&table, "balancers", "%d, and times servers %d", MAX_BALANCERS, MAX_BELIEFS);
+    add_limit(&table, "clients", "%d", MAX_CLIENTS);
+    add_limit(&table, "tries", "%d at once, with queues, faults or retries", MAX_LIVE_TRIES);
+    add_limit(&table, "windows", "%d", WINDOWS_MAX);
+    add_limit(&table, "timeline", "%d requests, %d bars", STAYS_MAX_REQUESTS, STAYS_MAX);
+    add_limit(&table, "Lua", "%d MiB of text, %d MiB of memory, %d steps a call",
+              SCRIPT_MAX_BYTES >> 20, MACHINE_MAX_MIB, MACHINE_MAX_STEPS);
+    add_limit(&table, "IMPORT", "%d MiB with all that it includes", CONFIG_MAX_BYTES >> 20);
+    end_pairs(page, &table);
+}
+
+static void write_problems(struct page *page)
+{
+    struct table table = {0};
+    paragraph(page,
+              "A line that starts with a number begins a problem, in a file, on a pipe or "
+              "pasted here. A slash stands for a line end:",
+              0);
+    add_pair(&table, "restart, failover", "3 / 2 1 2 / 2 / CONNECT c1 o1 / DISCONNECT c1");
+    add_pair(&table, "dispatch", "2 3 / 0 1 2 / 5 4 1");
+    add_pair(&table, "", "assignRequests(n = 2, arrival = [0], burstTime = [5])");
+    add_pair(&table, "jupyter", "3 2 / CONNECT,c1,u1,o1 / SHUTDOWN,1");
+    add_pair(&table, "", "routeRequests(3, 2, [\"CONNECT,c1,u1,o1\"])");
+    end_pairs(page, &table);
+}
+
+/* By help_topics. */
+static void (*const topic_writers[])(struct page *page) = {write_figures, write_formats,
+                                                           write_limits, write_problems};
 
 static bool fail_unknown_topic(struct text word, struct error *error)
 {
@@ -222,7 +243,7 @@ static bool is_written(const struct page *page)
 /* shutdown is both a command and a setting, and gets both. */
 static bool write_named(struct page *page, struct text word)
 {
-    size_t topic = TOPIC_FIGURES;
+    size_t topic = 0;
     enum figure_id figure = FIGURE_SERVERS;
     struct error unknown;
     if (command_find(word))
@@ -233,9 +254,10 @@ static bool write_named(struct page *page, struct text word)
         write_merits(page, policy_find(word));
         buffer_format(&page->text, "Example:\n  SET policy=%s\n", policy_find(word)->name);
     }
-    if (!is_written(page) && (keyword_parse(word, "", help_topics, &topic, &unknown) ||
-                              figure_parse(word, &figure, &unknown)))
-        write_topic(page, topic);
+    if (!is_written(page) && keyword_parse(word, "", help_topics, &topic, &unknown))
+        topic_writers[topic](page);
+    if (!is_written(page) && figure_parse(word, &figure, &unknown))
+        write_figures(page);
     if (!is_written(page) && keyword_parse(word, "", setting_group_names, &topic, &unknown))
         write_group(page, (enum setting_group)topic);
     return is_written(page);
@@ -341,8 +363,7 @@ const struct command help_command = {
     .summary = "explain",
     .help = "Lists the commands, or explains a command, a setting or a policy, with an example. "
             "The topics are problems, figures, formats and limits; any other word is searched for. "
-            "? is "
-            "short for HELP.",
+            "? is short for HELP.",
     .example = "HELP SHUTDOWN\nHELP policy",
     .optional = 1,
     .completes = {COMPLETE_TOPIC},

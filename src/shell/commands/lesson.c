@@ -77,8 +77,8 @@ const struct command lesson_command = {
     .help =
         "Lists the lessons, or starts one. At each question you can type any command before you "
         "answer; Enter alone shows the answer, and LESSON stop, QUIT or Ctrl-D leaves. Afterwards "
-        "UNDO "
-        "brings back your own scenario. A lesson is an ordinary script: to= gives a copy to edit.",
+        "UNDO brings back your own scenario. A lesson is an ordinary script: to= gives a copy to "
+        "edit.",
     .example = "LESSON\nLESSON 3 to=mine.lb",
     .optional = 1,
     .writes = true,

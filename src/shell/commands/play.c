@@ -22,20 +22,25 @@ struct frame_layout {
 /* "draining, hung, believed down" */
 static struct cell state_cell(const struct sampled_server *server, struct buffer *spare)
 {
+    const bool down = server->state == SERVER_DOWN;
     const char *const parts[] = {
-        server->state == SERVER_DOWN       ? "down"
-        : server->state == SERVER_DRAINING ? "draining"
-                                           : "",
+        down ? "down" : "",
+        server->state == SERVER_DRAINING ? "draining" : "",
         story_fault_word((enum fault_kind)server->fault),
-        server->state == SERVER_DOWN ? ""
-        : server->believed_down      ? "believed down"
-        : server->ejected            ? "ejected"
-                                     : "",
+        !down && server->believed_down ? "believed down" : "",
+        !down && !server->believed_down && server->ejected ? "ejected" : "",
     };
     buffer_clear(spare);
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         buffer_format(spare, "%s%s", spare->length > 0 && *parts[i] ? ", " : "", parts[i]);
     return cell_coloured(cell_text(buffer_text(spare)), server->fault ? COLOUR_RED : COLOUR_YELLOW);
+}
+
+static enum colour colour_of(const struct sampled_server *server)
+{
+    if (server->fault)
+        return COLOUR_RED;
+    return server->state == SERVER_UP ? COLOUR_GREEN : COLOUR_DIM;
 }
 
 static struct cell bar_cell(uint32_t value, uint32_t most, enum colour colour)
@@ -62,10 +67,7 @@ static void tabulate_frame(struct table *table, const struct frame_layout *layou
         const struct sampled_server *facts = &sample->of[server];
         table_add(table, cell_int(core_number(layout->core, server)));
         table_add(table, server < sample->servers ? cell_int(facts->load) : cell_null("-"));
-        table_add(table, bar_cell(facts->load, layout->highest,
-                                  facts->fault                ? COLOUR_RED
-                                  : facts->state == SERVER_UP ? COLOUR_GREEN
-                                                              : COLOUR_DIM));
+        table_add(table, bar_cell(facts->load, layout->highest, colour_of(facts)));
         if (failures_in_text)
             table_add(table, cell_count(facts->failed));
         table_add(table, state_cell(facts, &spare));

@@ -88,10 +88,11 @@ static bool check_options(const struct call *call, const struct plot_order *orde
     const char *const for_timeline = "it is for PLOT timeline";
     const char *const no_heights = "that has no heights";
     const char *const for_figures = "it is for a figure, as in PLOT p99 over=time";
-    if (picture == PLOT_TIMELINE
-            ? !refuse(call, "scale", no_heights, error) || !refuse(call, "line", no_heights, error)
-            : !refuse(call, "since", for_timeline, error) ||
-                  !refuse(call, "until", for_timeline, error))
+    if (picture == PLOT_TIMELINE &&
+        !(refuse(call, "scale", no_heights, error) && refuse(call, "line", no_heights, error)))
+        return false;
+    if (picture != PLOT_TIMELINE &&
+        !(refuse(call, "since", for_timeline, error) && refuse(call, "until", for_timeline, error)))
         return false;
     if (picture == PLOT_FIGURES && order->over != OVER_TIME && order->figures.count > 1)
         return FAIL_AT(error, call->operands[0], "several figures go only with over=time");
@@ -135,9 +136,9 @@ static enum freshness freshness_of(const struct shell *shell, const struct repla
     if (!shell->comparison.rows)
         return COMPARED_NEVER;
     const struct scenario_print now = scenario_print_of(scenario->entries, shell->journal.scenario);
-    return now.position != then->position || now.start != then->start ? COMPARED_NEVER
-           : now.all != then->all                                     ? COMPARED_EARLIER
-                                                                      : COMPARED_AS_IT_IS;
+    if (now.position != then->position || now.start != then->start)
+        return COMPARED_NEVER;
+    return now.all == then->all ? COMPARED_AS_IT_IS : COMPARED_EARLIER;
 }
 
 static bool make_figures(struct shell *shell, const struct plot_order *order, struct plot *plot,
@@ -169,9 +170,10 @@ static bool make_plot(struct shell *shell, const struct plot_order *order, struc
     struct replay scenario;
     if (picture == PLOT_FIGURES)
         return make_figures(shell, order, plot, error);
-    if (picture == PLOT_LOAD || picture == PLOT_ACTIVE)
-        return shell_scenario(shell, &scenario, error) &&
-               (picture == PLOT_LOAD ? plot_load : plot_active)(plot, core, &scenario, error);
+    if (picture == PLOT_LOAD)
+        return shell_scenario(shell, &scenario, error) && plot_load(plot, core, &scenario, error);
+    if (picture == PLOT_ACTIVE)
+        return shell_scenario(shell, &scenario, error) && plot_active(plot, core, &scenario, error);
     if (order->over == OVER_ROWS)
         return shell_scenario(shell, &scenario, error) &&
                (freshness_of(shell, &scenario) == COMPARED_AS_IT_IS ||
@@ -188,13 +190,14 @@ static bool make_plot(struct shell *shell, const struct plot_order *order, struc
 static bool add_line(const struct plot_order *order, struct plot *plot, struct error *error)
 {
     const enum chart_unit unit = order->picture == PLOT_TIMES ? CHART_SECONDS : plot->chart.y.unit;
-    const enum cell_kind kind = unit == CHART_SECONDS ? CELL_SECONDS
-                                : unit == CHART_SHARE ? CELL_SHARE
-                                                      : CELL_REAL;
+    static const enum cell_kind kinds[] = {[CHART_COUNT] = CELL_REAL,
+                                           [CHART_NUMBER] = CELL_REAL,
+                                           [CHART_SECONDS] = CELL_SECONDS,
+                                           [CHART_SHARE] = CELL_SHARE};
     double value = 0;
     if (order->line.length == 0)
         return true;
-    if (!figure_parse_value(kind, order->line, &value, error))
+    if (!figure_parse_value(kinds[unit], order->line, &value, error))
         return false;
     if (order->picture == PLOT_TIMES)
         return plot_mark_time(plot, value, order->line_label.text, error);

@@ -161,6 +161,15 @@ static void write_scores(struct account_writer *writer, const struct check_resul
     table_free(&table);
 }
 
+static const char *heed_text(const struct check_findings *findings)
+{
+    if (findings->heed == HEEDS_NOTHING)
+        return "The program never read its input.";
+    return findings->failure->printed.length == 0
+               ? "The program prints nothing, whatever its input."
+               : "The program prints the same, whatever its input.";
+}
+
 static void write_diagnosis(struct account_writer *writer, const struct check_findings *findings)
 {
     static const char *const inputs[] = {
@@ -188,10 +197,7 @@ static void write_diagnosis(struct account_writer *writer, const struct check_fi
         say(writer,
             "%s It must read %s from standard input, and print its answer. If you have written "
             "only the function, STARTER python, java, cpp or c prints a driver to put it in.",
-            findings->heed == HEEDS_NOTHING ? "The program never read its input."
-            : failure->printed.length == 0  ? "The program prints nothing, whatever its input."
-                                            : "The program prints the same, whatever its input.",
-            inputs[failure->exercise.form]);
+            heed_text(findings), inputs[failure->exercise.form]);
     }
 }
 

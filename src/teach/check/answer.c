@@ -76,7 +76,7 @@ static void on_entry(struct sink *sink, const struct simulation *simulation,
     struct right_answer *answer = listener->answer;
     if (answer && answer->valid && simulation_skipped(simulation) > 0) {
         answer->valid = false;
-        answer->refused = listener->turns[listener->begun - 1].index;
+        answer->first_invalid = listener->turns[listener->begun - 1].index;
     }
     listener->begun += entry != NULL;
 }
@@ -232,10 +232,10 @@ static void match_decision(struct sink *sink, const struct core *core,
     struct listener *listener = CONTAINER_OF(sink, struct listener, sink);
     const struct difference *difference = listener->difference;
     const bool placed = decision->server != NO_SERVER;
-    const bool matches = listener->exercise->form == FORM_DISPATCH
-                             ? listener->turns[listener->begun - 1].index == difference->line
-                             : listener->lines == difference->line &&
-                                   (placed || line_is_about(difference->printed, decision->who.id));
+    const bool is_its_answer = listener->turns[listener->begun - 1].index == difference->line;
+    const bool is_its_line = listener->lines == difference->line &&
+                             (placed || line_is_about(difference->printed, decision->who.id));
+    const bool matches = listener->exercise->form == FORM_DISPATCH ? is_its_answer : is_its_line;
     listener->lines += placed;
     if (matches && listener->turns_needed == 0) {
         listener->serial = decision->who.serial;

@@ -16,7 +16,7 @@ struct oracle {
 struct right_answer {
     struct buffer log; /* in the normal form */
     bool valid;
-    size_t refused;       /* if not, the first request that is an error under the settings */
+    size_t first_invalid; /* if not, the first request that is an error under the settings */
     enum check_part part; /* the last one whose feature came into play */
 };
 

@@ -66,16 +66,22 @@ bool check_settings(const struct settings *settings, struct error *error)
 
 /* Trying the cases. */
 
+/* The first failure is shown. But a shorter random case that has failed already is shrinking that
+ * costs no run. */
+static bool shows_more(const struct trial *trial, const struct trial *failure)
+{
+    if (!failure)
+        return trial->verdict != VERDICT_PASS;
+    return failure->exercise.source == CASE_RANDOM && trial->verdict == failure->verdict &&
+           trial->exercise.count < failure->exercise.count;
+}
+
 static void score(struct checking *checking, struct trial *trial)
 {
     struct check_score *score = &checking->result->scores[trial->exercise.part];
     score->tried++;
     score->passed += trial->verdict == VERDICT_PASS;
-    /* A shorter random case that has failed already is shrinking that costs no run. */
-    const struct trial *failure = checking->failure;
-    if (failure ? failure->exercise.source == CASE_RANDOM && trial->verdict == failure->verdict &&
-                      trial->exercise.count < failure->exercise.count
-                : trial->verdict != VERDICT_PASS)
+    if (shows_more(trial, checking->failure))
         checking->failure = trial;
 }
 
@@ -101,13 +107,13 @@ static bool try_own_case(struct checking *checking, struct error *error)
         !trial_prepare(trial, &checking->judge.oracle, error))
         return false;
     if (!trial->answer.valid) {
-        const struct case_request *refused = &exercise->requests[trial->answer.refused];
+        const struct case_request *invalid = &exercise->requests[trial->answer.first_invalid];
         error_set(error, ERROR_INPUT, NULL, "%s:%" PRIu64 ": ",
-                  show(text_of(request->case_path)).text, refused->line);
-        if (refused->verb == VERB_CONNECT)
+                  show(text_of(request->case_path)).text, invalid->line);
+        if (invalid->verb == VERB_CONNECT)
             error_append(error,
                          "%s is already active; DISCONNECT it first, or see HELP duplicate-id",
-                         show(exercise_text(exercise, refused->id)).text);
+                         show(exercise_text(exercise, invalid->id)).text);
         else
             error_append(error, "a request ends past the clock's limit");
         return false;

@@ -61,8 +61,9 @@ static bool has_room(const struct model *model, server_id server)
 static int64_t rank_of(const struct model *model, server_id server)
 {
     const struct host *host = &model->hosts[server];
+    const micros never_used = has(model, SLIP_UNUSED_LAST) ? INT64_MAX : -1;
     if (has(model, SLIP_EARLIEST_FREED))
-        return host->used ? host->freed : has(model, SLIP_UNUSED_LAST) ? INT64_MAX : -1;
+        return host->used ? host->freed : never_used;
     if (model->choosing == CHOOSE_IN_TURN)
         return (server + model->exercise->servers - model->next_turn) % model->exercise->servers;
     return model->choosing == CHOOSE_FEWEST ? host->load : 0;
@@ -126,7 +127,8 @@ static void take_off(struct model *model, struct link *link, bool keeps_pin)
     struct link *object = &model->links[link->object];
     link->active = false;
     model->hosts[link->server].load--;
-    object->pins -= !keeps_pin && object->pins > 0;
+    if (!keeps_pin && object->pins > 0)
+        object->pins--;
 }
 
 /* Connections. */

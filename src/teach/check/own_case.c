@@ -104,6 +104,13 @@ static bool check_id(struct text id, bool jupyter, struct error *error)
     return true;
 }
 
+static const char *usage_of(bool connects, bool jupyter)
+{
+    if (jupyter)
+        return connects ? "CONNECT,id,user[,object]" : "DISCONNECT,id[,user,object]";
+    return connects ? "CONNECT id object" : "DISCONNECT id";
+}
+
 static bool take_request(struct case_reading *reading, struct text command, struct error *error)
 {
     struct exercise *exercise = reading->exercise;
@@ -122,10 +129,7 @@ static bool take_request(struct case_reading *reading, struct text command, stru
 
     const size_t least = connects ? 2 : 1;
     if (operands.count < least || operands.count > (jupyter ? MOST_OPERANDS : least))
-        return FAIL(error, "expected %s",
-                    jupyter
-                        ? (connects ? "CONNECT,id,user[,object]" : "DISCONNECT,id[,user,object]")
-                        : (connects ? "CONNECT id object" : "DISCONNECT id"));
+        return FAIL(error, "expected %s", usage_of(connects, jupyter));
     struct word words[MOST_OPERANDS] = {0};
     for (size_t i = 0; i < operands.count; i++) {
         if (!check_id(operands.values[i], jupyter, error))

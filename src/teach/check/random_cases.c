@@ -250,8 +250,10 @@ static void make_large_connections(struct case_maker *maker, const struct settin
             add_shutdown(maker, draw(maker, 1, LESSER(i / 2 + 1, servers - 1)));
         else if (roll < 25 && i > requests / 4 && maker->open_count > 0)
             add_ending(maker);
+        else if (roll >= 92)
+            add_connect(maker, i, 0);
         else
-            add_connect(maker, i, roll >= 92 ? 0 : roll >= 88 ? draw(maker, 1, i) : i);
+            add_connect(maker, i, roll >= 88 ? draw(maker, 1, i) : i);
     }
     add_shutdown(maker, 0);
 }

@@ -66,9 +66,10 @@ static bool fail_to_start(const char *program, struct text errors, struct error 
     escape_into(&escaped, (struct text){complaint.bytes, LESSER(complaint.length, MOST_BYTES)});
     error_set(error, ERROR_INPUT, NULL, "cannot start '%s': %s", show(text_of(program)).text,
               buffer_string(&escaped));
-    const bool failed = escaped.failed;
+    if (escaped.failed)
+        (void)FAIL_MEMORY(error);
     buffer_free(&escaped);
-    return failed && FAIL_MEMORY(error);
+    return false;
 }
 
 bool trial_run(struct trial *trial, struct judge *judge, micros time_limit, struct error *error)

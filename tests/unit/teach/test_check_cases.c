@@ -191,7 +191,7 @@ TEST(check_cases, an_active_id_makes_a_case_invalid)
     CHECK(read_own(RULES_RESTART, "2\n1 1\n3\nCONNECT a x\nCONNECT a y\nSHUTDOWN 0\n", &trial,
                    &error));
     CHECK(!trial.answer.valid);
-    CHECK_INT(trial.answer.refused, 1);
+    CHECK_INT(trial.answer.first_invalid, 1);
     trial_free(&trial);
 }
 
