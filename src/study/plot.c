@@ -49,6 +49,13 @@ bool plot_allocate(struct plot *plot, size_t series, size_t length, bool named, 
     return true;
 }
 
+bool plot_check_lines(size_t lines, const char *advice, struct error *error)
+{
+    return lines <= CHART_MAX_SERIES ||
+           FAIL(error, "that would be %zu lines, and %d can be told apart; %s", lines,
+                CHART_MAX_SERIES, advice);
+}
+
 const char *plot_label(struct plot *plot, const char *format, ...)
 {
     char *text = plot->labels[plot->label_count++];
@@ -200,6 +207,13 @@ static void fill_bins(struct chart_point *bins, const struct histogram *times, d
         bins[bin].x = (bin + 0.5) * width / (double)SECOND;
 }
 
+/* A long tail would squeeze the rest, but is what a logarithmic axis is for. */
+micros plot_end_of_times(const struct plot *plot, const struct histogram *times)
+{
+    const micros p99 = histogram_quantile(times, 0, 990);
+    return plot->chart.logarithmic ? times->most : LESSER(times->most, p99 + p99 / 4);
+}
+
 static bool draw_times(struct plot *plot, const struct core *drained, const struct replay *scenario,
                        struct error *error)
 {
@@ -211,8 +225,7 @@ static bool draw_times(struct plot *plot, const struct core *drained, const stru
         return false;
     const struct histogram *times = &core_tally(drained)->timed->times;
     const micros p99 = histogram_quantile(times, 0, 990);
-    /* A long tail would squeeze the rest, but is what a logarithmic axis is for. */
-    const micros end = plot->chart.logarithmic ? times->most : LESSER(times->most, p99 + p99 / 4);
+    const micros end = plot_end_of_times(plot, times);
     colour_by_policy(plot, drained, scenario);
     fill_bins(plot->points, times, (double)GREATER(end + 1, (micros)BINS) / BINS);
     plot->chart.kind = CHART_BARS;
@@ -274,9 +287,22 @@ static size_t swept_key(const struct sweep *sweep)
     return best;
 }
 
-enum chart_unit plot_unit_of(enum cell_kind kind)
+static struct chart_axis axis_of_figure(const struct figure *figure)
 {
-    return kind == CELL_SECONDS ? CHART_SECONDS : kind == CELL_SHARE ? CHART_SHARE : CHART_NUMBER;
+    if (figure->kind == CELL_SECONDS)
+        return (struct chart_axis){figure->name, CHART_SECONDS};
+    return (struct chart_axis){figure->name,
+                               figure->kind == CELL_SHARE ? CHART_SHARE : CHART_NUMBER};
+}
+
+static struct chart_axis axis_of_key(const struct sweep_key *key)
+{
+    if (key->kind == SWEEP_RATE)
+        return (struct chart_axis){"rate (requests/s)", CHART_NUMBER};
+    if (key->kind == SWEEP_SERVERS)
+        return (struct chart_axis){key->name, CHART_COUNT};
+    return (struct chart_axis){key->name,
+                               key->is_time && rises(key) ? CHART_SECONDS : CHART_NUMBER};
 }
 
 /* The names of policies and rule sets say by themselves what they are; "off" or "2" does not. */
@@ -285,7 +311,7 @@ static bool has_names(const struct sweep_key *key)
     return key->kind == SWEEP_RULES || is_of_policies(key);
 }
 
-bool plot_name_row(struct buffer *out, const struct sweep *sweep, size_t row, size_t skip)
+static void write_row(struct buffer *out, const struct sweep *sweep, size_t row, size_t skip)
 {
     const size_t first = skip == 0 ? 1 : 0;
     const size_t named = sweep->key_count - (skip < sweep->key_count ? 1 : 0);
@@ -293,17 +319,29 @@ bool plot_name_row(struct buffer *out, const struct sweep *sweep, size_t row, si
         buffer_add_string(out, sweep_value(sweep, row, first)->text.text);
     else
         sweep_write_row(out, sweep, row, skip);
-    return !out->failed;
 }
 
-static bool name_series(struct plot *plot, const struct sweep *sweep, size_t row, size_t swept,
-                        size_t line)
+bool plot_name_line(struct plot *plot, size_t line, const char *figure, const struct sweep *sweep,
+                    size_t row, size_t skip)
 {
     struct buffer name = {0};
-    const bool named = plot_name_row(&name, sweep, row, swept);
+    if (figure)
+        buffer_format(&name, "%s%s", figure, sweep->key_count > 0 ? ": " : "");
+    write_row(&name, sweep, row, skip);
     plot->series[line].name = name.length > 0 ? plot_label(plot, "%s", buffer_string(&name)) : NULL;
+    const bool named = !name.failed;
     buffer_free(&name);
     return named;
+}
+
+void plot_mention_halted(struct plot *plot, const struct comparison *comparison)
+{
+    for (size_t row = 0; row < sweep_rows(&comparison->sweep); row++)
+        if (comparison->rows[row].error && plot->halted++ == 0)
+            plot->first_halted = row;
+    if (plot->halted > 0)
+        buffer_format(&plot->subtitle, "; without %zu row%s that halted", plot->halted,
+                      PLURAL(plot->halted));
 }
 
 /* Bars of one policy could not be told apart by their colour, as lines can by their dashes. */
@@ -337,11 +375,8 @@ bool plot_figure(struct plot *plot, const struct comparison *comparison, enum fi
     const size_t swept = swept_key(sweep);
     const struct sweep_key *key = &sweep->keys[swept];
     const size_t lines = sweep_rows(sweep) / key->count;
-    if (lines > CHART_MAX_SERIES)
-        return FAIL(error,
-                    "that would be %zu lines, and %d can be told apart; COMPARE fewer values",
-                    lines, CHART_MAX_SERIES);
-    if (!plot_allocate(plot, lines, key->count, !rises(key), error))
+    if (!plot_check_lines(lines, "COMPARE fewer values", error) ||
+        !plot_allocate(plot, lines, key->count, !rises(key), error))
         return false;
 
     size_t filled[SWEEP_MAX_ROWS] = {0}; /* by value of the swept key: the lines that have it */
@@ -352,7 +387,7 @@ bool plot_figure(struct plot *plot, const struct comparison *comparison, enum fi
         plot->points[line * key->count + at] = (struct chart_point){
             rises(key) ? key->values[at].number : (double)at,
             comparison->rows[row].means.values[id], isnan(margin) ? 0 : margin};
-        if (at == 0 && !name_series(plot, sweep, row, swept, line))
+        if (at == 0 && !plot_name_line(plot, line, NULL, sweep, row, swept))
             return FAIL_MEMORY(error);
         plot->hues[line] = plot_hue_of_row(sweep, row, line);
         if (plot->categories)
@@ -360,32 +395,29 @@ bool plot_figure(struct plot *plot, const struct comparison *comparison, enum fi
     }
     colour_rows(plot, sweep, swept);
     plot->chart.kind = plot->categories ? CHART_BARS : CHART_LINES;
-    plot->chart.title = plot_label(plot, "%s by %s", figure->name, key->name);
-    plot->chart.subtitle =
-        comparison->runs > 1
-            ? plot_label(plot, "mean of %" PRIu32 " runs, with 95%% intervals", comparison->runs)
-            : "one run each";
-    plot->chart.x = (struct chart_axis){key->kind == SWEEP_RATE ? "rate (requests/s)" : key->name,
-                                        key->is_time && !plot->categories ? CHART_SECONDS
-                                        : key->kind == SWEEP_SERVERS      ? CHART_COUNT
-                                                                          : CHART_NUMBER};
-    plot->chart.y = (struct chart_axis){figure->name, plot_unit_of(figure->kind)};
-    return true;
+    plot->chart.x = axis_of_key(key);
+    plot->chart.y = axis_of_figure(figure);
+    if (comparison->runs > 1)
+        buffer_format(&plot->subtitle, "mean of %" PRIu32 " runs, with 95%% intervals",
+                      comparison->runs);
+    else
+        buffer_add_string(&plot->subtitle, "one run each");
+    plot_mention_halted(plot, comparison);
+    return plot_finish_titles(plot, plot_label(plot, "%s by %s", figure->name, key->name), error);
 }
 
 void plot_tabulate(const struct plot *plot, struct table *table)
 {
     static const char *const columns[] = {"series", "x", "y", "y_ci"};
     const struct chart *chart = &plot->chart;
+    const char *lone_name = plot->lone_name ? plot->lone_name : chart->y.label;
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         table_column(table, columns[i], COLUMN_PLAIN);
     for (const struct chart_series *series = chart->series;
          series < chart->series + chart->series_count; series++) {
         for (size_t i = 0; i + plot->closed < series->count; i++) {
             const struct chart_point *point = &series->points[i];
-            table_add(table, cell_string(series->name      ? series->name
-                                         : plot->lone_name ? plot->lone_name
-                                                           : chart->y.label));
+            table_add(table, cell_string(series->name ? series->name : lone_name));
             table_add(table, chart->categories ? cell_string(chart->categories[i])
                                                : cell_number(CELL_REAL, point->x));
             table_add(table, cell_number(CELL_REAL, point->y));

@@ -20,6 +20,8 @@ struct plot {
     struct chart_band *bands;
     char (*band_labels)[72];
     bool more_faults; /* than are shaded */
+    size_t halted;    /* the comparison's rows that are left out for their error */
+    size_t first_halted;
     const char **categories;
     struct timeline timeline;
     struct windows windows[CHART_MAX_SERIES];
@@ -52,7 +54,8 @@ struct figure_list {
 };
 
 /* Figures of one unit, window by window: of the scenario, or of each row of `comparison` if that is
- * not NULL. Counts are drawn as so many a second. A `width` of 0 chooses one. */
+ * not NULL. Counts are drawn as so many a second. A `width` of 0 chooses one. Here and below, rows
+ * that have halted are left out. */
 bool plot_over_time(struct plot *plot, const struct core *live, const struct replay *scenario,
                     const struct comparison *comparison, const struct figure_list *figures,
                     micros width, struct error *error);

@@ -29,47 +29,63 @@ static enum measure measure_of(enum figure_id id)
     if (figure_windowed(id) == WINDOWED_COUNT || id == FIGURE_GOODPUT || id == FIGURE_PEAK_RATE)
         return MEASURE_RATE;
     const enum cell_kind kind = figure_table[id].kind;
-    return kind == CELL_SECONDS ? MEASURE_TIME
-           : kind == CELL_SHARE ? MEASURE_SHARE
-           : kind == CELL_INT   ? MEASURE_NUMBER
-                                : MEASURE_RATIO;
+    if (kind == CELL_SECONDS)
+        return MEASURE_TIME;
+    if (kind == CELL_SHARE)
+        return MEASURE_SHARE;
+    return kind == CELL_INT ? MEASURE_NUMBER : MEASURE_RATIO;
 }
 
 /* The replays of a comparison's rows, or of the scenario alone. */
 struct row_jobs {
     struct jobs jobs;
     const struct comparison *comparison; /* or NULL */
+    size_t row_of[CHART_MAX_SERIES];     /* by job */
     const struct replay *scenario;
     micros width;
     struct windows *windows;
     struct histogram *times;
 };
 
-static struct replay replay_of(const struct row_jobs *rows, size_t row, struct variant *variant,
+/* Makes a job of each row that has not halted, for `lines_each` lines. */
+static bool choose_rows(struct row_jobs *rows, size_t lines_each, struct error *error)
+{
+    const struct comparison *comparison = rows->comparison;
+    rows->jobs.count = comparison ? 0 : 1;
+    for (size_t row = 0; comparison && row < sweep_rows(&comparison->sweep); row++) {
+        if (comparison->rows[row].error)
+            continue;
+        if (rows->jobs.count < COUNT_OF(rows->row_of))
+            rows->row_of[rows->jobs.count] = row;
+        rows->jobs.count++;
+    }
+    if (rows->jobs.count == 0)
+        return FAIL(error, "every row of the COMPARE has halted, so there is nothing to draw: %s",
+                    comparison->rows[0].error);
+    return plot_check_lines(rows->jobs.count * lines_each,
+                            lines_each > 1 ? "PLOT fewer figures, or COMPARE fewer values"
+                                           : "COMPARE fewer values",
+                            error);
+}
+
+static struct replay replay_of(const struct row_jobs *rows, size_t job, struct variant *variant,
                                struct progress *progress)
 {
-    struct replay replay = rows->comparison
-                               ? comparison_replay(rows->comparison, row, rows->scenario, variant)
-                               : *rows->scenario;
+    struct replay replay = rows->comparison ? comparison_replay(rows->comparison, rows->row_of[job],
+                                                                rows->scenario, variant)
+                                            : *rows->scenario;
     replay.progress = progress;
     return replay;
 }
 
-static bool record_windows(struct jobs *jobs, size_t row, struct progress *progress,
+static bool record_windows(struct jobs *jobs, size_t job, struct progress *progress,
                            struct error *error)
 {
     const struct row_jobs *rows = CONTAINER_OF(jobs, struct row_jobs, jobs);
     struct variant variant;
-    const struct replay replay = replay_of(rows, row, &variant, progress);
-    windows_free(&rows->windows[row]);
-    return windows_record(&rows->windows[row], &replay, rows->width, error);
-}
-
-static bool check_lines(size_t lines, bool of_figures, struct error *error)
-{
-    return lines <= CHART_MAX_SERIES ||
-           FAIL(error, "that would be %zu lines, and %d can be told apart; %sCOMPARE fewer values",
-                lines, CHART_MAX_SERIES, of_figures ? "PLOT fewer figures, or " : "");
+    const struct replay replay = replay_of(rows, job, &variant, progress);
+    windows_free(&rows->windows[job]);
+    return windows_record(&rows->windows[job], &replay, rows->width, error);
 }
 
 static bool check_figures(const struct figure_list *figures, struct error *error)
@@ -98,15 +114,21 @@ static micros end_of(const struct windows *windows)
 /* A row may run for longer than the live scenario, so its span has to be found first. */
 static bool choose_width(struct row_jobs *rows, const struct core *live, struct error *error)
 {
-    micros span = core_now(live) - core_tally(live)->since;
-    double requests = (double)(core_census(live).requests - core_tally(live)->first_serial);
+    if (!rows->comparison) {
+        rows->width =
+            windows_usual_width(core_now(live) - core_tally(live)->since,
+                                core_census(live).requests - core_tally(live)->first_serial);
+        return true;
+    }
+    micros span = 0;
+    double requests = 0;
     rows->width = MICROS_MAX;
-    if (rows->comparison && !parallel_run(&rows->jobs, rows->scenario->progress, error))
+    if (!parallel_run(&rows->jobs, rows->scenario->progress, error))
         return false;
-    for (size_t row = 0; rows->comparison && row < rows->jobs.count; row++) {
-        const struct window *all = &rows->windows[row].each[0];
-        span = row == 0 ? all->length : GREATER(span, all->length);
-        requests = fmax(row == 0 ? 0 : requests, all->figures.values[FIGURE_REQUESTS]);
+    for (size_t job = 0; job < rows->jobs.count; job++) {
+        const struct window *all = &rows->windows[job].each[0];
+        span = GREATER(span, all->length);
+        requests = fmax(requests, all->figures.values[FIGURE_REQUESTS]);
     }
     rows->width = windows_usual_width(span, (uint64_t)requests);
     return true;
@@ -133,22 +155,27 @@ static size_t fill_line(struct chart_point *points, const struct windows *window
     return count + 1;
 }
 
-static bool name_line(struct plot *plot, size_t line, const struct comparison *comparison,
-                      size_t row, const char *figure)
+/* Names and colours one of a job's lines; `figure` is NULL if it is the only one. */
+static bool dress_line(struct plot *plot, size_t line, const struct row_jobs *rows, size_t job,
+                       const char *figure)
 {
-    struct buffer name = {0};
-    buffer_format(&name, "%s%s", figure ? figure : "", figure && comparison ? ": " : "");
-    const bool named =
-        comparison ? plot_name_row(&name, &comparison->sweep, row, SIZE_MAX) : !name.failed;
-    plot->series[line].name = name.length > 0 ? plot_label(plot, "%s", buffer_string(&name)) : NULL;
-    buffer_free(&name);
-    return named;
+    if (!rows->comparison) {
+        plot->series[line].name = figure;
+        plot->hues[line] = (uint8_t)line;
+        return true;
+    }
+    const struct sweep *sweep = &rows->comparison->sweep;
+    plot->hues[line] = plot_hue_of_row(sweep, rows->row_of[job], job);
+    return plot_name_line(plot, line, figure, sweep, rows->row_of[job], SIZE_MAX);
 }
 
-static void mention_runs(struct plot *plot, const struct comparison *comparison)
+static void mention_comparison(struct plot *plot, const struct comparison *comparison)
 {
-    if (comparison && comparison->runs > 1)
+    if (!comparison)
+        return;
+    if (comparison->runs > 1)
         buffer_format(&plot->subtitle, "; the first of %" PRIu32 " runs", comparison->runs);
+    plot_mention_halted(plot, comparison);
 }
 
 static bool entitle_over_time(struct plot *plot, const struct row_jobs *rows,
@@ -180,40 +207,37 @@ static bool entitle_over_time(struct plot *plot, const struct row_jobs *rows,
     }
     buffer_format(&plot->subtitle, "%swindows of %s", at_end ? "at the end of " : "",
                   micros_text(rows->width).text);
-    mention_runs(plot, rows->comparison);
+    mention_comparison(plot, rows->comparison);
     return (named || FAIL_MEMORY(error)) && plot_finish_titles(plot, title, error);
 }
 
 static bool draw_over_time(struct plot *plot, const struct row_jobs *rows, const struct core *live,
                            const struct figure_list *figures, struct error *error)
 {
-    const struct comparison *comparison = rows->comparison;
     const struct policy *policy = credits_sole_policy(live, rows->scenario);
     const struct incidents *runs[CHART_MAX_SERIES];
     const size_t lines = rows->jobs.count * figures->count;
     size_t length = 0;
     micros end = 0;
-    for (size_t row = 0; row < rows->jobs.count; row++) {
-        runs[row] = &plot->windows[row].incidents;
-        length = GREATER(length, plot->windows[row].count + 1);
-        end = GREATER(end, end_of(&plot->windows[row]));
+    for (size_t job = 0; job < rows->jobs.count; job++) {
+        runs[job] = &plot->windows[job].incidents;
+        length = GREATER(length, plot->windows[job].count + 1);
+        end = GREATER(end, end_of(&plot->windows[job]));
     }
     if (end == plot->windows[0].each[0].start)
         return FAIL(error, "no time has passed yet; WAIT, or give some TRAFFIC first");
     if (!plot_allocate(plot, lines, length, false, error))
         return false;
     for (size_t line = 0; line < lines; line++) {
-        const size_t row = line / figures->count;
+        const size_t job = line / figures->count;
         const enum figure_id id = figures->ids[line % figures->count];
         plot->series[line].count =
-            fill_line(plot->points + line * length, &plot->windows[row], rows->width, id);
-        plot->hues[line] = comparison             ? plot_hue_of_row(&comparison->sweep, row, row)
-                           : lines == 1 && policy ? plot_hue_of(policy)
-                                                  : (uint8_t)line;
-        if (!name_line(plot, line, comparison, row,
-                       figures->count > 1 ? figure_table[id].name : NULL))
+            fill_line(plot->points + line * length, &plot->windows[job], rows->width, id);
+        if (!dress_line(plot, line, rows, job, figures->count > 1 ? figure_table[id].name : NULL))
             return FAIL_MEMORY(error);
     }
+    if (!rows->comparison && lines == 1 && policy)
+        plot->hues[0] = plot_hue_of(policy);
     plot->chart.hues = plot->hues;
     plot->chart.steps = plot->closed = true;
     plot->chart.apart = lines > 2 && rows->jobs.count > 1 && !plot->chart.logarithmic &&
@@ -228,14 +252,12 @@ bool plot_over_time(struct plot *plot, const struct core *live, const struct rep
                     const struct comparison *comparison, const struct figure_list *figures,
                     micros width, struct error *error)
 {
-    struct row_jobs rows = {
-        .jobs = {comparison ? sweep_rows(&comparison->sweep) : 1, record_windows},
-        .comparison = comparison,
-        .scenario = scenario,
-        .width = width,
-        .windows = plot->windows};
-    if (!check_figures(figures, error) ||
-        !check_lines(rows.jobs.count * figures->count, figures->count > 1, error))
+    struct row_jobs rows = {.jobs.run = record_windows,
+                            .comparison = comparison,
+                            .scenario = scenario,
+                            .width = width,
+                            .windows = plot->windows};
+    if (!check_figures(figures, error) || !choose_rows(&rows, figures->count, error))
         return false;
     if (width > 0 && !comparison &&
         !windows_check(core_now(live) - core_tally(live)->since, width, core_servers(live), error))
@@ -245,19 +267,19 @@ bool plot_over_time(struct plot *plot, const struct core *live, const struct rep
            draw_over_time(plot, &rows, live, figures, error);
 }
 
-static bool record_times(struct jobs *jobs, size_t row, struct progress *progress,
+static bool record_times(struct jobs *jobs, size_t job, struct progress *progress,
                          struct error *error)
 {
     const struct row_jobs *rows = CONTAINER_OF(jobs, struct row_jobs, jobs);
     struct variant variant;
     struct simulation simulation;
-    const struct replay replay = replay_of(rows, row, &variant, progress);
+    const struct replay replay = replay_of(rows, job, &variant, progress);
     if (!replay_run(&replay, &simulation, error))
         return false;
     const bool timed = core_uses_time(simulation.core);
     const bool ran = !timed || core_run_out(simulation.core, progress, error);
     if (ran && timed)
-        rows->times[row] = core_tally(simulation.core)->timed->times;
+        rows->times[job] = core_tally(simulation.core)->timed->times;
     simulation_free(&simulation);
     return ran;
 }
@@ -271,9 +293,9 @@ static double share_longer(const struct histogram *times, double time)
             continue;
         const double from = (double)GREATER(histogram_bucket_start(bucket), times->least);
         const double to = (double)LESSER(histogram_bucket_start(bucket + 1) - 1, times->most);
-        longer += (double)times->buckets[bucket] * (time < from  ? 1
-                                                    : time >= to ? 0
-                                                                 : (to - time) / (to - from));
+        if (time < to)
+            longer +=
+                (double)times->buckets[bucket] * (time < from ? 1 : (to - time) / (to - from));
     }
     return times->count > 0 ? longer / (double)times->count : NAN;
 }
@@ -286,40 +308,38 @@ static bool draw_distributions(struct plot *plot, const struct row_jobs *rows, s
     for (const struct histogram *times = rows->times; times < rows->times + lines; times++) {
         if (times->count == 0)
             continue;
-        const micros p99 = histogram_quantile(times, 0, 990);
-        end = GREATER(end, whole_tail ? times->most : LESSER(times->most, p99 + p99 / 4));
+        const micros own = plot_end_of_times(plot, times);
+        end = GREATER(end, own);
     }
     if (end < 0)
         return FAIL(error, "no request has a time in any row; give some with durations, as TRAFFIC "
                            "does, and COMPARE again");
     if (!plot_allocate(plot, lines, CURVE_POINTS, false, error))
         return false;
-    for (size_t row = 0; row < lines; row++) {
+    for (size_t job = 0; job < lines; job++) {
         for (size_t i = 0; i < CURVE_POINTS; i++) {
             const double time = (double)GREATER(end, 1) * (double)i / (CURVE_POINTS - 1);
-            const double share = share_longer(&rows->times[row], time);
-            plot->points[row * CURVE_POINTS + i] = (struct chart_point){
+            const double share = share_longer(&rows->times[job], time);
+            plot->points[job * CURVE_POINTS + i] = (struct chart_point){
                 .x = time / (double)SECOND, .y = whole_tail && share == 0 ? NAN : share};
         }
-        plot->hues[row] = plot_hue_of_row(&rows->comparison->sweep, row, row);
-        if (!name_line(plot, row, rows->comparison, row, NULL))
+        if (!dress_line(plot, job, rows, job, NULL))
             return FAIL_MEMORY(error);
     }
     plot->chart.hues = plot->hues;
     plot->chart.x = (struct chart_axis){"time", CHART_SECONDS};
     plot->chart.y = (struct chart_axis){"share that took longer", CHART_SHARE};
     buffer_add_string(&plot->subtitle, "of the requests that succeeded");
-    mention_runs(plot, rows->comparison);
+    mention_comparison(plot, rows->comparison);
     return plot_finish_titles(plot, "Time in the system", error);
 }
 
 bool plot_times_over_rows(struct plot *plot, const struct replay *scenario,
                           const struct comparison *comparison, struct error *error)
 {
-    struct row_jobs rows = {.jobs = {sweep_rows(&comparison->sweep), record_times},
-                            .comparison = comparison,
-                            .scenario = scenario};
-    if (!check_lines(rows.jobs.count, false, error))
+    struct row_jobs rows = {
+        .jobs.run = record_times, .comparison = comparison, .scenario = scenario};
+    if (!choose_rows(&rows, 1, error))
         return false;
     rows.times = memory_new(rows.jobs.count, sizeof *rows.times);
     const bool drawn = (rows.times || FAIL_MEMORY(error)) &&

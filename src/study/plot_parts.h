@@ -14,10 +14,19 @@ PRINTF_LIKE(2) const char *plot_label(struct plot *plot, const char *format, ...
 /* Sets the title, and the subtitle as it has been written. */
 bool plot_finish_titles(struct plot *plot, const char *title, struct error *error);
 
-enum chart_unit plot_unit_of(enum cell_kind kind);
+/* Fails if that many lines cannot be told apart; `advice` says how to get fewer. */
+bool plot_check_lines(size_t lines, const char *advice, struct error *error);
 
-/* Names a series after a row's values, without that of the key numbered `skip`. */
-bool plot_name_row(struct buffer *out, const struct sweep *sweep, size_t row, size_t skip);
+/* Where an axis for these times ends. */
+micros plot_end_of_times(const struct plot *plot, const struct histogram *times);
+
+/* Names a line after a figure, which may be NULL, and a row's values without that of the key
+ * numbered `skip`. False without memory. */
+bool plot_name_line(struct plot *plot, size_t line, const char *figure, const struct sweep *sweep,
+                    size_t row, size_t skip);
+
+/* Adds to the subtitle how many rows are missing, as they have halted. */
+void plot_mention_halted(struct plot *plot, const struct comparison *comparison);
 
 /* A policy has the same colour in every plot. */
 uint8_t plot_hue_of(const struct policy *policy);

@@ -3,7 +3,7 @@ import re
 import unittest
 from xml.etree import ElementTree
 
-from harness import Case
+from harness import Case, policies
 
 OUTAGE = ("SERVERS 3\nSET workers=1\nAT 100 DOWN 1\nAT 200 UP 1\n"
           "TRAFFIC for=5m rate=1.5 duration=exp(1)\n")
@@ -62,6 +62,49 @@ class Points(Case):
         self.assertEqual([(row["x"], row["y"], row["y_ci"])
                           for row in self.series(SWEEP + "PLOT p99")["random"]],
                          [(row["servers"], row["p99"], row["p99_ci"]) for row in compared])
+
+
+class HaltedRows(Case):
+    PICTURES = ("p99 over=time", "goodput,tries over=time window=5s", "times over=rows", "p99")
+    TRAFFIC = "TRAFFIC for=1m rate=20 duration=exp(1)\n"
+
+    def setUp(self):
+        super().setUp()
+        for name in ("late.lua", "later.lua"):
+            self.write(name, 'function pick(self, pool)\n  assert(now() < 20, "boom")\n'
+                             "  return pool:draw()\nend\n")
+
+    def plot(self, policies, picture):
+        return self.lbsh("--format", "json", "--quiet",
+                         stdin=f"{self.TRAFFIC}COMPARE policy={policies}\nPLOT {picture}\n")
+
+    def test_the_others_are_drawn_as_without_it(self):
+        for picture in self.PICTURES:
+            with self.subTest(picture):
+                result = self.plot("late.lua,random,first", picture)
+                whole = self.plot("random,first", picture)
+                self.assertEqual([row for row in result.json()[-1] if row["x"] != "late.lua"],
+                                 whole.json()[-1])
+                self.assertIn("nothing is drawn for policy=late.lua; it halted: late.lua:2: boom",
+                              result.err)
+                self.assertNotIn("halted", whole.err)
+
+    def test_a_slide_says_so_too(self):
+        for picture in self.PICTURES:
+            result = self.plot("random,late.lua,later.lua", picture + " to=a.svg overwrite=on")
+            self.assertIn("policy=late.lua, nor for 1 more row;", result.err)
+            self.assertIn("without 2 rows that halted", (self.folder / "a.svg").read_text())
+
+    def test_it_does_not_count_as_a_line(self):
+        eight = ",".join(policies()[:8])
+        rows = self.plot(f"late.lua,{eight}", "p99 over=time").json()[-1]
+        self.assertEqual({row["series"] for row in rows}, set(policies()[:8]))
+
+    def test_without_any_other_there_is_no_picture(self):
+        for picture in self.PICTURES[:3]:
+            result = self.plot("late.lua,later.lua", picture)
+            self.assertEqual(result.status, 2)
+            self.assertIn("every row of the COMPARE has halted", result.err)
 
 
 class Extremes(Case):

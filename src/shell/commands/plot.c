@@ -285,6 +285,24 @@ static bool plot_timeline(struct shell *shell, const struct call *call,
     return sent;
 }
 
+static bool warn_of_halted(struct shell *shell, const struct plot *plot, struct error *error)
+{
+    const struct comparison *comparison = &shell->comparison;
+    struct buffer rows = {0};
+    if (plot->halted == 0)
+        return true;
+    sweep_write_row(&rows, &comparison->sweep, plot->first_halted, SIZE_MAX);
+    if (plot->halted > 1)
+        buffer_format(&rows, ", nor for %zu more row%s", plot->halted - 1,
+                      PLURAL(plot->halted - 1));
+    const bool written = !rows.failed;
+    if (written)
+        proviso(shell, NULL, "nothing is drawn for %s; %s halted: %s", buffer_string(&rows),
+                plot->halted > 1 ? "the first" : "it", comparison->rows[plot->first_halted].error);
+    buffer_free(&rows);
+    return written || FAIL_MEMORY(error);
+}
+
 static bool run_plot(struct shell *shell, const struct call *call, struct error *error)
 {
     struct plot_order order = {0};
@@ -294,7 +312,7 @@ static bool run_plot(struct shell *shell, const struct call *call, struct error 
         return plot_timeline(shell, call, &order, error);
     struct plot plot = {.chart.logarithmic = order.logarithmic};
     const bool sent = make_plot(shell, &order, &plot, error) && add_line(&order, &plot, error) &&
-                      send_plot(shell, &order, &plot, error);
+                      send_plot(shell, &order, &plot, error) && warn_of_halted(shell, &plot, error);
     plot_free(&plot);
     return sent;
 }
