@@ -95,11 +95,33 @@ static bool is_of_policies(const struct sweep_key *key)
     return key->kind == SWEEP_SETTING && key->setting == SETTING_POLICY;
 }
 
+static uint8_t usual_hue(const struct sweep_key *key, size_t index)
+{
+    return plot_hue_of(policy_find(text_of(key->values[index].text.text)));
+}
+
+/* Policies in Lua have one hue between them, so all but the first borrow one that is not in use. */
+static uint8_t hue_among(const struct sweep_key *key, size_t index)
+{
+    const uint8_t of_scripts = plot_hue_of(NULL);
+    bool taken[CHART_HUES] = {false};
+    size_t scripts_before = 0;
+    for (size_t i = 0; i < key->count; i++) {
+        taken[usual_hue(key, i)] = true;
+        scripts_before += i < index && usual_hue(key, i) == of_scripts;
+    }
+    for (uint8_t hue = 0;
+         usual_hue(key, index) == of_scripts && scripts_before > 0 && hue < CHART_HUES; hue++)
+        if (!taken[hue] && --scripts_before == 0)
+            return hue;
+    return usual_hue(key, index);
+}
+
 uint8_t plot_hue_of_row(const struct sweep *sweep, size_t row, size_t otherwise)
 {
     for (size_t key = 0; key < sweep->key_count; key++)
         if (is_of_policies(&sweep->keys[key]) && sweep->keys[key].count > 1)
-            return plot_hue_of(policy_find(text_of(sweep_value(sweep, row, key)->text.text)));
+            return hue_among(&sweep->keys[key], sweep_value_index(sweep, row, key));
     return (uint8_t)otherwise;
 }
 
@@ -353,7 +375,7 @@ static void colour_rows(struct plot *plot, const struct sweep *sweep, size_t swe
         if (lines > 1 || key->count > COUNT_OF(plot->hues))
             return;
         for (size_t at = 0; at < key->count; at++)
-            plot->hues[at] = plot_hue_of(policy_find(text_of(key->values[at].text.text)));
+            plot->hues[at] = hue_among(key, at);
         plot->chart.hues_by_category = true;
     }
     for (size_t line = 0; plot->categories && line < lines; line++)

@@ -28,7 +28,7 @@ bool plot_name_line(struct plot *plot, size_t line, const char *figure, const st
 /* Adds to the subtitle how many rows are missing, as they have halted. */
 void plot_mention_halted(struct plot *plot, const struct comparison *comparison);
 
-/* A policy has the same colour in every plot. */
+/* A policy has the same hue in every plot; NULL stands for any in Lua. */
 uint8_t plot_hue_of(const struct policy *policy);
 
 /* That of the row's policy, where policies are compared; or else `otherwise`. */

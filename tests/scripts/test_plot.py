@@ -235,6 +235,15 @@ class Pictures(Case):
             with self.subTest(script):
                 self.assertEqual(self.policies(script), names)
 
+    def test_policies_in_lua_differ_in_colour(self):
+        for name in "abc":
+            self.write(f"{name}.lua", "function pick(self, pool) return pool:draw() end")
+        for picture in ("p99", "p99 over=time", "times over=rows"):
+            self.texts(OUTAGE + "COMPARE policy=a.lua,least-conn,b.lua,c.lua\n", picture)
+            colours = set(re.findall(r"#[0-9A-F]{6}", (self.folder / "figure.svg").read_text()))
+            greys = {colour for colour in colours if colour[1:3] == colour[3:5] == colour[5:]}
+            self.assertEqual(len(colours - greys), 4, picture)
+
     def test_names_are_escaped(self):
         self.assertIn("<a&b>", self.texts("SERVER 0 name=<a&b>\nCONNECT a x\n", "load"))
 

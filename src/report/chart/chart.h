@@ -69,8 +69,8 @@ struct chart {
     size_t series_count;
     struct chart_level level;
 
-    /* A colour below CHART_HUES for each series; NULL gives them in turn. Lines of one colour
-     * differ in their dashes. */
+    /* A colour below CHART_HUES for each series; NULL gives them in turn. On a slide, lines of one
+     * colour differ in their dashes. */
     const uint8_t *hues;
 
     enum chart_kind kind;

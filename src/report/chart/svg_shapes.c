@@ -25,7 +25,7 @@ const char *svg_colour(size_t hue)
 {
     static const char *const colours[CHART_HUES] = {
         "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#8C6D31",
-        "#6A3D9A", "#A50F15", "#7F9A00", "#1B3A6B", "#808080", "#E7298A", "#00A6B8", "#2F5D34",
+        "#E7298A", "#A50F15", "#7F9A00", "#1B3A6B", "#808080", "#6A3D9A", "#00A6B8", "#2F5D34",
     };
     return colours[hue];
 }

@@ -64,6 +64,7 @@ void chart_draw_terminal(const struct chart *chart, const struct style *style, s
         out->failed = true;
         return;
     }
+    panel_choose_colours(&panel);
     write_title(&panel);
     draw(&panel);
     canvas_print(&panel.canvas, style, out);

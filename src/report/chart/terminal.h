@@ -19,6 +19,7 @@ struct panel {
     int32_t width;
     struct axis_scale x;
     struct axis_scale y;
+    enum colour colours[CHART_HUES]; /* by series, or by category if the hues are */
 };
 
 static inline const char *panel_glyph(const struct panel *panel, const char *unicode,
@@ -29,9 +30,12 @@ static inline const char *panel_glyph(const struct panel *panel, const char *uni
 
 /* terminal_legend.c */
 
+/* A terminal has fewer colours than there are hues, so they are shared out for each picture. */
+void panel_choose_colours(struct panel *panel);
+
 /* What tells a series from the others: its colour, and its line's symbol or its bars' filling. */
 enum colour panel_colour(const struct panel *panel, size_t series);
-enum colour panel_hue_colour(size_t hue);
+enum colour panel_bar_colour(const struct panel *panel, size_t series, size_t category);
 const char *panel_symbol(const struct panel *panel, size_t series);
 
 /* Writes the y axis's label, "by" what (or NULL), and a legend of the marks and, if asked, of the

@@ -38,7 +38,7 @@ static int32_t draw_bar(struct panel *panel, int32_t row, size_t series, size_t 
     const int32_t parts = panel->unicode && chart_series_count(panel->chart) == 1 ? 8 : 1;
     const double exact = scale_share(&panel->y, value) * panel->width * parts;
     const int32_t length = value > 0 ? (int32_t)fmax(round(exact), 1) : 0;
-    const enum colour colour = panel_hue_colour(chart_bar_hue(panel->chart, series, index));
+    const enum colour colour = panel_bar_colour(panel, series, index);
     int32_t column = panel->left;
     for (int32_t i = 0; i < length / parts; i++)
         column = canvas_write(&panel->canvas, row, column, colour, panel_symbol(panel, series));

@@ -13,19 +13,45 @@ struct legend {
     int32_t name_limit; /* in columns */
 };
 
-enum colour panel_hue_colour(size_t hue)
+/* The first hues have a colour of their own. Others, and repeated ones, take what is left over.
+ * With more bars than colours none has one, as it would suggest that some belong together. */
+void panel_choose_colours(struct panel *panel)
 {
-    static const enum colour colours[CHART_MAX_SERIES] = {
+    enum { OWN_COLOURS = 6 };
+    static const enum colour palette[CHART_MAX_SERIES] = {
         COLOUR_CYAN, COLOUR_YELLOW, COLOUR_MAGENTA, COLOUR_GREEN,
         COLOUR_BLUE, COLOUR_RED,    COLOUR_NONE,    COLOUR_BOLD,
     };
-    /* The later hues come round in another order, so that neighbours in a list seldom share one. */
-    return colours[hue < COUNT_OF(colours) ? hue : (hue + 1) % 6];
+    const struct chart *chart = panel->chart;
+    const size_t count = chart->hues_by_category ? chart_length(chart) : chart_series_count(chart);
+    bool taken[COUNT_OF(palette)] = {false};
+    bool served[COUNT_OF(palette)] = {false};
+    if (count > COUNT_OF(palette))
+        return;
+    for (size_t i = 0; i < count; i++) {
+        const size_t hue = chart->hues ? chart->hues[i] : i;
+        if (hue < OWN_COLOURS && !taken[hue]) {
+            panel->colours[i] = palette[hue];
+            served[i] = taken[hue] = true;
+        }
+    }
+    for (size_t i = 0, spare = 0; i < count; i++) {
+        if (served[i])
+            continue;
+        while (taken[spare])
+            spare++;
+        panel->colours[i] = palette[spare++];
+    }
 }
 
 enum colour panel_colour(const struct panel *panel, size_t series)
 {
-    return panel_hue_colour(chart_hue(panel->chart, series));
+    return panel->chart->hues_by_category ? COLOUR_NONE : panel->colours[series];
+}
+
+enum colour panel_bar_colour(const struct panel *panel, size_t series, size_t category)
+{
+    return panel->colours[panel->chart->hues_by_category ? category : series];
 }
 
 const char *panel_symbol(const struct panel *panel, size_t series)

@@ -2,6 +2,7 @@
 #include "unit/check.h"
 
 #include <math.h>
+#include <stdio.h>
 
 static const struct style ascii = {.columns = 36, .rows = 12};
 static const struct style unicode = {.unicode = true, .columns = 36, .rows = 12};
@@ -181,4 +182,40 @@ TEST(chart_terminal, an_empty_chart_says_so)
 {
     const struct chart chart = load_chart(0);
     check_picture(&chart, &ascii, "Load\n(no data)\n");
+}
+
+/* The escape code that colours the first `key` of a picture. */
+static struct text colour_of_key(const char *picture, const char *key)
+{
+    char coloured[8];
+    snprintf(coloured, sizeof coloured, "m%s", key);
+    const char *end = strstr(picture, coloured);
+    const char *start = end;
+    while (start && *start != '\033')
+        start--;
+    return end ? text_between(start, end) : TEXT("");
+}
+
+TEST(chart_terminal, no_two_lines_share_a_colour)
+{
+    static const struct style colourful = {.colour = true, .columns = 80, .rows = 24};
+    static const char *const keys[] = {"*", "o", "x"};
+    struct buffer out = {0};
+    for (uint32_t choice = 0; choice < CHART_HUES * CHART_HUES; choice++) {
+        const uint8_t hues[] = {(uint8_t)(choice / CHART_HUES), (uint8_t)(choice % CHART_HUES), 2};
+        struct chart chart = load_chart(COUNT_OF(hues));
+        struct text colours[COUNT_OF(hues)];
+        chart.hues = hues;
+        buffer_clear(&out);
+        chart_draw_terminal(&chart, &colourful, &out);
+        for (size_t i = 0; i < COUNT_OF(keys); i++) {
+            colours[i] = colour_of_key(buffer_string(&out), keys[i]);
+            CHECK(text_starts_with(colours[i], "\033[3"));
+            for (size_t other = 0; other < i; other++)
+                CHECK(!text_equal(colours[i], colours[other]));
+        }
+        if (hues[0] != 2 && hues[1] != 2)
+            CHECK_TEXT(colours[2], "\033[35");
+    }
+    buffer_free(&out);
 }
