@@ -160,10 +160,10 @@ static bool start_over_time(struct plot *plot, const struct core *live,
         plot->series[i] = (struct chart_series){.points = track->points, .count = track->count};
         plot->means[i] = (struct chart_series){.points = track->means, .count = timeline->steps};
     }
-    plot->chart.means = first == TRACK_FIRST_SERVER ? plot->means : NULL;
+    plot->chart.means = plot->means;
     plot->chart.steps = true;
     plot->chart.x = timeline->timed ? (struct chart_axis){"time", CHART_SECONDS}
-                                    : (struct chart_axis){"requests", CHART_COUNT};
+                                    : (struct chart_axis){"commands", CHART_COUNT};
     plot->chart.y = (struct chart_axis){"connections", CHART_COUNT};
     return true;
 }

@@ -172,6 +172,16 @@ class Extremes(Case):
             self.assertEqual([any(":#" in line for line in lines) for lines in pictures],
                              [False, True], script)
 
+    def test_a_ripple_across_two_rows_is_not_shaded(self):
+        def picture(dip):
+            joining = [f"CONNECT c{i} y\n" for i in range(51)]
+            return self.ok("SERVERS 4\nTRAFFIC 100 gap=0 objects=1 duration=forever\n"
+                           + "".join(joining) + "STATS clear\nWAIT 500\n"
+                           + "".join(f"DISCONNECT c{i}\n" for i in range(dip)) + "WAIT 1ms\n"
+                           + "".join(joining[:dip]) + "WAIT 500\nPLOT load").out
+        self.assertNotIn("lowest to highest", picture(2))
+        self.assertIn("lowest to highest", picture(20))
+
     def test_play_scales_its_bars_to_the_peak(self):
         def bar(script):
             return self.ok(script + "TRAFFIC 500 gap=0 duration=forever\nPLAY").lines[2].count("#")
@@ -243,6 +253,17 @@ class Pictures(Case):
             colours = set(re.findall(r"#[0-9A-F]{6}", (self.folder / "figure.svg").read_text()))
             greys = {colour for colour in colours if colour[1:3] == colour[3:5] == colour[5:]}
             self.assertEqual(len(colours - greys), 4, picture)
+
+    def test_loads_that_would_hide_each_other_get_strips(self):
+        rollout = ("SERVERS 4\nTRAFFIC {} rate=100 duration=forever\n"
+                   "ROLLOUT down=1m every=5m\nWAIT 20m\n")
+        flicker = "SERVERS {}\nTRAFFIC for=2m rate=16 duration=exp(1)\n"
+        for script, strips in ((rollout.format(1200), 4), (rollout.format(12), 0),
+                               (flicker.format(20), 3), (flicker.format(200), 0)):
+            self.assertEqual(len(re.findall(r"(?m)^mean \d", self.texts(script, "load"))), strips)
+
+    def test_a_typed_scenario_is_counted_in_commands(self):
+        self.assertIn("commands", self.texts("CONNECT a x\nDISCONNECT a\n", "load"))
 
     def test_names_are_escaped(self):
         self.assertIn("<a&b>", self.texts("SERVER 0 name=<a&b>\nCONNECT a x\n", "load"))

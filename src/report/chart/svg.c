@@ -44,13 +44,25 @@ static void name_series(struct svg_legend *legend)
     }
 }
 
+/* Loads that coincide run side by side only while they are small; larger ones hide each other. */
+static bool wants_strips(const struct chart *chart)
+{
+    enum { MOST_TRACKS = 75 };
+    if (!chart->means || chart->logarithmic)
+        return chart_is_tangled(chart);
+    struct chart of_means = *chart;
+    of_means.series = chart->means;
+    const double tracks = chart_y_peak(chart) * (double)chart_series_count(chart);
+    return chart_is_tangled(chart) || (tracks > MOST_TRACKS && chart_hides_a_line(&of_means));
+}
+
 static void draw_legend(struct slide *slide)
 {
     const struct chart *chart = slide->chart;
     struct svg_legend legend = {slide, SVG_WIDTH}; /* so that the first entry starts a line */
     if (chart->lanes)
         slide_lanes_legend(&legend);
-    else if (chart_is_tangled(chart))
+    else if (wants_strips(chart))
         slide_strips_legend(&legend);
     else if (!chart->apart)
         name_series(&legend);
@@ -92,7 +104,7 @@ static void draw_plot(struct slide *slide)
     slide->top += LINE_HEIGHT;
     if (chart->lanes)
         slide_lanes(slide);
-    else if (chart_is_tangled(chart))
+    else if (wants_strips(chart))
         slide_strips(slide);
     else if (chart->apart)
         slide_lines_apart(slide);

@@ -28,7 +28,8 @@ static struct range scan_column(const struct panel *panel, struct scan *scan, in
 }
 
 /* A column shows its highest value. It is shaded down to its lowest where that is a dip which no
- * neighbour shows, and deep enough to be seen: a row. Returns whether any column is. */
+ * neighbour shows, and deep enough to matter: into another row, and by half of one or to 0. Returns
+ * whether any column is. */
 static bool fill_strip(struct panel *panel, size_t series, int32_t bottom, int32_t rows)
 {
     const size_t count = panel->chart->series[series].count;
@@ -42,7 +43,8 @@ static bool fill_strip(struct panel *panel, size_t series, int32_t bottom, int32
         const double low = scale_share(&panel->y, here.low);
         const double high = scale_share(&panel->y, here.high);
         const double around = scale_share(&panel->y, fmin(fmin(before, after.high), here.high));
-        const bool dips = ceil(low * rows) < ceil(around * rows);
+        const bool is_deep = low == 0 || (around - low) * rows >= 0.5;
+        const bool dips = is_deep && ceil(low * rows) < ceil(around * rows);
         panel_pillar(panel, bottom, rows, column, series, (struct range){dips ? low : high, high});
         shaded = shaded || dips;
         if (last)
@@ -86,8 +88,8 @@ static void fill_with_means(struct panel *panel, size_t series, int32_t bottom, 
 static void write_peak(struct panel *panel, size_t series, int32_t row, int32_t width)
 {
     char text[64];
-    snprintf(text, sizeof text, "peak %.0f",
-             series_peak(&panel->chart->series[series], panel->x.range));
+    snprintf(text, sizeof text, "peak %s",
+             rounded_text(series_peak(&panel->chart->series[series], panel->x.range)).text);
     if ((int32_t)strlen(text) <= width)
         canvas_write(&panel->canvas, row, 0, COLOUR_DIM, text);
 }

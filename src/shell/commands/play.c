@@ -91,7 +91,7 @@ static void tabulate_frame(struct table *table, const struct frame_layout *layou
 static void write_frame_heading(struct buffer *out, const struct timeline *timeline,
                                 const struct sample *sample, const struct frame_layout *layout)
 {
-    buffer_format(out, "%s %s, %" PRIu32 " active", timeline->timed ? "clock" : "request",
+    buffer_format(out, "%s %s, %" PRIu32 " active", timeline->timed ? "clock" : "command",
                   timeline->timed ? seconds_rounded_text(sample->x).text
                                   : real_text(sample->x).text,
                   sample->active);
