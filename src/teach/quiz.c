@@ -47,6 +47,15 @@ static void write_opening(const struct quiz *quiz, struct buffer *out)
     buffer_add_string(out, lesson ? "" : "\n");
 }
 
+/* The file may have changed since it was loaded, or be out of the quiz's reach. */
+static void write_policy_text(const struct policy *policy, struct buffer *out)
+{
+    for (struct text rest = policy->script, line; rest.length > 0;) {
+        text_cut(rest, '\n', &line, &rest);
+        buffer_format(out, "LUA |%.*s\n", TEXT_ARGS(line));
+    }
+}
+
 static void write_settings(const struct quiz *quiz, struct buffer *out)
 {
     const struct settings *settings = &quiz->settings;
@@ -61,6 +70,8 @@ static void write_settings(const struct quiz *quiz, struct buffer *out)
     for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
         struct setting_change change = {.values = *settings};
         change.given.has[id] = true;
+        if (lesson && id == SETTING_POLICY)
+            write_policy_text(settings->policy, out);
         if (altered.has[id])
             quiz_write_line(quiz, &(struct entry){.kind = ENTRY_SET, .set = &change}, out);
     }
@@ -105,8 +116,11 @@ static bool write_quiz(const struct quiz *quiz, struct buffer *out, struct table
         uint32_t dullness = 0;
         buffer_add_string(out, done > 0 && !table ? "\n" : "");
         if (!choose_draft(&timeless, done, &draft, progress, error) ||
-            !quiz_write_round(&timeless, done, draft, out, table, &dullness, error))
+            !quiz_write_round(&timeless, done, draft, out, table, &dullness, error)) {
+            if (error->kind == ERROR_HALTED)
+                error_append(error, "; that was in making up the quiz");
             return false;
+        }
     }
     return true;
 }

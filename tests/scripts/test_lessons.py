@@ -257,7 +257,31 @@ class Quizzes(Case):
                              ("SET policy=two-choices", "random draws")):
             self.assertRegex(self.ok(f"{setup}\nQUIZ questions=1\n").err, f"warning: .*{cause}")
             self.assertNotIn("warning", self.ok(f"{setup}\nSET defaults\nQUIZ questions=1\n").err)
-        self.assertEqual(self.ok("SET policy=round-robin ties=random\nQUIZ questions=1\n").err, "")
+        self.assertEqual(self.ok("SET policy=round-robin\nQUIZ questions=1\n").err, "")
+
+    def test_it_names_the_settings_that_it_leaves_out(self):
+        for form in ("", "answers=on", "to=quiz.csv"):
+            self.assertEqual(self.ok(f"SET workers=2 ties=random sticky=off\nQUIZ {form}\n").err,
+                             "note: the quiz leaves out workers=2 ties=random, as the problems "
+                             "have no such thing\n")
+
+    def test_it_asks_about_the_policy_in_lua_that_is_set(self):
+        last = ("-- the last with room\r\n\nfunction pick(self, pool)\n  local last\n"
+                "  for s in pool:open() do last = s end\n  return last\nend")
+        self.write("course/last.lua", last)
+        self.write("course/quiz.lb", "SET policy=last.lua\nQUIZ questions=1\n")
+        quiz = ("-c", "QUIZ questions=1")
+        for arguments in (("course/quiz.lb",), ("--safe", "-c", "SET policy=course/last.lua", *quiz),
+                          ("course/last.lua", "-c", "STARTER lua to=course/last.lua overwrite=on",
+                           *quiz)):
+            with self.subTest(arguments):
+                result = self.ok("", *arguments)
+                self.assertRegex(result.err, "warning: the answers are those of .*last.lua")
+                self.assertRegex(result.lines[-1], r"^c\d+ 2$")
+
+    def test_a_policy_that_fails_in_it_is_not_blamed_on_the_scenario(self):
+        self.write("bad.lua", 'function pick() error("boom") end')
+        self.fails("SET policy=bad.lua\nQUIZ\n", "bad.lua:1: boom", "in making up the quiz")
 
     def test_after_assign_it_is_a_plain_dispatch_quiz(self):
         def log(setup):

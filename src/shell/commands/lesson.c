@@ -101,6 +101,19 @@ static void warn_of_guesswork(struct shell *shell, const struct policy *policy)
                    name, policy->spread == SPREAD_BY_KEY ? "hashes" : "random draws");
 }
 
+static bool note_left_out(struct shell *shell, const struct settings *settings, struct error *error)
+{
+    struct buffer list = {0};
+    settings_write(&list, settings_both(settings_unusual(settings), settings_beyond_problems()),
+                   settings);
+    const bool written = !list.failed;
+    if (written && list.length > 0)
+        console_note(&shell->console, "the quiz leaves out%s, as the problems have no such thing",
+                     buffer_string(&list));
+    buffer_free(&list);
+    return written || FAIL_MEMORY(error);
+}
+
 static bool send_quiz_table(struct shell *shell, const struct call *call, const struct quiz *quiz,
                             struct error *error)
 {
@@ -124,19 +137,20 @@ static bool run_quiz(struct shell *shell, const struct call *call, struct error 
         !call_option_switch(call, "answers", &answers, error))
         return false;
     const bool on_paper = call_option(call, "to", &to) || answers;
-    const bool as_table = text_ends_with(to, ".csv") || text_ends_with(to, ".json");
-    if (!call_option(call, "seed", &to) && (on_paper || !pause_is_attended(shell)))
+    const bool as_table = files_format_of(to) != FORMAT_TEXT;
+    const enum quiz_form paper = answers ? QUIZ_KEY : QUIZ_HANDOUT;
+    struct text given_seed;
+    if (!call_option(call, "seed", &given_seed) && (on_paper || !pause_is_attended(shell)))
         seed =
             (int64_t)core_settings(shell_core(shell))->seed; /* a handout and its key must agree */
     const struct quiz quiz = {.settings = *core_settings(shell_core(shell)),
                               .own = shell->simulation.own.settings,
                               .seed = (uint64_t)seed,
                               .questions = (uint32_t)questions,
-                              .form = !on_paper ? QUIZ_LESSON
-                                      : answers ? QUIZ_KEY
-                                                : QUIZ_HANDOUT};
+                              .form = on_paper ? paper : QUIZ_LESSON};
     struct buffer text = {0};
-    if (!on_paper && !check_not_paused(shell, error))
+    if ((!on_paper && !check_not_paused(shell, error)) ||
+        !note_left_out(shell, &quiz.settings, error))
         return false;
     warn_of_guesswork(shell, quiz.settings.policy);
     if (as_table)
@@ -158,7 +172,7 @@ const struct command quiz_command = {
     .help = "Makes up a lesson under the present rules: it asks where each request goes, explains "
             "a wrong answer, and gives a score. to= writes a handout instead, and answers=on its "
             "key, the same for the same seed; a .csv or .json file gets a table, a row for each "
-            "question. workers, stale, reconnect and max-age play no part. "
+            "question. Only the settings of the rules and of the policy play a part. "
             "Afterwards UNDO brings back your own scenario.",
     .example = "QUIZ seed=7 to=quiz.txt\nQUIZ seed=7 answers=on to=key.txt",
     .options = (const struct command_option[]){{.name = "seed"},
