@@ -53,7 +53,7 @@ static void write_overview(struct page *page)
     };
     struct table table = {0};
     struct buffer line = {0};
-    buffer_add_string(&page->text, "The problems' requests (a pasted problem works too):\n");
+    buffer_add_string(&page->text, "The problems' commands (a pasted problem works too):\n");
     for (const struct command *const *command = commands; (*command)->group == GROUP_REQUESTS;
          command++) {
         line.length = 0;
@@ -152,6 +152,10 @@ static void write_figures(struct page *page)
     for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
         add_pair(&table, figure_table[id].name, figure_table[id].meaning);
     end_pairs(page, &table);
+    paragraph(page,
+              "A request is what a client asks, and takes one or more tries. The balancer may "
+              "reject a try, and a server may refuse it; a request fails if no try succeeds.",
+              0);
 }
 
 static void write_formats(struct page *page)

@@ -323,7 +323,7 @@ const struct command plot_command = {
     .usage = "timeline|load|active|servers|times|figure [option=value...]",
     .summary = "draw a picture",
     .help =
-        "timeline has a lane for each server and a bar for each request; since= and until= "
+        "timeline has a lane for each server and a bar for each try; since= and until= "
         "choose a part. The others draw each server's load over time (of more than 8: the "
         "highest, mean and lowest), the active connections, the servers now as bars, or the "
         "distribution of times. Time starts at the last STATS clear. With over=time, figures "

@@ -136,7 +136,7 @@ static bool try_small_cases(struct checking *checking, struct error *error)
         const bool given_up =
             judge->cut_off >= MOST_CUT_OFF && trial->exercise.part >= checking->first_cut_off;
         checking->findings.stopped_early = checking->findings.stopped_early || given_up;
-        /* A case that retries a rejected id is no good under a policy that had accepted it. */
+        /* A case that uses a rejected id again is no good under a policy that had placed it. */
         if (given_up || !trial->answer.valid)
             trial_free(&checking->trials[--checking->count]);
         else if (!run_small(checking, trial, error))

@@ -75,7 +75,7 @@ static const struct edge dispatch_edges[] = {
     {PART_DISCONNECT, "3", "1+5 2+2 2+3 5+1 6+2"},
     {PART_DISCONNECT, "4", "0+1000000000 999999999+1000000000 1000000000+1000000000 1000000000+1"},
 
-    /* A drop takes nothing and waits for nothing. */
+    /* A rejection takes nothing and waits for nothing. */
     {PART_CAPACITY, "1", "0+4 1+9 2+1 5+1"},
     {PART_CAPACITY, "2", "0+5 1+4 2+1 3+1 5+2"},
     {PART_CAPACITY, "2", "4+3 4+1 4+2 7+1"},

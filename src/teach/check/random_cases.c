@@ -58,7 +58,7 @@ struct dispatch_shape {
     uint32_t most_duration;
 };
 
-/* Nothing ends in the first part, and nothing is dropped in the second. */
+/* Nothing ends in the first part, and nothing is rejected in the second. */
 static const struct dispatch_shape dispatch_shapes[] = {
     {PART_BASIC, 9, 8, 2, 50, 90},
     {PART_BASIC, 40, 40, 1, 50, 900},
