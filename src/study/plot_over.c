@@ -241,7 +241,7 @@ static bool draw_over_time(struct plot *plot, const struct row_jobs *rows, const
     plot->chart.hues = plot->hues;
     plot->chart.steps = plot->closed = true;
     plot->chart.apart = lines > 2 && rows->jobs.count > 1 && !plot->chart.logarithmic &&
-                        chart_hides_a_line(&plot->chart);
+                        chart_hides_a_line(&plot->chart, HIDDEN_PARTLY);
     plot->lone_name = figure_table[figures->ids[0]].name;
     return plot_show_incidents(plot, runs, rows->jobs.count, figures->count, micros_to_seconds(end),
                                error) &&

@@ -262,6 +262,10 @@ class Pictures(Case):
                                (flicker.format(20), 3), (flicker.format(200), 0)):
             self.assertEqual(len(re.findall(r"(?m)^mean \d", self.texts(script, "load"))), strips)
 
+    def test_a_strips_mean_has_no_exponent(self):
+        script = "SERVERS 2\nTRAFFIC 4000 gap=0 duration=forever\nWAIT 1h\n"
+        self.assertIn("mean 2000", self.texts(script, "load"))
+
     def test_a_typed_scenario_is_counted_in_commands(self):
         self.assertIn("commands", self.texts("CONNECT a x\nDISCONNECT a\n", "load"))
 

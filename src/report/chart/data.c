@@ -92,9 +92,9 @@ bool chart_is_tangled(const struct chart *chart)
            travel > 0;
 }
 
-bool chart_hides_a_line(const struct chart *chart)
+bool chart_hides_a_line(const struct chart *chart, enum hiding hiding)
 {
-    const double thickness = chart_y_peak(chart) / 100;
+    const double thickness = chart_y_peak(chart) / (hiding == HIDDEN_WHOLLY ? 300 : 100);
     for (size_t under = 0; under < chart_series_count(chart); under++) {
         for (size_t over = under + 1; over < chart_series_count(chart); over++) {
             size_t hidden = 0;

@@ -55,8 +55,11 @@ size_t chart_bar_hue(const struct chart *chart, size_t series, size_t category);
 /* Whether the lines have means, and swing too often to be told apart on shared axes. */
 bool chart_is_tangled(const struct chart *chart);
 
+/* By a line that touches it, or one that leaves no edge of it to see. */
+enum hiding { HIDDEN_PARTLY, HIDDEN_WHOLLY };
+
 /* Whether some line would lie under another for most of its length. Their points share their x. */
-bool chart_hides_a_line(const struct chart *chart);
+bool chart_hides_a_line(const struct chart *chart, enum hiding hiding);
 
 /* Whether so few marks are there that a label may stand beside its place. */
 bool chart_has_few_marks(const struct chart *chart);

@@ -53,7 +53,8 @@ static bool wants_strips(const struct chart *chart)
     struct chart of_means = *chart;
     of_means.series = chart->means;
     const double tracks = chart_y_peak(chart) * (double)chart_series_count(chart);
-    return chart_is_tangled(chart) || (tracks > MOST_TRACKS && chart_hides_a_line(&of_means));
+    return chart_is_tangled(chart) ||
+           (tracks > MOST_TRACKS && chart_hides_a_line(&of_means, HIDDEN_WHOLLY));
 }
 
 static void draw_legend(struct slide *slide)

@@ -26,7 +26,7 @@ static double casing(const struct chart *chart, size_t series)
 {
     const size_t count = chart_series_count(chart);
     const bool rimmed = chart->steps && !chart->apart && chart->y.unit != CHART_COUNT && count == 2;
-    return rimmed && series == 0 && chart_hides_a_line(chart) ? 4 : 0;
+    return rimmed && series == 0 && chart_hides_a_line(chart, HIDDEN_PARTLY) ? 4 : 0;
 }
 
 static void draw_line(const struct slide *slide, size_t series)

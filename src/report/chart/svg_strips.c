@@ -2,6 +2,7 @@
  * its highest. The strips share both scales. */
 #include "report/chart/svg.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -34,8 +35,8 @@ static void draw_strip(const struct slide *strip, size_t series)
     struct svg_text tick = {
         .x = strip->left - TICK_GAP, .font = FONT_SMALL, .anchor = ANCHOR_END, .ink = SVG_GREY};
     char mean[64];
-    snprintf(mean, sizeof mean, "mean %.3g",
-             series_mean(&strip->chart->means[series], strip->x.range));
+    const double value = fmin(series_mean(&strip->chart->means[series], strip->x.range), DBL_MAX);
+    snprintf(mean, sizeof mean, value >= 100 && value < 1e9 ? "mean %.0f" : "mean %.3g", value);
     svg_line(strip->out, strip->left, strip->top, strip->right, strip->top, "#E2E2E2", 1);
     fill(strip, series, true);
     fill(strip, series, false);
