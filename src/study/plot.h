@@ -55,7 +55,7 @@ struct figure_list {
 
 /* Figures of one unit, window by window: of the scenario, or of each row of `comparison` if that is
  * not NULL. Counts are drawn as so many a second. A `width` of 0 chooses one. Here and below, rows
- * that have halted are left out. */
+ * that have halted are left out; at least one has not. */
 bool plot_over_time(struct plot *plot, const struct core *live, const struct replay *scenario,
                     const struct comparison *comparison, const struct figure_list *figures,
                     micros width, struct error *error);

@@ -59,9 +59,7 @@ static bool choose_rows(struct row_jobs *rows, size_t lines_each, struct error *
             rows->row_of[rows->jobs.count] = row;
         rows->jobs.count++;
     }
-    if (rows->jobs.count == 0)
-        return FAIL(error, "every row of the COMPARE has halted, so there is nothing to draw: %s",
-                    comparison->rows[0].error);
+
     return plot_check_lines(rows->jobs.count * lines_each,
                             lines_each > 1 ? "PLOT fewer figures, or COMPARE fewer values"
                                            : "COMPARE fewer values",

@@ -100,11 +100,13 @@ class HaltedRows(Case):
         rows = self.plot(f"late.lua,{eight}", "p99 over=time").json()[-1]
         self.assertEqual({row["series"] for row in rows}, set(policies()[:8]))
 
-    def test_without_any_other_there_is_no_picture(self):
-        for picture in self.PICTURES[:3]:
-            result = self.plot("late.lua,later.lua", picture)
-            self.assertEqual(result.status, 2)
-            self.assertIn("every row of the COMPARE has halted", result.err)
+    def test_a_comparison_in_which_all_halt_is_not_drawn(self):
+        for picture in self.PICTURES:
+            failed = f"{self.TRAFFIC}COMPARE policy=late.lua,later.lua\nECHO @\nPLOT {picture}\n"
+            after, never = (self.lbsh("--keep-going", stdin=script).out.partition("@")[2]
+                            for script in (failed, f"{self.TRAFFIC}ECHO @\nPLOT {picture}\n"))
+            self.assertEqual(after, never)
+            self.assertEqual("over time" in after, "over=time" in picture)
 
 
 class Extremes(Case):
