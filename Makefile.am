@@ -17,8 +17,8 @@ product_sources = \
 	src/base/number.c src/base/number.h src/base/pairing.c src/base/pairing.h \
 	src/base/progress.h src/base/random.c src/base/random.h src/base/rank_set.c \
 	src/base/rank_set.h src/base/regex.c src/base/regex.h src/base/sort.c src/base/sort.h \
-	src/base/suggest.c src/base/suggest.h src/base/text.c src/base/text.h src/base/timers.c \
-	src/base/timers.h \
+	src/base/stopwatch.h src/base/suggest.c src/base/suggest.h src/base/text.c src/base/text.h \
+	src/base/timers.c src/base/timers.h \
 	src/core/agenda.c src/core/agenda.h src/core/balancer.c src/core/balancer.h \
 	src/core/beliefs.c src/core/beliefs.h src/core/changes.c src/core/changes.h \
 	src/core/checks.c src/core/checks.h src/core/client.c src/core/client.h src/core/clock.c \
@@ -51,12 +51,13 @@ product_sources = \
 	src/core/policy/ring_points.c src/core/policy/ring_points.h src/core/policy/round_robin.c \
 	src/core/policy/smooth.c src/core/policy/smooth.h src/core/policy/smooth_groups.c \
 	src/core/policy/smooth_groups.h src/core/policy/two_choices.c \
-	src/input/assign.c src/input/backlog.c src/input/backlog.h src/input/decoder.c \
-	src/input/decoder.h src/input/draft.c src/input/draft.h src/input/header.c \
-	src/input/header.h src/input/layout.c src/input/layout.h src/input/lines.c \
-	src/input/lines.h src/input/problem.c src/input/problem.h src/input/tokens.c \
-	src/input/tokens.h src/input/verdict.c src/input/verdict.h src/input/vocabulary.c \
-	src/input/vocabulary.h src/input/words.c src/input/words.h \
+	src/input/arrivals.c src/input/arrivals.h src/input/assign.c src/input/backlog.c \
+	src/input/backlog.h src/input/decoder.c src/input/decoder.h src/input/draft.c \
+	src/input/draft.h src/input/header.c src/input/header.h src/input/layout.c \
+	src/input/layout.h src/input/lines.c src/input/lines.h src/input/problem.c \
+	src/input/problem.h src/input/tokens.c src/input/tokens.h src/input/verdict.c \
+	src/input/verdict.h src/input/vocabulary.c src/input/vocabulary.h src/input/words.c \
+	src/input/words.h \
 	src/input/config/aliases.c src/input/config/aliases.h src/input/config/config.c \
 	src/input/config/config.h src/input/config/description.c src/input/config/description.h \
 	src/input/config/haproxy.c src/input/config/haproxy.h src/input/config/haproxy_lines.c \

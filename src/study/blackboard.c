@@ -305,7 +305,7 @@ bool blackboard_draw(struct blackboard *board, const struct core *live, const st
     board->chart = (struct chart){.kind = CHART_LANES,
                                   .title = "Timeline",
                                   .x = stays->timed ? (struct chart_axis){"time", CHART_SECONDS}
-                                                    : (struct chart_axis){"requests", CHART_COUNT},
+                                                    : (struct chart_axis){"commands", CHART_COUNT},
                                   .marks = board->marks,
                                   .lanes = &board->lanes};
     struct buffer scratch = {0};

@@ -22,7 +22,7 @@ static bool run_lua(struct shell *shell, const struct call *call, struct error *
 
 const struct command lua_command = {
     .name = NAME("LUA"),
-    .group = GROUP_SCRIPTS,
+    .group = GROUP_SET_UP,
     .usage = "[|]line",
     .summary = "give a policy's text, line by line",
     .help =

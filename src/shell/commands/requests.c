@@ -198,7 +198,7 @@ const struct command request_command = {
     .usage = "arrival duration",
     .summary = "place a timed request",
     .help = "Moves the clock to the arrival, frees what has ended by then, and prints the "
-            "request's server, or -1 if it is dropped. Time cannot go back. A bare number is "
+            "request's server, or -1 if it is rejected. Time cannot go back. A bare number is "
             "seconds; us, ms, s, m and h are units.",
     .example = "RULES dispatch\nREQUEST 1 5\nREQUEST 2 500ms",
     .required = 2,
