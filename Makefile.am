@@ -51,13 +51,12 @@ product_sources = \
 	src/core/policy/ring_points.c src/core/policy/ring_points.h src/core/policy/round_robin.c \
 	src/core/policy/smooth.c src/core/policy/smooth.h src/core/policy/smooth_groups.c \
 	src/core/policy/smooth_groups.h src/core/policy/two_choices.c \
-	src/input/arrivals.c src/input/arrivals.h src/input/assign.c src/input/backlog.c \
-	src/input/backlog.h src/input/decoder.c src/input/decoder.h src/input/draft.c \
-	src/input/draft.h src/input/header.c src/input/header.h src/input/layout.c \
-	src/input/layout.h src/input/lines.c src/input/lines.h src/input/problem.c \
-	src/input/problem.h src/input/tokens.c src/input/tokens.h src/input/verdict.c \
-	src/input/verdict.h src/input/vocabulary.c src/input/vocabulary.h src/input/words.c \
-	src/input/words.h \
+	src/input/assign.c src/input/backlog.c src/input/backlog.h src/input/decoder.c \
+	src/input/decoder.h src/input/draft.c src/input/draft.h src/input/header.c \
+	src/input/header.h src/input/layout.c src/input/layout.h src/input/lines.c \
+	src/input/lines.h src/input/problem.c src/input/problem.h src/input/tokens.c \
+	src/input/tokens.h src/input/verdict.c src/input/verdict.h src/input/vocabulary.c \
+	src/input/vocabulary.h src/input/words.c src/input/words.h \
 	src/input/config/aliases.c src/input/config/aliases.h src/input/config/config.c \
 	src/input/config/config.h src/input/config/description.c src/input/config/description.h \
 	src/input/config/haproxy.c src/input/config/haproxy.h src/input/config/haproxy_lines.c \
@@ -125,15 +124,16 @@ product_sources = \
 	src/shell/commands/status_notes.h src/shell/commands/subject.c \
 	src/shell/commands/subject.h src/shell/commands/traffic.c src/shell/commands/traffic.h \
 	src/shell/commands/undo.c src/shell/commands/why.c src/shell/commands/why.h \
-	src/study/bisection.c src/study/bisection.h src/study/blackboard.c src/study/blackboard.h \
-	src/study/bounds.c src/study/bounds.h src/study/compare.c src/study/compare.h \
-	src/study/credits.c src/study/credits.h src/study/encoding.c src/study/encoding.h \
-	src/study/entry.h src/study/figure_table.c src/study/figures.c src/study/figures.h \
-	src/study/fit.c src/study/fit.h src/study/fit_workers.c src/study/fit_workers.h \
-	src/study/formulas.c src/study/formulas.h src/study/held_trace.c src/study/held_trace.h \
-	src/study/incidents.c src/study/incidents.h src/study/journal.c src/study/journal.h \
-	src/study/keys.c src/study/keys.h src/study/limit.c src/study/limit.h src/study/lineup.c \
-	src/study/lineup.h src/study/means.c src/study/means.h src/study/needs.c src/study/needs.h \
+	src/study/arrivals.c src/study/arrivals.h src/study/bisection.c src/study/bisection.h \
+	src/study/blackboard.c src/study/blackboard.h src/study/bounds.c src/study/bounds.h \
+	src/study/compare.c src/study/compare.h src/study/credits.c src/study/credits.h \
+	src/study/encoding.c src/study/encoding.h src/study/entry.h src/study/figure_table.c \
+	src/study/figures.c src/study/figures.h src/study/fit.c src/study/fit.h \
+	src/study/fit_workers.c src/study/fit_workers.h src/study/formulas.c src/study/formulas.h \
+	src/study/held_trace.c src/study/held_trace.h src/study/incidents.c src/study/incidents.h \
+	src/study/journal.c src/study/journal.h src/study/keys.c src/study/keys.h \
+	src/study/limit.c src/study/limit.h src/study/lineup.c src/study/lineup.h \
+	src/study/means.c src/study/means.h src/study/needs.c src/study/needs.h \
 	src/study/notable.c src/study/notable.h src/study/options.c src/study/options.h \
 	src/study/parallel.c src/study/parallel.h src/study/parting.c src/study/placements.c \
 	src/study/placements.h src/study/plot.c src/study/plot.h src/study/plot_incidents.c \

@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "core/rules.h"
-#include "input/arrivals.h"
 #include "shell/apply.h"
+#include "study/arrivals.h"
 #include "study/scenario.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 #include "teach/check/answer.h"
 
 #include "base/memory.h"
-#include "input/arrivals.h"
+#include "study/arrivals.h"
 #include "study/scenario.h"
 
 struct listener {

@@ -1,6 +1,6 @@
 /* The order in which a dispatch problem's requests are served: by arrival, and then as listed. */
-#ifndef LBSH_INPUT_ARRIVALS_H
-#define LBSH_INPUT_ARRIVALS_H
+#ifndef LBSH_STUDY_ARRIVALS_H
+#define LBSH_STUDY_ARRIVALS_H
 
 #include "base/micros.h"
 

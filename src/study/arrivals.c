@@ -1,4 +1,4 @@
-#include "input/arrivals.h"
+#include "study/arrivals.h"
 
 #include <stdlib.h>
 
