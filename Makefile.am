@@ -16,9 +16,9 @@ product_sources = \
 	src/base/name_set.c src/base/name_set.h src/base/names.c src/base/names.h \
 	src/base/number.c src/base/number.h src/base/pairing.c src/base/pairing.h \
 	src/base/progress.h src/base/random.c src/base/random.h src/base/rank_set.c \
-	src/base/rank_set.h src/base/regex.c src/base/regex.h src/base/sort.c src/base/sort.h \
-	src/base/stopwatch.h src/base/suggest.c src/base/suggest.h src/base/text.c src/base/text.h \
-	src/base/timers.c src/base/timers.h \
+	src/base/rank_set.h src/base/regex.c src/base/regex.h src/base/sort.h src/base/stopwatch.h \
+	src/base/suggest.c src/base/suggest.h src/base/text.c src/base/text.h src/base/timers.c \
+	src/base/timers.h \
 	src/core/agenda.c src/core/agenda.h src/core/balancer.c src/core/balancer.h \
 	src/core/beliefs.c src/core/beliefs.h src/core/changes.c src/core/changes.h \
 	src/core/checks.c src/core/checks.h src/core/client.c src/core/client.h src/core/clock.c \

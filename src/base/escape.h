@@ -24,7 +24,7 @@ void escape_into(struct buffer *buffer, struct text text);
 struct shown {
     char text[256];
 };
-RARE struct shown show(struct text text);
+APART struct shown show(struct text text);
 
 /* The terminal columns that escaped text takes, whatever the locale. */
 size_t display_width(struct text escaped);

@@ -18,12 +18,15 @@
 
 /* A request passes through a dozen small functions. HOT_PATH compiles all that a function calls
  * into it, across files where there is link-time optimisation; RARE keeps a function out of that.
- */
-#define HOT_PATH __attribute__((flatten))
+ * Whatever always leads to or from a RARE call is compiled for size, not speed. */
+#define HOT_PATH __attribute__((flatten, hot))
 #define RARE __attribute__((cold, noinline))
 
 /* Keeps out of a hot path what is not rare, but is large or has a hot path of its own. */
 #define APART __attribute__((noinline))
+
+/* For a function whose arguments are to be compiled in, wherever it is called. */
+#define ALWAYS_INLINE __attribute__((always_inline)) static inline
 
 /* Starts to bring an address into the cache. The empty statement is an effect: GCC drops the call
  * of a function that does nothing but prefetch. */

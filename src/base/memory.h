@@ -14,7 +14,7 @@
 void memory_tune(void);
 
 /* A zeroed array. Never NULL on success, also for a count of 0. */
-RARE void *memory_new(size_t count, size_t size);
+APART void *memory_new(size_t count, size_t size);
 
 /* realloc for arrays; what is added is not initialised. */
 void *memory_resize(void *block, size_t count, size_t size);
@@ -40,7 +40,7 @@ size_t memory_grown(size_t capacity, size_t needed);
     (((copy) = (array) ? memory_clone((array), (used), (room), sizeof *(array)) : NULL) || !(array))
 
 /* The macros' workers: `pointer` is the address of a pointer of any type. */
-RARE bool memory_resize_at(void *pointer, size_t count, size_t size);
+APART bool memory_resize_at(void *pointer, size_t count, size_t size);
 RARE bool memory_reserve_at(void *pointer, size_t *capacity, size_t needed, size_t size);
 
 /* For tests: the n-th allocation from now fails, counting from 1; 0 turns that off. Returns how

@@ -170,6 +170,11 @@ char *number_write(char *out, uint64_t value)
 {
     if (value >= 100000000)
         return write_long(out, value);
+    if (value < 100) { /* as every number of a small pool is */
+        out[0] = (char)('0' + value / 10);
+        out[value >= 10] = (char)('0' + value % 10);
+        return out + 1 + (value >= 10);
+    }
     const uint64_t digits = eight_digits(value);
     const uint32_t leading_zeros = (uint32_t)__builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
     uint64_t characters = (digits | UINT64_C(0x3030303030303030)) >> 8 * leading_zeros;

@@ -58,32 +58,34 @@ void timers_set(struct timers *timers, uint32_t id, micros due)
     sift_up(*timers, hole, timer);
 }
 
-/* The hole sinks to a leaf, and the last timer rises from there: it nearly always belongs low. The
- * last may stand in for a second child that is missing, as it is still where it was. */
-void timers_cancel(struct timers *timers, uint32_t id)
+/* The hole sinks to a leaf, and the timer rises from there: it nearly always belongs low. */
+static void fill_hole(struct timers queue, size_t hole, struct timer timer)
 {
-    timers->count--;
-    const struct timers queue = *timers;
-    const struct timer last = queue.heap[queue.count];
-    size_t hole = queue.positions[id];
-    if (hole == queue.count)
-        return;
-    for (size_t child; (child = 2 * hole + 1) < queue.count; hole = child) {
+    size_t child = 2 * hole + 1;
+    for (; child + 1 < queue.count; hole = child, child = 2 * hole + 1) {
         child += is_before(&queue.heap[child + 1], &queue.heap[child]);
         put(queue, (uint32_t)hole, queue.heap[child]);
     }
-    sift_up(queue, (uint32_t)(hole < queue.count ? hole : (hole - 1) / 2), last);
+    if (child < queue.count) {
+        put(queue, (uint32_t)hole, queue.heap[child]);
+        hole = child;
+    }
+    sift_up(queue, (uint32_t)hole, timer);
+}
+
+void timers_cancel(struct timers *timers, uint32_t id)
+{
+    timers->count--;
+    if (timers->positions[id] != timers->count)
+        fill_hole(*timers, timers->positions[id], timers->heap[timers->count]);
 }
 
 void timers_postpone_first(struct timers *timers, micros due)
 {
-    const uint32_t id = timers->heap[0].id;
-    if (timers->count == 1) {
+    if (timers->count == 1)
         timers->heap[0].due = due;
-    } else {
-        timers_cancel(timers, id);
-        timers_set(timers, id, due);
-    }
+    else
+        fill_hole(*timers, 0, (struct timer){due, timers->next_order++, timers->heap[0].id});
 }
 
 void timers_widen(struct timers *timers, uint32_t columns, uint32_t wider)

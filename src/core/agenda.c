@@ -17,17 +17,14 @@ void agenda_free(struct agenda *agenda)
 
 struct appointment agenda_next(const struct agenda *agenda)
 {
-    const struct timers *first = NULL;
-    micros time = FOREVER;
+    struct appointment next = {.time = FOREVER};
     for (uint32_t kinds = agenda->kinds_used; kinds != 0; kinds &= kinds - 1) {
-        const struct timers *timers = &agenda->of[__builtin_ctz(kinds)];
-        if (timers->count > 0 && timers->heap[0].due < time) {
-            time = timers->heap[0].due;
-            first = timers;
-        }
+        const enum due kind = (enum due)__builtin_ctz(kinds);
+        const struct timers *timers = &agenda->of[kind];
+        if (timers->count > 0 && timers->heap[0].due < next.time)
+            next = (struct appointment){timers->heap[0].due, kind, timers->heap[0].id};
     }
-    return first ? (struct appointment){time, (enum due)(first - agenda->of), first->heap[0].id}
-                 : (struct appointment){.time = FOREVER};
+    return next;
 }
 
 bool agenda_has_any(const struct agenda *agenda, uint32_t kinds)

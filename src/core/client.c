@@ -52,7 +52,7 @@ APART static void open_request(struct core *core, connection_id connection, bala
                                const struct provenance *from)
 {
     struct attempt *attempt = &core->path->attempts[connection];
-    *attempt = path_first_attempt(balancer, core->connections.timings[connection].work);
+    path_begin_request(attempt, balancer, core->connections.timings[connection].work);
     if (from) {
         attempt->request.law = from->law;
         attempt->request.source = from->source;

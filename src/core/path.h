@@ -157,13 +157,17 @@ static inline struct condition path_good_condition(void)
         .marks = NO_CONNECTION, .timed = NO_CONNECTION, .first_kept = NO_OBJECT};
 }
 
-static inline struct attempt path_first_attempt(balancer_id balancer, micros duration)
+/* From a constant: a record built on the stack would stall the processor as it is copied. */
+static inline void path_begin_request(struct attempt *attempt, balancer_id balancer,
+                                      micros duration)
 {
-    return (struct attempt){
-        .request = {.duration = duration, .law = NO_LAW, .visits = NO_VISIT, .source = NO_SOURCE},
+    static const struct attempt first = {
+        .request = {.law = NO_LAW, .visits = NO_VISIT, .source = NO_SOURCE},
         .partner = NO_CONNECTION,
-        .balancer = (uint16_t)balancer,
         .leads = true};
+    *attempt = first;
+    attempt->request.duration = duration;
+    attempt->balancer = (uint16_t)balancer;
 }
 
 #endif

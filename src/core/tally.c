@@ -38,11 +38,12 @@ void tally_finish(struct tally *tally, micros in_system, micros waited)
         histogram_add(&tally->timed->waits, waited);
 }
 
-void tally_time_passes(struct tally *tally, micros from, micros to, uint32_t active)
+APART static void pass_checkpoints(struct tally *tally, micros from, micros to, uint32_t active)
 {
     struct time_tally *timed = tally->timed;
     timed->step = GREATER(timed->step, 1);
-    for (micros at; (at = tally->since + (timed->checkpoint_count + 1) * timed->step) <= to;) {
+    for (micros at; (at = timed->next_checkpoint =
+                         tally->since + (timed->checkpoint_count + 1) * timed->step) <= to;) {
         timed->checkpoints[timed->checkpoint_count++] = timed->area + (double)(at - from) * active;
         if (timed->checkpoint_count == TALLY_CHECKPOINTS) {
             timed->checkpoint_count /= 2;
@@ -51,5 +52,11 @@ void tally_time_passes(struct tally *tally, micros from, micros to, uint32_t act
             timed->step *= 2;
         }
     }
-    timed->area += (double)(to - from) * active;
+}
+
+void tally_time_passes(struct tally *tally, micros from, micros to, uint32_t active)
+{
+    if (to >= tally->timed->next_checkpoint)
+        pass_checkpoints(tally, from, to, active);
+    tally->timed->area += (double)(to - from) * active;
 }

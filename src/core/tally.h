@@ -20,6 +20,7 @@ struct time_tally {
     double checkpoints[TALLY_CHECKPOINTS];
     uint32_t checkpoint_count;
     micros step;
+    micros next_checkpoint;
 };
 
 /* The timed work that has arrived. */

@@ -24,27 +24,21 @@ struct byte_classes {
     uint64_t unusual;
 };
 
-static struct byte_classes classify(struct text line)
+/* Adds the classes of the 16 bytes from `at` on. */
+static void classify(struct byte_classes *classes, const char *bytes, uint32_t at)
 {
-    _Static_assert(LINE_PADDING >= 64 + 16,
-                   "a line is read in blocks, and so is a word at byte 63");
-    struct byte_classes classes = {0};
+    _Static_assert(LINE_PADDING >= 64 + 16, "a line is read in blocks, as is a word at byte 63");
 #ifdef __SSE2__
-    for (uint32_t at = 0; at < 32 || at < line.length; at += 16) {
-        __m128i block;
-        memcpy(&block, line.bytes + at, sizeof block);
-        classes.spaces |= (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(block, _mm_set1_epi8(' ')))
-                          << at;
-        classes.unusual |= (uint64_t)_mm_movemask_epi8(_mm_cmplt_epi8(block, _mm_set1_epi8(' ')))
-                           << at;
-    }
+    const __m128i space = _mm_set1_epi8(' ');
+    const __m128i block = _mm_loadu_si128((const void *)(bytes + at));
+    classes->spaces |= (uint64_t)(uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(block, space)) << at;
+    classes->unusual |= (uint64_t)(uint32_t)_mm_movemask_epi8(_mm_cmplt_epi8(block, space)) << at;
 #else
-    for (uint32_t at = 0; at < line.length; at++) {
-        classes.spaces |= (uint64_t)(line.bytes[at] == ' ') << at;
-        classes.unusual |= (uint64_t)((signed char)line.bytes[at] < ' ') << at;
+    for (const uint32_t end = at + 16; at < end; at++) {
+        classes->spaces |= (uint64_t)(bytes[at] == ' ') << at;
+        classes->unusual |= (uint64_t)((signed char)bytes[at] < ' ') << at;
     }
 #endif
-    return classes;
 }
 
 /* Finds the words of a short ASCII line from bit masks, without a branch for each byte. */
@@ -53,7 +47,11 @@ static bool split_plain(struct text line, struct words *words)
     if (line.length >= 64)
         return false;
     const uint64_t in_line = (UINT64_C(1) << line.length) - 1;
-    const struct byte_classes classes = classify(line);
+    struct byte_classes classes = {0};
+    classify(&classes, line.bytes, 0);
+    classify(&classes, line.bytes, 16);
+    for (uint32_t at = 32; at < line.length; at += 16)
+        classify(&classes, line.bytes, at);
     if (classes.unusual & in_line)
         return false;
     const uint64_t letters = ~classes.spaces & in_line;

@@ -30,8 +30,7 @@ void prepare_line(struct prepared *prepared, struct text line, const struct core
         find_verb_before_comma(prepared);
     lookahead_key(core, words->first[1], &prepared->keys[0]);
     lookahead_key(core, words->first[2], &prepared->keys[1]);
-    if (lookahead_pays(core))
-        lookahead_fetch_slots(core, &prepared->keys[0], &prepared->keys[1]);
+    lookahead_fetch_slots(core, &prepared->keys[0], &prepared->keys[1]);
 }
 
 static void append_usage(const struct command *command, struct error *error)
@@ -129,7 +128,7 @@ static bool check_field(const struct call *call, struct text field, struct error
                    show(field).text);
 }
 
-RARE static bool bind(struct call *call, struct text rest, bool commas, struct error *error)
+APART static bool bind(struct call *call, struct text rest, bool commas, struct error *error)
 {
     const struct command *command = call->command;
     call->count = 0;

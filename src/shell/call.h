@@ -56,8 +56,8 @@ bool call_option(const struct call *call, const char *name, struct text *value);
 /* These leave `value` alone if the option was not given. */
 bool call_option_number(const struct call *call, const char *name, int64_t least, int64_t most,
                         int64_t *value, struct error *error);
-RARE bool call_option_time(const struct call *call, const char *name, micros *value,
-                           struct error *error);
+APART bool call_option_time(const struct call *call, const char *name, micros *value,
+                            struct error *error);
 bool call_option_switch(const struct call *call, const char *name, bool *value,
                         struct error *error);
 

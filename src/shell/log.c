@@ -206,29 +206,11 @@ void log_explain(struct log *log, const struct core *core, const struct decision
         write_reason(log, core, decision, true);
 }
 
-HOT_PATH static void on_decided(struct sink *sink, const struct core *core,
-                                const struct decision *decision)
+APART HOT_PATH static void write_decision(struct log *log, const struct core *core,
+                                          const struct decision *decision)
 {
-    struct log *log = CONTAINER_OF(sink, struct log, sink);
     struct console *console = log->console;
     const bool placed = decision->server != NO_SERVER;
-    if (log->watching) {
-        log->watching = false;
-        log->seen = log->has_news = true;
-        log->seen_serial = decision->who.serial;
-        log->seen_server = decision->server;
-    }
-    if (decision->who.generated) {
-        log->has_news = true;
-        if (decision->from != NO_SERVER && (placed || !core_uses_path(core)))
-            ++*(placed ? &log->generated_rerouted : &log->generated_lost);
-        else if (decision->cause == CAUSE_ARRIVAL)
-            log->generated_pinned +=
-                decision->reason.rule == RULE_PIN || decision->reason.rule == RULE_PIN_FULL;
-        return;
-    }
-    if (log->quiet)
-        return;
     const bool logged = placed || is_answer(decision);
     if (console->format != FORMAT_TEXT) {
         if (logged || log->explain)
@@ -243,6 +225,31 @@ HOT_PATH static void on_decided(struct sink *sink, const struct core *core,
                    decision->who.user);
     if (log->explain ? decision->cause != CAUSE_REPEAT : console->style.terminal && !placed)
         write_reason(log, core, decision, false);
+}
+
+static void on_decided(struct sink *sink, const struct core *core, const struct decision *decision)
+{
+    struct log *log = CONTAINER_OF(sink, struct log, sink);
+    const bool placed = decision->server != NO_SERVER;
+    if (log->watching) {
+        log->watching = false;
+        log->seen = log->has_news = true;
+        log->seen_serial = decision->who.serial;
+        log->seen_server = decision->server;
+    }
+    if (!decision->who.generated) {
+        if (!log->quiet)
+            write_decision(log, core, decision);
+        return;
+    }
+    log->has_news = true;
+    if (decision->from != NO_SERVER && placed)
+        log->generated_rerouted++;
+    else if (decision->from != NO_SERVER && !core_uses_path(core))
+        log->generated_lost++;
+    else if (decision->cause == CAUSE_ARRIVAL)
+        log->generated_pinned +=
+            decision->reason.rule == RULE_PIN || decision->reason.rule == RULE_PIN_FULL;
 }
 
 static void on_printed(struct sink *sink, struct text line)

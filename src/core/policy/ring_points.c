@@ -73,13 +73,36 @@ static bool sort_points(struct ring_point *points, struct ring_point *spare, siz
     return true;
 }
 
+/* The points are spread evenly, so the way to a hash tells how many lie between. A few such jumps
+ * come close, where bisecting a large ring would miss the cache a dozen times. */
+static size_t jump_near(const struct ring_point *points, size_t count, uint32_t hash)
+{
+    enum { JUMPS = 3 };
+    int64_t at = (int64_t)((uint64_t)hash * count >> 32);
+    for (uint32_t jump = 0; jump < JUMPS; jump++) {
+        at += ((int64_t)hash - points[at].hash) * (int64_t)count / (INT64_C(1) << 32);
+        at = GREATER(0, LESSER(at, (int64_t)count - 1));
+    }
+    return (size_t)at;
+}
+
 /* How many of the points lie below the hash. */
 static size_t count_below(const struct ring_point *points, size_t count, uint32_t hash)
 {
+    if (count == 0)
+        return 0;
+    const size_t near = jump_near(points, count, hash);
     size_t at = 0;
-    for (size_t span = count; span > 1; span -= span / 2)
+    size_t end = count;
+    for (size_t reach = 4;; reach *= 4) {
+        at = near - LESSER(reach, near);
+        end = LESSER(near + reach, count);
+        if ((at == 0 || points[at].hash < hash) && (end == count || points[end].hash >= hash))
+            break;
+    }
+    for (size_t span = end - at; span > 1; span -= span / 2)
         at += points[at + span / 2 - 1].hash < hash ? span / 2 : 0;
-    return at + (count > 0 && points[at].hash < hash);
+    return at + (points[at].hash < hash);
 }
 
 /* Of equal points, the lowest-numbered server's stays. Returns how many new ones do. */

@@ -61,8 +61,8 @@ const struct log_format log_formats[] = {
     {.names = "haproxy",
      .title = "HAProxy",
      .summary = "HAProxy: httplog, httpslog and tcplog, also as clf; JSON",
-     .pattern = "\\[(?<client_and_port>)(?<start>" DATE ")\\][ \t]++(?:[^ \t]++[ \t]++){1,2}?"
-                "(?<backend>[^ /[]*+)/(?<server>[^ \t]*+)[ \t]++"
+     .pattern = "\\[(?<client_and_port>)(?<start>" DATE ")\\]\\s++\\S++\\s++(?:\\S++\\s++)??"
+                "(?<backend>[^ /[]*+)/(?<server>\\S*+)\\s++"
                 "(?:(?:\\S++\\s++){1,3}?(?=[-+\\d/]++\\s++-?\\d++\\s))??" /* fields of one's own */
                 "(?|" TIMER "/" QUEUE "/" CONNECT "/" TIMER "/" TOTAL "\\s++(?<status>\\S*+)"
                 "|" QUEUE "/" CONNECT "/" TOTAL "\\s)(?<rest>.*+)",

@@ -105,9 +105,8 @@ HOT_PATH enum fate pattern_reader_read(struct pattern_reader *reader, struct rea
         row->cells[cell->role] = regex_group(&found, cell->group);
     for (enum role role = 0; regex == &reader->own && role < ROLE_COUNT; role++)
         row->cells[role] = text_trim(row->cells[role]);
-    for (enum role role = ROLE_OBJECT;
-         reading->columns.format->client_is_before && role <= ROLE_WHERE; role++)
-        if (reading->columns.of[role].index == 0)
+    for (enum role role = ROLE_OBJECT; role <= ROLE_WHERE; role++)
+        if (reading->columns.of[role].index == 0 && reading->columns.format->client_is_before)
             row->cells[role] = text_between(line.bytes, row->cells[role].bytes - 1);
     if (reader->extras_group > 0 &&
         !extras_split(&reader->extras, regex_group(regex, reader->extras_group), row))

@@ -47,7 +47,7 @@ static bool read_bound(struct reading *reading, struct text text, const char *op
     return true;
 }
 
-bool rows_select(struct reading *reading)
+APART bool rows_select(struct reading *reading)
 {
     const struct trace_options *options = reading->options;
     struct trace *trace = &reading->trace;

@@ -8,29 +8,20 @@ static int compare_starts(const void *left, const void *right)
 {
     const struct trace_request *a = left;
     const struct trace_request *b = right;
-    return (a->start > b->start) - (a->start < b->start);
-}
-
-/* Apart, so that the sort is compiled for this size and order. */
-APART HOT_PATH static bool sort_by_start(struct trace_request *requests,
-                                         struct trace_request *spare, size_t count,
-                                         struct effort *effort)
-{
-    return sort_items(requests, spare, count, sizeof *spare, compare_starts, effort);
+    return a->start < b->start ? -1 : a->start > b->start;
 }
 
 /* A request takes over the timer of one that has ended, so their number grows to just the peak. */
 static bool take_place(struct timers *ends, micros start, micros end)
 {
-    uint32_t id = ends->count;
-    if (ends->count > 0 && timers_next(ends) <= start) {
-        id = ends->heap[0].id;
-        timers_cancel(ends, id);
-    } else if (id == ends->capacity &&
-               (id > UINT32_MAX / 4 || !timers_reserve(ends, (uint32_t)memory_grown(id, id + 1)))) {
+    const uint32_t id = ends->count;
+    if (timers_next(ends) <= start)
+        timers_postpone_first(ends, end);
+    else if (id < ends->capacity ||
+             (id <= UINT32_MAX / 4 && timers_reserve(ends, (uint32_t)memory_grown(id, id + 1))))
+        timers_set(ends, id, end);
+    else
         return false;
-    }
-    timers_set(ends, id, end);
     return true;
 }
 
@@ -55,7 +46,7 @@ static bool measure(struct reading *reading)
     return enough_memory;
 }
 
-bool reading_sort(struct reading *reading, struct progress *progress)
+APART HOT_PATH bool reading_sort(struct reading *reading, struct progress *progress)
 {
     struct trace *trace = &reading->trace;
     const size_t count = trace->count;
@@ -72,8 +63,9 @@ bool reading_sort(struct reading *reading, struct progress *progress)
     for (size_t i = 0; i < count && trace->queued; i++)
         waits[i] =
             (struct trace_request){.start = trace->requests[i].start, .duration = trace->queued[i]};
-    const bool sorted = sort_by_start(trace->requests, spare, count, &effort) &&
-                        (!trace->queued || sort_by_start(waits, spare, count, &effort));
+    const bool sorted =
+        sort_items(trace->requests, spare, count, sizeof *spare, compare_starts, &effort) &&
+        (!trace->queued || sort_items(waits, spare, count, sizeof *spare, compare_starts, &effort));
     for (size_t i = 0; i < count && trace->queued; i++)
         trace->queued[i] = waits[i].duration;
     free(spare);

@@ -82,7 +82,7 @@ static bool read_line(struct pass *pass, struct text line)
 
 /* Reads `line` and those that are ready after it. They lie back to back, each with an LF after it,
  * and one checksum of them all is much cheaper than one for each. */
-static bool read_ready_lines(struct pass *pass, struct lines *lines, struct text line)
+APART static bool read_ready_lines(struct pass *pass, struct lines *lines, struct text line)
 {
     const char *first = line.bytes;
     const char *end = NULL;
