@@ -58,6 +58,12 @@ void timers_set(struct timers *timers, uint32_t id, micros due)
     sift_up(*timers, hole, timer);
 }
 
+void timers_set_by_id(struct timers *timers, uint32_t id, micros due)
+{
+    timers->next_order = id;
+    timers_set(timers, id, due);
+}
+
 /* The hole sinks to a leaf, and the timer rises from there: it nearly always belongs low. */
 static void fill_hole(struct timers queue, size_t hole, struct timer timer)
 {

@@ -27,6 +27,9 @@ void timers_free(struct timers *timers);
 /* `id` has no timer yet. */
 void timers_set(struct timers *timers, uint32_t id, micros due);
 
+/* The same, for a queue in which the lowest id, below 2^31, is to come first among equals. */
+void timers_set_by_id(struct timers *timers, uint32_t id, micros due);
+
 /* `id` has a timer. */
 void timers_cancel(struct timers *timers, uint32_t id);
 

@@ -47,6 +47,13 @@ static inline void agenda_set(struct agenda *agenda, enum due kind, uint32_t id,
     timers_set(&agenda->of[kind], id, time);
 }
 
+/* For a kind whose order within an instant must not depend on when its timers were set. */
+static inline void agenda_set_by_id(struct agenda *agenda, enum due kind, uint32_t id, micros time)
+{
+    agenda->kinds_used |= DUE_BIT(kind);
+    timers_set_by_id(&agenda->of[kind], id, time);
+}
+
 static inline void agenda_cancel(struct agenda *agenda, enum due kind, uint32_t id)
 {
     timers_cancel(&agenda->of[kind], id);

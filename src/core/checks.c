@@ -24,7 +24,7 @@ static bool could_change_belief(const struct core *core, const struct health *he
 {
     const enum fault_kind kind = fault_of(core, server)->kind;
     if (health->against > 0 ||
-        (core->settings.health_uses_worker && server_workers(core, server) != UNLIMITED))
+        (core->settings.health_uses_worker && server_is_occupied(core, server)))
         return true;
     return health->down ? kind != FAULT_CRASH && kind != FAULT_HANG
                         : kind != FAULT_OFF && kind != FAULT_SLOW;
@@ -49,10 +49,11 @@ static void set_state(struct core *core, struct balancer *balancer, server_id se
     if (health->check_state != CHECK_RESTS)
         agenda_cancel(&core->agenda, DUE_CHECK, id);
     health->check_state = (uint8_t)state;
+    core->path->conditions[server].checks_awake &= state != CHECK_RESTS;
     if (state != CHECK_RESTS)
-        agenda_set(&core->agenda, DUE_CHECK, id,
-                   health->check_start +
-                       (state == CHECK_RUNS ? checks_timeout(&core->settings) : 0));
+        agenda_set_by_id(&core->agenda, DUE_CHECK, id,
+                         health->check_start +
+                             (state == CHECK_RUNS ? checks_timeout(&core->settings) : 0));
 }
 
 static void plan_next(struct core *core, struct balancer *balancer, server_id server, micros after)
@@ -166,6 +167,15 @@ void checks_wake(struct core *core, server_id server)
 void checks_wake_early(struct core *core, server_id server)
 {
     wake_all(core, server, core->now - 1);
+}
+
+void checks_follow_load(struct core *core, server_id server)
+{
+    if (!is_checked(core, server) || core->path->conditions[server].checks_awake ||
+        !server_is_occupied(core, server))
+        return;
+    wake_all(core, server, core->before_checks ? core->now - 1 : core->now);
+    core->path->conditions[server].checks_awake = true;
 }
 
 void checks_ask_again(struct core *core, server_id server)

@@ -17,6 +17,9 @@ void checks_ask_again(struct core *core, server_id server);
 /* As checks_wake, for an event that comes before the checks of its instant. */
 void checks_wake_early(struct core *core, server_id server);
 
+/* After a try has come to the server, where checks need a worker: they rest while one is free. */
+void checks_follow_load(struct core *core, server_id server);
+
 /* What the agenda holds: a check's start or time-out, and the turn of one that waited for a worker.
  */
 void checks_fire(struct core *core, uint32_t id);

@@ -105,6 +105,7 @@ static void fire(struct core *core, struct appointment next)
         [DUE_CHANGE] = fire_scheduled,
     };
     move_clock(core, next.time);
+    core->before_checks = next.kind <= DUE_CHECK;
     if (next.kind > DUE_REFRESH)
         refresh_up_to(core, core->now);
     if (next.kind == DUE_END)
@@ -114,6 +115,7 @@ static void fire(struct core *core, struct appointment next)
     else
         handlers[next.kind](core, next.id);
     dispatch_waiters(core);
+    core->before_checks = false;
 }
 
 /* How long checks and ages get to free a waiter, once nothing else is left. They never run out. */

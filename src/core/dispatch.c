@@ -2,6 +2,7 @@
 
 #include "core/balancer.h"
 #include "core/beliefs.h"
+#include "core/checks.h"
 #include "core/outcome.h"
 #include "core/pins.h"
 #include "core/queue.h"
@@ -28,6 +29,8 @@ static void place(struct core *core, connection_id connection, const struct deci
         tries_set_age(core, connection);
     else
         outcome_fail(core, connection, OUTCOME_REFUSAL);
+    if (core->settings.health_uses_worker)
+        checks_follow_load(core, decision->server);
 }
 
 APART static void enqueue(struct core *core, connection_id connection,

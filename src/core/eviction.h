@@ -6,10 +6,9 @@
 
 bool eviction_prepare(struct core *core, server_id first, uint32_t count);
 
-/* Everything is evicted before anything is rerouted, so no pin to these servers is left, and
- * those in the queue come first. If the
- * op fails on the way, some stay where they are, and those that are still to be rerouted are lost.
- */
+/* Everything is evicted before anything is rerouted, so no pin to these servers is left, and those
+ * in the queue come first. If the op fails on the way, some stay where they are, and those that are
+ * still to be rerouted are lost. */
 void eviction_run(struct core *core, server_id first, uint32_t count, enum cause cause);
 
 #endif

@@ -95,7 +95,7 @@ static void follow_health(struct core *core, const struct settings *before, bool
         after->health_timeout != before->health_timeout ||
         after->health_uses_worker != before->health_uses_worker)
         each_server(core, checks_restart);
-    else if (after->workers != before->workers)
+    else if (after->workers != before->workers || after->discipline != before->discipline)
         each_server(core, checks_wake);
     if (after->health != before->health || after->eject != before->eject ||
         after->panic != before->panic || after->slow_start != before->slow_start ||

@@ -125,6 +125,7 @@ struct core {
     struct sink *sink; /* never NULL */
     struct origin origin;
     bool on_schedule;
+    bool before_checks; /* what is firing comes no later than the checks of its instant */
     struct effort effort;
     struct evictee *evictees; /* and as many again, for sorting them */
     size_t evictee_capacity;

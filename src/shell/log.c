@@ -130,17 +130,18 @@ static void write_remark(struct log *log, enum colour colour, const char *label,
 RARE static void write_reason(struct log *log, const struct core *core,
                               const struct decision *decision, bool named)
 {
-    const bool refused = decision->server == NO_SERVER;
+    const bool rejected = decision->server == NO_SERVER;
     const bool evicted = decision->from != NO_SERVER;
-    const char *label = !refused                                       ? "  "
-                        : evicted && core_settings(core)->retries == 0 ? "lost: "
-                        : is_answer(decision)                          ? "dropped: "
-                                                                       : "rejected: ";
+    const char *label = is_answer(decision) ? "dropped: " : "rejected: ";
+    if (!rejected)
+        label = "  ";
+    else if (evicted && core_settings(core)->retries == 0)
+        label = "lost: ";
     struct buffer reason = {0};
-    if (named || (refused && decision->cause != CAUSE_ARRIVAL))
+    if (named || (rejected && decision->cause != CAUSE_ARRIVAL))
         buffer_format(&reason, "%s: ", identity_shown(&decision->who).text);
     reason_write(&reason, core, decision);
-    write_remark(log, refused ? COLOUR_YELLOW : COLOUR_NONE, label, &reason);
+    write_remark(log, rejected ? COLOUR_YELLOW : COLOUR_NONE, label, &reason);
 }
 
 static bool takes_remarks(const struct log *log, const struct identity *who)

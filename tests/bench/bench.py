@@ -17,6 +17,18 @@ HERE = Path(__file__).resolve().parent
 FIVE_SHAPES = ["mixed", "small", "uuids", "one-level", "level-gap"]
 PACKAGES = ["g++", "pkg-config", "libabsl-dev", "python3-simpy3", "sqlite3", "time", "valgrind"]
 MIB = 1024
+FEATURES = {
+    "sharing": "SET workers=1 discipline=sharing",
+    "a queue": "SET capacity=1 queue=unlimited queue-timeout=5",
+    "hedges": "SET workers=1 hedge=2 abandoned=cancel",
+    "stale balancers": "SET balancers={tenth} stale=1 policy=two-choices",
+    "ejection and retries": "SET eject=2 retries=2; FAULT 1-{tenth} errors=50%",
+    "checks and panic": "SET health=1 panic=95%; FAULT 1-{tenth} errors=50%",
+    "slow start in a rollout": "SET policy=haproxy-roundrobin slow-start=10; ROLLOUT every=1 down=1 surge=2",
+    "backups": "SET capacity=1; SERVER 1-{tenth} backup=on",
+    "ejection, static-rr": "SET policy=haproxy-static-rr eject=2; FAULT 1-{tenth} errors=50%",
+    "slow start, nginx": "SET policy=nginx-least-conn slow-start=10; ROLLOUT every=1 down=1",
+}
 
 
 @dataclass
@@ -169,6 +181,27 @@ class Bench:
                               self.script(*live, "TRAFFIC 100000 rate=1000 duration=1h"))
         print(f"1,000 short lines of TRAFFIC over 100,000 connections: {many / one:.1f} times one long one")
 
+    def checks(self) -> None:
+        """Times are less those of a run that stops after the first request."""
+        for extra in ("", "workers=4 health-uses-worker=on"):
+            times = []
+            for servers in (1000, 10_000):
+                full, empty = self.race(*(self.script(
+                    f"SERVERS {servers}", f"SET balancers=100 health=2s {extra}", "AT 10 FAULT 0-9 crash for=20",
+                    f"TRAFFIC {requests} rate=1000 duration=exp(1)") for requests in (1_000_000, 1)), rounds=3)
+                times.append(full - empty)
+            print(f"100 balancers with checks {extra}: the same events take {times[1] / times[0]:.1f} times "
+                  "as long on 10,000 servers as on 1,000")
+
+    def features(self) -> None:
+        print("feature                 ns a request on 100 servers  on 1,000")
+        for name, lines in FEATURES.items():
+            jobs = [self.script(f"SERVERS {servers}", *lines.format(tenth=servers // 10).split("; "),
+                                f"TRAFFIC {1000 * servers} rate={0.6 * servers} duration=exp(1)")
+                    for servers in (100, 1000)]
+            usual, large = self.race(*jobs, rounds=3)
+            print(f"{name:24} {usual * 1e4:26.0f} {large * 1e3:9.0f}")
+
     def replay(self) -> None:
         log = self.workload("haproxy-log", self.scale)
         own = self.script("SERVERS 30 10", f'REPLAY "{log}"')
@@ -188,7 +221,7 @@ class Bench:
 
 def main() -> None:
     parts = ["shapes", "paths", "growth", "policies", "traffic", "storm", "lua", "bursts",
-             "replay", "instructions", "startup"]
+             "checks", "features", "replay", "instructions", "startup"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--lbsh", required=True)
     parser.add_argument("--work", required=True, help="a folder for the inputs and baselines")

@@ -106,6 +106,10 @@ class Beliefs(Case):
         self.figures(script.format("off"), rejected=0)
         self.assertGreater(self.stats(script.format("on").replace("; ", "\n"))["rejected"], 0)
 
+    def test_checks_that_need_a_worker_rest_while_one_is_free(self):
+        self.figures("SERVERS 100; SET balancers=100 health=1 health-uses-worker=on workers=1; CONNECT a a for=1h; "
+                     "WAIT 1m; CONNECT b a; WAIT 1000000h; CONNECT c", placed=2, rejected=1)
+
     def test_slow_start_raises_capacity_in_sixteenths(self):
         for wait, taken in (("0", 2), ("0.999", 2), ("1", 3), ("7", 10), ("15", 20)):
             self.figures(f"SERVERS 1 20; SET slow-start=16; DOWN 0; UP 0; WAIT {wait}; "

@@ -89,14 +89,18 @@ void model_appoint(struct model *model, enum model_event_kind kind, uint32_t sub
     model->events[model->event_count++] = (struct model_event){time, kind, subject};
 }
 
-/* The order of checks within an instant is open. Unless they stand in line for a worker, it shows
- * only in which server takes a waiter. */
-static bool goes_first(const struct model *model, const struct model_event *event)
+/* Within an instant, checks go by server and then by balancer, and all else as it was appointed. */
+static bool goes_before(const struct model_event *a, const struct model_event *b)
 {
-    const struct placement *next = model_peek(model);
-    return event->kind == EVENT_CHECK && !model->settings.health_uses_worker && next &&
-           next->from_queue && next->time == event->time &&
-           event->subject == belief_number(next->balancer, next->server);
+    if (a->time != b->time)
+        return a->time < b->time;
+    if (a->kind != b->kind)
+        return a->kind < b->kind;
+    if (a->kind != EVENT_CHECK)
+        return false;
+    if (a->subject % MOST_SERVERS != b->subject % MOST_SERVERS)
+        return a->subject % MOST_SERVERS < b->subject % MOST_SERVERS;
+    return a->subject < b->subject;
 }
 
 static struct model_event next_event(const struct model *model)
@@ -104,9 +108,7 @@ static struct model_event next_event(const struct model *model)
     struct model_event next = {.time = FOREVER};
     for (const struct model_event *each = model->events; each < model->events + model->event_count;
          each++)
-        if (each->time != next.time   ? each->time < next.time
-            : each->kind != next.kind ? each->kind < next.kind
-                                      : goes_first(model, each))
+        if (goes_before(each, &next))
             next = *each;
     return next;
 }
