@@ -87,10 +87,10 @@ static void wait_for_worker(struct core *core, struct balancer *balancer, server
     const connection_id check =
         connections_add(&core->connections, &(struct key){0}, TEXT(""), NO_OBJECT);
     core->connections.timings[check] = (struct timing){0};
-    core->path->attempts[check] =
-        (struct attempt){.partner = NO_CONNECTION,
-                         .balancer = (uint16_t)(balancer - core->balancers),
-                         .role = ROLE_CHECK};
+    core->path->tries[check] =
+        (struct try_record){.partner = NO_CONNECTION,
+                            .balancer = (uint16_t)(balancer - core->balancers),
+                            .role = TRY_CHECK};
     core->path->checks++;
     balancer->health[server].check = check;
     balancer->health[server].check_waits = true;

@@ -13,7 +13,7 @@ void clients_set_ages(struct core *core)
     for (server_id server = 0; core->ages && server < core->pool.count; server++)
         for (connection_id connection = core->pool.servers[server].first;
              connection != NO_CONNECTION; connection = core->connections.records[connection].next)
-            if (state_role(core, connection) != ROLE_ABANDONED)
+            if (state_role(core, connection) != TRY_ABANDONED)
                 tries_set_age(core, connection);
 }
 
@@ -51,12 +51,12 @@ APART static object_id meet_balancer(struct core *core, const struct arrival *ar
 APART static void open_request(struct core *core, connection_id connection, balancer_id balancer,
                                const struct provenance *from)
 {
-    struct attempt *attempt = &core->path->attempts[connection];
-    path_begin_request(attempt, balancer, core->connections.timings[connection].work);
+    struct try_record *this_try = &core->path->tries[connection];
+    path_begin_request(this_try, balancer, core->connections.timings[connection].work);
     if (from) {
-        attempt->request.law = from->law;
-        attempt->request.source = from->source;
-        attempt->request.client = from->client;
+        this_try->request.law = from->law;
+        this_try->request.source = from->source;
+        this_try->request.client = from->client;
     }
     start_timers(core, connection);
 }
@@ -144,13 +144,13 @@ void client_time_out(struct core *core, connection_id connection)
 static void send_further_try(struct core *core, connection_id connection)
 {
     const struct request_record *request = tries_request(core, connection);
-    /* One that was only turned away after an eviction keeps the work that it had left. */
+    /* One that was only rejected after an eviction keeps the work that it had left. */
     if (!cause_is_eviction(core->connections.records[connection].cause))
         core->connections.timings[connection].work =
             core->settings.retry_resample && request->law != NO_LAW
                 ? sampler_draw(&core->streams.resamples, &core->path->laws[request->law], 1)
                 : request->duration;
-    core->path->attempts[connection].earlier_tries = (uint16_t)(request->retries + request->hedged);
+    core->path->tries[connection].earlier_tries = (uint16_t)(request->retries + request->hedged);
     core->connections.records[connection].state = CONNECTION_LOOSE;
     core->tally.further_tries++;
     start_timers(core, connection);
@@ -174,11 +174,11 @@ void client_hedge(struct core *core, connection_id connection)
         return;
     }
     const connection_id hedge = tries_add_sibling(core, connection);
-    struct attempt *attempts = core->path->attempts;
-    attempts[connection].request.hedged = true;
-    attempts[connection].partner = hedge;
-    attempts[hedge].partner = connection;
-    attempts[hedge].role = ROLE_HEDGE;
+    struct try_record *tries = core->path->tries;
+    tries[connection].request.hedged = true;
+    tries[connection].partner = hedge;
+    tries[hedge].partner = connection;
+    tries[hedge].role = TRY_HEDGE;
     core->connections.records[hedge].cause = CAUSE_HEDGE;
     core->path->hedges++;
     send_further_try(core, hedge);

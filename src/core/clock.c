@@ -58,9 +58,9 @@ RARE static void fire_scheduled(struct core *core, uint32_t id)
 APART static void end_without_success(struct core *core, connection_id connection)
 {
     const server_id server = core->connections.records[connection].server;
-    if (state_role(core, connection) == ROLE_CHECK) {
+    if (state_role(core, connection) == TRY_CHECK) {
         checks_take_turn(core, connection);
-    } else if (state_role(core, connection) == ROLE_ABANDONED) {
+    } else if (state_role(core, connection) == TRY_ABANDONED) {
         outcome_drop_abandoned(core, connection);
         server_resume(core, server);
     } else {
@@ -70,7 +70,7 @@ APART static void end_without_success(struct core *core, connection_id connectio
 
 static void fire_end(struct core *core, connection_id connection)
 {
-    if (core->path && (state_role(core, connection) >= ROLE_ABANDONED ||
+    if (core->path && (state_role(core, connection) >= TRY_ABANDONED ||
                        core->connections.records[connection].state == CONNECTION_ERRING))
         end_without_success(core, connection);
     else

@@ -81,7 +81,7 @@ static void bar_tried(struct core *core, struct balancer *balancer, connection_i
                       bool barred)
 {
     const struct request_path *path = core->path;
-    const connection_id partner = path->attempts[connection].partner;
+    const connection_id partner = path->tries[connection].partner;
     if (partner != NO_CONNECTION &&
         connection_is_on_server(core->connections.records[partner].state))
         beliefs_bar(core, balancer, core->connections.records[partner].server, BAR_TRIED, barred);

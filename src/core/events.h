@@ -70,7 +70,7 @@ struct decision {
     enum cause cause;
     balancer_id balancer;
     server_id from;   /* the server it was evicted from, or NO_SERVER */
-    server_id server; /* NO_SERVER: turned away, unless it waits */
+    server_id server; /* NO_SERVER: rejected, unless it waits */
     struct reason reason;
 };
 

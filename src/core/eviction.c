@@ -70,7 +70,7 @@ static size_t empty_server(struct core *core, server_id server, enum cause cause
     for (connection_id connection;
          (connection = core->pool.servers[server].first) != NO_CONNECTION &&
          effort_spend(&core->effort, 1);) {
-        if (state_role(core, connection) == ROLE_ABANDONED) {
+        if (state_role(core, connection) == TRY_ABANDONED) {
             outcome_drop_abandoned(core, connection);
         } else {
             evictees[count++].connection = connection;

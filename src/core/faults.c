@@ -16,7 +16,7 @@ static void fail_all(struct core *core, server_id server)
     pins_lapse_on(core, server);
     for (connection_id connection;
          (connection = core->pool.servers[server].first) != NO_CONNECTION;) {
-        if (state_role(core, connection) == ROLE_ABANDONED)
+        if (state_role(core, connection) == TRY_ABANDONED)
             outcome_drop_abandoned(core, connection);
         else
             outcome_fail(core, connection, OUTCOME_ERROR);

@@ -199,7 +199,7 @@ struct connection_facts core_connection(const struct core *core, connection_id c
         .server = record->server,
         .cause = (enum cause)record->cause,
         .balancer = state_balancer_of(core, connection),
-        .abandoned = state_role(core, connection) == ROLE_ABANDONED,
+        .abandoned = state_role(core, connection) == TRY_ABANDONED,
         .endless = !timed || core->connections.timings[connection].work == FOREVER,
         .arrived = timed ? core->connections.timings[connection].arrived : 0,
         .ticket =
@@ -234,7 +234,7 @@ connection_id core_live_from(const struct core *core, connection_id from)
     while (from < core->connections.used &&
            (core->connections.records[from].state == CONNECTION_FREE ||
             (core->path &&
-             (!core->path->attempts[from].leads || state_role(core, from) == ROLE_ABANDONED))))
+             (!core->path->tries[from].leads || state_role(core, from) == TRY_ABANDONED))))
         from++;
     return from < core->connections.used ? from : NO_CONNECTION;
 }

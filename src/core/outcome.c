@@ -105,19 +105,19 @@ static void discard(struct core *core, connection_id connection, bool stays)
 static void leave_to_partner(struct core *core, connection_id connection, bool stays,
                              enum departure departure)
 {
-    struct attempt *attempts = core->path->attempts;
-    const connection_id partner = attempts[connection].partner;
+    struct try_record *tries = core->path->tries;
+    const connection_id partner = tries[connection].partner;
     let_go(core, connection, stays, departure);
-    if (attempts[connection].leads)
+    if (tries[connection].leads)
         tries_pass_request(core, connection, partner);
-    attempts[connection].partner = attempts[partner].partner = NO_CONNECTION;
+    tries[connection].partner = tries[partner].partner = NO_CONNECTION;
     core->path->hedges--;
     discard(core, connection, stays);
 }
 
 APART static void close_request(struct core *core, connection_id connection, bool succeeded)
 {
-    struct request_record *request = &core->path->attempts[connection].request;
+    struct request_record *request = &core->path->tries[connection].request;
     path_drop_visits(core->path, &request->visits);
     recovery_request_ends(&core->path->recovery, core->now, succeeded);
     if (request->source != NO_SOURCE)
@@ -150,7 +150,7 @@ static void give_up(struct core *core, const struct failure *failure, bool stays
     const connection_id connection = failure->connection;
     const bool is_counted =
         core->connections.records[connection].serial >= core->tally.first_serial;
-    const bool never_placed = core->path && !core->path->attempts[connection].request.placed;
+    const bool never_placed = core->path && !core->path->tries[connection].request.placed;
     core->tally.failed++;
     if (failure->sequel != SEQUEL_LEFT) {
         core->tally.lost += failure_is_stranded(failure);
@@ -171,7 +171,7 @@ static bool is_unserved(const struct core *core, connection_id connection)
 /* A client that disconnects while its first try is queued may have been served by its hedge. */
 static connection_id try_that_counts(const struct core *core, connection_id connection)
 {
-    const connection_id partner = core->path->attempts[connection].partner;
+    const connection_id partner = core->path->tries[connection].partner;
     return partner != NO_CONNECTION && is_unserved(core, connection) && !is_unserved(core, partner)
                ? partner
                : connection;
@@ -181,7 +181,7 @@ static connection_id try_that_counts(const struct core *core, connection_id conn
 APART static bool finish_on_path(struct core *core, connection_id connection,
                                  enum departure departure)
 {
-    const connection_id partner = core->path->attempts[connection].partner;
+    const connection_id partner = core->path->tries[connection].partner;
     if (partner != NO_CONNECTION &&
         connection_is_on_server(core->connections.records[partner].state))
         balancer_tell_policy(core, partner, false);
@@ -235,17 +235,17 @@ static micros draw_backoff(struct core *core, uint32_t retries_so_far)
 static void choose_sequel(struct core *core, struct failure *failure)
 {
     const struct settings *settings = &core->settings;
-    const struct attempt *attempt = &core->path->attempts[failure->connection];
-    if (attempt->partner != NO_CONNECTION) {
+    const struct try_record *this_try = &core->path->tries[failure->connection];
+    if (this_try->partner != NO_CONNECTION) {
         failure->sequel = SEQUEL_WAITS_ON;
-    } else if (attempt->request.retries >= settings->retries ||
+    } else if (this_try->request.retries >= settings->retries ||
                !(settings->retry_on >> failure->outcome & 1)) {
         failure->sequel = SEQUEL_GIVES_UP;
     } else if (!balancer_spend(core, balancer_of(core, failure->connection))) {
         failure->sequel = SEQUEL_NO_BUDGET;
     } else {
         failure->sequel = SEQUEL_RETRIES;
-        failure->backoff = draw_backoff(core, attempt->request.retries);
+        failure->backoff = draw_backoff(core, this_try->request.retries);
     }
 }
 
@@ -280,7 +280,7 @@ static void back_off(struct core *core, const struct failure *failure, bool stay
     struct connection *record = &core->connections.records[connection];
     record->state = CONNECTION_BACKING_OFF;
     record->cause = failure_is_stranded(failure) ? record->cause : CAUSE_RETRY;
-    core->path->attempts[connection].role = ROLE_REQUEST;
+    core->path->tries[connection].role = TRY_REGULAR;
     agenda_set(&core->agenda, DUE_RETRY, connection, core->now + failure->backoff);
 }
 

@@ -4,7 +4,7 @@
 
 _Static_assert(PAIRING_EMPTY == NO_CONNECTION, "a heap's root is a connection, or none");
 _Static_assert(MAX_BALANCERS <= UINT16_MAX && MAX_RETRIES <= UINT16_MAX,
-               "an attempt has 16 bits for each");
+               "a try has 16 bits for each");
 
 bool path_copy(struct request_path **copy, const struct request_path *path,
                struct path_extent extent)
@@ -18,7 +18,7 @@ bool path_copy(struct request_path **copy, const struct request_path *path,
      * used, their arrays hold nothing. */
     const uint32_t places = path->tickets > 0 ? extent.connections : 0;
     const uint32_t nodes = path->marks_made > 0 ? extent.connections : places;
-    bool whole = CLONE(twin->attempts, path->attempts, extent.connections, extent.connection_room);
+    bool whole = CLONE(twin->tries, path->tries, extent.connections, extent.connection_room);
     whole &= CLONE(twin->places, path->places, places, extent.connection_room);
     whole &= CLONE(twin->nodes, path->nodes, nodes, extent.connection_room);
     whole &= CLONE(twin->conditions, path->conditions, extent.servers, extent.server_room);
@@ -32,7 +32,7 @@ void path_free(struct request_path *path)
 {
     if (!path)
         return;
-    free(path->attempts);
+    free(path->tries);
     free(path->places);
     free(path->nodes);
     free(path->conditions);
@@ -45,7 +45,7 @@ void path_free(struct request_path *path)
 
 bool path_reserve(struct request_path *path, struct path_extent extent)
 {
-    return RESIZE(path->attempts, extent.connection_room) &&
+    return RESIZE(path->tries, extent.connection_room) &&
            RESIZE(path->places, extent.connection_room) &&
            RESIZE(path->nodes, extent.connection_room) &&
            RESIZE(path->conditions, extent.server_room);

@@ -28,20 +28,20 @@ struct request_record {
     bool queued;
 };
 
-enum role {
-    ROLE_REQUEST,
-    ROLE_HEDGE,     /* no pin decides for it, and it makes none */
-    ROLE_ABANDONED, /* its server works on it, and nobody else knows of it */
-    ROLE_CHECK,     /* a health check that waits for a worker; it is no part of the load */
+enum try_role {
+    TRY_REGULAR,
+    TRY_HEDGE,     /* no pin decides for it, and it makes none */
+    TRY_ABANDONED, /* its server works on it, and nobody else knows of it */
+    TRY_CHECK,     /* a health check that waits for a worker; it is no part of the load */
 };
 
-struct attempt {
+struct try_record {
     struct request_record request; /* while it leads */
     connection_id partner;         /* the request's other try, or NO_CONNECTION */
     uint16_t earlier_tries;
     uint16_t armed; /* a DUE_BIT for each of its time-outs and its hedge timer */
     uint16_t balancer;
-    uint8_t role; /* enum role */
+    uint8_t role; /* enum try_role */
     bool leads;   /* it holds the request, with its names */
 };
 
@@ -99,7 +99,7 @@ struct object_detail {
 };
 
 struct request_path {
-    struct attempt *attempts; /* these three lie beside the connections' records */
+    struct try_record *tries; /* these three lie beside the connections' records */
     struct place_in_queue *places;
     struct pairing_node *nodes;   /* in a lane while it is queued, or among the marks of sharing */
     struct condition *conditions; /* beside the servers */
@@ -159,16 +159,16 @@ static inline struct condition path_good_condition(void)
 }
 
 /* From a constant: a record built on the stack would stall the processor as it is copied. */
-static inline void path_begin_request(struct attempt *attempt, balancer_id balancer,
+static inline void path_begin_request(struct try_record *this_try, balancer_id balancer,
                                       micros duration)
 {
-    static const struct attempt first = {
+    static const struct try_record first = {
         .request = {.law = NO_LAW, .visits = NO_VISIT, .source = NO_SOURCE},
         .partner = NO_CONNECTION,
         .leads = true};
-    *attempt = first;
-    attempt->request.duration = duration;
-    attempt->balancer = (uint16_t)balancer;
+    *this_try = first;
+    this_try->request.duration = duration;
+    this_try->balancer = (uint16_t)balancer;
 }
 
 #endif

@@ -180,9 +180,8 @@ RARE static bool begin_path(struct core *core)
     for (server_id server = 0; server < core->pool.count; server++)
         path->conditions[server] = path_good_condition();
     for (connection_id connection = 0; connection < core->connections.used; connection++) {
-        path_begin_request(&path->attempts[connection], 0,
-                           core->connections.timings[connection].work);
-        path->attempts[connection].request.placed = true;
+        path_begin_request(&path->tries[connection], 0, core->connections.timings[connection].work);
+        path->tries[connection].request.placed = true;
     }
     core->path = path;
     return true;

@@ -158,7 +158,7 @@ static void start(struct core *core, server_id server, connection_id connection)
 {
     server_settle(core, server);
     core->pool.details[server].working++;
-    if (state_role(core, connection) == ROLE_ABANDONED)
+    if (state_role(core, connection) == TRY_ABANDONED)
         core->path->conditions[server].abandoned_working++;
     core->connections.records[connection].state = CONNECTION_WORKING;
     core->connections.timings[connection].speed = core->pool.details[server].speed;
@@ -169,7 +169,7 @@ static void stop(struct core *core, server_id server, connection_id connection)
 {
     server_settle(core, server);
     core->pool.details[server].working--;
-    if (state_role(core, connection) == ROLE_ABANDONED)
+    if (state_role(core, connection) == TRY_ABANDONED)
         core->path->conditions[server].abandoned_working--;
     pause_work(core, server, connection);
 }
@@ -186,7 +186,7 @@ static void begin_waiting(struct core *core, server_id server, connection_id con
     timings[connection].newer = newer;
     *(older == NO_CONNECTION ? &detail->oldest_waiting : &timings[older].newer) = connection;
     *(newer == NO_CONNECTION ? &detail->newest_waiting : &timings[newer].older) = connection;
-    detail->waiting += state_role(core, connection) != ROLE_CHECK;
+    detail->waiting += state_role(core, connection) != TRY_CHECK;
 }
 
 static void end_waiting(struct core *core, server_id server, connection_id connection)
@@ -199,7 +199,7 @@ static void end_waiting(struct core *core, server_id server, connection_id conne
         timing->newer;
     *(timing->newer == NO_CONNECTION ? &detail->newest_waiting : &timings[timing->newer].older) =
         timing->older;
-    detail->waiting -= state_role(core, connection) != ROLE_CHECK;
+    detail->waiting -= state_role(core, connection) != TRY_CHECK;
 }
 
 static void announce_start(const struct core *core, connection_id connection)
@@ -216,7 +216,7 @@ APART HOT_PATH static void start_waiting(struct core *core, server_id server)
                                        ? detail->newest_waiting
                                        : detail->oldest_waiting;
         end_waiting(core, server, next);
-        if (state_role(core, next) == ROLE_CHECK) {
+        if (state_role(core, next) == TRY_CHECK) {
             core->connections.records[next].state = CONNECTION_WORKING;
             set_end(core, next, 0);
         } else {
@@ -366,7 +366,7 @@ void server_waste(struct core *core, connection_id connection)
     const struct connection *record = &core->connections.records[connection];
     server_settle(core, record->server);
     core->path->conditions[record->server].abandoned_working += record->state == CONNECTION_WORKING;
-    core->path->attempts[connection].role = ROLE_ABANDONED;
+    core->path->tries[connection].role = TRY_ABANDONED;
 }
 
 void server_add_check(struct core *core, server_id server, connection_id check)

@@ -136,22 +136,21 @@ static inline bool state_is_timed(const struct core *core)
     return core->tally.timed != NULL;
 }
 
-static inline enum role state_role(const struct core *core, connection_id connection)
+static inline enum try_role state_role(const struct core *core, connection_id connection)
 {
-    return core->path ? (enum role)core->path->attempts[connection].role : ROLE_REQUEST;
+    return core->path ? (enum try_role)core->path->tries[connection].role : TRY_REGULAR;
 }
 
 static inline balancer_id state_balancer_of(const struct core *core, connection_id connection)
 {
-    return core->path ? core->path->attempts[connection].balancer : 0;
+    return core->path ? core->path->tries[connection].balancer : 0;
 }
 
 /* The object whose pin counts for a try, or NO_OBJECT. */
 static inline object_id state_pin_object(const struct core *core, connection_id connection)
 {
-    return state_role(core, connection) == ROLE_HEDGE
-               ? NO_OBJECT
-               : core->connections.records[connection].object;
+    return state_role(core, connection) == TRY_HEDGE ? NO_OBJECT
+                                                     : core->connections.records[connection].object;
 }
 
 /* The requests that have not ended. */

@@ -2,7 +2,7 @@
 
 #include "core/pins.h"
 
-_Static_assert(DUE_KINDS <= 16, "an attempt has 16 bits for its timers");
+_Static_assert(DUE_KINDS <= 16, "a try has 16 bits for its timers");
 
 struct identity tries_identity(const struct core *core, connection_id connection)
 {
@@ -15,7 +15,7 @@ struct identity tries_identity(const struct core *core, connection_id connection
         .user = connection_user(connections, leader),
         .object = object_name(connections, record->object),
         .generated = record->generated,
-        .earlier_tries = core->path ? core->path->attempts[connection].earlier_tries : 0,
+        .earlier_tries = core->path ? core->path->tries[connection].earlier_tries : 0,
     };
 }
 
@@ -41,16 +41,16 @@ void tries_arm(struct core *core, connection_id connection, enum due kind, micro
 {
     if (after == 0)
         return;
-    core->path->attempts[connection].armed |= (uint16_t)DUE_BIT(kind);
+    core->path->tries[connection].armed |= (uint16_t)DUE_BIT(kind);
     agenda_set(&core->agenda, kind, connection, core->now + after);
 }
 
 void tries_disarm(struct core *core, connection_id connection, uint32_t kinds)
 {
-    struct attempt *attempt = &core->path->attempts[connection];
-    for (uint32_t armed = attempt->armed & kinds; armed != 0; armed &= armed - 1)
+    struct try_record *this_try = &core->path->tries[connection];
+    for (uint32_t armed = this_try->armed & kinds; armed != 0; armed &= armed - 1)
         agenda_cancel(&core->agenda, (enum due)__builtin_ctz(armed), connection);
-    attempt->armed &= (uint16_t)~kinds;
+    this_try->armed &= (uint16_t)~kinds;
 }
 
 connection_id tries_add_sibling(struct core *core, connection_id connection)
@@ -62,18 +62,18 @@ connection_id tries_add_sibling(struct core *core, connection_id connection)
     connections->records[sibling].generated = connections->records[connection].generated;
     connections->timings[sibling] =
         (struct timing){.arrived = connections->timings[connection].arrived};
-    core->path->attempts[sibling] = (struct attempt){
-        .partner = NO_CONNECTION, .balancer = core->path->attempts[connection].balancer};
+    core->path->tries[sibling] = (struct try_record){
+        .partner = NO_CONNECTION, .balancer = core->path->tries[connection].balancer};
     return sibling;
 }
 
 void tries_pass_request(struct core *core, connection_id from, connection_id to)
 {
-    struct attempt *attempts = core->path->attempts;
+    struct try_record *tries = core->path->tries;
     struct connection *records = core->connections.records;
     connections_pass_on(&core->connections, from, to);
     records[to].evictions = GREATER(records[to].evictions, records[from].evictions);
-    attempts[to].request = attempts[from].request;
-    attempts[to].leads = true;
-    attempts[from].leads = false;
+    tries[to].request = tries[from].request;
+    tries[to].leads = true;
+    tries[from].leads = false;
 }

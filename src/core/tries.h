@@ -15,14 +15,14 @@ void tries_cancel_age(struct core *core, connection_id connection);
 /* The record that holds a try's request. */
 static inline connection_id tries_leader(const struct core *core, connection_id connection)
 {
-    const struct attempt *attempt = &core->path->attempts[connection];
-    return attempt->leads || attempt->partner == NO_CONNECTION ? connection : attempt->partner;
+    const struct try_record *this_try = &core->path->tries[connection];
+    return this_try->leads || this_try->partner == NO_CONNECTION ? connection : this_try->partner;
 }
 
 static inline struct request_record *tries_request(const struct core *core,
                                                    connection_id connection)
 {
-    return &core->path->attempts[tries_leader(core, connection)].request;
+    return &core->path->tries[tries_leader(core, connection)].request;
 }
 
 /* Sets a time-out or the hedge timer, unless `after` is 0. */

@@ -189,8 +189,8 @@ static void add_route(struct route_walk *walk, const struct block_scope *scope, 
     static const char *const consequences[] = {
         [OMITS_DEADLINE] = "retries go on however long the request has taken",
         [OMITS_CACHE] = "every request goes to a server",
-        [OMITS_RATE] = "no request is held back or turned away for it",
-        [OMITS_CONNECTIONS] = "no request is turned away for it",
+        [OMITS_RATE] = "no request is held back or rejected for it",
+        [OMITS_CONNECTIONS] = "no request is rejected for it",
         [OMITS_CHECKS] = "SET health=5s health-fall=1 health-rise=1 is like its defaults"};
     const struct module_scope *own = &scope->of[module];
     walk->routes++;

@@ -75,7 +75,7 @@ static bool found(struct best_column candidate)
     return candidate.index != NO_COLUMN;
 }
 
-static enum choice list_columns(const struct chooser *chooser)
+static enum fitness list_columns(const struct chooser *chooser)
 {
     enum { MOST_LISTED = 20, LONGEST_LISTED = 30 };
     error_append(chooser->error, "; the columns are");
@@ -87,10 +87,10 @@ static enum choice list_columns(const struct chooser *chooser)
     }
     if (chooser->count > MOST_LISTED)
         error_append(chooser->error, " and %zu more", chooser->count - MOST_LISTED);
-    return CHOICE_LACKING;
+    return COLUMNS_LACK;
 }
 
-static enum choice lack_named(const struct chooser *chooser, const char *option, struct text name)
+static enum fitness lack_named(const struct chooser *chooser, const char *option, struct text name)
 {
     (void)FAIL(chooser->error, "no column '%s' for %s=", show(name).text, option);
     return list_columns(chooser);
@@ -127,7 +127,7 @@ static struct best_column named_or_found(const struct chooser *chooser, enum rol
                : find_role(chooser, role);
 }
 
-static enum choice choose_times(struct chooser *chooser)
+static enum fitness choose_times(struct chooser *chooser)
 {
     struct columns *columns = chooser->columns;
     const bool end_named = chooser->chosen[ROLE_END] != NO_COLUMN;
@@ -175,8 +175,8 @@ static enum choice choose_times(struct chooser *chooser)
     }
     return settle(chooser, ROLE_START, start, "start") && settle(chooser, ROLE_END, end, "end") &&
                    settle(chooser, ROLE_DURATION, duration, "duration")
-               ? CHOICE_MADE
-               : CHOICE_FAILED;
+               ? COLUMNS_FIT
+               : COLUMNS_FAILED;
 }
 
 /* For object=, where= and server=: a column's name, or a word for a role. */
@@ -226,9 +226,9 @@ static bool choose_others(struct chooser *chooser)
     all &= choose_named(chooser, ROLE_WHERE, "where", where_column(options));
     all &= choose_named(chooser, ROLE_OBJECT, "object", options->object);
     if (all && chosen[ROLE_BACKEND] == NO_COLUMN && options->backend.length > 0)
-        all = lack_named(chooser, "backend", TEXT("backend")) == CHOICE_MADE;
+        all = lack_named(chooser, "backend", TEXT("backend")) == COLUMNS_FIT;
     if (all && chosen[ROLE_STATUS] == NO_COLUMN && options->status.length > 0)
-        all = lack_named(chooser, "status", TEXT("status")) == CHOICE_MADE;
+        all = lack_named(chooser, "status", TEXT("status")) == COLUMNS_FIT;
     return all;
 }
 
@@ -253,7 +253,7 @@ static void record_choice(const struct chooser *chooser)
                                                 "servicetime holdingtime");
 }
 
-static enum choice choose(struct chooser *chooser)
+static enum fitness choose(struct chooser *chooser)
 {
     static const char *const option_names[] = {"start", "end", "duration"};
     const struct trace_options *options = chooser->options;
@@ -267,8 +267,8 @@ static enum choice choose(struct chooser *chooser)
     for (enum role role = ROLE_START; role <= ROLE_DURATION; role++)
         if (named[role].length > 0 && chooser->chosen[role] == NO_COLUMN)
             return lack_named(chooser, option_names[role], named[role]);
-    const enum choice choice = choose_times(chooser);
-    if (choice != CHOICE_MADE)
+    const enum fitness choice = choose_times(chooser);
+    if (choice != COLUMNS_FIT)
         return choice;
     const bool all = choose_others(chooser);
     record_choice(chooser);
@@ -277,7 +277,7 @@ static enum choice choose(struct chooser *chooser)
                                    "with duration=, or give the times' unit with time-format=");
         return list_columns(chooser);
     }
-    return all ? CHOICE_MADE : CHOICE_PARTIAL;
+    return all ? COLUMNS_FIT : COLUMNS_PARTIAL;
 }
 
 /* With as=, the format's name for a time or a duration is sign enough. */
@@ -319,9 +319,9 @@ static void apply_format(struct heading *heading, const struct log_format *forma
     }
 }
 
-enum choice columns_choose(struct columns *columns, const struct text *names, size_t count,
-                           struct text line, const struct log_format *format,
-                           const struct trace_options *options, struct error *error)
+enum fitness columns_choose(struct columns *columns, const struct text *names, size_t count,
+                            struct text line, const struct log_format *format,
+                            const struct trace_options *options, struct error *error)
 {
     count = LESSER(count, MOST_COLUMNS);
     *columns = (struct columns){0};
@@ -329,7 +329,7 @@ enum choice columns_choose(struct columns *columns, const struct text *names, si
         memory_new(count, sizeof(struct heading)), count, options, {0}, columns, error};
     if (!chooser.headings) {
         (void)FAIL_MEMORY(error);
-        return CHOICE_FAILED;
+        return COLUMNS_FAILED;
     }
     for (size_t role = 0; role < ROLE_COUNT; role++)
         chooser.chosen[role] = NO_COLUMN;
@@ -347,7 +347,7 @@ enum choice columns_choose(struct columns *columns, const struct text *names, si
     if (foreign)
         (void)FAIL(error, "these are not the fields that as=%s stands for; leave it out",
                    show(options->as).text);
-    const enum choice choice = foreign ? list_columns(&chooser) : choose(&chooser);
+    const enum fitness choice = foreign ? list_columns(&chooser) : choose(&chooser);
     free(chooser.headings);
     return choice;
 }

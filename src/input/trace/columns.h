@@ -30,18 +30,18 @@ struct columns {
     bool often_ms;     /* the duration's name is not one that suggests seconds */
 };
 
-enum choice {
-    CHOICE_MADE,
-    CHOICE_LACKING, /* these names will not do, though another line's may */
-    CHOICE_PARTIAL, /* they have the times, but lack something else that an option asks for */
-    CHOICE_FAILED,
+enum fitness {
+    COLUMNS_FIT,
+    COLUMNS_LACK,    /* these names will not do, though another line's may */
+    COLUMNS_PARTIAL, /* they have the times, but lack something else that an option asks for */
+    COLUMNS_FAILED,
 };
 
 /* Unless the choice is made, the error says why. Without a `format`, the names and their `line`
  * may give one away. */
-enum choice columns_choose(struct columns *columns, const struct text *names, size_t count,
-                           struct text line, const struct log_format *format,
-                           const struct trace_options *options, struct error *error);
+enum fitness columns_choose(struct columns *columns, const struct text *names, size_t count,
+                            struct text line, const struct log_format *format,
+                            const struct trace_options *options, struct error *error);
 
 /* The column of where=column=value. */
 struct text where_column(const struct trace_options *options);

@@ -124,12 +124,12 @@ static bool try_header(struct table_reader *table, struct reading *reading, stru
     const bool detail = count_filled(table) == 2 && cursor_at_digit(table->cells[1]) &&
                         !cursor_at_digit(table->cells[0]);
     struct columns columns;
-    const enum choice choice = columns_choose(&columns, table->cells, table->count, line, NULL,
-                                              reading->options, reading->error);
-    if (choice != CHOICE_MADE && !detail)
+    const enum fitness choice = columns_choose(&columns, table->cells, table->count, line, NULL,
+                                               reading->options, reading->error);
+    if (choice != COLUMNS_FIT && !detail)
         reading_near_miss(reading, columns.likeness * (1 + LESSER(table->count, 3)));
-    if (choice != CHOICE_MADE || (detail && !columns.by_number))
-        return choice != CHOICE_FAILED;
+    if (choice != COLUMNS_FIT || (detail && !columns.by_number))
+        return choice != COLUMNS_FAILED;
     table->width = table->count;
     rows_start(reading, &columns, separator->format_name, separator->habit);
     const size_t time =

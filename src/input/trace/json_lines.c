@@ -87,16 +87,16 @@ static bool seek_columns(struct json_reader *json, struct reading *reading,
     for (size_t i = 0; i < json->count; i++)
         json->columns[i] = cursor_take_bytes(&names, json->columns[i].length);
     struct columns columns;
-    const enum choice choice = columns_choose(&columns, json->columns, json->count, line, NULL,
-                                              reading->options, reading->error);
-    if (choice == CHOICE_LACKING || choice == CHOICE_PARTIAL)
+    const enum fitness choice = columns_choose(&columns, json->columns, json->count, line, NULL,
+                                               reading->options, reading->error);
+    if (choice == COLUMNS_LACK || choice == COLUMNS_PARTIAL)
         reading_near_miss(reading, columns.likeness + 1);
-    if (choice == CHOICE_LACKING || choice == CHOICE_FAILED)
-        return choice != CHOICE_FAILED;
+    if (choice == COLUMNS_LACK || choice == COLUMNS_FAILED)
+        return choice != COLUMNS_FAILED;
     const bool first = !reading->started;
     if (first)
         rows_start(reading, &columns, "JSON Lines", NUMBERS_POINT);
-    json->complete |= choice == CHOICE_MADE;
+    json->complete |= choice == COLUMNS_FIT;
     for (enum role role = first ? ROLE_START : ROLE_OBJECT; role < ROLE_COUNT; role++) {
         if (json->models[role] || !columns_have(&columns, role))
             continue;

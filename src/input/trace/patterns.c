@@ -33,7 +33,7 @@ RARE static enum fate start(struct pattern_reader *reader, struct reading *readi
     if ((format != &own_format &&
          !refuse_options(reading->options, format, has_extras, reading->error)) ||
         columns_choose(&columns, names, count, TEXT(""), format, &options, reading->error) !=
-            CHOICE_MADE)
+            COLUMNS_FIT)
         return FATE_ERROR;
     /* pattern= may have matched the prefix in place of the line. */
     struct times trial = reading->times;

@@ -62,7 +62,7 @@ static bool workers_hold(const struct core *core, server_id server, uint32_t wor
         HOLDS(core->connections.records[at].state == CONNECTION_WAITING);
         HOLDS(core->connections.records[at].server == server);
         HOLDS(core->connections.timings[at].older == older);
-        listed += state_role(core, at) != ROLE_CHECK;
+        listed += state_role(core, at) != TRY_CHECK;
     }
     HOLDS(detail->newest_waiting == older);
     HOLDS(detail->working == working && detail->waiting == waiting && listed == waiting);
@@ -95,7 +95,7 @@ static bool server_holds(const struct core *core, server_id server)
         HOLDS(!shares || !runs ||
               core->path->nodes[condition.marks].key <= core->path->nodes[at].key);
         in_state[connection->state]++;
-        wasting += works && state_role(core, at) == ROLE_ABANDONED;
+        wasting += works && state_role(core, at) == TRY_ABANDONED;
         can_end = can_end || runs;
     }
     HOLDS(record->load == load && wasting == condition.abandoned_working);
@@ -121,7 +121,7 @@ static bool health_holds(const struct core *core, const struct balancer *balance
     HOLDS((settings->eject > 0 && !is_down) || !health->ejected);
     HOLDS(settings->slow_start > 0 || health->cold == 0);
     HOLDS(!health->check_waits ||
-          (health->check_state == CHECK_RUNS && state_role(core, health->check) == ROLE_CHECK &&
+          (health->check_state == CHECK_RUNS && state_role(core, health->check) == TRY_CHECK &&
            core->connections.records[health->check].state == CONNECTION_WAITING));
     return true;
 }
@@ -131,7 +131,7 @@ static uint32_t true_count(const struct core *core, balancer_id id, server_id se
     uint32_t count = 0;
     for (connection_id at = core->pool.servers[server].first; at != NO_CONNECTION;
          at = core->connections.records[at].next)
-        count += state_balancer_of(core, at) == id && state_role(core, at) != ROLE_ABANDONED;
+        count += state_balancer_of(core, at) == id && state_role(core, at) != TRY_ABANDONED;
     return count;
 }
 
@@ -184,31 +184,32 @@ static bool balancer_holds(const struct core *core, balancer_id id)
 
 static bool attempt_holds(const struct core *core, connection_id connection)
 {
-    const struct attempt *attempt = &core->path->attempts[connection];
+    const struct try_record *this_try = &core->path->tries[connection];
     const struct connection *record = &core->connections.records[connection];
     static const enum due armable[] = {DUE_TIMEOUT, DUE_QUEUE_TIMEOUT, DUE_HEDGE};
     for (size_t i = 0; i < COUNT_OF(armable); i++)
-        HOLDS(has_timer(core, armable[i], connection) == (attempt->armed >> armable[i] & 1));
-    HOLDS(!(attempt->armed & DUE_BIT(DUE_QUEUE_TIMEOUT)) || record->state == CONNECTION_QUEUED);
-    if (attempt->role >= ROLE_ABANDONED) {
-        HOLDS(attempt->armed == 0 && attempt->partner == NO_CONNECTION);
+        HOLDS(has_timer(core, armable[i], connection) == (this_try->armed >> armable[i] & 1));
+    HOLDS(!(this_try->armed & DUE_BIT(DUE_QUEUE_TIMEOUT)) || record->state == CONNECTION_QUEUED);
+    if (this_try->role >= TRY_ABANDONED) {
+        HOLDS(this_try->armed == 0 && this_try->partner == NO_CONNECTION);
         HOLDS(record->state == CONNECTION_WORKING || record->state == CONNECTION_WAITING);
         HOLDS(record->object == NO_OBJECT && record->id.length == 0);
-    } else if (attempt->partner == NO_CONNECTION) {
-        HOLDS(attempt->leads && (record->state != CONNECTION_BACKING_OFF || attempt->armed == 0));
+    } else if (this_try->partner == NO_CONNECTION) {
+        HOLDS(this_try->leads && (record->state != CONNECTION_BACKING_OFF || this_try->armed == 0));
     } else {
-        const struct attempt *other = &core->path->attempts[attempt->partner];
-        HOLDS(other->partner == connection && other->balancer == attempt->balancer);
-        HOLDS(other->leads != attempt->leads && attempt->leads == (attempt->role == ROLE_REQUEST));
-        HOLDS(core->connections.records[attempt->partner].serial == record->serial);
-        HOLDS(record->state != CONNECTION_BACKING_OFF && !(attempt->armed & DUE_BIT(DUE_HEDGE)));
+        const struct try_record *other = &core->path->tries[this_try->partner];
+        HOLDS(other->partner == connection && other->balancer == this_try->balancer);
+        HOLDS(other->leads != this_try->leads &&
+              this_try->leads == (this_try->role == TRY_REGULAR));
+        HOLDS(core->connections.records[this_try->partner].serial == record->serial);
+        HOLDS(record->state != CONNECTION_BACKING_OFF && !(this_try->armed & DUE_BIT(DUE_HEDGE)));
     }
     return true;
 }
 
 static bool connections_hold(const struct core *core)
 {
-    uint32_t in_role[ROLE_CHECK + 1] = {0};
+    uint32_t in_role[TRY_CHECK + 1] = {0};
     uint32_t live = 0;
     uint32_t active = 0;
     uint32_t paired = 0;
@@ -216,23 +217,23 @@ static bool connections_hold(const struct core *core)
         const enum connection_state state = core->connections.records[at].state;
         if (state == CONNECTION_FREE)
             continue;
-        const enum role role = state_role(core, at);
-        const bool is_load = connection_is_on_server(state) && role != ROLE_CHECK;
+        const enum try_role role = state_role(core, at);
+        const bool is_load = connection_is_on_server(state) && role != TRY_CHECK;
         HOLDS(state != CONNECTION_LOOSE && (is_load || !has_timer(core, DUE_END, at)));
         HOLDS(has_timer(core, DUE_RETURN, at) == (state == CONNECTION_AWAY));
         HOLDS(has_timer(core, DUE_RETRY, at) == (state == CONNECTION_BACKING_OFF));
-        HOLDS(has_timer(core, DUE_AGE, at) == (core->ages && is_load && role != ROLE_ABANDONED));
+        HOLDS(has_timer(core, DUE_AGE, at) == (core->ages && is_load && role != TRY_ABANDONED));
         if (core->path && !attempt_holds(core, at))
             return false;
         live++;
         in_role[role]++;
         active += is_load;
-        paired += core->path && core->path->attempts[at].partner != NO_CONNECTION;
+        paired += core->path && core->path->tries[at].partner != NO_CONNECTION;
     }
     HOLDS(live == core->connections.count && active == core->active);
     HOLDS(!core->path ||
-          (core->path->abandoned == in_role[ROLE_ABANDONED] &&
-           core->path->checks == in_role[ROLE_CHECK] && 2 * core->path->hedges == paired));
+          (core->path->abandoned == in_role[TRY_ABANDONED] &&
+           core->path->checks == in_role[TRY_CHECK] && 2 * core->path->hedges == paired));
     return true;
 }
 
@@ -300,9 +301,9 @@ static bool loop_holds(const struct core *core, uint32_t id)
     uint32_t waiting = 0;
     for (connection_id at = 0; at < core->connections.used; at++) {
         const struct connection *record = &core->connections.records[at];
-        const struct attempt *attempt = &core->path->attempts[at];
-        waiting += record->state != CONNECTION_FREE && attempt->role < ROLE_ABANDONED &&
-                   attempt->leads && attempt->request.source == id &&
+        const struct try_record *this_try = &core->path->tries[at];
+        waiting += record->state != CONNECTION_FREE && this_try->role < TRY_ABANDONED &&
+                   this_try->leads && this_try->request.source == id &&
                    record->serial >= source->first_serial;
     }
     HOLDS(source->thinking.count + waiting == source->generator.traffic.clients);
