@@ -4,7 +4,7 @@
 #include "base/memory.h"
 
 /* Not the shell's seed: a file and its options are always the same trace. */
-enum { ASSUMED_SEED = 0x7ACE, STATUS_DIGITS = 3, FIRST_CAPACITY = 256 };
+enum { ASSUMED_SEED = 0x7ACE, STATUS_DIGITS = 3, FIRST_CAPACITY = 256, LONGEST_VALUE = 60 };
 
 bool reading_start(struct reading *reading)
 {
@@ -39,7 +39,6 @@ void reading_free(struct reading *reading)
 
 bool reading_skip(struct reading *reading, enum skip_reason reason, struct text value)
 {
-    enum { LONGEST_VALUE = 60 };
     struct skipped *skipped = &reading->skipped[reason];
     /* Rows that were held back come after later lines. */
     if (skipped->count++ == 0 || reading->line < skipped->first_line) {
@@ -105,6 +104,7 @@ static enum skip_reason filter(const struct trace_options *options, const struct
     struct text before;
     struct text after;
     if (options->backend.length > 0 && !text_equal(options->backend, row->cells[ROLE_BACKEND]) &&
+        !text_equal(options->backend, object_part(row->cells[ROLE_BACKEND], PART_LAST)) &&
         !(text_cut(options->backend, '/', &before, &after) &&
           text_equal(before, row->cells[ROLE_BACKEND]) &&
           text_equal(after, object_part(row->cells[ROLE_SERVER], PART_LAST))))
@@ -120,7 +120,7 @@ static enum skip_reason filter(const struct trace_options *options, const struct
 bool reading_filter(struct reading *reading, const struct row *row, enum skip_reason verdict,
                     bool *wanted)
 {
-    const struct text backend = row->cells[ROLE_BACKEND];
+    const struct text backend = object_part(row->cells[ROLE_BACKEND], PART_LAST);
     const struct text status = row->cells[ROLE_STATUS];
     const struct text where =
         object_part(row->cells[ROLE_WHERE], reading->columns.of[ROLE_WHERE].part);
@@ -134,17 +134,17 @@ bool reading_filter(struct reading *reading, const struct row *row, enum skip_re
     if (verdict == SKIP_NO_SERVER &&
         (reason != SKIP_NONE || status_matches(status, TEXT("2xx,3xx,4xx"))))
         return reading_skip(reading, verdict, TEXT(""));
-    if (verdict != SKIP_NO_SERVER && backend.length > 0 && !text_equal(backend, TEXT("-"))) {
+    *wanted = reason == SKIP_NONE;
+    if (verdict != SKIP_NO_SERVER && backend.length > 0) {
         if (!count_backend(reading, backend))
             return FAIL_MEMORY(reading->error);
         /* nginx's upstream may be a server's address. */
-        if (reason == SKIP_NONE && backend.bytes != row->cells[ROLE_SERVER].bytes) {
+        if (*wanted && row->cells[ROLE_BACKEND].bytes != row->cells[ROLE_SERVER].bytes) {
             reading->trace.several_backends |=
                 reading->first_backend != 0 && reading->first_backend != reading->backends.last + 1;
             reading->first_backend = reading->backends.last + 1;
         }
     }
-    *wanted = reason == SKIP_NONE;
     return *wanted || reading_skip(reading, reason, reason == SKIP_OTHER_VALUE ? where : TEXT(""));
 }
 
