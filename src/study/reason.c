@@ -89,6 +89,16 @@ static void write_pin_obstacle(struct buffer *out, struct belief_facts belief)
         buffer_format(out, ", which is %s", belief.down ? "believed down" : "ejected");
 }
 
+const char *reason_only_one(const struct core *core, const struct decision *decision)
+{
+    const bool is_alone = core_balancer(core, decision->balancer).in_service == 1;
+    if (is_alone && (decision->cause == CAUSE_RETRY || decision->cause == CAUSE_HEDGE))
+        return "the only one left to try";
+    return is_alone && core_server(core, decision->server).capacity == UNLIMITED
+               ? "the only one in service"
+               : "the only one with room";
+}
+
 void reason_write(struct buffer *out, const struct core *core, const struct decision *decision)
 {
     const struct reason *reason = &decision->reason;
@@ -112,7 +122,7 @@ void reason_write(struct buffer *out, const struct core *core, const struct deci
         buffer_add_string(out, "with retry-elsewhere=never, a retry goes back to the same server");
         break;
     case RULE_ONLY_ROOM:
-        buffer_add_string(out, "the only one with room");
+        buffer_add_string(out, reason_only_one(core, decision));
         break;
     case RULE_FEWEST:
     case RULE_TIE:

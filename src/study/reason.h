@@ -23,6 +23,9 @@ server_id identity_server(const struct core *core, struct text name);
 /* One word for the rule: pin, fewest, tie, only, no-room, queue, or the policy's name. */
 const char *reason_name(const struct core *core, const struct decision *decision);
 
+/* For RULE_ONLY_ROOM: "the only one with room", or what else kept the others out. */
+const char *reason_only_one(const struct core *core, const struct decision *decision);
+
 /* A clause without a full stop: "o1 is pinned to server 0, which is full (2 of 2)". */
 void reason_write(struct buffer *out, const struct core *core, const struct decision *decision);
 

@@ -62,8 +62,6 @@ static const char *chosen_words(enum rule rule)
         return "chosen: took it from the queue";
     case RULE_FEWEST:
         return "chosen: fewest connections";
-    case RULE_ONLY_ROOM:
-        return "chosen: the only one with room";
     default:
         return "chosen";
     }
@@ -80,6 +78,8 @@ static void write_remark(struct buffer *out, const struct core *core,
         buffer_format(out, "pinned here, but %s", obstacle);
     else if (server != decision->server)
         buffer_add_string(out, obstacle && !is_doubted ? obstacle : "");
+    else if (reason->rule == RULE_ONLY_ROOM)
+        buffer_format(out, "chosen: %s", reason_only_one(core, decision));
     else if (reason->rule == RULE_TIE)
         buffer_format(out, "chosen: tied with %" PRIu32 ", lower number",
                       core_number(core, reason->noted[0]));

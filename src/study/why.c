@@ -26,6 +26,7 @@ struct observer {
     uint64_t moves;      /* its placements so far */
     uint64_t told_again; /* from this move on; known only once the replay has been heard */
     bool on_path;
+    bool has_timeout; /* there was one when a try that may still be under way was sent */
     uint32_t tries;
     bool failed;
 };
@@ -103,16 +104,16 @@ static void write_ruling(struct buffer *out, const struct core *core,
         buffer_add_string(out, rule == RULE_NO_ROOM ? "There was nowhere to go, as "
                                                     : "The pin decided, as ");
         reason_write(out, core, decision);
-    } else if (who->object.length > 0 && core_settings(core)->sticky) {
+    } else if (who->object.length == 0) {
+        buffer_format(out, "The policy (%s) chose", policy);
+    } else if (core_settings(core)->sticky) {
         buffer_format(out, "%s had no other connection, so %s chose", show(who->object).text,
                       policy);
     } else {
-        buffer_format(out, "%s, so %s chose",
-                      who->object.length > 0 ? "Nothing is pinned with sticky=off"
-                                             : "It has no object to pin it",
-                      policy);
+        buffer_format(out, "Nothing is pinned with sticky=off, so %s chose", policy);
     }
-    buffer_add_string(out, ":\n");
+    buffer_add_string(out, rule == RULE_POLICY && decision->server == NO_SERVER ? " no server:\n"
+                                                                                : ":\n");
 }
 
 static void write_footnotes(struct buffer *out, const struct core *core,
@@ -201,6 +202,9 @@ static bool follow(struct observer *observer, const struct core *core,
     if (!is_followed(observer, who) || decision->cause == CAUSE_REPEAT)
         return false;
     observer->on_path = core_uses_path(core);
+    if (decision->cause != CAUSE_HEDGE && who->earlier_tries >= observer->tries)
+        observer->has_timeout = false;
+    observer->has_timeout = observer->has_timeout || core_settings(core)->timeout > 0;
     observer->tries = GREATER(observer->tries, who->earlier_tries + 1);
     write_ruling(restart(observer, &observer->ruling), core, decision);
     table_free(&answer->scene);
@@ -333,6 +337,29 @@ static void on_leaving(struct sink *sink, const struct core *core, connection_id
         write_here(event, observer, core);
 }
 
+/* No event tells of a try that stands still, so this looks at how the scenario ends. */
+static void on_entry(struct sink *sink, const struct simulation *simulation,
+                     const struct entry *entry)
+{
+    struct observer *observer = CONTAINER_OF(sink, struct observer, sink);
+    const struct core *core = simulation->core;
+    if (entry || !core_uses_path(core))
+        return;
+    for (connection_id at = core_live_from(core, 0); at != NO_CONNECTION;
+         at = core_live_from(core, at + 1)) {
+        const struct connection_facts facts = core_connection(core, at);
+        if (!is_followed(observer, &facts.who) || facts.abandoned ||
+            !connection_is_on_server(facts.state) ||
+            core_server(core, facts.server).fault.kind != FAULT_HANG)
+            continue;
+        buffer_format(
+            &observer->state, ". At %s it still waits, as server %" PRIu32 " is hung%s",
+            story_time(core_now(core)).text, core_number(core, facts.server),
+            observer->has_timeout ? "" : "; it has no time-out, as none was set when it was sent");
+        return;
+    }
+}
+
 static void write_history(struct observer *observer, struct buffer *out)
 {
     const uint64_t most = observer->on_path ? HISTORY_LINES : PLAIN_HISTORY_LINES;
@@ -367,6 +394,7 @@ bool why_ask(const struct replay *replay, const struct why_question *question,
                                 .told_again = UINT64_MAX};
     const struct replay observed = {.entries = replay->entries,
                                     .sink = &observer.sink,
+                                    .visit = on_entry,
                                     .progress = replay->progress,
                                     .hash_seed = replay->hash_seed};
     bool replayed = replay_listen(&observed, error);

@@ -6,6 +6,18 @@
 
 #include <inttypes.h>
 
+static bool fail_unknown(const struct core *core, struct text id, struct error *error)
+{
+    const uint64_t requests = core_census(core).requests;
+    int64_t number = 0;
+    error_set(error, ERROR_INPUT, id.bytes, "no connection %s has arrived in this scenario",
+              show(id).text);
+    if (requests > 0 && number_scan(id, 1, &number) == NUMBER_EXACT)
+        error_append(error, "; to ask by number, counted from 0, write WHY request:%" PRIu64,
+                     LESSER((uint64_t)number, requests - 1));
+    return false;
+}
+
 /* With `found`, an id that is unknown is no error. */
 static bool explain(struct shell *shell, const struct call *call, struct text id, uint64_t serial,
                     bool *found, struct error *error)
@@ -22,9 +34,7 @@ static bool explain(struct shell *shell, const struct call *call, struct text id
         *found = answer.found;
     if (!asked || !answer.found) {
         why_answer_free(&answer);
-        return asked &&
-               (found ||
-                FAIL_AT(error, id, "no connection %s has arrived in this scenario", show(id).text));
+        return asked && (found || fail_unknown(shell_core(shell), id, error));
     }
     struct report report = {answer.before, answer.scene, answer.after};
     return report_send(shell, &destination, &report, error);
