@@ -623,7 +623,7 @@ const struct setting setting_table[SETTING_COUNT] = {
             .summary = "the wait before a second try goes out",
             .help = "When a try has had no answer for this long, one more goes out, once a "
                     "request. The first success wins, and the other is abandoned. No pin decides "
-                    "for a hedge.",
+                    "for a hedge. It has the same work as the first try, unless retry-resample=on.",
             .initial = "off",
             .example = "300ms",
             .group = SETTINGS_OF_CLIENTS,
@@ -636,8 +636,8 @@ const struct setting setting_table[SETTING_COUNT] = {
         {
             .name = "retry-resample",
             .summary = "whether each try draws its own duration",
-            .help = "While off, every try of a request has the same work. While on, each try of "
-                    "one that TRAFFIC made draws its own duration.",
+            .help = "While off, every try of a request has the same work. While on, each retry or "
+                    "hedge of one that TRAFFIC made draws its own duration.",
             .initial = "off",
             .example = "on",
             .group = SETTINGS_OF_CLIENTS,

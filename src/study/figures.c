@@ -8,6 +8,14 @@ bool figure_parse(struct text name, enum figure_id *id, struct error *error)
     for (size_t i = 0; i < FIGURE_COUNT; i++)
         names[i] = figure_table[i].name;
     size_t index = 0;
+    if (text_is(name, "moved"))
+        return FAIL_AT(error, name,
+                       "moved is a figure of KEYS, for one policy at a time; RERUN policy=ring and "
+                       "then KEYS shows it");
+    if (text_ends_with(name, "_theory"))
+        return FAIL_AT(error, name,
+                       "only STATS shows theory, beside each figure that it solves; for other "
+                       "settings, RERUN with them first");
     if (!keyword_parse(name, "figure", names, &index, error))
         return false;
     *id = (enum figure_id)index;

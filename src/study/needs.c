@@ -27,24 +27,6 @@ static bool policy_weighs(needy_id id, const struct settings *settings)
     return settings->policy->weighted;
 }
 
-static bool makes_further_tries(needy_id id, const struct settings *settings)
-{
-    (void)id;
-    return settings->retries > 0 || settings->hedge > 0;
-}
-
-static bool abandons_tries(needy_id id, const struct settings *settings)
-{
-    (void)id;
-    return settings->timeout > 0 || settings->hedge > 0;
-}
-
-static bool has_doubts(needy_id id, const struct settings *settings)
-{
-    (void)id;
-    return settings->health > 0 || settings->eject > 0;
-}
-
 static bool has_pins(needy_id id, const struct settings *settings)
 {
     (void)id;
@@ -59,7 +41,9 @@ static bool lets_tries_wait(needy_id id, const struct settings *settings)
 
 static bool can_lack_room(needy_id id, const struct settings *settings)
 {
-    return settings->capacity != UNLIMITED || (settings->sticky && has_doubts(id, settings));
+    (void)id;
+    return settings->capacity != UNLIMITED ||
+           (settings->sticky && (settings->health > 0 || settings->eject > 0));
 }
 
 static bool can_warm_up(needy_id id, const struct settings *settings)
@@ -92,24 +76,45 @@ static const struct need needs[] = {
     {SETTING_HEALTH_USES_WORKER, SETTING_HEALTH, NULL, NULL},
     {SETTING_HEALTH_USES_WORKER, SETTING_WORKERS, NULL, NULL},
     {SETTING_HEALTH_USES_WORKER, SETTING_DISCIPLINE, lets_tries_wait, "fifo"},
-    {SETTING_PANIC, SETTING_HEALTH, has_doubts, NULL},
+    {SETTING_PANIC, SETTING_HEALTH, NULL, NULL},
     {SETTING_EJECT_TIME, SETTING_EJECT, NULL, NULL},
     {SETTING_EJECT_ON, SETTING_EJECT, NULL, NULL},
-    {SETTING_ABANDONED, SETTING_TIMEOUT, abandons_tries, NULL},
+    {SETTING_ABANDONED, SETTING_TIMEOUT, NULL, NULL},
     {SETTING_RETRY_ON, SETTING_RETRIES, NULL, NULL},
     {SETTING_RETRY_BACKOFF, SETTING_RETRIES, NULL, NULL},
     {SETTING_RETRY_JITTER, SETTING_RETRY_BACKOFF, NULL, NULL},
-    {SETTING_RETRY_ELSEWHERE, SETTING_RETRIES, makes_further_tries, NULL},
-    {SETTING_RETRY_BUDGET, SETTING_RETRIES, makes_further_tries, NULL},
-    {SETTING_RETRY_RESAMPLE, SETTING_RETRIES, makes_further_tries, NULL},
+    {SETTING_RETRY_ELSEWHERE, SETTING_RETRIES, NULL, NULL},
+    {SETTING_RETRY_BUDGET, SETTING_RETRIES, NULL, NULL},
+    {SETTING_RETRY_RESAMPLE, SETTING_RETRIES, NULL, NULL},
 };
+
+/* What would do just as well as the row's setting; SETTING_COUNT if nothing. */
+static enum setting_id alternative_of(const struct need *need)
+{
+    switch (need->id) {
+    case SETTING_PANIC:
+        return SETTING_EJECT;
+    case SETTING_ABANDONED:
+    case SETTING_RETRY_ELSEWHERE:
+    case SETTING_RETRY_BUDGET:
+    case SETTING_RETRY_RESAMPLE:
+        return SETTING_HEDGE;
+    default:
+        return SETTING_COUNT;
+    }
+}
+
+static bool is_set(enum setting_id id, const struct settings *settings)
+{
+    return id < SETTING_COUNT &&
+           strcmp(setting_text(id, settings).text, setting_table[id].initial) != 0;
+}
 
 static const struct need *first_unmet(needy_id id, const struct settings *settings)
 {
     for (const struct need *need = needs; need < needs + COUNT_OF(needs); need++)
-        if (need->id == id && !(need->is_met ? need->is_met(id, settings)
-                                             : strcmp(setting_text(need->setting, settings).text,
-                                                      setting_table[need->setting].initial) != 0))
+        if (need->id == id && !is_set(alternative_of(need), settings) &&
+            !(need->is_met ? need->is_met(id, settings) : is_set(need->setting, settings)))
             return need;
     return NULL;
 }
@@ -164,6 +169,7 @@ struct need_text need_explain(needy_id id, const struct settings *settings)
 {
     const struct need *need = first_unmet(id, settings);
     const struct setting *needed = &setting_table[need->setting];
+    const enum setting_id alternative = alternative_of(need);
     struct need_text out = {""};
     if (id == NEEDY_WEIGHT)
         append(&out, "a server's weight", "");
@@ -171,11 +177,19 @@ struct need_text need_explain(needy_id id, const struct settings *settings)
         append_setting(&out, (enum setting_id)id, settings);
     append(&out, " has no effect under ", "");
     append_setting(&out, need->setting, settings);
+    if (alternative < SETTING_COUNT) {
+        append(&out, " and ", "");
+        append_setting(&out, alternative, settings);
+    }
     append(&out, "; it counts after SET ", needed->name);
     append(&out, "=", "");
     if (needed->type == SETTING_IS_POLICY)
         append_policies(&out, id, *settings);
     else
         append(&out, need->value ? need->value : needed->example, "");
+    if (alternative < SETTING_COUNT) {
+        append(&out, " or ", setting_table[alternative].name);
+        append(&out, "=", setting_table[alternative].example);
+    }
     return out;
 }

@@ -6,6 +6,9 @@
 #include "shell/commands/fault.h"
 #include "shell/commands/orders.h"
 #include "study/ranges.h"
+#include "study/story.h"
+
+#include <inttypes.h>
 
 extern const struct command shutdown_command, down_command, up_command, drain_command, add_command,
     server_command, fault_command;
@@ -115,6 +118,27 @@ static bool run_shutdown(struct shell *shell, const struct call *call, struct er
     return true;
 }
 
+static bool run_up(struct shell *shell, const struct call *call, struct error *error)
+{
+    struct server_range range = {0};
+    if (!range_parse(shell_core(shell), call->operands[0], 0, &range, error) ||
+        !pool_run_change(shell, call, error))
+        return false;
+    const struct core *core = shell_core(shell);
+    for (server_id server = range.first; server < range.first + range.count; server++) {
+        const enum fault_kind fault = core_server(core, server).fault.kind;
+        if (fault != FAULT_OFF) {
+            shell_aside(shell,
+                        "UP repairs nothing, so server %" PRIu32
+                        " is still %s; FAULT %s off ends the fault",
+                        core_number(core, server), story_fault_word(fault),
+                        show(call->operands[0]).text);
+            break;
+        }
+    }
+    return true;
+}
+
 static const struct command_option description_options[] = {
     {"capacity", COMPLETE_KEYWORD, (const char *const[]){"unlimited", NULL}},
     {"weight", COMPLETE_NOTHING, NULL},
@@ -166,7 +190,7 @@ const struct command up_command = {
     .example = "DOWN 0\nUP 0",
     .required = 1,
     .completes = {COMPLETE_SERVER},
-    .run = pool_run_change,
+    .run = run_up,
     .schedule = pool_schedule_change,
 };
 

@@ -329,6 +329,8 @@ bool subject_take(struct shell *shell, struct text *rest, bool of_servers, struc
     const bool names_server = of_servers && server_comes_next(*rest);
     if (subject->fact != FACT_COUNT && (names_server || !(is_figure || is_setting)))
         return take_servers(core, rest, of_servers, subject, error);
+    if (text_ends_with(name, "_theory"))
+        return false; /* figure_parse has said where that is */
     if (!is_figure && !is_setting)
         return fail_unknown(name, error);
     if (names_server)
