@@ -44,7 +44,9 @@ static bool run_once(struct jobs *jobs, size_t index, struct progress *progress,
         return false;
     run->skipped = simulation_skipped(&simulation);
     run->pending = core_census(simulation.core).scheduled;
-    run->grows = steadiness_of(&simulation) == GROWING_WITHOUT_BOUND;
+    const enum steadiness steadiness = steadiness_of(&simulation);
+    run->grows = steadiness == GROWING_WITHOUT_BOUND;
+    run->settles = steadiness == STILL_SETTLING;
     run->exceeds_log = fit_is_exceeded(simulation.fit, simulation.core);
     const struct recovery_facts recovery = core_recovery(simulation.core);
     run->recovery = recovery.state;
@@ -59,9 +61,11 @@ static bool run_once(struct jobs *jobs, size_t index, struct progress *progress,
 static void sum_up(const struct assessment *runs, uint32_t count, struct assessment *assessment)
 {
     struct means means = {0};
+    uint32_t settling = 0;
     *assessment = runs[0];
     for (const struct assessment *run = runs; run < runs + count; run++) {
         means_add(&means, &run->figures);
+        settling += run->settles;
         assessment->recovery =
             assessment->recovery == RECOVERY_DONE ? run->recovery : assessment->recovery;
         assessment->ails = assessment->ails || run->ails;
@@ -71,6 +75,7 @@ static void sum_up(const struct assessment *runs, uint32_t count, struct assessm
         assessment->skipped = GREATER(assessment->skipped, run->skipped);
         assessment->pending = GREATER(assessment->pending, run->pending);
     }
+    assessment->settles = settling > count / 2 && !assessment->grows;
     means_finish(&means, &assessment->figures, &assessment->margins);
     if (assessment->recovery != RECOVERY_DONE)
         assessment->figures.values[FIGURE_RECOVERY] = assessment->margins.values[FIGURE_RECOVERY] =

@@ -16,6 +16,7 @@ struct assessment {
     bool ails;                    /* over a tenth of the requests failed before the first fault */
     bool relapses;    /* after the good second that counts as its recovery, it fails again */
     bool grows;       /* its queues grow without bound */
+    bool settles;     /* most of its runs are not steady yet */
     bool exceeds_log; /* its loads go beyond those that FIT has seen */
     uint64_t skipped; /* entries that it could not apply */
     uint32_t pending; /* scheduled changes that had not fired at the end */

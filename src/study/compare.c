@@ -15,7 +15,8 @@ struct run_result {
     struct figures figures;
     uint64_t skipped;
     uint32_t pending;
-    bool grows;
+    enum steadiness steadiness;
+    bool repeats_work;
     bool exceeds_log;
     bool collapses;
     bool relapses;
@@ -107,7 +108,10 @@ static bool measure_trial(const struct trials *trials, size_t index, struct prog
     outcome->digest = digest;
     outcome->skipped = simulation_skipped(&simulation);
     outcome->pending = core_census(simulation.core).scheduled;
-    outcome->grows = steadiness_of(&simulation) == GROWING_WITHOUT_BOUND;
+    outcome->steadiness = steadiness_of(&simulation);
+    outcome->repeats_work = settings.hedge > 0 && !settings.retry_resample &&
+                            simulation.stream.duration.law != LAW_CONST &&
+                            simulation.stream.duration.law != LAW_FOREVER;
     outcome->exceeds_log = fit_is_exceeded(simulation.fit, simulation.core);
     outcome->collapses = core_recovery(simulation.core).state == RECOVERY_COLLAPSED;
     outcome->relapses = core_recovery(simulation.core).relapsed;
@@ -134,6 +138,7 @@ static bool run_trial(struct jobs *jobs, size_t index, struct progress *progress
 static void summarise(struct run_result *outcomes, uint32_t runs, struct compared *row)
 {
     struct means means = {0};
+    uint32_t settling = 0;
     for (uint32_t run = 0; run < runs; run++) {
         if (outcomes[run].error) {
             *row = (struct compared){.means = figures_undefined(),
@@ -153,10 +158,12 @@ static void summarise(struct run_result *outcomes, uint32_t runs, struct compare
         row->relapses = row->relapses || outcomes[run].relapses;
         row->collapses += outcomes[run].collapses;
         row->digest += outcomes[run].digest.sum;
-        row->grows = row->grows || outcomes[run].grows;
+        row->grows = row->grows || outcomes[run].steadiness == GROWING_WITHOUT_BOUND;
+        settling += outcomes[run].steadiness == STILL_SETTLING;
         row->exceeds_log = row->exceeds_log || outcomes[run].exceeds_log;
     }
     row->skipped /= runs;
+    row->settles = settling > runs / 2 && !row->grows;
     row->grows = row->grows && row->collapses == 0; /* which says more */
     /* The mean of the runs that did recover would make light of those that did not. */
     if (row->collapses > 0)
@@ -264,6 +271,8 @@ static void note_outcome(struct comparison *comparison, const struct run_result 
     comparison->read = settings_either(comparison->read, outcome->digest.read);
     comparison->most_pending = GREATER(comparison->most_pending, outcome->pending);
     comparison->has_generated = comparison->has_generated || outcome->has_generated;
+    comparison->hasher = comparison->hasher ? comparison->hasher : outcome->digest.hasher;
+    comparison->repeats_work = comparison->repeats_work || outcome->repeats_work;
     comparison->has_clients = comparison->has_clients || outcome->has_clients;
     for (needy_id id = 0; id < NEEDY_COUNT; id++)
         comparison->met[id] = comparison->met[id] || outcome->met[id];
@@ -322,16 +331,35 @@ static bool rows_agree(const struct compared *a, const struct compared *b)
     return !a->error && !b->error && a->digest == b->digest && a->skipped == b->skipped;
 }
 
+/* The row that differs from this one at most in having the key's first value. */
+static size_t first_of_key(const struct sweep *sweep, size_t row, size_t key)
+{
+    return row - sweep_value_index(sweep, row, key) * sweep_stride(sweep, key);
+}
+
 bool comparison_key_is_idle(const struct comparison *comparison, size_t key)
 {
     const struct sweep *sweep = &comparison->sweep;
     bool varies = false;
     for (size_t row = 0; row < sweep_rows(sweep); row++) {
-        const size_t first = row - sweep_value_index(sweep, row, key) * sweep_stride(sweep, key);
+        const size_t first = first_of_key(sweep, row, key);
         if (!rows_agree(&comparison->rows[first], &comparison->rows[row]))
             return false;
         varies = varies || strcmp(sweep_value(sweep, first, key)->text.text,
                                   sweep_value(sweep, row, key)->text.text) != 0;
     }
     return varies;
+}
+
+bool comparison_hedges_in_vain(const struct comparison *comparison, size_t key)
+{
+    const struct sweep *sweep = &comparison->sweep;
+    if (!comparison->repeats_work || sweep->keys[key].setting != SETTING_HEDGE ||
+        sweep->keys[key].count == 1)
+        return false;
+    for (size_t row = 0; row < sweep_rows(sweep); row++)
+        if (comparison->rows[row].means.values[FIGURE_P99] !=
+            comparison->rows[first_of_key(sweep, row, key)].means.values[FIGURE_P99])
+            return false;
+    return true;
 }

@@ -14,6 +14,7 @@ struct compared {
     struct figures margins; /* half the width of the 95% interval; NAN with one run */
     double skipped;
     bool grows;         /* its queues grow without bound */
+    bool settles;       /* most of its runs are not steady yet */
     bool exceeds_log;   /* its loads go beyond those that FIT has seen */
     bool relapses;      /* in some run, its recovery did not last */
     bool repeats;       /* it has several runs, which agree in every decision and figure */
@@ -45,8 +46,10 @@ struct comparison {
     struct setting_set read;     /* by any policy that was in force at a decision */
     bool met[NEEDY_COUNT];       /* what had all that it needs at the end of some replay */
     struct settings settings;    /* as the needs see them, at the end of the first */
-    bool has_generated;          /* some replay had TRAFFIC or REPLAY */
-    bool has_clients;            /* some replay ended with a closed loop */
+    const struct policy *hasher; /* one that hashes, and was in force at a decision; or NULL */
+    bool repeats_work;  /* in some replay, hedges took a drawn duration over from the first try */
+    bool has_generated; /* some replay had TRAFFIC or REPLAY */
+    bool has_clients;   /* some replay ended with a closed loop */
     struct scenario_print print; /* of what was compared */
 };
 
@@ -79,6 +82,9 @@ bool comparison_runs_are_idle(const struct comparison *comparison);
 
 /* Whether a key has several values, and neither a decision nor a figure depends on which. */
 bool comparison_key_is_idle(const struct comparison *comparison, size_t key);
+
+/* Whether the key is hedge, and p99 does not depend on it, as a hedge only repeats the work. */
+bool comparison_hedges_in_vain(const struct comparison *comparison, size_t key);
 
 /* Appends each row's placements side by side, for people; or nothing, if there are too many. */
 bool comparison_write_placements(const struct comparison *comparison, const struct replay *scenario,

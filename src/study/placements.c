@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
+#include "core/policy/policy.h"
 
 static void sum_up(struct sink *sink, const struct core *core, const struct decision *decision)
 {
@@ -12,6 +13,8 @@ static void sum_up(struct sink *sink, const struct core *core, const struct deci
     if (core_settings(core)->policy != digest->policy) {
         digest->policy = core_settings(core)->policy;
         digest->read = settings_either(digest->read, digest->policy->reads);
+        if (digest->policy->spread == SPREAD_BY_KEY)
+            digest->hasher = digest->policy;
     }
 }
 

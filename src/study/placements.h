@@ -10,6 +10,7 @@ struct digest {
     struct sink sink;
     uint64_t sum;
     const struct policy *policy; /* of the last decision */
+    const struct policy *hasher; /* the last that hashed; or NULL */
     struct setting_set read;     /* by the policies that were in force */
 };
 

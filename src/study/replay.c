@@ -163,6 +163,37 @@ struct setting_change replay_closing_settings(const struct replay *replay)
     return closing;
 }
 
+/* Whether the mere passing of time may bring a request before the policy. */
+static bool places_again(const struct settings *settings)
+{
+    return distribution_mean(&settings->max_age) > 0 || settings->queue > 0 ||
+           settings->retries > 0 || settings->hedge > 0;
+}
+
+struct setting_change replay_unused_settings(const struct replay *replay)
+{
+    struct entry_reader reader = {.bytes = replay->entries};
+    struct setting_change unused = {0};
+    struct settings used = {0};
+    bool has_requests = false;
+    bool is_disturbed = false;
+    for (const struct entry *entry; (entry = entry_read(&reader));) {
+        const enum entry_kind kind = entry->kind;
+        script_follow(&unused.values, entry);
+        has_requests = has_requests || entry_brings_requests(entry);
+        is_disturbed = is_disturbed || kind == ENTRY_AT || kind == ENTRY_AT_TRAFFIC ||
+                       kind == ENTRY_ROLLOUT || (kind == ENTRY_POOL && has_requests);
+        if (!has_requests || entry_brings_requests(entry) || kind == ENTRY_POOL ||
+            kind == ENTRY_ROLLOUT ||
+            (kind == ENTRY_WAIT && (is_disturbed || places_again(&unused.values))))
+            used = unused.values;
+    }
+    used.dialect = unused.values.dialect;
+    used.first_server = unused.values.first_server;
+    unused.given = settings_differences(&used, &unused.values);
+    return unused;
+}
+
 enum pool_future replay_pool_future(const struct replay *replay)
 {
     const size_t after_opening = replay->entries.length - entries_opening(replay->entries);

@@ -46,6 +46,10 @@ bool replay_listen(const struct replay *replay, struct error *error);
 /* What was SET after the last request, and so has not touched any. */
 struct setting_change replay_closing_settings(const struct replay *replay);
 
+/* The part of that which has changed a value, and has had no eviction or the like to act on since.
+ * Settings that only say how commands are written are left out. */
+struct setting_change replay_unused_settings(const struct replay *replay);
+
 /* How the pool changes once the opening is over, scheduled changes included. */
 enum pool_future { POOL_STAYS, POOL_IS_DISTURBED, POOL_IS_RESHAPED /* by SERVER or ADD */ };
 enum pool_future replay_pool_future(const struct replay *replay);

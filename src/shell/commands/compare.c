@@ -99,6 +99,11 @@ static bool row_grows(const struct compared *row)
     return row->grows;
 }
 
+static bool row_settles(const struct compared *row)
+{
+    return row->settles;
+}
+
 static bool row_exceeds_log(const struct compared *row)
 {
     return row->exceeds_log;
@@ -149,15 +154,17 @@ static void write_remarks(struct buffer *out, const struct comparison *compariso
         buffer_format(out, "Means of %" PRIu32 " runs, with 95%% intervals.\n", comparison->runs);
 }
 
-static void warn_of_extrapolation(struct shell *shell, const struct comparison *comparison)
+static void warn_of_rows(struct shell *shell, const struct comparison *comparison,
+                         bool (*is_named)(const struct compared *),
+                         void (*warn)(struct shell *shell, const char *where))
 {
     struct buffer rows = {0};
-    name_rows(&rows, comparison, row_exceeds_log, "");
+    name_rows(&rows, comparison, is_named, "");
     if (rows.failed) {
-        proviso_beyond_log(shell, " in some rows; out of memory to say which");
+        warn(shell, " in some rows; out of memory to say which");
     } else if (rows.length > 0) {
         rows.length -= TEXT(".\n").length;
-        proviso_beyond_log(shell, buffer_string(&rows));
+        warn(shell, buffer_string(&rows));
     }
     buffer_free(&rows);
 }
@@ -192,49 +199,51 @@ static const char *help_topic_of(const struct sweep_key *key)
     return key->option ? order_verbs[key->option->kind] : "COMPARE";
 }
 
-static bool warn_of_idle_key(struct shell *shell, const struct comparison *comparison,
-                             const struct replay *scenario, const struct sweep_key *key,
-                             struct error *error)
+/* Takes `late` for told, if it is the likely cause. */
+static void warn_of_idle_key(struct shell *shell, const struct comparison *comparison,
+                             const struct sweep_key *key, struct setting_change *late)
+{
+    const struct policy *reader = missing_reader(comparison, key, comparison->settings.policy);
+    const bool is_met = comparison->met[needy_of(key)];
+    if (reader ? late->given.has[SETTING_POLICY] && late->values.policy == reader
+               : is_met && settings_any(late->given)) {
+        proviso_of_late(shell, late, "COMPARE", key->name);
+        *late = (struct setting_change){0};
+    } else if (reader) {
+        proviso(shell, NULL,
+                "%s has no effect here: no policy in force reads it; compare with policy=%s, "
+                "which does",
+                key->name, reader->name);
+    } else if (!is_met) {
+        proviso(shell, NULL, "%s, before the requests; or compare with that key too",
+                need_explain(needy_of(key), &comparison->settings).text);
+    } else {
+        proviso(shell, NULL,
+                "the values of %s tie: changing it among them has no effect on any decision "
+                "or figure here; try others, and see HELP %s",
+                key->name, help_topic_of(key));
+    }
+}
+
+static void warn_of_keys(struct shell *shell, const struct comparison *comparison,
+                         const struct replay *scenario)
 {
     struct variant first;
     const struct replay replay = comparison_replay(comparison, 0, scenario, &first);
-    const struct setting_change closing = replay_closing_settings(&replay);
-    const struct setting_set late = settings_without(closing.given, first.held.given);
-    const struct policy *reader = missing_reader(comparison, key, comparison->settings.policy);
-    struct buffer text = {0};
-    if (reader && late.has[SETTING_POLICY] && closing.values.policy == reader) {
-        buffer_format(
-            &text,
-            "%s has no effect here: SET policy=%s came after the requests; give it before "
-            "them, or compare with policy=%s",
-            key->name, reader->name, reader->name);
-    } else if (reader) {
-        buffer_format(&text,
-                      "%s has no effect here: no policy in force reads it; compare with policy=%s, "
-                      "which does",
-                      key->name, reader->name);
-    } else if (!comparison->met[needy_of(key)]) {
-        buffer_format(&text, "%s, before the requests; or compare with that key too",
-                      need_explain(needy_of(key), &comparison->settings).text);
-    } else {
-        buffer_format(&text,
-                      "the values of %s tie: changing it among them has no effect on any decision "
-                      "or figure here; ",
-                      key->name);
-        if (settings_any(late) && !closing.picks_rules) {
-            buffer_add_string(&text, "SET");
-            settings_write(&text, late, &closing.values);
-            buffer_add_string(&text,
-                              " came after the requests; give it before them, or compare with it");
-        } else {
-            buffer_format(&text, "try others, and see HELP %s", help_topic_of(key));
-        }
+    struct setting_change late = replay_unused_settings(&replay);
+    late.given = settings_without(late.given, first.held.given);
+    for (size_t key = 0; key < comparison->sweep.key_count; key++) {
+        if (comparison_key_is_idle(comparison, key))
+            warn_of_idle_key(shell, comparison, &comparison->sweep.keys[key], &late);
+        else if (comparison_hedges_in_vain(comparison, key))
+            shell_aside(shell, "a hedge has the same work as the first try, so here it cannot end "
+                               "sooner; with retry-resample=on it draws its own");
     }
-    const bool written = !text.failed;
-    if (written)
-        proviso(shell, NULL, "%s", buffer_string(&text));
-    buffer_free(&text);
-    return written || FAIL_MEMORY(error);
+    proviso_of_late(shell, &late, "COMPARE", NULL);
+    if (comparison_runs_are_idle(comparison))
+        proviso_of_idle_runs(shell, comparison->runs);
+    if (comparison->runs > 1 || first.held.given.has[SETTING_SEED])
+        proviso_of_hashes(shell, comparison->hasher);
 }
 
 /* The table may have cut their messages short, or gone to a file. */
@@ -312,13 +321,9 @@ static bool compare(struct shell *shell, const struct call *call, struct compari
         (shows_decisions && destination_is_text(&destination) && !destination.to_file &&
          !show_placements(shell, comparison, &scenario, error)))
         return false;
-    warn_of_extrapolation(shell, comparison);
-    for (size_t key = 0; key < comparison->sweep.key_count; key++)
-        if (comparison_key_is_idle(comparison, key) &&
-            !warn_of_idle_key(shell, comparison, &scenario, &comparison->sweep.keys[key], error))
-            return false;
-    if (comparison_runs_are_idle(comparison))
-        proviso_of_idle_runs(shell, comparison->runs);
+    warn_of_rows(shell, comparison, row_exceeds_log, proviso_beyond_log);
+    warn_of_rows(shell, comparison, row_settles, proviso_of_settling);
+    warn_of_keys(shell, comparison, &scenario);
     if (!warn_of_errors(shell, comparison, error))
         return false;
     if (comparison_errors(comparison) == sweep_rows(&comparison->sweep))

@@ -166,6 +166,9 @@ static bool run_expect(struct shell *shell, const struct call *call, struct erro
     const bool held = holds(&expectation, &actual);
     if (!held)
         tell_miss(shell, subject, claim, &actual, server);
+    else if (text_is(subject->words, figure_table[FIGURE_RECOVERY].name) &&
+             core_recovery(shell_core(shell)).relapsed)
+        proviso(shell, NULL, RELAPSE_TEXT);
     if (shell->console.format == FORMAT_JSON) {
         struct table row = {0};
         table_field(&row, "expect", cell_text(claim));

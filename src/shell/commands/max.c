@@ -108,6 +108,8 @@ static void warn(struct shell *shell, const struct limit_question *question,
                 answer->keeps_up.exists ? "the highest that keeps up is "
                                         : "no lower value was found to keep up",
                 answer->keeps_up.value.text.text);
+    if (highest->assessment.settles)
+        proviso_of_settling(shell, " at that value");
     if (highest->assessment.exceeds_log)
         proviso_beyond_log(shell, " at that value");
     if (requests < FEW_REQUESTS &&
@@ -122,6 +124,8 @@ static void warn(struct shell *shell, const struct limit_question *question,
         proviso(shell, NULL, "%s", need_explain(question->key.setting, &settings).text);
     if (question->runs > 1 && !answer->varies)
         proviso_of_idle_runs(shell, question->runs);
+    if (question->runs > 1)
+        proviso_of_hashes(shell, settings.policy);
     proviso_of_replay(shell, "MAX", highest->assessment.pending);
 }
 
@@ -133,8 +137,10 @@ static bool run_max(struct shell *shell, const struct call *call, struct error *
     struct replay scenario;
     struct report report = {0};
     if (!read_question(shell, call, &question, error) || !shell_scenario(shell, &scenario, error) ||
-        !destination_of(shell, call, false, &destination, error) ||
-        !limit_search(&shell->simulation, &scenario, &question, &answer, error))
+        !destination_of(shell, call, false, &destination, error))
+        return false;
+    search_note_held(shell, call, &scenario);
+    if (!limit_search(&shell->simulation, &scenario, &question, &answer, error))
         return false;
     const bool for_people = destination_is_text(&destination);
     add_columns(&report.table, &question, &answer);

@@ -1,8 +1,26 @@
 #include "shell/commands/provisos.h"
 
+#include "core/policy/policy.h"
 #include "study/fit.h"
 
 #include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+struct settings_list settings_list_of(struct setting_set set, const struct settings *settings)
+{
+    struct settings_list list = {""};
+    size_t length = 0;
+    for (enum setting_id id = 0; id < SETTING_COUNT && length < sizeof list.text; id++) {
+        if (!set.has[id])
+            continue;
+        const struct setting_text value = setting_text(id, settings);
+        length += (size_t)snprintf(list.text + length, sizeof list.text - length,
+                                   strchr(value.text, ' ') ? " %s=\"%s\"" : " %s=%s",
+                                   setting_table[id].name, value.text);
+    }
+    return list;
+}
 
 void proviso_of_idle_runs(struct shell *shell, uint32_t runs)
 {
@@ -10,6 +28,35 @@ void proviso_of_idle_runs(struct shell *shell, uint32_t runs)
             "runs=%" PRIu32 " has no effect here: every run came out the same, as they do when "
             "nothing is left to chance",
             runs);
+}
+
+void proviso_of_late(struct shell *shell, const struct setting_change *late, const char *verb,
+                     const char *idle_key)
+{
+    const struct settings_list list = settings_list_of(late->given, &late->values);
+    if (settings_any(late->given))
+        proviso(shell, NULL,
+                "%s%sSET%s came after the requests; to have it from the start, give it before "
+                "them, or %s "
+                "with%s",
+                idle_key ? idle_key : "", idle_key ? " has no effect here: " : "", list.text, verb,
+                list.text);
+}
+
+void proviso_of_hashes(struct shell *shell, const struct policy *policy)
+{
+    if (policy && policy->spread == SPREAD_BY_KEY)
+        shell_aside(shell,
+                    "%s hashes alike in every run and for every seed, so these figures leave out "
+                    "the luck of the hash%s",
+                    policy->name,
+                    policy->has_table ? "; servers with other names get other shares" : "");
+}
+
+void proviso_of_settling(struct shell *shell, const char *where)
+{
+    if (shell->source->kind != SOURCE_LESSON)
+        console_note(&shell->console, SETTLING_FORMAT, where);
 }
 
 static void warn_of_schedule(struct shell *shell, const char *command, uint32_t live,

@@ -45,6 +45,15 @@ bool search_read_bounds(struct shell *shell, const struct call *call, bool of_si
     return bounded || call_fail_missing(call, "a bound, such as drop_rate=1%,", error);
 }
 
+void search_note_held(struct shell *shell, const struct call *call, const struct replay *scenario)
+{
+    const struct setting_change late = replay_unused_settings(scenario);
+
+    if (settings_any(late.given))
+        shell_aside(shell, "%s applies from the start what was SET after the requests:%s",
+                    call->command->name.bytes, settings_list_of(late.given, &late.values).text);
+}
+
 /* Failures are shown only once there are any beside the rejected and the lost. */
 bool search_shows(const struct figures *bounds, const struct figures *answer,
                   const struct figures *beside, enum figure_id id)

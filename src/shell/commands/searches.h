@@ -9,6 +9,9 @@
 bool search_read_bounds(struct shell *shell, const struct call *call, bool of_size,
                         struct figures *bounds, struct error *error);
 
+/* Says what was SET too late for the live scenario, and yet holds in the search. */
+void search_note_held(struct shell *shell, const struct call *call, const struct replay *scenario);
+
 /* Whether a figure is worth a column of text, for an answer and the assessment beside it. */
 bool search_shows(const struct figures *bounds, const struct figures *answer,
                   const struct figures *beside, enum figure_id id);

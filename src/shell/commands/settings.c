@@ -3,6 +3,7 @@
 
 #include "core/rules.h"
 #include "shell/apply.h"
+#include "shell/commands/provisos.h"
 #include "shell/files.h"
 
 #include <inttypes.h>
@@ -359,6 +360,22 @@ static bool list_rules(struct shell *shell, const struct call *call, struct erro
     return report_send(shell, &destination, &report, error);
 }
 
+/* Of the user's own settings as they were `before`, and not those `typed` with RULES. */
+static void note_undone(struct shell *shell, const struct settings *before,
+                        struct setting_set typed)
+{
+    const struct setting_set changed =
+        settings_differences(before, &shell->simulation.own.settings);
+    const struct setting_set undone =
+        settings_without(settings_both(rules_alterations(before), changed), typed);
+
+    if (settings_any(undone))
+        shell_aside(shell, "RULES undid SET%s%s; give it after RULES to keep it",
+                    settings_list_of(undone, before).text,
+                    undone.has[SETTING_CAPACITY] ? " (the present servers keep their capacity)"
+                                                 : "");
+}
+
 static bool run_rules(struct shell *shell, const struct call *call, struct error *error)
 {
     enum rules_id rules = RULES_RESTART;
@@ -367,6 +384,7 @@ static bool run_rules(struct shell *shell, const struct call *call, struct error
     if (!rules_parse(call->operands[0], &rules, error))
         return false;
     struct setting_change change = rules_change(rules);
+    struct setting_set typed = {0};
     struct text rest = call->remainder;
     for (struct text word, key, value; call_take_word(call, &rest, &word);) {
         enum setting_id id = SETTING_POLICY;
@@ -377,9 +395,14 @@ static bool run_rules(struct shell *shell, const struct call *call, struct error
                            setting_table[id].name);
         if (!setting_parse_or_load(id, value, &shell->lua_files.loader, &change, error))
             return false;
+        typed.has[id] = true;
     }
+    const struct settings before = shell->simulation.own.settings;
     struct entry entry = {.set = &change};
-    return read_scope(call, &entry, error) && apply_entry(shell, &entry, error);
+    if (!read_scope(call, &entry, error) || !apply_entry(shell, &entry, error))
+        return false;
+    note_undone(shell, &before, typed);
+    return true;
 }
 
 const struct command rules_command = {

@@ -121,6 +121,8 @@ static void warn_of_growth(struct shell *shell, const struct figures *bounds,
     if (answer->fewest.assessment.exceeds_log || answer->one_fewer.assessment.exceeds_log)
         proviso_beyond_log(shell, answer->fewest.assessment.exceeds_log ? " with that many"
                                                                         : " with one fewer");
+    if (answer->fewest.assessment.settles)
+        proviso_of_settling(shell, " with that many");
     if (!bounds_would_last(bounds, &answer->fewest.assessment))
         proviso(shell, NULL, "with %" PRIu32 " server%s %s; %s %" PRIu32 "%s",
                 answer->fewest.servers, PLURAL(answer->fewest.servers),
@@ -137,8 +139,10 @@ static bool run_size(struct shell *shell, const struct call *call, struct error 
     struct replay scenario;
     struct report report = {0};
     if (!read_question(shell, call, &question, error) || !shell_scenario(shell, &scenario, error) ||
-        !destination_of(shell, call, false, &destination, error) ||
-        !size_search(&shell->simulation, &scenario, &question, &answer, error)) {
+        !destination_of(shell, call, false, &destination, error))
+        return false;
+    search_note_held(shell, call, &scenario);
+    if (!size_search(&shell->simulation, &scenario, &question, &answer, error)) {
         buffer_free(&answer.which);
         return false;
     }

@@ -75,8 +75,7 @@ static void note_trouble(struct shell *shell, const struct figures *figures)
                      "has the share that succeeds been 90%% of what it was before",
                      micros_rounded_text(recovery.time).text);
     if (recovery.relapsed)
-        console_note(&shell->console, "the recovery did not last: after its good second the pool "
-                                      "failed again; PLOT fail_rate over=time shows when");
+        console_note(&shell->console, RELAPSE_TEXT);
     if (stuck > 0)
         console_note(&shell->console,
                      "%" PRIu64 " request%s can never end, as on a hung server or behind work "
@@ -112,9 +111,7 @@ static bool show_figures(struct shell *shell, const struct destination *destinat
         console_note(&shell->console, "the queues grow without bound: work arrives faster than it "
                                       "is done, so the times only grow with the run");
     else if (steadiness == STILL_SETTLING)
-        console_note(
-            &shell->console,
-            "the run is not steady yet; run more traffic, and use STATS clear to end the warm-up");
+        console_note(&shell->console, SETTLING_FORMAT, "");
     return true;
 }
 
@@ -258,6 +255,17 @@ static bool show_windows(struct shell *shell, const struct call *call, struct er
     return shown;
 }
 
+/* Typed requests are followed one by one, and nobody expects a SET to go back over them. */
+static void warn_of_late_settings(struct shell *shell)
+{
+    struct replay scenario;
+    struct error unrecorded;
+    if (!shell->simulation.has_generated || !shell_scenario(shell, &scenario, &unrecorded))
+        return;
+    const struct setting_change late = replay_unused_settings(&scenario);
+    proviso_of_late(shell, &late, "RERUN", NULL);
+}
+
 enum { STATS_SERVERS, STATS_CLEAR, STATS_FIGURES };
 static const char *const stats_keywords[] = {"servers", "clear", NULL};
 
@@ -268,17 +276,22 @@ static bool run_stats(struct shell *shell, const struct call *call, struct error
     if (call->count > 0 && !keyword_parse(call->operands[0], "word", stats_keywords, &what, error))
         return false;
     struct text width;
-    if (call_option(call, "window", &width))
-        return what == STATS_FIGURES
-                   ? show_windows(shell, call, error)
-                   : FAIL_AT(error, width, "STATS %s has no windows; write STATS window=%s",
-                             stats_keywords[what], show(width).text);
+    const bool by_windows = call_option(call, "window", &width);
+    if (by_windows && what != STATS_FIGURES)
+        return FAIL_AT(error, width, "STATS %s has no windows; write STATS window=%s",
+                       stats_keywords[what], show(width).text);
     if (what == STATS_CLEAR)
         return call->option_count == 0
                    ? apply_entry(shell, &(struct entry){.kind = ENTRY_CLEAR}, error)
                    : FAIL(error, "STATS clear has no report to write");
-    return destination_of(shell, call, false, &destination, error) &&
-           (what == STATS_SERVERS ? show_servers : show_figures)(shell, &destination, error);
+    const bool shown =
+        by_windows
+            ? show_windows(shell, call, error)
+            : destination_of(shell, call, false, &destination, error) &&
+                  (what == STATS_SERVERS ? show_servers : show_figures)(shell, &destination, error);
+    if (shown)
+        warn_of_late_settings(shell);
+    return shown;
 }
 
 const struct command stats_command = {
