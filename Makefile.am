@@ -244,13 +244,13 @@ python_tests = \
 	tests/scripts/test_errors.py tests/scripts/test_explore.py tests/scripts/test_faults.py \
 	tests/scripts/test_fit.py tests/scripts/test_forms.py tests/scripts/test_import.py \
 	tests/scripts/test_in_play.py tests/scripts/test_keys.py tests/scripts/test_known.py \
-	tests/scripts/test_lessons.py tests/scripts/test_lua.py tests/scripts/test_plot.py \
-	tests/scripts/test_plot_timeline.py tests/scripts/test_policies.py \
-	tests/scripts/test_released.py tests/scripts/test_replay.py tests/scripts/test_rerun.py \
-	tests/scripts/test_retries.py tests/scripts/test_rollout.py tests/scripts/test_rules.py \
-	tests/scripts/test_saved.py tests/scripts/test_scenario.py tests/scripts/test_searches.py \
-	tests/scripts/test_theory.py tests/scripts/test_time.py tests/scripts/test_verdicts.py \
-	tests/scripts/test_windows.py \
+	tests/scripts/test_lessons.py tests/scripts/test_lua.py tests/scripts/test_pitfalls.py \
+	tests/scripts/test_plot.py tests/scripts/test_plot_timeline.py \
+	tests/scripts/test_policies.py tests/scripts/test_released.py tests/scripts/test_replay.py \
+	tests/scripts/test_rerun.py tests/scripts/test_retries.py tests/scripts/test_rollout.py \
+	tests/scripts/test_rules.py tests/scripts/test_saved.py tests/scripts/test_scenario.py \
+	tests/scripts/test_searches.py tests/scripts/test_theory.py tests/scripts/test_time.py \
+	tests/scripts/test_verdicts.py tests/scripts/test_windows.py \
 	tests/terminal/test_editing.py tests/terminal/test_marks.py tests/terminal/test_prompt.py \
 	tests/terminal/test_teaching.py
 

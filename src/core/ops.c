@@ -202,6 +202,7 @@ void core_clear_tally(struct core *core)
     for (server_id server = 0; server < core->pool.count; server++) {
         core->pool.servers[server].placed = 0;
         core->pool.servers[server].peak_load = core->pool.servers[server].load;
+        core->tally.peak_load = GREATER(core->tally.peak_load, core->pool.servers[server].load);
         if (state_is_timed(core)) {
             struct server_detail *detail = &core->pool.details[server];
             server_settle(core, server);

@@ -299,6 +299,7 @@ bool server_accept(struct core *core, server_id server, connection_id connection
     host->load++;
     host->placed++;
     host->peak_load = GREATER(host->peak_load, host->load);
+    core->tally.peak_load = GREATER(core->tally.peak_load, host->load);
     core->active++;
     core->tally.peak_active = GREATER(core->tally.peak_active, core->active);
     if (core->sink->joined)

@@ -145,7 +145,6 @@ static struct pool_readings read_pool(const struct core *core)
         const struct server_times times =
             timed ? core_server_times(core, server) : (struct server_times){0};
         most_placed = GREATER(most_placed, facts.placed);
-        pool.peak_load = GREATER(pool.peak_load, facts.peak_load);
         pool.busy += figure_ratio(times.busy, length);
         pool.worked += times.worked;
         pool.wasted += times.wasted;

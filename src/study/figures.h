@@ -99,7 +99,6 @@ struct pool_readings {
     uint32_t not_down;
     uint32_t highest; /* these two are loads of those */
     uint32_t lowest;
-    uint32_t peak_load;
     double peak_rate;
     double busy; /* the sum of their shares */
     double worked;

@@ -108,9 +108,10 @@ static struct readings read_window(const struct windower *windower, const struct
     const bool has_times = windower->times.count > 0;
     return (struct readings){
         .length = length,
-        .tally = {.peak_active = peaks->active, .peak_queue = peaks->queue},
-        .pool = {.peak_load = peaks->load,
-                 .peak_rate = windower->width >= SECOND ? (double)peaks->rate : NAN},
+        .tally = {.peak_active = peaks->active,
+                  .peak_load = peaks->load,
+                  .peak_queue = peaks->queue},
+        .pool = {.peak_rate = windower->width >= SECOND ? (double)peaks->rate : NAN},
         .times = has_times ? &windower->times : NULL,
         .waits = &windower->waits,
         .waits_known =

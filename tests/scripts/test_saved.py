@@ -13,6 +13,19 @@ class Saved(Case):
                          [(662, 36), (870, 4), (513, 36), (676, 31), (651, 5)])
         self.assertEqual(self.stats(script)["max_time"], 20.227605)
 
+    def test_version_0_2(self):
+        script = (TOP / "tests" / "scripts" / "saved-0.2.lb").read_text()
+        self.assertEqual(self.ok(script).lines, ["c1 1"])
+        self.assertEqual([(row["tries"], row["failed"]) for row in self.report(script + "STATS servers")],
+                         [(558, 12), (990, 5), (532, 1), (508, 2), (534, 0), (0, 0), (116, 0)])
+        stats = self.stats(script)
+        self.assertEqual((stats["requests"], stats["max_time"]), (2909, 1.8042))
+
+    def test_a_fitted_log_of_version_0_2(self):
+        script = f'SOURCE "{TOP}/tests/scripts/saved-0.2-fit.lb"\n'
+        self.assertEqual([row["placed"] for row in self.report(script + "STATS servers")], [574, 583, 588, 245])
+        self.assertEqual(self.stats(script)["max_time"], 2.342183)
+
 
 if __name__ == "__main__":
     unittest.main()
