@@ -47,10 +47,10 @@ struct cell {
 enum column_role {
     COLUMN_PLAIN,
     COLUMN_DATA_ONLY,
-    COLUMN_TEXT_ONLY, /* and has no heading */
-    COLUMN_REMARK,    /* has no heading; the last column, wrapped to fit */
-    COLUMN_ELASTIC,   /* the last column, cut to fit */
-    COLUMN_MARGIN,    /* follows the column before it, after a plus-minus sign */
+    COLUMN_TEXT_ONLY,
+    COLUMN_REMARK,  /* has no heading; the last column, wrapped to fit */
+    COLUMN_ELASTIC, /* the last column, cut to fit */
+    COLUMN_MARGIN,  /* follows the column before it, after a plus-minus sign */
 };
 
 struct table_column {

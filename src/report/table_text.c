@@ -77,8 +77,8 @@ static struct text piece_at(struct writer *writer, size_t row, size_t index)
         write_margin(writer, table_cell(writer->table, row, index));
     else if (row != TABLE_HEADING)
         cell_write_text(table_cell(writer->table, row, index), writer->style, &writer->piece);
-    else if (!writer->table->headless &&
-             (column->role == COLUMN_PLAIN || column->role == COLUMN_ELASTIC))
+    else if (!writer->table->headless && column->role != COLUMN_REMARK &&
+             column->role != COLUMN_MARGIN)
         buffer_add_string(&writer->piece, column->name);
     return buffer_text(&writer->piece);
 }

@@ -109,6 +109,17 @@ class Verdicts(CheckerTest):
                  ("restart", "numeric-ids", "ids-as-numbers"),
                  ("restart", "other-order", "reroute-order"),
                  ("failover", "connect-order", "reroute-order"),
+                 ("restart", "caseless-ids", "reroute-order"),
+                 ("restart", "set-order", "reroute-order"),
+                 ("failover", "set-order", "reroute-order"),
+                 ("restart", "in-turn", "evicts-one-at-a-time"),
+                 ("failover", "in-turn", "evicts-one-at-a-time"),
+                 ("failover", "kept-load", "load-never-lowered"),
+                 ("restart", "prompt", "extra-output"),
+                 ("jupyter", "debug", "extra-output"),
+                 ("dispatch", "prompt", "extra-output"),
+                 ("dispatch", "debug", "extra-output"),
+                 ("dispatch", "frees-one", "frees-one-or-earliest-freed"),
                  ("failover", "other-target", "reroute-target"),
                  ("jupyter", "other-numbering", "numbering-off-by-one"),
                  ("dispatch", "earliest-freed", "earliest-freed"),
@@ -129,7 +140,8 @@ class Verdicts(CheckerTest):
 
     def test_other_mistakes_get_no_guess(self):
         cases = [("restart", "pin-overflows", "early-release"),
-                 ("restart", "caseless-ids"), ("restart", "zero-unlimited", "numeric-ids"),
+                 ("restart", "zero-unlimited", "numeric-ids"), ("restart", "set-order", "early-release"),
+                 ("restart", "logs-rejections"), ("failover", "debug", "highest-tie"),
                  ("dispatch", "duration-as-end"), ("dispatch", "queues")]
         for case, row in in_pairs(lambda *case: self.row(case[0], solution(*case)), cases):
             with self.subTest(case):
@@ -153,6 +165,13 @@ class Verdicts(CheckerTest):
         for (_, theirs), account in in_pairs(
                 lambda ours, theirs: self.account(ours, solution(theirs)), cases):
             self.assertIn(f"right under the {theirs} rules", account)
+
+    def test_a_wrong_program_for_another_problem_is_pointed_to_rules(self):
+        cases = [("restart", solution("dispatch", "freed-late")),
+                 ("dispatch", solution("restart", "highest-tie")),
+                 ("restart", solution("restart", "highest-tie"))]
+        self.assertEqual(["RULES tells" in account for _, account in in_pairs(self.account, cases)],
+                         [True, True, False])
 
     def test_a_class_gets_a_row_each(self):
         programs = [solution("dispatch"), "exit 3"]
@@ -236,6 +255,20 @@ class Accounts(CheckerTest):
         self.assertEqual((self.directory / "small").read_text(),
                          "1\n1\n2\nCONNECT c1 o1\nCONNECT c2 o1\n")
         self.assertEqual(self.lbsh("small").stdout, "c1 0\n")
+
+    def test_a_difference_in_a_shutdown_gets_the_order(self):
+        self.write("mine", "2\n9 9\n3\nCONNECT b x\nCONNECT a x\nSHUTDOWN 0\n")
+        for rules, order in [("restart", "ascending order of id"), ("failover", "order they came")]:
+            account = self.account(rules, solution(rules, "other-order"), "case=mine")
+            self.assertIn(order, account.partition("WHY, for")[2])
+
+    def test_requests_are_counted_one_way_and_each_column_has_a_heading(self):
+        account = self.account("dispatch", solution("dispatch", "frees-one"))
+        self.assertIn("request expected printed 0 1 1 1 2 2 2 1 2 <- the first difference "
+                      "WHY, for the first difference: request:2 is", account)
+        self.assertIn("program verdict mistake passed", account)
+        self.write("unsorted", "1 2\n5 0\n1 1\n")
+        self.assertIn("in order of time", self.account("dispatch", "cat", "case=unsorted"))
 
     def test_shrinking_starts_with_the_cheapest_steps(self):
         program = "echo >> runs; " + solution("restart", "three-digit-ids")

@@ -163,6 +163,8 @@ static void write_scores(struct account_writer *writer, const struct check_resul
 
 static const char *heed_text(const struct check_findings *findings)
 {
+    if (findings->heed == HEEDS_INPUT)
+        return "The program passes no basic case.";
     if (findings->heed == HEEDS_NOTHING)
         return "The program never read its input.";
     return findings->failure->printed.length == 0
@@ -170,14 +172,33 @@ static const char *heed_text(const struct check_findings *findings)
                : "The program prints the same, whatever its input.";
 }
 
-static void write_diagnosis(struct account_writer *writer, const struct check_findings *findings)
+/* For a program that may have been written for another problem, or lacks its driver. */
+static void write_task(struct account_writer *writer, const struct check_findings *findings)
 {
-    static const char *const inputs[] = {
-        [FORM_PLAIN] = "N, the capacities, Q and the requests",
-        [FORM_JUPYTER] = "N and the capacity, then the requests",
-        [FORM_DISPATCH] = "n and m, the arrivals and the durations",
+    static const struct {
+        const char *input;
+        const char *output;
+    } tasks[] = {
+        [FORM_PLAIN] = {"N, the capacities, Q and the requests",
+                        "a line such as 'c1 0' for each placement"},
+        [FORM_JUPYTER] = {"N, the capacity and the requests",
+                          "a line such as 'c1,u1,1' for each placement"},
+        [FORM_DISPATCH] = {"n, m, the arrivals and the durations", "each request's server or -1"},
     };
-    const struct trial *failure = findings->failure;
+    const enum form form = findings->failure->exercise.form;
+    buffer_add_char(writer->out, '\n');
+    say(writer,
+        "%s It must read %s from standard input, and print %s. If that is not your problem, RULES "
+        "tells which rules are yours.%s",
+        heed_text(findings), tasks[form].input, tasks[form].output,
+        findings->heed == HEEDS_INPUT ? ""
+                                      : " If you have written only the function, STARTER python, "
+                                        "java, cpp or c prints a driver to put it in.");
+}
+
+static void write_diagnosis(struct account_writer *writer, const struct check_findings *findings,
+                            const struct check_result *result)
+{
     if (findings->right_under != RULES_COUNT) {
         const char *name = rules_names[findings->right_under];
         buffer_add_char(writer->out, '\n');
@@ -192,13 +213,9 @@ static void write_diagnosis(struct account_writer *writer, const struct check_fi
         buffer_format(writer->out, ": %s\n", findings->mistake->name);
         say(writer, "%s", findings->mistake->explanation);
     }
-    if (findings->heed != HEEDS_INPUT) {
-        buffer_add_char(writer->out, '\n');
-        say(writer,
-            "%s It must read %s from standard input, and print its answer. If you have written "
-            "only the function, STARTER python, java, cpp or c prints a driver to put it in.",
-            heed_text(findings), inputs[failure->exercise.form]);
-    }
+    const bool is_explained = findings->mistake || findings->right_under != RULES_COUNT;
+    if (findings->heed != HEEDS_INPUT || (result->scores[PART_BASIC].passed == 0 && !is_explained))
+        write_task(writer, findings);
 }
 
 static void write_growth(struct account_writer *writer, const struct growth *growth)
@@ -262,11 +279,6 @@ static void write_input(struct account_writer *writer, const struct check_findin
             SHRINK_MOST_SECONDS, SHRINK_MOST_RUNS);
 }
 
-static const char *unit_of_output(const struct trial *trial)
-{
-    return trial->exercise.form == FORM_DISPATCH ? "answer" : "line";
-}
-
 /* Takes the next line off an output, as a cell. */
 static void add_output_cell(struct account_writer *writer, struct table *table, struct text *output,
                             enum colour colour)
@@ -304,17 +316,18 @@ static void write_outputs(struct account_writer *writer, const struct trial *tri
         return;
 
     struct table table = {.indent = INDENT};
-    table_column(&table, unit_of_output(trial), COLUMN_PLAIN);
+    const bool by_request = trial->exercise.form == FORM_DISPATCH; /* from 0, as WHY counts */
+    table_column(&table, by_request ? "request" : "line", COLUMN_PLAIN);
     table_column(&table, "expected", COLUMN_PLAIN);
     table_column(&table, "printed", COLUMN_PLAIN);
-    table_column(&table, "mark", COLUMN_TEXT_ONLY);
+    table_column(&table, "", COLUMN_TEXT_ONLY);
     for (size_t i = 0; i < first; i++) {
         struct text line;
         text_cut(expected, '\n', &line, &expected);
         text_cut(printed, '\n', &line, &printed);
     }
     for (size_t i = first; i < end; i++) {
-        table_add(&table, cell_count(i + 1));
+        table_add(&table, cell_count(by_request ? i : i + 1));
         add_output_cell(writer, &table, &expected, i == differing ? COLOUR_GREEN : COLOUR_NONE);
         add_output_cell(writer, &table, &printed, i == differing ? COLOUR_RED : COLOUR_NONE);
         table_add(&table, cell_string(i == differing ? "<- the first difference" : ""));
@@ -334,16 +347,37 @@ static void write_errors(struct account_writer *writer, const struct child_run *
     quote(writer, buffer_text(&run->errors), ERRORS_HEAD, ERRORS_TAIL, false);
 }
 
+/* WHY tells where a connection went, but not why it was its turn. */
+static void write_turn(struct account_writer *writer)
+{
+    static const char *const orders[] = {
+        [REROUTE_BY_ID] = "in ascending order of id, as text",
+        [REROUTE_BY_ARRIVAL] = "in the order they came to it, where a reroute is a new arrival",
+        [REROUTE_OLDEST] = "in the order they first connected",
+    };
+    buffer_format(&writer->piece,
+                  "SHUTDOWN evicts all of a server's connections, and then reroutes them %s.",
+                  orders[writer->judge->request->settings.reroute_order]);
+    say_lines(writer, buffer_text(&writer->piece), INDENT);
+    drop_piece(writer);
+}
+
 static bool write_why(struct account_writer *writer, const struct trial *trial,
                       const struct difference *difference, struct error *error)
 {
+    const struct oracle *oracle = &writer->judge->oracle;
+    const struct exercise *exercise = &trial->exercise;
     struct why_answer why = {0};
-    const bool asked =
-        answer_explain(&writer->judge->oracle, &trial->exercise, difference, &why, error);
-    if (asked) {
-        start_section(writer, "WHY");
-        buffer_format(writer->out, ", for %s %zu:\n", unit_of_output(trial), difference->line + 1);
-    }
+    size_t served = 0;
+    const bool asked = answer_locate(oracle, exercise, difference, &served, error) &&
+                       answer_explain(oracle, exercise, difference, &why, error);
+    start_section(writer, "WHY");
+    if (exercise->form == FORM_DISPATCH)
+        buffer_add_string(writer->out, ", for the first difference:\n");
+    else
+        buffer_format(writer->out, ", for line %zu:\n", difference->line + 1);
+    if (served > 0 && exercise->requests[served - 1].verb == VERB_SHUTDOWN)
+        write_turn(writer);
     if (asked && why.found) {
         say_lines(writer, buffer_text(&why.before), INDENT);
         why.scene.indent += INDENT;
@@ -387,7 +421,7 @@ bool findings_write(const struct judge *judge, const struct check_findings *find
         say(&writer, "The large case is tried once all others pass.");
     say_lines(&writer, buffer_text(&findings->notes), 0);
     if (findings->failure) {
-        write_diagnosis(&writer, findings);
+        write_diagnosis(&writer, findings, result);
         write_ending(&writer, findings);
         written = write_case(&writer, findings, error);
     }

@@ -218,12 +218,6 @@ struct difference answer_compare(struct text expected, struct text printed)
 
 /* The decision behind a difference. */
 
-static bool line_is_about(struct text line, struct text id)
-{
-    return line.length > id.length && memcmp(line.bytes, id.bytes, id.length) == 0 &&
-           (line.bytes[id.length] == ' ' || line.bytes[id.length] == ',');
-}
-
 /* A rejection has no line of its own, but is what matters if the program logged it here. */
 static void match_decision(struct sink *sink, const struct core *core,
                            const struct decision *decision)
@@ -233,8 +227,9 @@ static void match_decision(struct sink *sink, const struct core *core,
     const struct difference *difference = listener->difference;
     const bool placed = decision->server != NO_SERVER;
     const bool is_its_answer = listener->turns[listener->begun - 1].index == difference->line;
-    const bool is_its_line = listener->lines == difference->line &&
-                             (placed || line_is_about(difference->printed, decision->who.id));
+    const bool is_its_line =
+        listener->lines == difference->line &&
+        (placed || exercise_line_is_about(difference->printed, decision->who.id));
     const bool matches = listener->exercise->form == FORM_DISPATCH ? is_its_answer : is_its_line;
     listener->lines += placed;
     if (matches && listener->turns_needed == 0) {

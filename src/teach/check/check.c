@@ -299,7 +299,7 @@ static void add_columns(struct table *table)
     table_column(table, "program", COLUMN_PLAIN);
     table_column(table, "verdict", COLUMN_PLAIN);
     table_column(table, "mistake", COLUMN_PLAIN);
-    table_column(table, "total", COLUMN_TEXT_ONLY);
+    table_column(table, "passed", COLUMN_TEXT_ONLY);
     table_column(table, "case", COLUMN_DATA_ONLY);
     for (enum check_part part = 0; part < PART_COUNT; part++) {
         char name[sizeof table->columns[0].name];

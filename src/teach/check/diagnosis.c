@@ -7,11 +7,10 @@
 enum { MOST_WAYS = 4, MOST_DETAILS = 2 };
 
 enum mistake_scope {
-    FOR_BY_ID = 1 << REROUTE_BY_ID, /* connections, by the settings' reroute order */
-    FOR_BY_ARRIVAL = 1 << REROUTE_BY_ARRIVAL,
-    FOR_OLDEST = 1 << REROUTE_OLDEST,
-    FOR_DISPATCH = FOR_OLDEST << 1,
-    FOR_CONNECTIONS = FOR_BY_ID | FOR_BY_ARRIVAL | FOR_OLDEST,
+    FOR_BY_ID = 1 << 0,   /* connections that are rerouted in order of id */
+    FOR_BY_TIME = 1 << 1, /* and in any other */
+    FOR_DISPATCH = 1 << 2,
+    FOR_CONNECTIONS = FOR_BY_ID | FOR_BY_TIME,
     FOR_ALL = FOR_CONNECTIONS | FOR_DISPATCH,
 };
 
@@ -21,6 +20,7 @@ struct wrong_rule {
     enum mistake_scope scope;
     uint32_t ways[MOST_WAYS]; /* masks of slips, up to the first 0 */
     uint32_t details[MOST_DETAILS];
+    bool yields; /* to a rule above it */
 };
 
 static const struct wrong_rule wrong_rules[] = {
@@ -36,6 +36,11 @@ static const struct wrong_rule wrong_rules[] = {
       "Among servers that are equally good it takes the highest number. The lowest must win."},
      FOR_ALL,
      .ways = {SLIP_TIE_HIGHEST}},
+    {{"load-never-lowered", "It does not lower a server's load on DISCONNECT. The load counts only "
+                            "the connections that are active."},
+     FOR_CONNECTIONS,
+     .ways = {SLIP_LOAD_KEPT},
+     .details = {SLIP_EVICTION_KEEPS_LOAD, SLIP_EVICTION_CLEARS_LOAD}},
     {{"pins-never-released",
       "It never releases a pin. An object is pinned only while it has an active connection."},
      FOR_CONNECTIONS,
@@ -62,24 +67,18 @@ static const struct wrong_rule wrong_rules[] = {
                         "c10 comes before c2."},
      FOR_BY_ID,
      .ways = {SLIP_ORDER_NUMERIC}},
+    {{"evicts-one-at-a-time",
+      "It reroutes each connection as it evicts it, while the others still hold their pins and "
+      "their places. SHUTDOWN must evict them all first."},
+     FOR_CONNECTIONS,
+     .ways = {SLIP_EVICTS_IN_TURN, SLIP_EVICTS_IN_TURN | SLIP_EVICTION_CLEARS_OBJECT},
+     .details = {SLIP_PIN_BEATS_SHUTDOWN, SLIP_PIN_YIELDS_TO_SHUTDOWN}},
     {{"reroute-order",
-      "It reroutes in the wrong order. The evicted must go in ascending order of id."},
-     FOR_BY_ID,
-     .ways = {SLIP_ORDER_SWAPPED, SLIP_ORDER_OF_CONNECT, SLIP_ORDER_REVERSED},
-     .details = {SLIP_ORDER_REVERSED}},
-    {{"reroute-order",
-      "It reroutes in the wrong order. The evicted must go in the order they came to that "
-      "server, where a reroute counts as a new arrival. If your version differs, see HELP "
-      "reroute-order."},
-     FOR_BY_ARRIVAL,
-     .ways = {SLIP_ORDER_SWAPPED, SLIP_ORDER_OF_CONNECT, SLIP_ORDER_REVERSED, SLIP_ORDER_NUMERIC},
-     .details = {SLIP_ORDER_REVERSED}},
-    {{"reroute-order",
-      "It reroutes in the wrong order. The evicted must go in the order they first connected, "
-      "whatever moves came since."},
-     FOR_OLDEST,
-     .ways = {SLIP_ORDER_SWAPPED, SLIP_ORDER_OF_CONNECT, SLIP_ORDER_REVERSED, SLIP_ORDER_NUMERIC},
-     .details = {SLIP_ORDER_REVERSED}},
+      "It reroutes in the wrong order; a hash set, for one, keeps none. WHY, below, gives the "
+      "right one. If your version differs, see HELP reroute-order."},
+     FOR_CONNECTIONS,
+     .ways = {SLIP_ORDER_AS_PRINTED, SLIP_ORDER_NUMERIC},
+     .yields = true},
     {{"reroute-target", "It is wrong about whether the server that was shut down may take its own "
                         "connections back; see HELP reroute-to-self."},
      FOR_CONNECTIONS,
@@ -88,8 +87,15 @@ static const struct wrong_rule wrong_rules[] = {
       "It takes the server that was freed earliest. It must take the free one with the lowest "
       "number."},
      FOR_DISPATCH,
-     .ways = {SLIP_EARLIEST_FREED, SLIP_EARLIEST_FREED | SLIP_FREED_AS_SEEN},
-     .details = {SLIP_UNUSED_LAST}},
+     .ways = {SLIP_EARLIEST_FREED, SLIP_EARLIEST_FREED | SLIP_FREED_AS_SEEN,
+              SLIP_EARLIEST_FREED | SLIP_FREED_AS_SEEN | SLIP_UNUSED_LAST}},
+    /* No input tells these two apart: the one server that is freed is taken again at once. */
+    {{"frees-one-or-earliest-freed",
+      "Two mistakes give these same answers. Either it frees only one finished server at each "
+      "arrival (an if where a while belongs), or it takes the server that was freed earliest. It "
+      "must free all that have finished, and take the lowest number."},
+     FOR_DISPATCH,
+     .ways = {SLIP_EARLIEST_FREED | SLIP_UNUSED_LAST}},
     {{"not-freed-at-completion", "It keeps a server busy at the moment its work ends. A request "
                                  "that arrives exactly then can have it."},
      FOR_DISPATCH,
@@ -99,6 +105,10 @@ static const struct wrong_rule wrong_rules[] = {
      .ways = {SLIP_PRINTS_OFF_BY_ONE, SLIP_READS_OFF_BY_ONE,
               SLIP_PRINTS_OFF_BY_ONE | SLIP_READS_OFF_BY_ONE}},
 };
+
+static const struct mistake extra_output = {
+    "extra-output", "It prints more than the answer, such as a prompt or lines for debugging. "
+                    "Remove them, or send them to standard error."};
 
 struct evidence {
     const struct trial *trials;
@@ -114,8 +124,8 @@ static bool slips_reproduce(struct evidence *evidence, uint32_t slips)
     for (size_t i = 0; i < evidence->count && !evidence->failed; i++) {
         const struct trial *trial = &evidence->trials[i];
         buffer_clear(&evidence->log);
-        const enum model_status status =
-            model_run(&trial->exercise, evidence->settings, slips, &evidence->log);
+        const enum model_status status = model_run(&trial->exercise, evidence->settings, slips,
+                                                   buffer_text(&trial->printed), &evidence->log);
         evidence->failed = status == MODEL_NO_MEMORY;
         if (status != MODEL_ANSWERED)
             continue;
@@ -138,21 +148,66 @@ static bool rule_reproduces(struct evidence *evidence, const struct wrong_rule *
     return false;
 }
 
+/* Whether a line has the shape of an answer, be it right or wrong. */
+static bool is_like_answer(enum form form, struct text line)
+{
+    struct text field;
+    int64_t server = 0;
+    if (form != FORM_DISPATCH)
+        text_cut(line, form == FORM_JUPYTER ? ',' : ' ', &field, &line);
+    if (form == FORM_JUPYTER)
+        text_cut(line, ',', &field, &line);
+    return number_scan(text_after(line, text_starts_with(line, "-")), 1, &server) == NUMBER_EXACT;
+}
+
+/* Whether the whole answer is there, among text that is none. A prompt shares a line with it. */
+static bool is_cluttered(const struct trial *trial)
+{
+    struct text expected = buffer_text(&trial->answer.log);
+    bool has_clutter = false;
+    for (struct text rest = buffer_text(&trial->printed), line, next, later; rest.length > 0;) {
+        text_cut(rest, '\n', &line, &rest);
+        text_cut(expected, '\n', &next, &later);
+        if (!is_like_answer(trial->exercise.form, line)) {
+            has_clutter = true;
+            line = text_after(line, line.length - LESSER(next.length, line.length));
+        }
+        if (text_equal(line, next))
+            expected = later;
+    }
+    return has_clutter && expected.length == 0 && trial_printed(trial, &trial->printed);
+}
+
+static bool only_clutter_fails(const struct trial *trials, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (trials[i].verdict != VERDICT_PASS && !is_cluttered(&trials[i]))
+            return false;
+    return true;
+}
+
+static enum mistake_scope scope_of(const struct settings *settings)
+{
+    if (form_of(settings) == FORM_DISPATCH)
+        return FOR_DISPATCH;
+    return settings->reroute_order == REROUTE_BY_ID ? FOR_BY_ID : FOR_BY_TIME;
+}
+
 bool diagnose_mistake(const struct trial *trials, size_t count, const struct settings *settings,
                       const struct mistake **mistake, struct error *error)
 {
-    const uint32_t scope =
-        form_of(settings) == FORM_DISPATCH ? FOR_DISPATCH : 1U << settings->reroute_order;
     struct evidence evidence = {.trials = trials, .count = count, .settings = settings};
     size_t matches = 0;
     for (size_t i = 0; i < COUNT_OF(wrong_rules); i++) {
-        if ((wrong_rules[i].scope & scope) && rule_reproduces(&evidence, &wrong_rules[i])) {
-            *mistake = &wrong_rules[i].mistake;
+        const struct wrong_rule *rule = &wrong_rules[i];
+        if ((rule->scope & scope_of(settings)) && !(rule->yields && matches > 0) &&
+            rule_reproduces(&evidence, rule)) {
+            *mistake = &rule->mistake;
             matches++;
         }
     }
     if (matches != 1)
-        *mistake = NULL;
+        *mistake = only_clutter_fails(trials, count) ? &extra_output : NULL;
     buffer_free(&evidence.log);
     return !evidence.failed || FAIL_MEMORY(error);
 }

@@ -10,7 +10,8 @@ struct mistake {
 };
 
 /* Sets `mistake` if exactly one reproduces the program on all of these trials that it has a say
- * on, a failed one among them; else to NULL. It runs nothing. */
+ * on, a failed one among them; else to NULL. One that is described exactly goes before one that
+ * covers many programs, as any wrong order does. It runs nothing. */
 bool diagnose_mistake(const struct trial *trials, size_t count, const struct settings *settings,
                       const struct mistake **mistake, struct error *error);
 

@@ -193,6 +193,12 @@ size_t exercise_line_of(const struct exercise *exercise, size_t request)
     return request + (exercise->form == FORM_JUPYTER ? 2 : 4);
 }
 
+bool exercise_line_is_about(struct text line, struct text id)
+{
+    return line.length > id.length && memcmp(line.bytes, id.bytes, id.length) == 0 &&
+           (line.bytes[id.length] == ' ' || line.bytes[id.length] == ',');
+}
+
 void exercise_log(enum form form, struct text id, struct text user, uint32_t number,
                   struct buffer *log)
 {

@@ -91,6 +91,9 @@ void exercise_write(const struct exercise *exercise, const struct settings *sett
 /* The line of that input, from 1, that holds a request; not for dispatch. */
 size_t exercise_line_of(const struct exercise *exercise, size_t request);
 
+/* Whether a line of a log starts with this id. */
+bool exercise_line_is_about(struct text line, struct text id);
+
 /* Appends the line that a placement gets in the log; `number` is the server's, as printed. */
 void exercise_log(enum form form, struct text id, struct text user, uint32_t number,
                   struct buffer *log);

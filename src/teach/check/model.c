@@ -33,6 +33,7 @@ struct model {
     uint64_t placements;
     server_id next_turn;
     bool silent;
+    struct text printed;
     struct buffer *log;
 };
 
@@ -122,11 +123,12 @@ static bool place(struct model *model, size_t request)
     return true;
 }
 
-static void take_off(struct model *model, struct link *link, bool keeps_pin)
+static void take_off(struct model *model, struct link *link, bool keeps_pin, bool keeps_load)
 {
     struct link *object = &model->links[link->object];
     link->active = false;
-    model->hosts[link->server].load--;
+    if (!keeps_load)
+        model->hosts[link->server].load--;
     if (!keeps_pin && object->pins > 0)
         object->pins--;
 }
@@ -171,7 +173,7 @@ static void run_disconnect(struct model *model)
     const size_t active = find_active(model);
     if (active == model->done)
         return;
-    take_off(model, &model->links[active], has(model, SLIP_PIN_KEPT));
+    take_off(model, &model->links[active], has(model, SLIP_PIN_KEPT), has(model, SLIP_LOAD_KEPT));
     if (has(model, SLIP_DISCONNECT_UNPINS))
         model->links[model->links[active].object].pins = 0;
 }
@@ -185,8 +187,17 @@ static bool split_id(struct text id, struct text *stem, int64_t *number)
     return number_scan(text_after(id, stem->length), 1, number) == NUMBER_EXACT;
 }
 
+static bool is_printed_next(const struct model *model, size_t request)
+{
+    const size_t logged = LESSER(model->log->length, model->printed.length);
+    return exercise_line_is_about(text_after(model->printed, logged), id_of(model, request));
+}
+
 static bool goes_before(struct model *model, size_t a, size_t b)
 {
+    /* The lost are not printed, and come last: room only shrinks, so they are lost there too. */
+    if (has(model, SLIP_ORDER_AS_PRINTED))
+        return is_printed_next(model, a);
     if (has(model, SLIP_ORDER_NUMERIC)) {
         struct text stems[2];
         int64_t numbers[2] = {0};
@@ -195,14 +206,18 @@ static bool goes_before(struct model *model, size_t a, size_t b)
             model->silent = true;
         return numbers[0] < numbers[1];
     }
-    enum reroute_order order = model->settings->reroute_order;
-    if (has(model, SLIP_ORDER_SWAPPED))
-        order = order == REROUTE_BY_ID ? REROUTE_BY_ARRIVAL : REROUTE_BY_ID;
-    if (has(model, SLIP_ORDER_OF_CONNECT))
-        order = order == REROUTE_OLDEST ? REROUTE_BY_ARRIVAL : REROUTE_OLDEST;
+    const enum reroute_order order = model->settings->reroute_order;
     if (order == REROUTE_BY_ID)
         return text_compare(id_of(model, a), id_of(model, b)) < 0;
     return order == REROUTE_OLDEST ? a < b : model->links[a].placed < model->links[b].placed;
+}
+
+static void evict_one(struct model *model, struct link *link)
+{
+    take_off(model, link, has(model, SLIP_EVICTION_KEEPS_PIN),
+             has(model, SLIP_EVICTION_KEEPS_LOAD));
+    if (has(model, SLIP_EVICTION_CLEARS_OBJECT))
+        model->links[link->object].pins = 0;
 }
 
 static void evict(struct model *model, server_id server)
@@ -210,25 +225,26 @@ static void evict(struct model *model, server_id server)
     for (size_t i = 0; i < model->done; i++) {
         struct link *link = &model->links[i];
         link->evicted = link->active && link->server == server;
-        if (link->evicted)
-            take_off(model, link, has(model, SLIP_EVICTION_KEEPS_PIN));
-        if (link->evicted && has(model, SLIP_EVICTION_CLEARS_OBJECT))
-            model->links[link->object].pins = 0;
+        if (link->evicted && !has(model, SLIP_EVICTS_IN_TURN))
+            evict_one(model, link);
         if (link->pinned == server && has(model, SLIP_EVICTION_CLEARS_SERVER))
             link->pins = 0;
     }
+    if (has(model, SLIP_EVICTION_CLEARS_LOAD))
+        model->hosts[server].load = 0;
 }
 
 static bool reroute_next(struct model *model)
 {
     size_t next = model->done;
     for (size_t i = 0; i < model->done; i++)
-        if (model->links[i].evicted &&
-            (next == model->done || goes_before(model, i, next) != has(model, SLIP_ORDER_REVERSED)))
+        if (model->links[i].evicted && (next == model->done || goes_before(model, i, next)))
             next = i;
     if (next == model->done)
         return false;
     model->links[next].evicted = false;
+    if (has(model, SLIP_EVICTS_IN_TURN))
+        evict_one(model, &model->links[next]);
     place(model, next);
     return true;
 }
@@ -263,7 +279,7 @@ static void run_timed(struct model *model)
         struct link *link = &model->links[i];
         const micros end = requests[i].arrival + requests[i].duration;
         if (link->active && (end < now || (end == now && !has(model, SLIP_FREED_LATE)))) {
-            take_off(model, link, false);
+            take_off(model, link, false, false);
             model->hosts[link->server].freed = has(model, SLIP_FREED_AS_SEEN) ? now : end;
         }
     }
@@ -273,12 +289,13 @@ static void run_timed(struct model *model)
 }
 
 enum model_status model_run(const struct exercise *exercise, const struct settings *settings,
-                            uint32_t slips, struct buffer *log)
+                            uint32_t slips, struct text printed, struct buffer *log)
 {
     struct model model = {.exercise = exercise,
                           .settings = settings,
                           .slips = slips,
                           .choosing = choosing_of(settings),
+                          .printed = printed,
                           .log = log};
     if (exercise->servers > MOST_SERVERS || exercise->count > MOST_REQUESTS ||
         model.choosing == CHOOSE_OTHERWISE)

@@ -19,10 +19,10 @@ enum slip {
     SLIP_PIN_BEATS_SHUTDOWN = 1 << 7,
     SLIP_PIN_YIELDS_TO_SHUTDOWN = 1 << 8,
 
-    SLIP_ORDER_SWAPPED = 1 << 9, /* arrival for id, or id for any other */
+    SLIP_ORDER_AS_PRINTED = 1 << 9, /* whichever the program took */
     SLIP_ORDER_NUMERIC = 1 << 10,
-    SLIP_ORDER_OF_CONNECT = 1 << 11, /* arrival for oldest, or oldest for any other */
-    SLIP_ORDER_REVERSED = 1 << 12,
+    SLIP_EVICTS_IN_TURN = 1 << 11, /* each only when it is rerouted */
+    SLIP_LOAD_KEPT = 1 << 12,      /* by DISCONNECT */
     SLIP_TARGET_SWAPPED = 1 << 13, /* reroute-to-self the other way */
 
     SLIP_EARLIEST_FREED = 1 << 14,
@@ -36,6 +36,9 @@ enum slip {
     SLIP_DISCONNECT_UNPINS = 1 << 20,
     SLIP_PIN_YIELDS_WHEN_FULL = 1 << 21,
     SLIP_PIN_STAYS = 1 << 22, /* rather than follow the object's latest connection */
+
+    SLIP_EVICTION_KEEPS_LOAD = 1 << 23,
+    SLIP_EVICTION_CLEARS_LOAD = 1 << 24,
 };
 
 enum model_status {
@@ -44,8 +47,9 @@ enum model_status {
     MODEL_NO_MEMORY,
 };
 
-/* Appends the log, in the normal form. `slips` is a mask of enum slip. */
+/* Appends the log, in the normal form. `slips` is a mask of enum slip, and `printed` is the
+ * program's own log. */
 enum model_status model_run(const struct exercise *exercise, const struct settings *settings,
-                            uint32_t slips, struct buffer *log);
+                            uint32_t slips, struct text printed, struct buffer *log);
 
 #endif

@@ -73,6 +73,11 @@ static bool take_problem(struct case_reading *reading, const struct problem *pro
                                                      .arrival = problem->arrivals[i],
                                                      .duration = problem->durations[i],
                                                      .line = problem->place.line});
+    bool sorted = true;
+    for (size_t i = 1; dispatch && i < problem->count; i++)
+        sorted = sorted && problem->arrivals[i - 1] <= problem->arrivals[i];
+    if (!sorted)
+        add_note(reading, "the arrivals are not sorted, and WHY counts requests in order of time");
     reading->declared = problem->declared;
     return !exercise->failed || FAIL_MEMORY(error);
 }

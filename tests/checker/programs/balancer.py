@@ -22,6 +22,7 @@ class Balancer:
             capacity = [float("inf")] * len(capacity)
         self.capacity = capacity
         self.held = [{} for _ in capacity]
+        self.load = [0] * len(capacity)
         self.out = set()
         self.heap = [(0, SIDE * server) for server in range(len(capacity))]
         heapify(self.heap)
@@ -30,18 +31,18 @@ class Balancer:
         self.log = []
 
     def has_room(self, server):
-        return server not in self.out and len(self.held[server]) < self.capacity[server]
+        return server not in self.out and self.load[server] < self.capacity[server]
 
     def offer(self, server):
-        heappush(self.heap, (len(self.held[server]), SIDE * server))
+        heappush(self.heap, (self.load[server], SIDE * server))
 
     def least_loaded(self):
         if "scan" in QUIRKS:
             return min(filter(self.has_room, range(len(self.held))),
-                       key=lambda server: len(self.held[server]), default=None)
+                       key=lambda server: self.load[server], default=None)
         while self.heap:
             load, server = heappop(self.heap)
-            if load == len(self.held[abs(server)]) and self.has_room(abs(server)):
+            if load == self.load[abs(server)] and self.has_room(abs(server)):
                 return abs(server)
         return None
 
@@ -49,6 +50,8 @@ class Balancer:
         if target not in self.pins or "no-pins" in QUIRKS:
             return self.least_loaded()
         server = self.pins[target][0]
+        if "in-turn" in QUIRKS and self.load[server] < self.capacity[server]:
+            return server
         if self.has_room(server) or "pin-over-capacity" in QUIRKS:
             return server
         return self.least_loaded() if QUIRKS & {"pin-overflows", "pin-follows"} else None
@@ -66,9 +69,12 @@ class Balancer:
         if "three-digit-ids" in QUIRKS and len(name) == 4 and name.endswith("7"):
             return
         if server is None:
+            if "logs-rejections" in QUIRKS:
+                self.log.append(f"{name} 0")
             return
         self.held[server][name] = (user, target, serial)
         self.server_of[name] = server
+        self.load[server] += 1
         if target:
             self.pins.setdefault(target, [server, 0])[1] += 1
             if "pin-follows" in QUIRKS:
@@ -81,6 +87,7 @@ class Balancer:
             return
         server = self.server_of.pop(name)
         target = self.held[server].pop(name)[1]
+        self.load[server] -= "kept-load" not in QUIRKS
         self.offer(server)
         if target in self.pins and not keep_pin:
             self.pins[target][1] -= 1
@@ -92,17 +99,20 @@ class Balancer:
             return sorted(held, key=lambda name: int(name[1:]))
         if "caseless-ids" in QUIRKS:
             return sorted(held, key=str.lower)
+        if "set-order" in QUIRKS:
+            return set(held)
         if "connect-order" in QUIRKS:
             return sorted(held, key=lambda name: held[name][2])
         return sorted(held) if BY_ID else list(held)
 
     def shutdown(self, server):
         held = dict(self.held[server])
-        for name in held:
+        for name in () if "in-turn" in QUIRKS else held:
             self.disconnect(name, keep_pin="eternal-pins" in QUIRKS)
         if not TO_SELF or "permanent" in QUIRKS:
             self.out.add(server)
         for name in self.reroute_order(held):
+            self.disconnect(name)
             self.connect(name, *held[name])
         if "permanent" not in QUIRKS:
             self.out.discard(server)
@@ -110,6 +120,8 @@ class Balancer:
 
 
 def main():
+    if "prompt" in QUIRKS:
+        print(end="Enter n: ")
     lines = sys.stdin.read().splitlines()
     if JUPYTER:
         servers, limit = map(int, lines[0].split())
@@ -118,6 +130,8 @@ def main():
         balancer, requests = Balancer(list(map(int, lines[1].split()))), lines[3:]
     for serial, request in enumerate(requests):
         verb, name, *rest = request.split("," if JUPYTER else None)
+        if "debug" in QUIRKS:
+            print("DEBUG", request, balancer.load)
         if verb == "CONNECT":
             user, target = (rest + [None])[:2] if JUPYTER else (None, rest[0])
             balancer.connect(name, user, target, serial)

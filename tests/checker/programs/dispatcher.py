@@ -23,6 +23,10 @@ def assign(n, arrivals, durations):
         while busy and busy[0][0] + ("freed-late" in QUIRKS) <= now:
             end, server = heappop(busy)
             heappush(free, rank(server, end))
+            if "frees-one" in QUIRKS:
+                break
+        if "debug" in QUIRKS:
+            print("at", now, "free", sorted(free))
         if free:
             server = heappop(free)[1]
         elif "queues" in QUIRKS:
@@ -35,6 +39,8 @@ def assign(n, arrivals, durations):
 
 
 def main():
+    if "prompt" in QUIRKS:
+        print(end="Enter n and m:")
     n, m, *times = map(int, sys.stdin.read().split())
     servers = list(assign(n, times[:m], times[m:]))
     print(servers if "as-list" in QUIRKS else "\n".join(map(str, servers)))

@@ -63,7 +63,7 @@ TEST(check_cases, small_ones_are_valid_and_the_faultless_model_agrees_with_the_c
                 small_case_make(&settings, variant, i, &trial.exercise);
                 CHECK(prepare(&trial, &settings) && trial.answer.valid);
                 CHECK(keeps_constraints(&trial.exercise, &settings));
-                CHECK_INT(model_run(&trial.exercise, &settings, 0, &log), MODEL_ANSWERED);
+                CHECK_INT(model_run(&trial.exercise, &settings, 0, TEXT(""), &log), MODEL_ANSWERED);
                 CHECK_STRING(buffer_string(&log), buffer_string(&trial.answer.log));
                 if (variant == 0)
                     CHECK(trial.answer.part <= trial.exercise.part);

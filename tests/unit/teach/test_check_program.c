@@ -96,8 +96,8 @@ TEST(check_child, progress_stops_it)
     child_run_free(&run);
 }
 
-/* The mistake named for a program that behaves as the model does with these slips. */
-static const char *mistake_for(enum rules_id rules, uint32_t slips)
+/* The mistake named for a program that behaves as the model does with these settings and slips. */
+static const char *mistake_under(enum rules_id rules, const struct settings *its, uint32_t slips)
 {
     const struct settings settings = rules_settings(rules);
     struct trial trials[32] = {0};
@@ -107,7 +107,7 @@ static const char *mistake_for(enum rules_id rules, uint32_t slips)
         struct trial *trial = &trials[i];
         edge_case_make(&settings, i, &trial->exercise);
         CHECK(trial_prepare(trial, &(struct oracle){.settings = &settings}, &error));
-        model_run(&trial->exercise, &settings, slips, &trial->printed);
+        model_run(&trial->exercise, its, slips, TEXT(""), &trial->printed);
         trial->verdict = trial_printed(trial, &trial->answer.log) ? VERDICT_PASS : VERDICT_WRONG;
     }
     const struct mistake *mistake = NULL;
@@ -115,6 +115,26 @@ static const char *mistake_for(enum rules_id rules, uint32_t slips)
     for (size_t i = 0; i < count; i++)
         trial_free(&trials[i]);
     return mistake ? mistake->name : "none";
+}
+
+static const char *mistake_for(enum rules_id rules, uint32_t slips)
+{
+    const struct settings settings = rules_settings(rules);
+    return mistake_under(rules, &settings, slips);
+}
+
+TEST(check_mistakes, any_other_order_is_named)
+{
+    static const enum rules_id rules[] = {RULES_RESTART, RULES_FAILOVER, RULES_JUPYTER};
+    for (size_t r = 0; r < COUNT_OF(rules); r++) {
+        struct settings its = rules_settings(rules[r]);
+        const enum reroute_order right = its.reroute_order;
+        for (enum reroute_order order = REROUTE_BY_ID; order <= REROUTE_OLDEST; order++) {
+            its.reroute_order = order;
+            CHECK_STRING(mistake_under(rules[r], &its, 0),
+                         order == right ? "none" : "reroute-order");
+        }
+    }
 }
 
 TEST(check_mistakes, the_edge_cases_alone_tell_them_apart_whatever_the_seed)
@@ -131,9 +151,10 @@ TEST(check_mistakes, the_edge_cases_alone_tell_them_apart_whatever_the_seed)
         {SLIP_DISCONNECT_UNPINS, "pins-released-early"},
         {SLIP_PIN_YIELDS_WHEN_FULL, "full-pin-falls-back"},
         {SLIP_PIN_YIELDS_WHEN_FULL | SLIP_PIN_STAYS, "full-pin-falls-back"},
-        {SLIP_ORDER_SWAPPED, "reroute-order"},
-        {SLIP_ORDER_OF_CONNECT, "reroute-order"},
-        {SLIP_ORDER_REVERSED, "reroute-order"},
+        {SLIP_LOAD_KEPT, "load-never-lowered"},
+        {SLIP_LOAD_KEPT | SLIP_EVICTION_CLEARS_LOAD, "load-never-lowered"},
+        {SLIP_EVICTS_IN_TURN, "evicts-one-at-a-time"},
+        {SLIP_EVICTS_IN_TURN | SLIP_PIN_BEATS_SHUTDOWN, "evicts-one-at-a-time"},
         {SLIP_TARGET_SWAPPED, "reroute-target"},
         {SLIP_READS_OFF_BY_ONE, "numbering-off-by-one"},
         {SLIP_TIE_HIGHEST | SLIP_ZERO_UNLIMITED, "none"},
@@ -145,7 +166,8 @@ TEST(check_mistakes, the_edge_cases_alone_tell_them_apart_whatever_the_seed)
     CHECK_STRING(mistake_for(RULES_RESTART, SLIP_ORDER_NUMERIC), "ids-as-numbers");
     CHECK_STRING(mistake_for(RULES_DISPATCH, SLIP_FREED_LATE), "not-freed-at-completion");
     CHECK_STRING(mistake_for(RULES_DISPATCH, SLIP_EARLIEST_FREED | SLIP_UNUSED_LAST),
-                 "earliest-freed");
+                 "frees-one-or-earliest-freed");
+    CHECK_STRING(mistake_for(RULES_DISPATCH, SLIP_EARLIEST_FREED), "earliest-freed");
 }
 
 /* Returns how many allocations were left before the n-th. */
