@@ -101,7 +101,7 @@ bool stepping_before_line(struct shell *shell, bool *goes_on, struct error *erro
         source->marked = false;
         source->label = show(text_trim(next->line));
         if (!next->command) /* a bare "3" would read as a count */
-            snprintf(source->label.text, sizeof source->label.text, "line %" PRIu64,
+            snprintf(source->label.text, sizeof source->label.text, "the step from line %" PRIu64,
                      source->line_number + 1);
         source->stepped =
             (struct stepped){.opening = opened->opening, .from_line = source->line_number};

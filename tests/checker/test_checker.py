@@ -407,6 +407,11 @@ class Starters(CheckerTest):
         self.judge_filled_in("c", "mine.c", ["cc", "-o", "mine", "mine.c"], "./mine",
                              ["capacity", "&capacity"])
 
+    def test_a_language_goes_by_its_other_names(self):
+        for other, name in [("C++", "cpp"), ("py", "python"), ("python3", "python")]:
+            self.assertEqual(self.lbsh("-c", "starter " + other).stdout,
+                             self.lbsh("-c", "STARTER " + name).stdout)
+
     def test_an_empty_starter_runs(self):
         self.write("mine.py", self.lbsh("--rules", "dispatch", "-c", "STARTER python").stdout)
         self.assertIn("prints nothing", self.account("dispatch", PYTHON + " mine.py"))

@@ -151,6 +151,10 @@ class Steps(Case):
         self.assertEqual(result.lines, ["1: 2", "2: 1 2", "3: 3", "4: CONNECT a x", "a 0", "a 0", "b 1",
                                         "6: CONNECT b y", "b 1", "c 1"])
 
+    def test_undo_does_not_call_a_header_one_line(self):
+        self.write("p.txt", "2\n1 2\n1\nCONNECT a x\n")
+        self.assertIn("undid the step from line 1", self.ok("OPEN p.txt\nSTEP\nUNDO\n").err)
+
     def test_a_list_over_several_lines_is_one_step(self):
         self.write("a.lb", '["CONNECT a x",\n "CONNECT b y"]\nCONNECT c z\n')
         result = self.ok("OPEN a.lb\nSTEP\nUNDO\nEXPECT active = 0\nREDO\nRUN\nEXPECT active = 3\n")

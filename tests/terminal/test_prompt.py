@@ -322,7 +322,9 @@ class Dialogues(TerminalCase):
     def test_check_leaves_its_case_open(self):
         self.write("wrong.sh", "cat >/dev/null; echo wrong 7\n")
         shell = self.shell()
-        self.assertIn("OPEN", shell.run('CHECK "sh wrong.sh"'))
+        self.assertIn("STEP runs it line by line\n", shell.run('CHECK "sh wrong.sh"'))
+        shell.run("CONNECT c1 o9")
+        self.assertRegex(shell.run('CHECK "sh wrong.sh"'), r"Until then,\s+WHY")
         self.assertRegex(shell.run("STEP 9"), r"(?m)^\d+: ")
 
 

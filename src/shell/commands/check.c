@@ -151,7 +151,10 @@ static bool keep_case(struct shell *shell, const struct path *save, struct check
     if (!stepping_open(shell, save ? save->text : "case", &result->input, error))
         return false;
     if (shell->source->kind == SOURCE_PROMPT)
-        console_note(&shell->console, "the case is OPEN: STEP runs it line by line");
+        console_note(&shell->console, "the case is OPEN: STEP runs it line by line%s",
+                     core_census(shell_core(shell)).requests > 0
+                         ? ". Until then, WHY and STATUS are about your own scenario"
+                         : "");
     return true;
 }
 
@@ -247,11 +250,18 @@ const struct command check_command = {
     .run = run_check,
 };
 
+static struct text usual_name(struct text language)
+{
+    if (text_is(language, "c++"))
+        return TEXT("cpp");
+    return text_is(language, "py") || text_is(language, "python3") ? TEXT("python") : language;
+}
+
 static bool run_starter(struct shell *shell, const struct call *call, struct error *error)
 {
     size_t language = 0;
     struct buffer driver = {0};
-    if (!keyword_parse(call->operands[0], "language", language_names, &language, error))
+    if (!keyword_parse(usual_name(call->operands[0]), "language", language_names, &language, error))
         return false;
     starter_write((enum language)language, core_settings(shell_core(shell)), &driver);
     return files_deliver(shell, call, &driver, error);
