@@ -96,6 +96,15 @@ class Interface(LuaCase):
                                  "CONNECT a\nSHUTDOWN 0\nSTATS\nWHY").err.splitlines()[:4],
                          ["start  3", "0  2.0  false", "1  1.0  true", "0  0.0  false"])
 
+    def test_finished_still_counts_the_try_unless_it_was_refused(self):
+        self.write("p.lua", "function start(self, pool) self.pool = pool end\n"
+                   "function pick() return 0 end\n"
+                   "function finished(self, server) print(self.pool:load(server)) end")
+        for fault, load in (("off", "1"), ("errors=100%", "1"), ("crash", "0")):
+            result = self.ok(f"SET policy=p.lua\nFAULT 0 {fault}\nREQUEST 0 1\nWAIT 2\n")
+            self.assertIn(load, result.err.splitlines(), fault)
+        self.assertIn("still counts that try", self.ok("STARTER lua").out)
+
     def test_probes_see_the_truth_and_are_counted(self):
         self.write("p.lua", "function pick(self, pool) return pool:probe(0) <= pool:probe(1) and 0 or 1 end")
         self.figures("SERVERS 2; SET policy=p.lua balancers=9; TRAFFIC 100 duration=forever", max_load=50, probes=200)
