@@ -92,6 +92,19 @@ class Questions(Case):
         self.assertEqual(self.ok('ASK choice "a|b b|c" answer="B b" Which one?\n').out,
                          "Question: Which one? (a, b b or c)\nThe answer is: B b.\n\n")
 
+    def test_quotes_may_enclose_any_of_the_choices(self):
+        for choices, shown in (('a|b|"stays the same"', "a, b or stays the same"),
+                               ("'c d'|a|\"it's e\"", "c d, a or it's e"),
+                               ("'b c|it's'|a", "b c, it's or a"),
+                               ("a|uniform(0, 1)|#2", "a, uniform(0, 1) or #2")):
+            self.assertIn(f"What? ({shown})\n", self.ok(f"ASK choice {choices} answer=a What?\n").out)
+        self.fails('ASK choice a|"b c answer=a What?', 'closing " is missing')
+
+    def test_a_question_that_no_server_answers_is_told_the_other_forms(self):
+        for words in ("Why is that?", "Why?", "How many are left?", "Is o1 pinned?"):
+            self.assertIn("ASK pause", self.ok(f"ASK {words}\n").err)
+            self.assertEqual(self.ok(f"ASK pause {words}\n").err, "")
+
     def test_a_faulty_choice_is_refused(self):
         for rest, cause in (("a|b Which?", "answer= must follow"), ("a|b answer=c", "not among"),
                             ("a||b answer=a", "empty"), ("a| b answer=a", "empty"),

@@ -36,32 +36,61 @@ static bool read_connection(struct text *rest, struct question *question, struct
     return true;
 }
 
-static bool check_choices(struct text choices, struct error *error)
+/* Takes a|b|c off `rest`, and copies it without the quotes that may enclose any of the choices. */
+static bool take_choices(struct text *rest, struct question *question, struct error *error)
+{
+    const struct text typed = *rest;
+    size_t length = 0;
+    char closer = '\0';
+    for (bool at_start = true; rest->length > 0 && (closer || text_space_length(*rest) == 0);) {
+        const char c = rest->bytes[0];
+        *rest = text_after(*rest, 1);
+        const bool at_end =
+            rest->length == 0 || rest->bytes[0] == '|' || text_space_length(*rest) > 0;
+        const bool opens = !closer && (c == '(' || (at_start && (c == '"' || c == '\'')));
+        const bool closes = closer && c == closer && (at_end || c == ')');
+        if (opens)
+            closer = (char)(c == '(' ? ')' : c);
+        else if (closes)
+            closer = '\0';
+        at_start = c == '|';
+        if ((opens || closes) && c != '(' && c != ')')
+            continue;
+        if (length == MAX_ID_BYTES)
+            return FAIL_AT(error, typed, "the choices can have at most %d bytes", MAX_ID_BYTES);
+        question->offered[length++] = c;
+    }
+    return !closer || FAIL_AT(error, typed, "the closing %c is missing", closer);
+}
+
+static bool check_choices(struct text choices, struct text typed, struct error *error)
 {
     struct text rest = choices;
     uint32_t index = 0;
     uint32_t first = 0;
-    if (choices.length > MAX_ID_BYTES)
-        return FAIL_AT(error, choices, "the choices can have at most %d bytes", MAX_ID_BYTES);
     for (bool more = true; more; index++) {
         struct text choice;
         more = text_cut(rest, '|', &choice, &rest);
         choice = text_trim(choice);
         if (choice.length == 0)
-            return FAIL_AT(error, choices,
+            return FAIL_AT(error, typed,
                            "a choice is empty; write a|b|c, in quotes if there are spaces");
         if (answer_find_choice(choices, choice, &first) && first != index)
-            return FAIL_AT(error, choice, "the choice %s is given twice", show(choice).text);
+            return FAIL_AT(error, typed, "the choice %s is given twice", show(choice).text);
     }
     return true;
 }
 
-static bool read_choice(struct text choices, struct text *rest, struct question *question,
-                        struct error *error)
+static bool read_choice(struct text *rest, struct question *question, struct error *error)
 {
+    const struct text typed = *rest;
     struct text word;
     uint32_t index = 0;
-    if (!word_unquote(choices, &choices, error) || !check_choices(choices, error))
+    *question = (struct question){.kind = QUESTION_CHOICE};
+    if (!take_choices(rest, question, error))
+        return false;
+    const struct text choices = text_of(question->offered);
+    if (!check_choices(choices, typed, error))
         return false;
     *rest = text_trim_start(*rest);
     if (!text_starts_with(*rest, "answer=") || !word_take_argument(rest, &word))
@@ -71,8 +100,8 @@ static bool read_choice(struct text choices, struct text *rest, struct question 
     if (!answer_find_choice(choices, word, &index))
         return FAIL_AT(error, word, "the answer '%s' is not among the choices %s", show(word).text,
                        show(choices).text);
-    *question = (struct question){.kind = QUESTION_CHOICE, .name = show(word), .value = index};
-    *text_copy(question->offered, choices) = '\0';
+    question->name = show(word);
+    question->value = index;
     return true;
 }
 
@@ -141,8 +170,8 @@ static bool read_subject(struct shell *shell, struct text *rest, struct question
     if (!word_take_argument(&after, &second))
         return true;
     if (text_is(word, "choice") && text_contains(second, '|')) {
-        *rest = after;
-        return read_choice(second, rest, question, error);
+        *rest = text_between(second.bytes, text_end(after));
+        return read_choice(rest, question, error);
     }
     if (text_is(word, "best") && figure_parse(second, &id, &ignored)) {
         *rest = after;
@@ -234,6 +263,16 @@ static bool show_pause(struct shell *shell, struct text text, struct error *erro
     return console_prose(&shell->console, &prose, error);
 }
 
+static bool wants_no_server(struct text question)
+{
+    struct text first;
+    uint32_t index = 0;
+    if (!word_take(&question, &first))
+        return false;
+    first.length -= text_ends_with(first, "?");
+    return answer_find_choice(TEXT("why|how|when|explain|is|are|do|does|will|can"), first, &index);
+}
+
 static bool run_ask(struct shell *shell, const struct call *call, struct error *error)
 {
     struct question question = {.kind = QUESTION_DECISION};
@@ -246,6 +285,10 @@ static bool run_ask(struct shell *shell, const struct call *call, struct error *
         return false;
     text = text_trim(text);
     pause_stop_waiting(shell);
+    if (question.kind == QUESTION_DECISION && wants_no_server(text))
+        shell_warn(shell, text.bytes,
+                   "the answer to this is the next decision's server; for another, write ASK "
+                   "pause, ASK choice a|b answer=b or ASK and a figure before the question");
     return (question.kind == QUESTION_NONE ? show_pause(shell, text, error)
                                            : show_question(shell, &question, text, error)) &&
            pause_ask(shell, &question, error);
