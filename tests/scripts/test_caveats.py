@@ -143,6 +143,8 @@ class Advice(Case):
                            ("latency", "p99"), ("settings", "SET"), ("commands", "Set up"), ("skew", "TRAFFIC"),
                            ("nginx", "nginx-least-conn"), ("queues", "SET queue="), ("defaults", "SET defaults")):
             self.assertIn(part, self.ok(f"HELP {word}").out)
+        self.assertEqual([line.split()[0] for line in self.ok("HELP utilisation").lines], ["busy", "That"])
+        self.assertIn("A star after the name", self.ok("HELP *").out)
         self.fails("HELP conect", "did you mean CONNECT?")
         self.fails("HELP s", "no help")
 

@@ -158,6 +158,14 @@ static void write_figures(struct page *page)
               0);
 }
 
+static void write_figure(struct page *page, enum figure_id id)
+{
+    struct table table = {0};
+    add_pair(&table, figure_table[id].name, figure_table[id].meaning);
+    end_pairs(page, &table);
+    paragraph(page, "That is a figure of STATS; HELP figures lists them all.", 0);
+}
+
 static void write_formats(struct page *page)
 {
     struct table table = {0};
@@ -261,7 +269,7 @@ static bool write_named(struct page *page, struct text word)
     if (!is_written(page) && keyword_parse(word, "", help_topics, &topic, &unknown))
         topic_writers[topic](page);
     if (!is_written(page) && figure_parse(word, &figure, &unknown))
-        write_figures(page);
+        write_figure(page, figure);
     if (!is_written(page) && keyword_parse(word, "", setting_group_names, &topic, &unknown))
         write_group(page, (enum setting_group)topic);
     return is_written(page);
@@ -275,9 +283,9 @@ static struct text in_own_words(struct text word)
         const char *others[10]; /* ends with NULL */
     } synonyms[] = {
         {"policy", {"policies", "algorithm", "strategy", "balance"}},
-        {"figures",
-         {"latency", "latencies", "percentile", "metric", "statistic", "throughput", "utilization",
-          "utilisation"}},
+        {"figures", {"latency", "latencies", "percentile", "metric", "statistic"}},
+        {"busy", {"utilization", "utilisation"}},
+        {"goodput", {"throughput"}},
         {"SET", {"setting", "default", "option"}},
         {"SERVER", {"weight", "speed", "name", "backup"}},
         {"TRAFFIC", {"distribution", "workload"}},
@@ -338,6 +346,14 @@ static bool write_help(struct page *page, struct text word, struct error *error)
     const struct text singular = {word.bytes, word.length - text_ends_with(word, "s")};
     if (text_is(singular, "command")) {
         write_overview(page);
+        return true;
+    }
+    if (text_is(word, "*") || text_is(word, "star") || text_is(word, "prompt")) {
+        paragraph(
+            page,
+            "The prompt names the rule set. A star after the name means that one of its settings "
+            "has been altered; RULES says which, and RULES with that name puts them back.",
+            0);
         return true;
     }
     return write_named(page, word) || write_named(page, in_own_words(word)) ||
