@@ -1,6 +1,7 @@
 #include "shell/complete.h"
 
 #include "core/rules.h"
+#include "input/trace/formats.h"
 #include "shell/commands/help.h"
 #include "shell/commands/pool.h"
 #include "shell/commands/settings.h"
@@ -117,6 +118,13 @@ static void offer_policies(struct completions *completions)
 {
     for (const struct policy *const *policy = policies; *policy; policy++)
         offer(completions, (*policy)->name, "");
+}
+
+static void offer_log_formats(struct completions *completions)
+{
+    for (const struct log_format *format = log_formats; format->names; format++)
+        if (format->summary)
+            offer(completions, format->names, "");
 }
 
 static void offer_servers(struct completions *completions, const struct core *core)
@@ -347,7 +355,9 @@ static bool complete_value(const struct core *core, const struct command *comman
             return true; /* among a distribution's numbers */
         keep_after_last(&completions->word, ',');
     }
-    if (option)
+    if (option && text_is(key, "as"))
+        offer_log_formats(completions);
+    else if (option)
         offer_kind(completions, core, option->value, option->keywords);
     else if (!offer_setting_values(completions, core, key) && kind == COMPLETE_SWEEP)
         offer_key_values(completions, core, key);

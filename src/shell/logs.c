@@ -14,9 +14,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-const char *const log_format_names[] = {"haproxy",  "nginx", "envoy",  "istio", "traefik", "caddy",
-                                        "apache",   "alb",   "jmeter", "k6",    "gatling", "vegeta",
-                                        "mooncake", "csv",   "json",   NULL};
 const char *const log_objects[] = {"client", "path", NULL};
 const char *const log_units[] = {"ns", "us", "ms", "s", "m", "h", NULL};
 const char *const log_time_formats[] = {"dmy", "mdy", "ymd", "ns", "us", "ms", "s", "days", NULL};

@@ -7,7 +7,7 @@
 /* The options that the two have in common, for their records. */
 /* clang-format off */
 #define LOG_OPTIONS \
-    {"as", COMPLETE_KEYWORD, log_format_names}, {.name = "pattern"}, {.name = "start"}, \
+    {.name = "as"}, {.name = "pattern"}, {.name = "start"}, \
     {.name = "end"}, {.name = "duration"}, {"object", COMPLETE_KEYWORD, log_objects}, \
     {"unit", COMPLETE_KEYWORD, log_units}, {"time-format", COMPLETE_KEYWORD, log_time_formats}, \
     {.name = "backend"}, {.name = "status"}, {.name = "server"}, {.name = "where"}, \
@@ -15,7 +15,6 @@
     {.name = "skip"}, {.name = "faster"}
 /* clang-format on */
 
-extern const char *const log_format_names[];
 extern const char *const log_objects[];
 extern const char *const log_units[];
 extern const char *const log_time_formats[];

@@ -162,3 +162,13 @@ TEST(complete, keys_of_options_servers_and_files)
     };
     check_offers("SERVERS 2\nSERVER 1 name=big", offers, COUNT_OF(offers));
 }
+
+TEST(complete, each_log_format_is_offered_once)
+{
+    static const struct offer offers[] = {
+        {"REPLAY a.log as=", "haproxy istio envoy traefik caddy alb apache nginx jmeter k6 gatling "
+                             "vegeta mooncake csv json "},
+        {"FIT a.log as=e", "envoy "},
+    };
+    check_offers("", offers, COUNT_OF(offers));
+}
