@@ -82,55 +82,22 @@ bool plot_finish_titles(struct plot *plot, const char *title, struct error *erro
     return !plot->subtitle.failed || FAIL_MEMORY(error);
 }
 
-uint8_t plot_hue_of(const struct policy *policy)
+/* A server that fails fast has next to no load, however many tries it takes. */
+static void mention_failing(struct plot *plot, const struct core *live)
 {
-    size_t index = 0;
-    while (policies[index] && policies[index] != policy)
-        index++;
-    return (uint8_t)(index % CHART_HUES);
-}
-
-static bool is_of_policies(const struct sweep_key *key)
-{
-    return key->kind == SWEEP_SETTING && key->setting == SETTING_POLICY;
-}
-
-static uint8_t usual_hue(const struct sweep_key *key, size_t index)
-{
-    return plot_hue_of(policy_find(text_of(key->values[index].text.text)));
-}
-
-/* Policies in Lua have one hue between them, so all but the first borrow one that is not in use. */
-static uint8_t hue_among(const struct sweep_key *key, size_t index)
-{
-    const uint8_t of_scripts = plot_hue_of(NULL);
-    bool taken[CHART_HUES] = {false};
-    size_t scripts_before = 0;
-    for (size_t i = 0; i < key->count; i++) {
-        taken[usual_hue(key, i)] = true;
-        scripts_before += i < index && usual_hue(key, i) == of_scripts;
+    server_id worst = 0;
+    uint64_t tries = 0;
+    for (server_id server = 0; server < core_servers(live); server++) {
+        tries += core_server(live, server).tries;
+        if (core_server(live, server).failed > core_server(live, worst).failed)
+            worst = server;
     }
-    for (uint8_t hue = 0;
-         usual_hue(key, index) == of_scripts && scripts_before > 0 && hue < CHART_HUES; hue++)
-        if (!taken[hue] && --scripts_before == 0)
-            return hue;
-    return usual_hue(key, index);
-}
-
-uint8_t plot_hue_of_row(const struct sweep *sweep, size_t row, size_t otherwise)
-{
-    for (size_t key = 0; key < sweep->key_count; key++)
-        if (is_of_policies(&sweep->keys[key]) && sweep->keys[key].count > 1)
-            return hue_among(&sweep->keys[key], sweep_value_index(sweep, row, key));
-    return (uint8_t)otherwise;
-}
-
-static void colour_by_policy(struct plot *plot, const struct core *live,
-                             const struct replay *scenario)
-{
-    const struct policy *policy = credits_sole_policy(live, scenario);
-    plot->hues[0] = policy ? plot_hue_of(policy) : 0;
-    plot->chart.hues = plot->hues;
+    const struct server_facts facts = core_server(live, worst);
+    plot->hides_tries = facts.failed > facts.tries / 2 && facts.tries > tries / core_servers(live);
+    if (plot->hides_tries)
+        buffer_format(&plot->subtitle,
+                      "; server %" PRIu32 " took %.0f%% of the tries, and most failed",
+                      core_number(live, worst), 100 * (double)facts.tries / (double)tries);
 }
 
 static bool entitle(struct plot *plot, const char *title, const struct core *live,
@@ -138,8 +105,10 @@ static bool entitle(struct plot *plot, const char *title, const struct core *liv
 {
     const uint32_t servers = core_servers(live);
     buffer_format(&plot->subtitle, "%" PRIu32 " server%s", servers, PLURAL(servers));
-    return credits_write(&plot->subtitle, live, scenario, subject, error) &&
-           plot_finish_titles(plot, title, error);
+    if (!credits_write(&plot->subtitle, live, scenario, subject, error))
+        return false;
+    mention_failing(plot, live);
+    return plot_finish_titles(plot, title, error);
 }
 
 /* Makes a series of each of `series` tracks from `first` on. */
@@ -187,7 +156,7 @@ bool plot_load(struct plot *plot, const struct core *live, const struct replay *
 bool plot_active(struct plot *plot, const struct core *live, const struct replay *scenario,
                  struct error *error)
 {
-    colour_by_policy(plot, live, scenario);
+    plot_colour_lone_line(plot, live, scenario, NULL);
     return start_over_time(plot, live, scenario, TRACK_ACTIVE, 1, error) &&
            entitle(plot, "Active connections", live, scenario, CREDIT_PERIOD, error);
 }
@@ -207,7 +176,7 @@ bool plot_servers(struct plot *plot, const struct core *live, const struct repla
         if (named)
             plot->categories[server] = server_label(plot, live, server, "");
     }
-    colour_by_policy(plot, live, scenario);
+    plot_colour_lone_line(plot, live, scenario, NULL);
     return entitle(plot, "Load of each server now", live, scenario, CREDIT_PRESENT, error);
 }
 
@@ -248,7 +217,7 @@ static bool draw_times(struct plot *plot, const struct core *drained, const stru
     const struct histogram *times = &core_tally(drained)->timed->times;
     const micros p99 = histogram_quantile(times, 0, 990);
     const micros end = plot_end_of_times(plot, times);
-    colour_by_policy(plot, drained, scenario);
+    plot_colour_lone_line(plot, drained, scenario, NULL);
     fill_bins(plot->points, times, (double)GREATER(end + 1, (micros)BINS) / BINS);
     plot->chart.kind = CHART_BARS;
     buffer_format(&plot->subtitle, "%sp50 %s, p99 %s, longest %s",
@@ -285,147 +254,6 @@ bool plot_mark_time(struct plot *plot, double seconds, const char *label, struct
     plot->chart.marks = plot->marks;
     plot->chart.mark_count = 1;
     return true;
-}
-
-static bool rises(const struct sweep_key *key)
-{
-    for (size_t i = 0; i < key->count; i++)
-        if (isnan(key->values[i].number) ||
-            (i > 0 && key->values[i].number <= key->values[i - 1].number))
-            return false;
-    return key->count > 1;
-}
-
-/* The key for the x axis: the longest whose values are rising numbers, else the longest. */
-static size_t swept_key(const struct sweep *sweep)
-{
-    size_t best = 0;
-    for (size_t key = 1; key < sweep->key_count; key++) {
-        const struct sweep_key *a = &sweep->keys[key];
-        const struct sweep_key *b = &sweep->keys[best];
-        if (rises(a) != rises(b) ? rises(a) : a->count > b->count)
-            best = key;
-    }
-    return best;
-}
-
-static struct chart_axis axis_of_figure(const struct figure *figure)
-{
-    if (figure->kind == CELL_SECONDS)
-        return (struct chart_axis){figure->name, CHART_SECONDS};
-    return (struct chart_axis){figure->name,
-                               figure->kind == CELL_SHARE ? CHART_SHARE : CHART_NUMBER};
-}
-
-static struct chart_axis axis_of_key(const struct sweep_key *key)
-{
-    if (key->kind == SWEEP_RATE)
-        return (struct chart_axis){"rate (requests/s)", CHART_NUMBER};
-    if (key->kind == SWEEP_SERVERS)
-        return (struct chart_axis){key->name, CHART_COUNT};
-    return (struct chart_axis){key->name,
-                               key->is_time && rises(key) ? CHART_SECONDS : CHART_NUMBER};
-}
-
-/* The names of policies and rule sets say by themselves what they are; "off" or "2" does not. */
-static bool has_names(const struct sweep_key *key)
-{
-    return key->kind == SWEEP_RULES || is_of_policies(key);
-}
-
-static void write_row(struct buffer *out, const struct sweep *sweep, size_t row, size_t skip)
-{
-    const size_t first = skip == 0 ? 1 : 0;
-    const size_t named = sweep->key_count - (skip < sweep->key_count ? 1 : 0);
-    if (named == 1 && has_names(&sweep->keys[first]))
-        buffer_add_string(out, sweep_value(sweep, row, first)->text.text);
-    else
-        sweep_write_row(out, sweep, row, skip);
-}
-
-bool plot_name_line(struct plot *plot, size_t line, const char *figure, const struct sweep *sweep,
-                    size_t row, size_t skip)
-{
-    struct buffer name = {0};
-    if (figure)
-        buffer_format(&name, "%s%s", figure, sweep->key_count > 0 ? ": " : "");
-    write_row(&name, sweep, row, skip);
-    plot->series[line].name = name.length > 0 ? plot_label(plot, "%s", buffer_string(&name)) : NULL;
-    const bool named = !name.failed;
-    buffer_free(&name);
-    return named;
-}
-
-void plot_mention_halted(struct plot *plot, const struct comparison *comparison)
-{
-    for (size_t row = 0; row < sweep_rows(&comparison->sweep); row++)
-        if (comparison->rows[row].error && plot->halted++ == 0)
-            plot->first_halted = row;
-    if (plot->halted > 0)
-        buffer_format(&plot->subtitle, "; without %zu row%s that halted", plot->halted,
-                      PLURAL(plot->halted));
-}
-
-/* Bars of one policy could not be told apart by their colour, as lines can by their dashes. */
-static void colour_rows(struct plot *plot, const struct sweep *sweep, size_t swept)
-{
-    const struct sweep_key *key = &sweep->keys[swept];
-    const size_t lines = plot->chart.series_count;
-    if (is_of_policies(key)) {
-        if (lines > 1 || key->count > COUNT_OF(plot->hues))
-            return;
-        for (size_t at = 0; at < key->count; at++)
-            plot->hues[at] = hue_among(key, at);
-        plot->chart.hues_by_category = true;
-    }
-    for (size_t line = 0; plot->categories && line < lines; line++)
-        if (memchr(plot->hues, plot->hues[line], line))
-            return;
-    plot->chart.hues = plot->hues;
-}
-
-bool plot_figure(struct plot *plot, const struct comparison *comparison, enum figure_id id,
-                 struct error *error)
-{
-    const struct sweep *sweep = &comparison->sweep;
-    const struct figure *figure = &figure_table[id];
-    if (sweep->key_count == 0)
-        return FAIL(error,
-                    "%s is plotted against a swept key, so COMPARE first, as in COMPARE "
-                    "servers=8..16; or write PLOT %s over=time",
-                    figure->name, figure->name);
-    const size_t swept = swept_key(sweep);
-    const struct sweep_key *key = &sweep->keys[swept];
-    const size_t lines = sweep_rows(sweep) / key->count;
-    if (!plot_check_lines(lines, "COMPARE fewer values", error) ||
-        !plot_allocate(plot, lines, key->count, !rises(key), error))
-        return false;
-
-    size_t filled[SWEEP_MAX_ROWS] = {0}; /* by value of the swept key: the lines that have it */
-    for (size_t row = 0; row < sweep_rows(sweep); row++) {
-        const size_t at = sweep_value_index(sweep, row, swept);
-        const size_t line = filled[at]++;
-        const double margin = comparison->rows[row].margins.values[id];
-        plot->points[line * key->count + at] = (struct chart_point){
-            rises(key) ? key->values[at].number : (double)at,
-            comparison->rows[row].means.values[id], isnan(margin) ? 0 : margin};
-        if (at == 0 && !plot_name_line(plot, line, NULL, sweep, row, swept))
-            return FAIL_MEMORY(error);
-        plot->hues[line] = plot_hue_of_row(sweep, row, line);
-        if (plot->categories)
-            plot->categories[at] = key->values[at].text.text;
-    }
-    colour_rows(plot, sweep, swept);
-    plot->chart.kind = plot->categories ? CHART_BARS : CHART_LINES;
-    plot->chart.x = axis_of_key(key);
-    plot->chart.y = axis_of_figure(figure);
-    if (comparison->runs > 1)
-        buffer_format(&plot->subtitle, "mean of %" PRIu32 " runs, with 95%% intervals",
-                      comparison->runs);
-    else
-        buffer_add_string(&plot->subtitle, "one run each");
-    plot_mention_halted(plot, comparison);
-    return plot_finish_titles(plot, plot_label(plot, "%s by %s", figure->name, key->name), error);
 }
 
 void plot_tabulate(const struct plot *plot, struct table *table)

@@ -20,6 +20,7 @@ struct plot {
     struct chart_band *bands;
     char (*band_labels)[72];
     bool more_faults; /* than are shaded */
+    bool hides_tries; /* the loads do, of a server that fails most of them */
     size_t halted;    /* the comparison's rows that are left out for their error */
     size_t first_halted;
     const char **categories;
@@ -44,9 +45,10 @@ bool plot_servers(struct plot *plot, const struct core *live, const struct repla
 bool plot_times(struct plot *plot, const struct core *live, const struct replay *scenario,
                 struct progress *progress, struct error *error);
 
-/* A figure against the comparison's swept key; the other keys make the series. */
-bool plot_figure(struct plot *plot, const struct comparison *comparison, enum figure_id id,
-                 struct error *error);
+/* A figure against the comparison's swept key; the other keys make the series. `scenario` may be
+ * NULL. */
+bool plot_figure(struct plot *plot, const struct core *live, const struct replay *scenario,
+                 const struct comparison *comparison, enum figure_id id, struct error *error);
 
 struct figure_list {
     enum figure_id ids[CHART_MAX_SERIES];

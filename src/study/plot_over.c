@@ -212,7 +212,6 @@ static bool entitle_over_time(struct plot *plot, const struct row_jobs *rows,
 static bool draw_over_time(struct plot *plot, const struct row_jobs *rows, const struct core *live,
                            const struct figure_list *figures, struct error *error)
 {
-    const struct policy *policy = credits_sole_policy(live, rows->scenario);
     const struct incidents *runs[CHART_MAX_SERIES];
     const size_t lines = rows->jobs.count * figures->count;
     size_t length = 0;
@@ -234,8 +233,7 @@ static bool draw_over_time(struct plot *plot, const struct row_jobs *rows, const
         if (!dress_line(plot, line, rows, job, figures->count > 1 ? figure_table[id].name : NULL))
             return FAIL_MEMORY(error);
     }
-    if (!rows->comparison && lines == 1 && policy)
-        plot->hues[0] = plot_hue_of(policy);
+    plot_colour_lone_line(plot, live, rows->scenario, rows->comparison);
     plot->chart.hues = plot->hues;
     plot->chart.steps = plot->closed = true;
     plot->chart.apart = lines > 2 && rows->jobs.count > 1 && !plot->chart.logarithmic &&

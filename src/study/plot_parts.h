@@ -34,6 +34,11 @@ uint8_t plot_hue_of(const struct policy *policy);
 /* That of the row's policy, where policies are compared; or else `otherwise`. */
 uint8_t plot_hue_of_row(const struct sweep *sweep, size_t row, size_t otherwise);
 
+/* Where a plot has one series and that is all of one policy, gives it the policy's hue. `scenario`
+ * and `comparison` may be NULL. */
+void plot_colour_lone_line(struct plot *plot, const struct core *live,
+                           const struct replay *scenario, const struct comparison *comparison);
+
 /* Marks and shades what happened in each of `count` runs, up to `end`. A mark that only some runs
  * have belongs to the first series of the first of them; each run has `stride` series. The plot
  * points into the incidents. */

@@ -22,6 +22,22 @@ class Points(Case):
     def heights(self, script):
         return {name: [row["y"] for row in rows] for name, rows in self.series(script).items()}
 
+    def test_off_is_no_point_on_a_scale_where_it_means_never(self):
+        for key in ("hedge", "timeout", "queue-timeout", "health", "max-age", "stale", "slow-start"):
+            rows = self.report(f"TRAFFIC 20 rate=5 duration=1\nCOMPARE {key}=off,2s,4s\nPLOT p99")
+            self.assertEqual([row["x"] for row in rows],
+                             [0, 2, 4] if key in ("stale", "slow-start") else ["off", "2s", "4s"], key)
+
+    def test_loads_own_up_to_a_server_that_fails_fast(self):
+        script = "SERVERS 4\n{}TRAFFIC 2000 rate=50 duration=exp(1)\n"
+        failing = script.format("FAULT 3 errors=100% after=10ms\n")
+        tries = [row["tries"] for row in self.report(failing + "STATS servers")]
+        for picture in ("servers", "load"):
+            result = self.ok(f"{failing}PLOT {picture}")
+            self.assertIn(f"server 3 took {tries[3] / sum(tries):.0%} of the tries", result.out)
+            self.assertIn("STATS servers", result.err)
+            self.assertNotIn("tries", self.ok(script.format("") + f"PLOT {picture}").out)
+
     def test_a_typed_scenario_goes_request_by_request(self):
         script = "SERVERS 2\nCONNECT a x\nCONNECT b y\nCONNECT c x\nDISCONNECT a\nPLOT "
         self.assertEqual(self.heights(script + "load"),

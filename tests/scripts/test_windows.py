@@ -139,6 +139,16 @@ class Over(Case):
         for script in ("COMPARE policy=ring,random\nPLOT p99", "RERUN policy=random\nPLOT times"):
             self.assertLessEqual(colours, {part.get("fill") for part in self.svg(STEADY + script)})
 
+    def test_a_lone_line_has_the_colour_of_its_policy(self):
+        def strokes(script):
+            return {part.get("stroke") for part in self.svg(STEADY + script)}
+        own = strokes("RERUN policy=two-choices\nPLOT active") - strokes("PLOT active")
+        self.assertEqual(len(own), 1)
+        for script in ("COMPARE policy=two-choices choices=1..5\nPLOT p99",
+                       "RERUN policy=two-choices\nCOMPARE choices=1..5\nPLOT p99",
+                       "COMPARE policy=two-choices\nPLOT p99 over=time"):
+            self.assertLessEqual(own, strokes(script), script)
+
     def test_every_picture_can_be_dressed(self):
         script = STEADY + "COMPARE policy=random,least-conn\nPLOT "
         table = len(self.ok(script[:-5]).lines)

@@ -145,9 +145,12 @@ static bool make_figures(struct shell *shell, const struct plot_order *order, st
                          struct error *error)
 {
     struct replay scenario;
+    struct error unrecorded;
     if (order->over != OVER_TIME)
         return compare_check_current(shell, error) &&
-               plot_figure(plot, &shell->comparison, order->figures.ids[0], error);
+               plot_figure(plot, shell_core(shell),
+                           shell_scenario(shell, &scenario, &unrecorded) ? &scenario : NULL,
+                           &shell->comparison, order->figures.ids[0], error);
     if (!shell_scenario(shell, &scenario, error))
         return false;
     const enum freshness freshness = freshness_of(shell, &scenario);
@@ -233,6 +236,10 @@ static bool send_plot(struct shell *shell, const struct plot_order *order, const
     }
     if (!send_chart(shell, order, plot->chart, error))
         return false;
+    if (plot->hides_tries)
+        console_note(
+            &shell->console,
+            "a try that fails fast adds little load; STATS servers shows each server's tries");
     if (plot->more_faults)
         console_note(&shell->console, "only the first %zu faults are shaded",
                      plot->chart.band_count);
