@@ -178,12 +178,18 @@ static bool is_cluttered(const struct trial *trial)
     return has_clutter && expected.length == 0 && trial_printed(trial, &trial->printed);
 }
 
+/* A run whose clutter grew to a flood has no say. */
 static bool only_clutter_fails(const struct trial *trials, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        if (trials[i].verdict != VERDICT_PASS && !is_cluttered(&trials[i]))
+    bool explains_a_failure = false;
+    for (size_t i = 0; i < count; i++) {
+        if (trials[i].verdict == VERDICT_PASS || trials[i].run.end == CHILD_FLOODED_OUTPUT)
+            continue;
+        if (!is_cluttered(&trials[i]))
             return false;
-    return true;
+        explains_a_failure = true;
+    }
+    return explains_a_failure;
 }
 
 static enum mistake_scope scope_of(const struct settings *settings)

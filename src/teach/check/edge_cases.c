@@ -46,8 +46,9 @@ static const struct edge connection_edges[] = {
     {PART_CAPACITY, "1 1", "+c1:o1 +c2:o2 +c3:o3 -c3 +c4:o4 -c2 +c5:o3 -c1 +c4:o4"},
     {PART_CAPACITY, "2 1 2", "+c1:o1 +c2:o2 +c3:o1 -c1 +c4:o1 +c5:o3"},
 
-    /* The target; an empty server; the order, in which no two wrong rules agree. */
-    {PART_SHUTDOWN, "9 9", "+c1:o1 +c2:o2 !0 +c3:o3 +c4:o4"},
+    /* The target, and its load meanwhile; an empty server; the order, in which no two wrong rules
+       agree. */
+    {PART_SHUTDOWN, "9 9", "+c1:o1 +c2:o2 !0 +c3:o3 +c4:o4 -c2 -c4 !0"},
     {PART_SHUTDOWN, "9 9", "!1 +c1:o1 +c2:o2 !1 !1 +c3:o3"},
     {PART_SHUTDOWN, "9 9 9", "+c9:o1 +c10:o1 +c2:o1 +c31:o1 !0 +c4:o1"},
     /* A reroute is a new arrival, and so is an id that comes back. */
