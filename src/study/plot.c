@@ -96,7 +96,7 @@ static void mention_failing(struct plot *plot, const struct core *live)
     plot->hides_tries = facts.failed > facts.tries / 2 && facts.tries > tries / core_servers(live);
     if (plot->hides_tries)
         buffer_format(&plot->subtitle,
-                      "; server %" PRIu32 " took %.0f%% of the tries, and most failed",
+                      "; server %" PRIu32 " took %.0f%% of the tries and failed most",
                       core_number(live, worst), 100 * (double)facts.tries / (double)tries);
 }
 
