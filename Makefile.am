@@ -137,17 +137,17 @@ product_sources = \
 	src/study/notable.c src/study/notable.h src/study/options.c src/study/options.h \
 	src/study/parallel.c src/study/parallel.h src/study/parting.c src/study/placements.c \
 	src/study/placements.h src/study/plot.c src/study/plot.h src/study/plot_incidents.c \
-	src/study/plot_over.c src/study/plot_parts.h src/study/ranges.c src/study/ranges.h \
-	src/study/ranking.c src/study/ranking.h src/study/reason.c src/study/reason.h \
-	src/study/replay.c src/study/replay.h src/study/scenario.c src/study/scenario.h \
-	src/study/scene.c src/study/scene.h src/study/script.c src/study/script.h \
-	src/study/side_by_side.c src/study/simulation.c src/study/simulation.h src/study/sizing.c \
-	src/study/sizing.h src/study/stays.c src/study/stays.h src/study/steadiness.c \
-	src/study/steadiness.h src/study/story.c src/study/story.h src/study/sweep.c \
-	src/study/sweep.h src/study/theory.c src/study/theory.h src/study/timeline.c \
-	src/study/timeline.h src/study/unlike_servers.c src/study/unlike_servers.h \
-	src/study/variant.c src/study/variant.h src/study/why.c src/study/why.h \
-	src/study/windows.c src/study/windows.h \
+	src/study/plot_over.c src/study/plot_parts.h src/study/plot_rows.c src/study/ranges.c \
+	src/study/ranges.h src/study/ranking.c src/study/ranking.h src/study/reason.c \
+	src/study/reason.h src/study/replay.c src/study/replay.h src/study/scenario.c \
+	src/study/scenario.h src/study/scene.c src/study/scene.h src/study/script.c \
+	src/study/script.h src/study/side_by_side.c src/study/simulation.c src/study/simulation.h \
+	src/study/sizing.c src/study/sizing.h src/study/stays.c src/study/stays.h \
+	src/study/steadiness.c src/study/steadiness.h src/study/story.c src/study/story.h \
+	src/study/sweep.c src/study/sweep.h src/study/theory.c src/study/theory.h \
+	src/study/timeline.c src/study/timeline.h src/study/unlike_servers.c \
+	src/study/unlike_servers.h src/study/variant.c src/study/variant.h src/study/why.c \
+	src/study/why.h src/study/windows.c src/study/windows.h \
 	src/teach/embedded.h src/teach/lessons.c src/teach/lessons.h src/teach/quiz.c \
 	src/teach/quiz.h src/teach/quiz_round.c src/teach/quiz_round.h src/teach/starter.c \
 	src/teach/starter.h \

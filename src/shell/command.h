@@ -39,6 +39,7 @@ enum completion {
     COMPLETE_TOPIC,     /* of HELP */
     COMPLETE_SCHEDULED, /* a command that AT takes */
     COMPLETE_DISTRIBUTION,
+    COMPLETE_LOG_FORMAT,
 };
 
 struct command_option {

@@ -193,6 +193,9 @@ static void offer_kind(struct completions *completions, const struct core *core,
             offer_all(completions, help_topics, "");
         }
         break;
+    case COMPLETE_LOG_FORMAT:
+        offer_log_formats(completions);
+        break;
     case COMPLETE_DISTRIBUTION:
         offer_all(completions, laws, "");
         break;
@@ -355,9 +358,7 @@ static bool complete_value(const struct core *core, const struct command *comman
             return true; /* among a distribution's numbers */
         keep_after_last(&completions->word, ',');
     }
-    if (option && text_is(key, "as"))
-        offer_log_formats(completions);
-    else if (option)
+    if (option)
         offer_kind(completions, core, option->value, option->keywords);
     else if (!offer_setting_values(completions, core, key) && kind == COMPLETE_SWEEP)
         offer_key_values(completions, core, key);

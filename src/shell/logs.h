@@ -7,7 +7,7 @@
 /* The options that the two have in common, for their records. */
 /* clang-format off */
 #define LOG_OPTIONS \
-    {.name = "as"}, {.name = "pattern"}, {.name = "start"}, \
+    {"as", COMPLETE_LOG_FORMAT, NULL}, {.name = "pattern"}, {.name = "start"}, \
     {.name = "end"}, {.name = "duration"}, {"object", COMPLETE_KEYWORD, log_objects}, \
     {"unit", COMPLETE_KEYWORD, log_units}, {"time-format", COMPLETE_KEYWORD, log_time_formats}, \
     {.name = "backend"}, {.name = "status"}, {.name = "server"}, {.name = "where"}, \

@@ -205,8 +205,8 @@ RARE static bool ask_reader(struct shell *shell, struct source *source, struct p
         .between_problems = at_prompt ? more_pasted : !source->mid_script || problem_over,
     };
     switch (problem_next(&source->reader, &context, error)) {
-    case STEP_COMMAND:
-        return run_listed(shell, source, error);
+    case STEP_COMMAND: /* unless STEP has only shown the line, to end a header */
+        return source->reader.place.line > source->line_number || run_listed(shell, source, error);
     case STEP_PROBLEM:
         return run_problem(shell, source, place, error);
     case STEP_WARNING:
@@ -355,6 +355,8 @@ static bool take_line(struct shell *shell, struct source *source, struct place *
             leave_source(shell, false);
             return true;
         }
+        if (source->reader.busy)
+            return true;
     }
     const struct prepared *prepared = source_peek(shell, source, &status, error);
     if (status == LINE_END)

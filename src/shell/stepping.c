@@ -81,6 +81,13 @@ static bool end_step(struct shell *shell, struct error *error)
     return !was_in_step || spares_redo || apply_mark(shell, error);
 }
 
+/* Such a header as "1 / 9 / 1" is known to be over only when a request follows it. */
+static bool ends_header(const struct problem_reader *reader, const struct prepared *next)
+{
+    return reader->state == READER_HEADER && reader->draft.nesting.depth == 0 && next->command &&
+           next->command->is_request && !next->command->common_word;
+}
+
 bool stepping_before_line(struct shell *shell, bool *goes_on, struct error *error)
 {
     struct opened *opened = &shell->opened;
@@ -92,6 +99,10 @@ bool stepping_before_line(struct shell *shell, bool *goes_on, struct error *erro
     const struct prepared *next = source_peek(shell, source, &status, error);
     if (!next || prepared_is_blank(next))
         return true;
+    if (ends_header(&source->reader, next)) {
+        problem_offer(&source->reader, next->line, source->line_number + 1, LINE_IS_COMMAND);
+        return true;
+    }
     if (between_steps) {
         *goes_on = opened->steps_left > 0 && source->line_number + 1 < opened->stop_line;
         if (!*goes_on)

@@ -34,7 +34,8 @@ void stepping_close(struct opened *opened);
 bool stepping_start(struct shell *shell, uint64_t steps, uint64_t stop_line, bool shows_lines,
                     struct error *error);
 
-/* For the loop: before each line of a SOURCE_STEPPED, and when that is left. */
+/* For the loop: before each line of a SOURCE_STEPPED, and when that is left. The first may show the
+ * next line to the reader, which is then busy; that line is not to run yet. */
 RARE bool stepping_before_line(struct shell *shell, bool *goes_on, struct error *error);
 void stepping_leave(struct shell *shell);
 

@@ -119,7 +119,7 @@ class Verdicts(CheckerTest):
                  ("jupyter", "debug", "extra-output"),
                  ("dispatch", "prompt", "extra-output"),
                  ("dispatch", "debug", "extra-output"),
-                 ("dispatch", "frees-one", "frees-one-or-earliest-freed"),
+                 ("dispatch", "frees-one", "earliest-freed"),
                  ("failover", "other-target", "reroute-target"),
                  ("jupyter", "other-numbering", "numbering-off-by-one"),
                  ("dispatch", "earliest-freed", "earliest-freed"),

@@ -151,6 +151,14 @@ class Steps(Case):
         self.assertEqual(result.lines, ["1: 2", "2: 1 2", "3: 3", "4: CONNECT a x", "a 0", "a 0", "b 1",
                                         "6: CONNECT b y", "b 1", "c 1"])
 
+    def test_a_header_that_only_a_request_ends_is_a_step_of_its_own(self):
+        for header, request, logged in (("1\n9\n1", "CONNECT a x", "a 0"), ("2 9", "CONNECT,a,u,x", "a,u,1"),
+                                        ("n = 2, capacity = [1, 1]", "CONNECT a x", "a 0")):
+            self.write("p.txt", f"{header}\n\n{request}\n")
+            result = self.ok("OPEN p.txt\nSTEP\nEXPECT requests = 0\nUNDO\nEXPECT servers = 3\nSTEP 2\n"
+                             "UNDO\nEXPECT requests = 0\nSTEP\nEXPECT requests = 1\n")
+            self.assertEqual((result.out.count(request), result.lines.count(logged)), (2, 2), header)
+
     def test_undo_does_not_call_a_header_one_line(self):
         self.write("p.txt", "2\n1 2\n1\nCONNECT a x\n")
         self.assertIn("undid the step from line 1", self.ok("OPEN p.txt\nSTEP\nUNDO\n").err)

@@ -89,8 +89,9 @@ static const struct wrong_rule wrong_rules[] = {
      FOR_DISPATCH,
      .ways = {SLIP_EARLIEST_FREED, SLIP_EARLIEST_FREED | SLIP_FREED_AS_SEEN,
               SLIP_EARLIEST_FREED | SLIP_FREED_AS_SEEN | SLIP_UNUSED_LAST}},
-    /* No input tells these two apart: the one server that is freed is taken again at once. */
-    {{"frees-one-or-earliest-freed",
+    /* No input tells these two apart: the one server that is freed is taken again at once. The
+     * name is the one that scripts know from 0.1. */
+    {{"earliest-freed",
       "Two mistakes give these same answers. Either it frees only one finished server at each "
       "arrival (an if where a while belongs), or it takes the server that was freed earliest. It "
       "must free all that have finished, and take the lowest number."},

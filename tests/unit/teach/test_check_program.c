@@ -166,7 +166,7 @@ TEST(check_mistakes, the_edge_cases_alone_tell_them_apart_whatever_the_seed)
     CHECK_STRING(mistake_for(RULES_RESTART, SLIP_ORDER_NUMERIC), "ids-as-numbers");
     CHECK_STRING(mistake_for(RULES_DISPATCH, SLIP_FREED_LATE), "not-freed-at-completion");
     CHECK_STRING(mistake_for(RULES_DISPATCH, SLIP_EARLIEST_FREED | SLIP_UNUSED_LAST),
-                 "frees-one-or-earliest-freed");
+                 "earliest-freed");
     CHECK_STRING(mistake_for(RULES_DISPATCH, SLIP_EARLIEST_FREED), "earliest-freed");
 }
 
