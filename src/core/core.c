@@ -18,6 +18,11 @@ void core_set_origin(struct core *core, struct origin origin)
     core->origin = origin;
 }
 
+void core_borrow_from(struct core *core, const struct core *lender)
+{
+    core->commons.lent = lender ? &lender->balancers->policy : NULL;
+}
+
 static bool populate(struct core *core, const struct settings *settings,
                      const struct pool_plan *plan)
 {
@@ -71,6 +76,7 @@ static void disown(struct core *core)
     core->balancers_allocated = 0;
     core->path = NULL;
     core->commons.machine = NULL;
+    core->commons.lent = NULL;
     core->agenda = (struct agenda){0};
     core->schedule = (struct schedule){0};
     core->sources = NULL;

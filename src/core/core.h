@@ -23,6 +23,10 @@ void core_free(struct core *core);
 void core_listen(struct core *core, struct sink *sink);
 void core_set_origin(struct core *core, struct origin origin);
 
+/* Until this is called with NULL, the core copies the lender's ring if it needs the very same one.
+ * The lender must not change meanwhile. No result depends on it. */
+void core_borrow_from(struct core *core, const struct core *lender);
+
 /* Places or rejects a connection; a rejection is a result, not a failure. */
 bool core_connect(struct core *core, const struct arrival *arrival, struct progress *progress,
                   struct error *error);

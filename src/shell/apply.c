@@ -158,6 +158,7 @@ static bool run_scenario(struct shell *shell, struct text label, struct text ent
     const struct replay replay = {.entries = entries,
                                   .sink = sink,
                                   .progress = &shell->console.progress,
+                                  .live = shell_core(shell),
                                   .hash_seed = shell->hash_seed};
     struct simulation fresh;
     if (!journal_reserve(&shell->journal, MARKS_BYTES + 3 * entries.length))
@@ -205,6 +206,7 @@ bool apply_position(struct shell *shell, uint64_t position, struct error *error)
     const uint64_t scenario = journal_scenario_at(journal, position);
     const struct replay replay = {.entries = journal_between(journal, scenario, position),
                                   .progress = &shell->console.progress,
+                                  .live = shell_core(shell),
                                   .hash_seed = shell->hash_seed};
     struct simulation fresh;
     if (!replay_run(&replay, &fresh, error))

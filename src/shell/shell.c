@@ -183,6 +183,8 @@ void shell_aside(struct shell *shell, const char *format, ...)
 
 bool shell_scenario(struct shell *shell, struct replay *replay, struct error *error)
 {
-    *replay = (struct replay){.progress = &shell->console.progress, .hash_seed = shell->hash_seed};
+    *replay = (struct replay){.progress = &shell->console.progress,
+                              .live = shell_core(shell),
+                              .hash_seed = shell->hash_seed};
     return journal_scenario(&shell->journal, &replay->entries, error);
 }

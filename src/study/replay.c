@@ -89,8 +89,10 @@ static bool run_listening(const struct replay *replay, struct variant_reader *re
                           struct simulation *simulation, struct error *error)
 {
     core_listen(simulation->core, replay->sink);
+    core_borrow_from(simulation->core, replay->live);
     const bool ran = run_entries(replay, reader, simulation, error);
     core_listen(simulation->core, NULL);
+    core_borrow_from(simulation->core, NULL);
     if (!ran)
         simulation_free(simulation);
     return ran;

@@ -23,6 +23,7 @@ struct replay {
     /* Called before each entry, and with NULL after the last. */
     void (*visit)(struct sink *sink, const struct simulation *simulation,
                   const struct entry *entry);
+    const struct core *live; /* whose ring need not be built again; may be NULL */
     uint64_t hash_seed;
 };
 

@@ -198,6 +198,14 @@ class Growth(Case):
         grown = "SERVERS 2\nSET policy=ring\n" + "ADD\nCONNECT a x\nDISCONNECT a\n" * 38
         self.assertEqual(self.log(grown + keys)[-300:], self.log("SERVERS 40\nSET policy=ring\n" + keys))
 
+    def test_a_replay_takes_over_the_ring_only_if_it_is_the_same(self):
+        keys = "".join(f"CONNECT k{i} o{i}\n" for i in range(100))
+        start = "SERVERS 5\nSET policy=ring\nCONNECT a x\n"
+        for change in ("SERVER 1 name=web", "SERVER 1 weight=3", "SET points=7", "ADD", "WAIT 1"):
+            with self.subTest(change):
+                undone = self.log(f"{start}{change}\nCONNECT b y\nUNDO 2\n{keys}")
+                self.assertEqual(undone[-100:], self.log(start + keys)[-100:])
+
     def test_why_tells_the_ends_of_a_long_life(self):
         out = self.ok("SERVERS 1\nSET max-age=1\nCONNECT a b\nWAIT 1000\nWHY a", "--quiet").out
         self.assertIn("(1991 more events)", out)

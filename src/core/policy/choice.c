@@ -45,6 +45,7 @@ bool policy_state_copy(struct policy_state *copy, const struct policy_state *sta
     };
     if (copy->ready) {
         copy->covered = state->covered;
+        copy->recipe = state->recipe;
         copy->index_bytes = state->index_bytes;
         copy->index = memory_clone(state->index, state->index_bytes, state->index_bytes, 1);
     }

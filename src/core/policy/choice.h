@@ -21,6 +21,7 @@ struct policy_state {
     void *index;
     size_t index_bytes;
     uint32_t covered; /* if not 0, an index that is not ready lacks only the servers from here on */
+    uint64_t recipe;  /* a hash of all that the covered part was made from */
 };
 
 bool policy_state_reserve(struct policy_state *state, const struct policy *policy,
@@ -38,6 +39,8 @@ struct policy_commons {
     uint64_t probes;          /* since the counts were cleared */
     struct text said;         /* the reason that it gave last */
     struct sink *const *sink; /* the core's, for its `print` */
+    const struct policy_state
+        *lent; /* another core's, whose index may save building one; or NULL */
 };
 
 struct choice {

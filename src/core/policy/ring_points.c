@@ -33,6 +33,11 @@ static uint32_t hash_name(struct text name)
     return hash_crc32(hash_crc32(hash_crc32(0, host), TEXT("\0")), port);
 }
 
+static uint32_t points_of(const struct choice *choice, server_id server)
+{
+    return choice->pool->servers[server].weight * choice->settings->points;
+}
+
 /* The points of the servers from `first` on, server by server; false if the effort fails. */
 static bool make_points(const struct choice *choice, server_id first, struct ring_point *points)
 {
@@ -41,7 +46,7 @@ static bool make_points(const struct choice *choice, server_id first, struct rin
         struct default_name spare;
         const uint32_t base = hash_name(server_name(pool, server, &spare));
         uint32_t hash = 0;
-        for (uint32_t i = 0; i < pool->servers[server].weight * choice->settings->points; i++) {
+        for (uint32_t i = 0; i < points_of(choice, server); i++) {
             const char previous[] = {(char)hash, (char)(hash >> 8), (char)(hash >> 16),
                                      (char)(hash >> 24)};
             hash = hash_crc32(base, (struct text){previous, sizeof previous});
@@ -142,24 +147,58 @@ static bool add_points(struct policy_state *state, struct ring_point *points, si
     return true;
 }
 
-bool ring_rebuild(const struct choice *choice, uint32_t highest)
+static uint64_t recipe_of(const struct choice *choice)
 {
-    (void)highest;
+    const struct policy_state *state = choice->state;
+    uint64_t recipe = state->covered > 0 ? state->recipe : 0;
+    for (server_id server = state->covered; server < choice->pool->count; server++) {
+        struct default_name spare;
+        recipe = hash_text(server_name(choice->pool, server, &spare),
+                           recipe + points_of(choice, server));
+    }
+    return recipe;
+}
+
+static bool copy_ring(struct policy_state *state, const struct policy_state *original)
+{
+    struct ring_point *ring =
+        memory_clone(original->index, original->index_bytes, original->index_bytes, 1);
+    if (!ring)
+        return false;
+    free(state->index);
+    state->index = ring;
+    state->index_bytes = original->index_bytes;
+    return true;
+}
+
+static bool extend_ring(const struct choice *choice)
+{
     struct policy_state *state = choice->state;
     size_t count = 0;
     for (server_id server = state->covered; server < choice->pool->count; server++)
-        count += (size_t)choice->pool->servers[server].weight * choice->settings->points;
+        count += points_of(choice, server);
     struct ring_point *points = memory_new(count, sizeof *points);
     struct ring_point *spare = memory_new(count, sizeof *spare);
     const bool built = points && spare && make_points(choice, state->covered, points) &&
                        sort_points(points, spare, count, choice->effort) &&
                        add_points(state, points, count);
     free(spare);
-    if (built)
-        state->covered = choice->pool->count;
-    else
+    if (!built)
         free(points);
     return built;
+}
+
+bool ring_rebuild(const struct choice *choice, uint32_t highest)
+{
+    (void)highest;
+    const struct policy_state *lent = choice->commons->lent;
+    const uint64_t recipe = recipe_of(choice);
+    const bool is_lent = lent && lent->covered == choice->pool->count && lent->recipe == recipe;
+    if (!(is_lent ? copy_ring(choice->state, lent) : extend_ring(choice)))
+        return false;
+    choice->state->covered = choice->pool->count;
+    choice->state->recipe = recipe;
+    return true;
 }
 
 struct ring_walk ring_walk_from(const struct policy_state *state, struct text key)
