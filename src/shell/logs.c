@@ -315,6 +315,16 @@ static bool take_in(struct intake *intake, const struct call *call, struct log_u
            (use.fits ? fit_log(intake, use.workers, error) : note_unlike_servers(intake, error));
 }
 
+/* A second file is most likely a rotated log. */
+static bool advise_on_joining(struct text word, struct error *error)
+{
+    if (!text_contains(word, '='))
+        error_append(
+            error,
+            "; to read several logs as one, join them first: zcat -f a.log.gz b.log > all.log");
+    return false;
+}
+
 bool logs_read(struct shell *shell, const struct call *call, struct log_use use,
                struct entry *entry, struct error *error)
 {
@@ -324,6 +334,9 @@ bool logs_read(struct shell *shell, const struct call *call, struct log_use use,
     /* A line that SAVE wrote says all, and means the same whatever has been imported. */
     intake.config = call_option(call, "checksum", &checksum) ? NULL : imported_config(shell);
     intake.options.for_fit = use.fits;
+    if (call->count > 1)
+        return call_fail_extra(call, call->operands[1], error) ||
+               advise_on_joining(call->operands[1], error);
     if (!find_file(&intake, call->operands[0], error) ||
         !order_read(call, ORDER_REPLAY, &order, error))
         return false;

@@ -275,5 +275,42 @@ class Fit(Case):
         self.fails("FIT a.csv workers=0", "workers")
 
 
+class WhatIf(Case):
+    def setUp(self):
+        super().setUp()
+        self.write("a.csv", table(serve([("a", 8, 1), ("b", 8, 1), ("c", 8, 1)], rate=20)))
+        self.start = "SERVERS 3\nSET policy=round-robin\nSERVER 0 name=a\nSERVER 1 name=b\nSERVER 2 name=c\n"
+
+    def test_a_fault_that_comes_too_late_is_sent_before_the_traffic(self):
+        fault = "AT 30 FAULT b crash for=20\n"
+        self.assertIn("UNDO it, and run it again", self.lbsh(stdin=f"{self.start}FIT a.csv\n{fault}").err)
+        followed = self.ok(f"{self.start}FIT a.csv\nUNDO\n{fault}FIT a.csv\nEXPECT failed > 100")
+        self.assertIn("that is their cost", followed.err)
+        self.assertNotIn("trust no what-if", followed.err)
+
+    def test_a_second_fit_tells_what_it_drops_and_what_stays_down(self):
+        for change in ("AT +0 FAULT b hang for=20", "ROLLOUT down=5 every=10"):
+            err = self.ok(f"{self.start}FIT a.csv\n{change}\nFIT a.csv").err
+            self.assertIn("ended with the old scenario", err)
+            self.assertEqual("a: at work in the log, but out of service" in err, change.startswith("ROLLOUT"))
+        self.assertNotIn("warning", self.ok(f"{self.start}FIT a.csv\nFIT a.csv").err)
+
+    def test_an_answer_that_rests_on_guessed_workers_leads_to_workers(self):
+        question = "\nMAX replay.faster p99=2s"
+        self.assertIn("FIT with workers=", self.ok(f"{self.start}FIT a.csv{question}").err)
+        self.assertNotIn("FIT with workers=", self.ok(f"{self.start}FIT a.csv workers=8{question}").err)
+
+    def test_retries_in_the_log_are_named(self):
+        rows = "".join(f'{i},"{"a, " * (i >= 90)}b",0.1\n' for i in range(100))
+        self.write("retried.csv", "start,server,duration\n" + rows)
+        self.assertIn("10 requests succeeded only after a try elsewhere", self.ok("FIT retried.csv").err)
+        self.assertNotIn("elsewhere", self.ok("FIT retried.csv until=90").err)
+
+    def test_two_logs_are_to_be_joined(self):
+        for verb in ("FIT", "REPLAY"):
+            self.assertIn("zcat -f", self.lbsh(stdin=f"{verb} a.csv a.csv").err)
+            self.assertIn("did you mean since?", self.lbsh(stdin=f"{verb} a.csv sinse=1").err)
+
+
 if __name__ == "__main__":
     unittest.main()

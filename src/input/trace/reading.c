@@ -213,6 +213,7 @@ bool reading_add(struct reading *reading, const struct row *row, enum skip_reaso
         !name_set_add(&reading->trace.servers, name, &server))
         return FAIL_MEMORY(reading->error);
     request.server = server & TRACE_NO_SERVER;
+    request.retried = name.length > 0 && name.length < row->cells[ROLE_SERVER].length;
     if (!kept || request.parent)
         reading_skip(reading, verdict, TEXT(""));
     return append(reading, request, queued);

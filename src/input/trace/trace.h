@@ -31,7 +31,7 @@ struct trace_options {
 
 #define TRACE_NO_OBJECT UINT32_MAX
 
-enum { TRACE_OBJECT_MAX_BYTES = 1024, TRACE_NO_SERVER = (1 << 28) - 1 };
+enum { TRACE_OBJECT_MAX_BYTES = 1024, TRACE_NO_SERVER = (1 << 27) - 1 };
 
 /* Neither time is negative, and their sum is at most MICROS_MAX. */
 struct trace_request {
@@ -39,10 +39,11 @@ struct trace_request {
     micros duration;
     uint32_t object; /* in `objects`, or TRACE_NO_OBJECT */
     uint32_t
-        server : 28;   /* in `servers`, the last that was tried; TRACE_NO_SERVER if none is named */
+        server : 27;   /* in `servers`, the last that was tried; TRACE_NO_SERVER if none is named */
     bool failed : 1;   /* 502, 503, 504 or no connection */
     bool unserved : 1; /* it reached no server, so it has failed, and its time is no work */
     bool waited : 1;   /* more than a trifle, in the balancer's queue */
+    bool retried : 1;  /* the log lists earlier servers too */
     bool parent : 1;   /* JMeter's sum of other rows, which is kept only if there are no others */
 };
 

@@ -41,7 +41,7 @@ static bool show_servers(struct shell *shell, const struct destination *destinat
     static const char *const bases[] = {
         [WORKERS_AT_LEAST] = "at least", [WORKERS_FOUND] = "found", [WORKERS_GIVEN] = "given"};
     static const char *const columns[] = {"server",  "name",  "requests", "speed",
-                                          "workers", "basis", "simulated"};
+                                          "workers", "basis", "used"};
     const struct core *core = shell_core(shell);
     struct report report = {0};
     for (size_t i = 0; i < COUNT_OF(columns); i++)
@@ -107,26 +107,51 @@ static bool matches_log(const struct fit *fit, const struct figures *simulated, 
     return fabs(value - logged) <= fmax(logged / 10, trifle);
 }
 
+/* Whether anything is scheduled, or a server has a fault. */
+static bool is_disturbed(const struct core *core)
+{
+    for (server_id id = 0; id < core_servers(core); id++)
+        if (core_server(core, id).fault.kind != FAULT_OFF)
+            return true;
+    return core_census(core).scheduled > 0;
+}
+
 static void warn_of_mismatch(struct shell *shell, const struct fit *fit,
-                             const struct figures *simulated)
+                             const struct figures *simulated, bool disturbed)
 {
     char names[80] = "";
     for (size_t i = 0; i < COUNT_OF(compared); i++)
         if (!matches_log(fit, simulated, compared[i]))
             add_name(names, sizeof names, figure_table[compared[i]].name);
-    if (names[0])
-        proviso(
-            shell, NULL,
-            "the simulation is over 10%% from the log in %s, so trust no what-if further than "
-            "that. %s",
-            names,
-            imported_config(shell)
-                ? "The policy and settings must be the log's; and if servers failed or changed "
-                  "speed, since= and until= pick a calm part"
-                : "IMPORT the configuration first, or SET its policy and limits, and FIT again");
+    const bool only_tail = strcmp(names, figure_table[FIGURE_P99].name) == 0;
+    if (names[0] && disturbed)
+        proviso(shell, NULL,
+                "the simulation, with the faults and schedule given before FIT, is over 10%% from "
+                "the log in %s; "
+                "if the log had none of those, that is their cost, and FIT without them shows how "
+                "close the fit is",
+                names);
+    else if (names[0])
+        proviso(shell, NULL,
+                "the simulation is over 10%% from the log in %s, so trust no what-if further than "
+                "that. %s%s",
+                names,
+                imported_config(shell)
+                    ? "The policy and settings must be the log's; and if servers failed or changed "
+                      "speed, since= and until= pick a calm part"
+                    : "IMPORT the configuration first, or SET its policy and limits, and FIT again",
+                only_tail ? ". A tail also hangs on which few requests meet a slow server" : "");
 }
 
-enum server_doubt { DOUBT_ADDED, DOUBT_UNSEEN, DOUBT_FEW, DOUBT_SLOWS, DOUBT_WORKERS, DOUBT_COUNT };
+enum server_doubt {
+    DOUBT_ADDED,
+    DOUBT_UNSEEN,
+    DOUBT_OUT,
+    DOUBT_FEW,
+    DOUBT_SLOWS,
+    DOUBT_WORKERS,
+    DOUBT_COUNT
+};
 
 static const char *const doubt_texts[] = {
     [DOUBT_ADDED] =
@@ -134,6 +159,8 @@ static const char *const doubt_texts[] = {
         "pool's out, UNDO, and FIT with skip= and the names that the log has for them",
     [DOUBT_UNSEEN] = "no answer in the log, so speed and workers are assumed; DOWN one that was "
                      "out of service, and FIT again",
+    [DOUBT_OUT] = "at work in the log, but out of service from the start here; if that is not "
+                  "meant, UP and FIT again",
     [DOUBT_FEW] = "so few requests that the speed may be chance",
     [DOUBT_SLOWS] = "the work grows with the load in a way that waiting for a worker does not "
                     "explain, as when cores are shared or the speed changes",
@@ -149,7 +176,8 @@ static bool is_in_doubt(const struct core *core, const struct fitted_pool *pool,
         return pool->source == POOL_MATCHED && id >= pool->count - pool->added;
     if (!logged || logged->served == 0)
         return doubt == DOUBT_UNSEEN && (logged || facts.tries > 0);
-    return (doubt == DOUBT_FEW && logged->served < FEW_REQUESTS && pool->count > 1) ||
+    return (doubt == DOUBT_OUT && facts.state != SERVER_UP && facts.tries == 0) ||
+           (doubt == DOUBT_FEW && logged->served < FEW_REQUESTS && pool->count > 1) ||
            (doubt == DOUBT_SLOWS && logged->workers.slows) ||
            (doubt == DOUBT_WORKERS && logged->workers.count < logged->workers.fewest);
 }
@@ -170,6 +198,19 @@ static void warn_of_servers(struct shell *shell, const struct fitted_pool *pool,
                 doubt_texts[doubt]);
     else if (count > 0)
         proviso(shell, NULL, "%s: %s", names, doubt_texts[doubt]);
+}
+
+static void warn_of_retries(struct shell *shell, const struct trace *trace)
+{
+    size_t retried = 0;
+    for (size_t i = 0; i < trace->count; i++)
+        retried += trace->requests[i].retried && !trace->requests[i].failed;
+    if (retried * 1000 > trace->count)
+        proviso(shell, NULL,
+                "%zu request%s succeeded only after a try elsewhere, whose time FIT takes for work "
+                "on the last server, so "
+                "the fit is off; since= and until= pick a part without retries",
+                retried, PLURAL(retried));
 }
 
 static void tell_of_requests(struct shell *shell, const struct fit *fit)
@@ -196,6 +237,7 @@ static bool fit_and_replay(struct shell *shell, const struct call *call,
 {
     const struct fit *fit = log->trace.held->fit;
     const struct census before = core_census(shell_core(shell));
+    const bool disturbed = is_disturbed(shell_core(shell));
     struct buffer entries = {0};
     struct figures simulated;
     if (!fitted_pool_match(shell, log->trace.held, pool, error))
@@ -224,9 +266,15 @@ static bool fit_and_replay(struct shell *shell, const struct call *call,
                 "none of the log's servers is in the pool, so this is a new one, without the old "
                 "one's weights, limits and schedule; SERVER 0 name=%s before FIT would match one",
                 pool->servers[0]->name);
+    if (disturbed && before.requests > 0)
+        proviso(shell, NULL,
+                "the faults and the schedule ended with the old scenario; for them to strike this "
+                "log, give them between IMPORT, or RESET, and FIT");
+    warn_of_retries(shell, &log->trace.held->trace);
     for (enum server_doubt doubt = 0; doubt < DOUBT_COUNT; doubt++)
         warn_of_servers(shell, pool, doubt);
-    warn_of_mismatch(shell, fit, &simulated);
+    warn_of_mismatch(shell, fit, &simulated,
+                     disturbed && before.requests == 0 && pool->source != POOL_MADE);
     if (log->trace.faster > 1)
         proviso_of_fit(shell);
     return true;
@@ -266,6 +314,7 @@ const struct command fit_command = {
         "their number. The other options are REPLAY's.",
     .example = "FIT access.log",
     .required = 1,
+    .optional = 1, /* only to be refused with advice */
     .options = (const struct command_option[]){{.name = "workers"}, LOG_OPTIONS, {0}},
     .completes = {COMPLETE_FILE},
     .run = run_fit,

@@ -83,10 +83,17 @@ void proviso_of_replay(struct shell *shell, const char *command, uint32_t pendin
 
 void proviso_beyond_log(struct shell *shell, const char *where)
 {
+    const struct fit *fit = shell->simulation.fit;
+    bool guessed = false;
+    for (uint32_t i = 0; fit && i < fit->count; i++)
+        guessed = guessed || fit->servers[i].workers.count > fit->servers[i].workers.shown;
     proviso(shell, NULL,
             "an extrapolation, which can be more than twice out: a server meets loads that the log "
-            "never reached%s",
-            where);
+            "never reached%s%s",
+            where,
+            guessed ? ". It rests on more workers than the log proves, so the truth may be many "
+                      "times worse; FIT with workers= and their real number settles that"
+                    : "");
 }
 
 void proviso_of_fit(struct shell *shell)

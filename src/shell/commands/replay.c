@@ -37,6 +37,7 @@ const struct command replay_command = {
             "the work in place of the times.",
     .example = "REPLAY access.log.gz object=client",
     .required = 1,
+    .optional = 1, /* only to be refused with advice */
     .options =
         (const struct command_option[]){LOG_OPTIONS, {.name = "fitted"}, {.name = "checksum"}, {0}},
     .completes = {COMPLETE_FILE},

@@ -71,6 +71,12 @@ static bool run_at(struct shell *shell, const struct call *call, struct error *e
     const struct command *command = command_find(verb);
     if (!command || !command->schedule)
         return fail_unschedulable(verb, error);
+    if (!at.from_now && at.time < core_now(shell_core(shell)) && shell->simulation.has_generated)
+        return FAIL_AT(
+            error, call->operands[0],
+            "time cannot go back: the clock is at %s, past %s; to strike the traffic that has run, "
+            "UNDO it, and run it again after this AT",
+            micros_text(core_now(shell_core(shell))).text, micros_text(at.time).text);
     return call_bind_text(&inner, command, verb, text_between(verb.bytes, text_end(rest)), error) &&
            command->schedule(shell, &inner, &at, error);
 }
