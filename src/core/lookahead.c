@@ -83,8 +83,10 @@ void lookahead_fetch(const struct core *core, const struct lookahead *requests, 
         prefetch(&all->records[or_first(record->next, all->used)].previous);
         fetch_server(core, or_first(record->server, core->pool.count));
     }
-    for (uint32_t i = 0; i < joined_count; i++)
+    for (uint32_t i = 0; i < joined_count; i++) {
+        prefetch(names_text(&all->names, &all->objects[joined[i]].name).bytes);
         fetch_server(core, or_first(all->objects[joined[i]].server, core->pool.count));
+    }
 
     for (uint32_t i = 0; i < leaving_count; i++) {
         const struct connection *record = &all->records[leaving[i]];
