@@ -319,9 +319,8 @@ static bool take_in(struct intake *intake, const struct call *call, struct log_u
 static bool advise_on_joining(struct text word, struct error *error)
 {
     if (!text_contains(word, '='))
-        error_append(
-            error,
-            "; to read several logs as one, join them first: zcat -f a.log.gz b.log > all.log");
+        error_append(error, "; a name with spaces goes in quotes, and several logs are joined "
+                            "first: zcat -f a.log.gz b.log > all.log");
     return false;
 }
 

@@ -195,7 +195,7 @@ size_t exercise_line_of(const struct exercise *exercise, size_t request)
 
 bool exercise_line_is_about(struct text line, struct text id)
 {
-    return line.length > id.length && memcmp(line.bytes, id.bytes, id.length) == 0 &&
+    return line.length > id.length && text_equal((struct text){line.bytes, id.length}, id) &&
            (line.bytes[id.length] == ' ' || line.bytes[id.length] == ',');
 }
 
