@@ -228,15 +228,21 @@ struct setting_text setting_text(enum setting_id id, const struct settings *sett
                                                         : distribution_text(&value.delay).text);
 }
 
+struct setting_option setting_option(enum setting_id id, const struct settings *settings)
+{
+    const struct setting_text value = setting_text(id, settings);
+    const char *quote = id == SETTING_POLICY && strpbrk(value.text, " ()") ? "\"" : "";
+    struct setting_option option;
+    snprintf(option.text, sizeof option.text, " %s=%s%s%s", setting_table[id].name, quote,
+             value.text, quote);
+    return option;
+}
+
 void settings_write(struct buffer *out, struct setting_set set, const struct settings *settings)
 {
-    for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
-        const struct setting_text value =
-            set.has[id] ? setting_text(id, settings) : (struct setting_text){""};
-        const char *quote = id == SETTING_POLICY && strpbrk(value.text, " ()") ? "\"" : "";
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++)
         if (set.has[id])
-            buffer_format(out, " %s=%s%s%s", setting_table[id].name, quote, value.text, quote);
-    }
+            buffer_add_string(out, setting_option(id, settings).text);
 }
 
 struct settings settings_initial(void)

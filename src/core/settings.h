@@ -218,7 +218,13 @@ struct setting_text {
 };
 struct setting_text setting_text(enum setting_id id, const struct settings *settings);
 
-/* Appends " key=value" for each setting of the set. */
+/* " key=value", quoted as SET needs it. */
+struct setting_option {
+    char text[sizeof(struct setting_text) + 64];
+};
+struct setting_option setting_option(enum setting_id id, const struct settings *settings);
+
+/* Appends that for each setting of the set. */
 void settings_write(struct buffer *out, struct setting_set set, const struct settings *settings);
 
 struct settings settings_initial(void);

@@ -230,8 +230,7 @@ void script_follow(struct settings *settings, const struct entry *entry)
         rules_apply(settings, entry->set);
 }
 
-/* So that the script does not need the file of a policy in Lua that the change names. */
-static void carry_policy(struct buffer *out, const struct setting_change *change)
+void script_carry_policy(struct buffer *out, const struct setting_change *change)
 {
     const struct text script =
         change->given.has[SETTING_POLICY] ? change->values.policy->script : TEXT("");
@@ -254,7 +253,7 @@ static void write_way(struct buffer *out, enum entry_kind kind, struct settings 
     write_set(out, &(struct entry){.kind = kind, .set = &rules, .auto_rules = !rules_named});
     buffer_add_char(out, '\n');
     if (settings_any(rest.given)) {
-        carry_policy(out, &rest);
+        script_carry_policy(out, &rest);
         write_set(out, &(struct entry){.kind = kind, .set = &rest});
         buffer_add_char(out, '\n');
     }
@@ -329,7 +328,8 @@ bool script_write_scenario(struct buffer *out, struct text entries, struct progr
         } else if (entry->kind != ENTRY_MARK) {
             if (entry->kind == ENTRY_SET || entry->kind == ENTRY_PREFER ||
                 entry->kind == ENTRY_AT_SET)
-                carry_policy(out, entry->kind == ENTRY_AT_SET ? entry->later.set : entry->set);
+                script_carry_policy(out,
+                                    entry->kind == ENTRY_AT_SET ? entry->later.set : entry->set);
             script_write_entry(out, entry, &settings);
             buffer_add_char(out, '\n');
         }

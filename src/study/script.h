@@ -18,6 +18,10 @@ void script_write_change(struct buffer *out, const struct pool_change *change,
 void script_write_scheduled(struct buffer *out, const struct scheduled *scheduled,
                             const struct settings *settings);
 
+/* If the change names a policy in Lua, appends its text as LUA lines: the file may have changed
+ * since it was loaded, or be out of the reader's reach. */
+void script_carry_policy(struct buffer *out, const struct setting_change *change);
+
 /* Follows an entry's effect on the settings. */
 void script_follow(struct settings *settings, const struct entry *entry);
 

@@ -5,6 +5,7 @@
 #include "core/policy/policy.h"
 #include "core/rules.h"
 #include "report/style.h"
+#include "study/script.h"
 #include "teach/quiz_round.h"
 
 #include <inttypes.h>
@@ -47,15 +48,6 @@ static void write_opening(const struct quiz *quiz, struct buffer *out)
     buffer_add_string(out, lesson ? "" : "\n");
 }
 
-/* The file may have changed since it was loaded, or be out of the quiz's reach. */
-static void write_policy_text(const struct policy *policy, struct buffer *out)
-{
-    for (struct text rest = policy->script, line; rest.length > 0;) {
-        text_cut(rest, '\n', &line, &rest);
-        buffer_format(out, "LUA |%.*s\n", TEXT_ARGS(line));
-    }
-}
-
 static void write_settings(const struct quiz *quiz, struct buffer *out)
 {
     const struct settings *settings = &quiz->settings;
@@ -70,8 +62,8 @@ static void write_settings(const struct quiz *quiz, struct buffer *out)
     for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
         struct setting_change change = {.values = *settings};
         change.given.has[id] = true;
-        if (lesson && id == SETTING_POLICY)
-            write_policy_text(settings->policy, out);
+        if (lesson)
+            script_carry_policy(out, &change);
         if (altered.has[id])
             quiz_write_line(quiz, &(struct entry){.kind = ENTRY_SET, .set = &change}, out);
     }
