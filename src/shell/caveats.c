@@ -54,6 +54,8 @@ void caveats_follow(struct shell *shell, const struct entry *entry)
     if (entry)
         notice_requests(shell);
     caveats->requests = census.requests;
+    if (!entry || entry->kind == ENTRY_SET)
+        caveats->requests_at_set = entry ? census.requests : 0;
     if (!entry || entry->kind == ENTRY_AT)
         caveats->weight_given = entry && (caveats->weight_given || entry->pool.change.weight > 1);
     struct settings seen = needs_settings_of(shell_core(shell));
@@ -90,6 +92,7 @@ void caveats_end_scenario(struct shell *shell)
     notice_requests(shell);
     tell_idle(shell, IDLE_IN_USE);
     shell->caveats.told_of_pins = false;
+    shell->caveats.expected_after_set = false;
 }
 
 void caveats_follow_sweep(struct shell *shell, const struct call *call)

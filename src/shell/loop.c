@@ -53,8 +53,11 @@ RARE static void report_failure(struct shell *shell, struct place place, const s
     if (interrupted && shell->console.message_style.terminal)
         console_message(&shell->console, "", COLOUR_NONE, "", ""); /* past the ^C */
     shell_message(shell, error->at, place, COLOUR_RED, "", error->message);
-    if (error->kind == ERROR_INPUT && shell->source)
+    if (error->kind == ERROR_INPUT && shell->source) {
+        if (place.line == 0) /* else the fault is in a problem or in reading, not in a command */
+            stray_note_semicolon(shell);
         stray_note_log(shell);
+    }
     if (interrupted)
         console_interrupted = false;
     if (!has_prompt(shell->source))

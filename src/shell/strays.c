@@ -41,6 +41,22 @@ bool stray_fail(const struct shell *shell, struct text word, struct error *error
     return false;
 }
 
+void stray_note_semicolon(struct shell *shell)
+{
+    struct text rest = shell->source->running;
+    for (struct text word; rest.length > 0 && word_take_argument(&rest, &word);) {
+        struct text before;
+        struct text verb;
+        struct text after = rest;
+        if (!text_cut(word, ';', &before, &verb) ||
+            (verb.length == 0 && !word_take(&after, &verb)) || !command_find(stray_verb(verb)))
+            continue;
+        console_note(&shell->console, "a ; does not end a command; give each %s of its own",
+                     shell->source->kind == SOURCE_ARGUMENT ? "a -c" : "a line");
+        return;
+    }
+}
+
 static bool reads_as_log(struct text sample, struct text assume)
 {
     struct lines lines;

@@ -27,6 +27,17 @@ class Told(Case):
         return " ".join(self.ok(lines(script)).out.split())
 
 
+class Semicolons(Told):
+    def test_commands_on_one_line_are_told_apart(self):
+        for line in ("SERVERS 4; STATS", "SERVERS 4 ; stats", "SERVERS 4;STATS", "STATUS; STATS; QUIT"):
+            self.fails(line + "\n", "give each a line of its own")
+            self.fails("", "give each a -c of its own", arguments=("-c", line))
+
+    def test_other_errors_say_nothing_of_it(self):
+        for line in ("SERVERS 4; 5", "SERVERS x # then; STATS", 'SOURCE "a; stats b"'):
+            self.assertNotIn("of its own", self.fails(line + "\n").err, line)
+
+
 class LateSettings(Told):
     def test_the_advice_gives_the_figures_of_an_early_set(self):
         early = QUEUES.replace("workers=1", "workers=1 stale=2s")
@@ -39,6 +50,14 @@ class LateSettings(Told):
         for stats in ("STATS", "STATS servers", "STATS window=10m"):
             self.said(QUEUES + "SET stale=2s; " + stats, "RERUN with stale=2s")
         self.assertEqual(self.stats(lines(QUEUES + "SET stale=2s; RERUN stale=2s"))["mean_time"], wanted)
+
+    def test_expect_of_a_figure_says_so_once_a_scenario(self):
+        check = "EXPECT mean_time < 1h; "
+        late = QUEUES + check + "SET stale=2s; " + check + "SET stale=3s; " + check
+        self.assertEqual(self.said(late + late).count("came after the requests"), 2)
+        self.said(late, "RERUN with stale=2s")
+        self.unsaid(QUEUES + "SET stale=2s; EXPECT stale = 2s", "after the requests")
+        self.unsaid(QUEUES + "SET stale=2s; TRAFFIC 10 rate=1 duration=1; " + check, "after the requests")
 
     def test_a_search_says_that_it_applies_them(self):
         for search in ("SIZE p99=1m", "MAX rate p99=1m"):

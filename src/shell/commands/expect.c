@@ -133,6 +133,17 @@ static void mind_the_schedule(struct shell *shell)
     proviso_of_schedule(shell, "EXPECT", 0);
 }
 
+/* Likewise, as it takes a pass over the journal. */
+static void mind_late_settings(struct shell *shell)
+{
+    struct caveats *caveats = &shell->caveats;
+    const uint64_t requests = core_census(shell_core(shell)).requests;
+    if (requests == 0 || requests != caveats->requests_at_set || caveats->expected_after_set)
+        return;
+    caveats->expected_after_set = true;
+    proviso_of_live_late(shell);
+}
+
 static void tell_miss(struct shell *shell, const struct subject *subject, struct text claim,
                       const struct subject_value *actual, server_id server)
 {
@@ -156,8 +167,10 @@ static bool run_expect(struct shell *shell, const struct call *call, struct erro
     if (!read_expectation(shell, call, &expectation, &claim, error))
         return false;
     mind_the_schedule(shell);
-    if (!was_measured && shell->measured.extent != MEASURED_NOTHING)
+    if (!was_measured && shell->measured.extent != MEASURED_NOTHING) {
         proviso_of_fit(shell);
+        mind_late_settings(shell);
+    }
     const struct subject *subject = &expectation.subject;
     struct subject_value actual = subject->value;
     server_id server = subject->first;

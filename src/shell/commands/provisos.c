@@ -5,20 +5,15 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 struct settings_list settings_list_of(struct setting_set set, const struct settings *settings)
 {
     struct settings_list list = {""};
     size_t length = 0;
-    for (enum setting_id id = 0; id < SETTING_COUNT && length < sizeof list.text; id++) {
-        if (!set.has[id])
-            continue;
-        const struct setting_text value = setting_text(id, settings);
-        length += (size_t)snprintf(list.text + length, sizeof list.text - length,
-                                   strchr(value.text, ' ') ? " %s=\"%s\"" : " %s=%s",
-                                   setting_table[id].name, value.text);
-    }
+    for (enum setting_id id = 0; id < SETTING_COUNT && length < sizeof list.text; id++)
+        if (set.has[id])
+            length += (size_t)snprintf(list.text + length, sizeof list.text - length, "%s",
+                                       setting_option(id, settings).text);
     return list;
 }
 
@@ -41,6 +36,17 @@ void proviso_of_late(struct shell *shell, const struct setting_change *late, con
                 "with%s",
                 idle_key ? idle_key : "", idle_key ? " has no effect here: " : "", list.text, verb,
                 list.text);
+}
+
+/* Typed requests are followed one by one, and nobody expects a SET to go back over them. */
+void proviso_of_live_late(struct shell *shell)
+{
+    struct replay scenario;
+    struct error unrecorded;
+    if (!shell->simulation.has_generated || !shell_scenario(shell, &scenario, &unrecorded))
+        return;
+    const struct setting_change late = replay_unused_settings(&scenario);
+    proviso_of_late(shell, &late, "RERUN", NULL);
 }
 
 void proviso_of_hashes(struct shell *shell, const struct policy *policy)

@@ -23,6 +23,9 @@ void proviso_of_idle_runs(struct shell *shell, uint32_t runs);
 void proviso_of_late(struct shell *shell, const struct setting_change *late, const char *verb,
                      const char *idle_key);
 
+/* The same for the live scenario's figures. It reads the whole journal. */
+void proviso_of_live_late(struct shell *shell);
+
 /* That the policy, if it hashes, does so alike in all runs. */
 void proviso_of_hashes(struct shell *shell, const struct policy *policy);
 

@@ -255,17 +255,6 @@ static bool show_windows(struct shell *shell, const struct call *call, struct er
     return shown;
 }
 
-/* Typed requests are followed one by one, and nobody expects a SET to go back over them. */
-static void warn_of_late_settings(struct shell *shell)
-{
-    struct replay scenario;
-    struct error unrecorded;
-    if (!shell->simulation.has_generated || !shell_scenario(shell, &scenario, &unrecorded))
-        return;
-    const struct setting_change late = replay_unused_settings(&scenario);
-    proviso_of_late(shell, &late, "RERUN", NULL);
-}
-
 enum { STATS_SERVERS, STATS_CLEAR, STATS_FIGURES };
 static const char *const stats_keywords[] = {"servers", "clear", NULL};
 
@@ -290,7 +279,7 @@ static bool run_stats(struct shell *shell, const struct call *call, struct error
             : destination_of(shell, call, false, &destination, error) &&
                   (what == STATS_SERVERS ? show_servers : show_figures)(shell, &destination, error);
     if (shown)
-        warn_of_late_settings(shell);
+        proviso_of_live_late(shell);
     return shown;
 }
 
