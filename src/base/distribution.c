@@ -85,10 +85,10 @@ static bool parse(struct text text, struct distribution *read, struct error *err
             return parse_parameters(inside, read, error);
         }
     }
-    return FAIL_AT(error, text,
-                   "'%s' is no distribution; use const(t), exp(mean), uniform(a,b), "
-                   "lognormal(mean,sigma), pareto(mean,shape), percentiles(p50,p99) or forever",
-                   show(text).text);
+    return FAIL_AT(
+        error, text,
+        "'%s' is no distribution; use exp(mean), const(t) or another that HELP TRAFFIC lists",
+        show(text).text);
 }
 
 bool distribution_parse(struct text text, struct distribution *distribution, struct error *error)

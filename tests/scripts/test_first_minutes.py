@@ -25,15 +25,18 @@ class Words(Case):
     def test_no_error_lists_many_choices(self):
         self.write("a.log", "nothing of use\n")
         for line in ("SET policy=zzzz", "COMPARE zzzz=1", "COMPARE traffic.zzzzzz=1", "SIZE zzzz=1",
-                     "REPLAY a.log as=zzzz", "REPLAY a.log"):
+                     "REPLAY a.log as=zzzz", "REPLAY a.log", "AT 1 STATS", "TRAFFIC 1 duration=zz(1)"):
             self.assertLess(self.fails(line, "HELP").err.count(", "), 6, line)
 
     def test_traffic_s_advice_works_and_keeps_what_was_typed(self):
+        self.write("day.csv", "time,rate\n0,5\n10,5\n")
         for typed, advised in (("", "1000 rate=10 duration=exp(200ms)"), ("100 20 1s", "100 rate=20 duration=1s"),
                                ("50/s", "1000 rate=50/s duration=exp(200ms)"),
                                ("count=7 rat=20 duration=exp", "7 rate=20 duration=exp(200ms)"),
                                ("10 for=1m rate=3", "10 rate=3 duration=exp(200ms)"),
                                ("for=5s clients=5", "for=5s clients=5 think=1s duration=exp(200ms)"),
+                               ("9 rates=day.csv", "rates=day.csv duration=exp(200ms)"),
+                               ("rates=day.csv rate=3 for=5s 1s", "for=5s rates=day.csv duration=1s"),
                                ("9 skew=1 objects=5", "9 rate=10 duration=exp(200ms) objects=5 skew=1")):
             for before in ("", "AT 5 "):
                 line = self.fails(f"{before}TRAFFIC {typed}").err.split("; try ")[1]

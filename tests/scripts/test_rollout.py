@@ -31,7 +31,7 @@ class At(Pool):
                          [0, 0, 1])
 
     def test_bad_schedules(self):
-        for command, words in (("AT 20 CONNECT a x", "can be scheduled"), ("AT 5 UP 0", "go back"),
+        for command, words in (("AT 20 CONNECT a x", "commands that can be scheduled"), ("AT 5 UP 0", "go back"),
                                ("AT 20 DOWN 9", "no server 9"), ("AT 20", "missing"),
                                ("ROLLOUT down=1", "every="),
                                ("ROLLOUT down=1 every=2 batch=0", "at least 1")):

@@ -39,20 +39,6 @@ static bool list_pending(struct shell *shell, struct error *error)
     return shell_add_report(shell, &report, error);
 }
 
-static bool fail_unschedulable(struct text verb, struct error *error)
-{
-    const char *separator = "";
-    error_set(error, ERROR_INPUT, verb.bytes,
-              "only these can be scheduled, not '%s': ", show(verb).text);
-    for (const struct command *const *command = commands; *command; command++) {
-        if ((*command)->can_be_scheduled) {
-            error_append(error, "%s%s", separator, (*command)->name.bytes);
-            separator = ", ";
-        }
-    }
-    return false;
-}
-
 static bool run_at(struct shell *shell, const struct call *call, struct error *error)
 {
     struct moment at;
@@ -67,7 +53,10 @@ static bool run_at(struct shell *shell, const struct call *call, struct error *e
         return call_fail_missing(call, "the command", error);
     const struct command *command = command_find(verb);
     if (!command || !command->can_be_scheduled)
-        return fail_unschedulable(verb, error);
+        return FAIL_AT(error, verb,
+                       "'%s' is not among the commands that can be scheduled, such as DOWN, FAULT "
+                       "and SET; HELP AT lists them",
+                       show(verb).text);
     if (!at.from_now && at.time < core_now(shell_core(shell)) && shell->simulation.has_generated)
         return FAIL_AT(
             error, call->operands[0],
@@ -87,10 +76,10 @@ const struct command at_command = {
     .usage = "[time command]",
     .summary = "schedule a change, or traffic",
     .help = "Schedules DOWN, UP, DRAIN, SHUTDOWN, ADD, SERVER, FAULT, AUTOSCALE, SET or TRAFFIC "
-            "for a time on "
-            "the clock. A time such as +10m counts from now. The command fires when anything moves "
-            "the clock that far, also in the middle of TRAFFIC or REPLAY. Scheduled traffic runs "
-            "beside any other, with random numbers of its own. Bare AT lists what is pending.",
+            "for a time on the clock. A time such as +10m counts from now. The command fires when "
+            "anything moves the clock that far, also in the middle of TRAFFIC or REPLAY. Scheduled "
+            "traffic runs beside any other, with random numbers of its own. Bare AT lists what is "
+            "pending.",
     .details = "A server that a pending ADD will create can be named by its number only. A "
                "scheduled SET fires under COMPARE too, and does not outlive the scenario. seed, "
                "balancers and first-server cannot be scheduled.",

@@ -168,7 +168,7 @@ bool traffic_read(struct shell *shell, const struct call *call, struct entry *en
         return false;
     traffic->count = (uint64_t)count;
     if (is_given(call, "rates"))
-        return rates_take_in(shell, call, traffic, error);
+        return !shell || rates_take_in(shell, call, traffic, error);
     if (call_option(call, "gap", &gap) || call_option(call, "think", &gap)) {
         const bool good = traffic_check(entry, error);
         error->at = gap.bytes;

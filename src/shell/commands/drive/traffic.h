@@ -10,7 +10,7 @@ extern const struct command traffic_command;
 bool traffic_apply(struct shell *shell, struct entry *entry, struct error *error);
 
 /* Reads a call that has TRAFFIC's options into an empty entry. The shell holds a table of rates
- * until apply_release_traces finds no entry that has it; without one, `shell` may be NULL. */
+ * until apply_release_traces finds no entry that has it. If `shell` is NULL, no table is read. */
 bool traffic_read(struct shell *shell, const struct call *call, struct entry *entry,
                   struct error *error);
 

@@ -41,9 +41,7 @@ static bool works(struct text line)
     struct call call;
     struct entry entry = {.kind = ENTRY_TRAFFIC};
     struct error ignored;
-    struct text table;
-    return bind_line(&call, line) && !call_option(&call, "rates", &table) &&
-           traffic_read(NULL, &call, &entry, &ignored);
+    return bind_line(&call, line) && traffic_read(NULL, &call, &entry, &ignored);
 }
 
 static enum part part_of(const char *option)
@@ -51,7 +49,8 @@ static enum part part_of(const char *option)
     const struct text name = text_of(option);
     if (name.length == 0 || text_is(name, "for"))
         return PART_AMOUNT;
-    if (text_is(name, "rate") || text_is(name, "gap") || text_is(name, "clients"))
+    if (text_is(name, "rate") || text_is(name, "gap") || text_is(name, "clients") ||
+        text_is(name, "rates"))
         return PART_PACE;
     if (text_is(name, "think"))
         return PART_THINK;
@@ -71,6 +70,8 @@ static bool take(struct sketch *sketch, const char *option, struct text value)
     next.is_typed[part] = true;
     if (strcmp(option, "clients") == 0)
         snprintf(next.parts[PART_THINK], PART_BYTES, " think=1s");
+    if (strcmp(option, "rates") == 0 && !strchr(next.parts[PART_AMOUNT], '='))
+        next.parts[PART_AMOUNT][0] = '\0'; /* the table says how many come */
     if (length >= PART_BYTES || !works(text_of(line_of(&next).text)))
         return false;
     *sketch = next;
@@ -90,7 +91,7 @@ static const char *option_meant(struct text key)
         if (text_is(key, others[i][0]))
             return others[i][1];
     for (const char *const *name = names.of; *name; name++)
-        if (strcmp(*name, "rates") != 0)
+        if (strcmp(*name, "rates") != 0 || text_is(key, "rates"))
             suggestion_offer(&suggestion, *name);
     return suggestion.best;
 }
@@ -103,14 +104,6 @@ static void take_bare(struct sketch *sketch, struct text word)
         continue;
 }
 
-static bool names_a_table(struct text rest)
-{
-    for (struct text word, key, value; word_take_argument(&rest, &word);)
-        if (text_cut(word, '=', &key, &value) && text_is(key, "rates"))
-            return true;
-    return false;
-}
-
 void traffic_advise(struct text before, struct text line, struct error *error)
 {
     struct sketch sketch = {.parts = {[PART_AMOUNT] = " 1000",
@@ -119,7 +112,7 @@ void traffic_advise(struct text before, struct text line, struct error *error)
     struct text typed = text_after(line, traffic_command.name.length);
     struct text after_count = typed;
     struct text count;
-    if (names_a_table(typed) || works(line))
+    if (works(line))
         return;
     if (word_take_argument(&after_count, &count) && !text_contains(count, '=') &&
         take(&sketch, "", count))

@@ -6,6 +6,7 @@
 #include "study/search/placements.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 /* Passes each decision on to the log, and holds it against the old scenario's. */
 struct marker {
@@ -56,18 +57,22 @@ static void on_decided(struct sink *sink, const struct core *core, const struct 
         mark(marker, decision, old);
 }
 
-/* Generated requests have no lines in the log. */
+/* Generated requests have no lines in the log. As after TRAFFIC, what did not happen is left out.
+ */
 static void sum_up(struct shell *shell)
 {
     const struct tally *tally = core_tally(shell_core(shell));
     const uint64_t requests = tally->placed + tally->rejected;
+    char moved[80] = "";
+    if (tally->rerouted + tally->lost > 0)
+        snprintf(moved, sizeof moved, ", %" PRIu64 " rerouted, %" PRIu64 " lost", tally->rerouted,
+                 tally->lost);
     shell->log.generated_rerouted = shell->log.generated_lost = 0;
     shell_note(shell,
-               "%" PRIu64 " request%s%s: %" PRIu64 " placed, %" PRIu64 " rejected, %" PRIu64
-               " rerouted, %" PRIu64 " lost; %" PRIu32 " active",
+               "%" PRIu64 " request%s%s: %" PRIu64 " placed, %" PRIu64 " rejected%s; %" PRIu32
+               " active",
                requests, PLURAL(requests), tally->first_serial > 0 ? " since STATS clear" : "",
-               tally->placed, tally->rejected, tally->rerouted, tally->lost,
-               core_census(shell_core(shell)).active);
+               tally->placed, tally->rejected, moved, core_census(shell_core(shell)).active);
 }
 
 static void tell_outcome(struct shell *shell, const struct marker *marker,
