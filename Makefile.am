@@ -32,11 +32,12 @@ liblbsh_a_SOURCES = \
 	src/base/histogram.h src/base/macros.h src/base/memory.c src/base/memory.h \
 	src/base/micros.c src/base/micros.h src/base/name_set.c src/base/name_set.h \
 	src/base/names.c src/base/names.h src/base/number.c src/base/number.h src/base/pairing.c \
-	src/base/pairing.h src/base/parameter.c src/base/parameter.h src/base/paths.c \
-	src/base/paths.h src/base/progress.h src/base/random.c src/base/random.h \
-	src/base/rank_set.c src/base/rank_set.h src/base/regex.c src/base/regex.h src/base/sort.h \
-	src/base/stopwatch.h src/base/suggest.c src/base/suggest.h src/base/text.c src/base/text.h \
-	src/base/timers.c src/base/timers.h src/base/width.c src/base/width.h \
+	src/base/pairing.h src/base/parallel.c src/base/parallel.h src/base/parameter.c \
+	src/base/parameter.h src/base/paths.c src/base/paths.h src/base/progress.h \
+	src/base/random.c src/base/random.h src/base/rank_set.c src/base/rank_set.h \
+	src/base/regex.c src/base/regex.h src/base/sort.h src/base/stopwatch.h src/base/suggest.c \
+	src/base/suggest.h src/base/text.c src/base/text.h src/base/timers.c src/base/timers.h \
+	src/base/width.c src/base/width.h \
 	src/core/autoscaler.c src/core/autoscaler.h src/core/balancer.c src/core/balancer.h \
 	src/core/beliefs.c src/core/beliefs.h src/core/changes.c src/core/changes.h \
 	src/core/checks.c src/core/checks.h src/core/client.c src/core/client.h src/core/clock.c \
@@ -119,7 +120,8 @@ liblbsh_a_SOURCES = \
 	src/import/log/times.c src/import/log/times.h src/import/log/trace.c \
 	src/import/log/trace.h src/import/log/wrappers.c src/import/log/wrappers.h \
 	src/input/decoder.c src/input/decoder.h src/input/gzip.c src/input/gzip.h \
-	src/input/lines.c src/input/lines.h src/input/words.c src/input/words.h \
+	src/input/lines.c src/input/lines.h src/input/read_ahead.c src/input/read_ahead.h \
+	src/input/words.c src/input/words.h \
 	src/live/frame.c src/live/frame.h src/live/recorder.c src/live/recorder.h src/live/reel.c \
 	src/live/reel.h src/live/viewer.c src/live/viewer.h \
 	src/problem/assign.c src/problem/backlog.c src/problem/backlog.h src/problem/draft.c \
@@ -244,12 +246,11 @@ liblbsh_a_SOURCES = \
 	src/study/search/assess.c src/study/search/bisection.c src/study/search/bisection.h \
 	src/study/search/bounds.c src/study/search/bounds.h src/study/search/compare.c \
 	src/study/search/compare.h src/study/search/max.c src/study/search/max.h \
-	src/study/search/parallel.c src/study/search/parallel.h src/study/search/parting.c \
-	src/study/search/placements.c src/study/search/placements.h src/study/search/ranking.c \
-	src/study/search/ranking.h src/study/search/side_by_side.c src/study/search/size.c \
-	src/study/search/size.h src/study/search/standings.c src/study/search/standings.h \
-	src/study/search/sweep.c src/study/search/sweep.h src/study/search/trials.c \
-	src/study/search/trials.h \
+	src/study/search/parting.c src/study/search/placements.c src/study/search/placements.h \
+	src/study/search/ranking.c src/study/search/ranking.h src/study/search/side_by_side.c \
+	src/study/search/size.c src/study/search/size.h src/study/search/standings.c \
+	src/study/search/standings.h src/study/search/sweep.c src/study/search/sweep.h \
+	src/study/search/trials.c src/study/search/trials.h \
 	src/teach/answers.c src/teach/answers.h src/teach/embedded.h src/teach/lessons.c \
 	src/teach/lessons.h src/teach/quiz.c src/teach/quiz.h src/teach/quiz_paper.c \
 	src/teach/quiz_paper.h src/teach/quiz_round.c src/teach/quiz_round.h \
@@ -339,8 +340,8 @@ manual: $(generator)
 unit_sources = \
 	tests/unit/check.c tests/unit/check.h \
 	tests/unit/base/test_containers.c tests/unit/base/test_pairing.c \
-	tests/unit/base/test_random.c tests/unit/base/test_sort.c tests/unit/base/test_text.c \
-	tests/unit/base/test_utf8.c \
+	tests/unit/base/test_parallel.c tests/unit/base/test_random.c tests/unit/base/test_sort.c \
+	tests/unit/base/test_text.c tests/unit/base/test_utf8.c \
 	tests/unit/core/dice.c tests/unit/core/dice.h tests/unit/core/invariants.c \
 	tests/unit/core/invariants.h tests/unit/core/invariants_queue.c tests/unit/core/lockstep.c \
 	tests/unit/core/lockstep.h tests/unit/core/model.c tests/unit/core/model.h \
@@ -370,8 +371,8 @@ unit_sources = \
 	tests/unit/shell/test_checkpoint.c tests/unit/shell/test_complete.c \
 	tests/unit/shell/test_imported.c tests/unit/shell/test_poor_fit.c \
 	tests/unit/study/test_class_figures.c tests/unit/study/test_columns.c \
-	tests/unit/study/test_parallel.c tests/unit/study/test_student.c \
-	tests/unit/study/test_sweep.c tests/unit/study/test_theory.c \
+	tests/unit/study/test_student.c tests/unit/study/test_sweep.c \
+	tests/unit/study/test_theory.c \
 	tests/unit/teach/test_check_cases.c tests/unit/teach/test_check_program.c
 
 python_tests = \

@@ -1,5 +1,12 @@
 #include "base/regex.h"
 
+static bool make_room_for_match(struct regex *regex)
+{
+    regex->match = pcre2_match_data_create_from_pattern(regex->code, NULL);
+    regex->spans = regex->match ? pcre2_get_ovector_pointer(regex->match) : NULL;
+    return regex->match != NULL;
+}
+
 bool regex_compile(struct regex *regex, struct text pattern, struct error *error)
 {
     int code = 0;
@@ -13,9 +20,13 @@ bool regex_compile(struct regex *regex, struct text pattern, struct error *error
         pcre2_get_error_message(code, why, sizeof why);
         return FAIL_AT(error, text_after(pattern, place), "pattern=: %s", (const char *)why);
     }
-    regex->match = pcre2_match_data_create_from_pattern(regex->code, NULL);
-    regex->spans = regex->match ? pcre2_get_ovector_pointer(regex->match) : NULL;
-    return regex->match || FAIL_MEMORY(error);
+    return make_room_for_match(regex) || FAIL_MEMORY(error);
+}
+
+bool regex_copy(struct regex *copy, const struct regex *regex)
+{
+    *copy = (struct regex){.code = pcre2_code_copy(regex->code)};
+    return copy->code && make_room_for_match(copy);
 }
 
 void regex_free(struct regex *regex)

@@ -22,6 +22,9 @@ struct regex {
 bool regex_compile(struct regex *regex, struct text pattern, struct error *error);
 void regex_free(struct regex *regex);
 
+/* For another thread. Free the copy in any case. */
+bool regex_copy(struct regex *copy, const struct regex *regex);
+
 bool regex_match(struct regex *regex, struct text text);
 
 /* What a group, numbered from 1, has matched; empty if it took no part. */

@@ -4,11 +4,6 @@
 
 enum { MOST_AT_ONCE = 64 };
 
-void lookahead_key(const struct core *core, struct text name, struct key *key)
-{
-    connections_key_padded(&core->connections, name, key);
-}
-
 bool lookahead_pays(const struct core *core)
 {
     return core->connections.used > 1 << 13;

@@ -6,9 +6,6 @@
 
 #include "core/events.h"
 
-/* As core_key, but faster, where 16 bytes can be read from the name's start. */
-void lookahead_key(const struct core *core, struct text name, struct key *key);
-
 /* Whether the connections have outgrown the nearest caches, so that the rest of these pay. */
 bool lookahead_pays(const struct core *core);
 

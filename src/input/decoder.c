@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <iconv.h>
+#include <poll.h>
 #include <unistd.h>
 
 enum { STAGE_BYTES = 1 << 16 };
@@ -26,6 +27,7 @@ struct decoder {
     struct text memory;
     uint64_t consumed;
     bool raw_ended; /* a terminal would give more after its end of file */
+    bool never_waits;
     enum packing packing;
     enum encoding encoding;
     struct gzip *gzip;
@@ -79,6 +81,9 @@ static bool read_raw(struct decoder *decoder, char *out, size_t room, size_t *le
     if (decoder->raw_ended)
         return true;
     if (decoder->descriptor >= 0) {
+        if (decoder->never_waits &&
+            poll(&(struct pollfd){.fd = decoder->descriptor, .events = POLLIN}, 1, 0) <= 0)
+            return FAIL_INTERRUPTED(error);
         const ssize_t got = read(decoder->descriptor, out, room);
         if (got < 0)
             return errno == EINTR ? FAIL_INTERRUPTED(error)
@@ -202,4 +207,9 @@ void decoder_free(struct decoder *decoder)
 uint64_t decoder_consumed(const struct decoder *decoder)
 {
     return decoder->consumed;
+}
+
+void decoder_allow_waiting(struct decoder *decoder, bool is_allowed)
+{
+    decoder->never_waits = !is_allowed;
 }

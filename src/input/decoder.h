@@ -24,4 +24,7 @@ bool decoder_read(struct decoder *decoder, char *out, size_t room, size_t *lengt
 /* How many of the file's own bytes have been read. */
 uint64_t decoder_consumed(const struct decoder *decoder);
 
+/* If it is not allowed, a read that would wait fails as if a signal had come. At first it is. */
+void decoder_allow_waiting(struct decoder *decoder, bool is_allowed);
+
 #endif

@@ -1,7 +1,6 @@
 #include "shell/call.h"
 
 #include "base/escape.h"
-#include "core/lookahead.h"
 
 /* Only a request's verb can be followed by a comma. */
 RARE static void find_verb_before_comma(struct prepared *prepared)
@@ -19,19 +18,17 @@ RARE static void find_verb_before_comma(struct prepared *prepared)
 }
 
 /* No branch here depends on the verb, which the processor could not predict. */
-void prepare_line(struct prepared *prepared, struct text line, struct verb_cache *verbs,
-                  const struct core *core)
+void prepare_line(struct prepared *prepared, struct text line, struct line_tools *tools)
 {
     const struct words *words = &prepared->words;
     prepared->line = line;
     prepared->commas = false;
     words_split(line, &prepared->words);
-    prepared->command = command_find_padded(verbs, words->first[0]);
+    prepared->command = command_find_padded(&tools->verbs, words->first[0]);
     if (!prepared->command)
         find_verb_before_comma(prepared);
-    lookahead_key(core, words->first[1], &prepared->keys[0]);
-    lookahead_key(core, words->first[2], &prepared->keys[1]);
-    lookahead_fetch_slots(core, &prepared->keys[0], &prepared->keys[1]);
+    key_make_padded(&tools->secret, words->first[1], &prepared->keys[0]);
+    key_make_padded(&tools->secret, words->first[2], &prepared->keys[1]);
 }
 
 static void append_usage(const struct command *command, struct error *error)

@@ -16,9 +16,14 @@ struct prepared {
     bool commas;        /* as in CONNECT,c1,o1 */
 };
 
-/* The line is padded as lines.h promises. The slots of a request's ids start to be fetched. */
-void prepare_line(struct prepared *prepared, struct text line, struct verb_cache *verbs,
-                  const struct core *core);
+/* What preparing needs. Each thread has its own. */
+struct line_tools {
+    struct verb_cache verbs;
+    struct hash_key secret; /* of the shell's hash seed */
+};
+
+/* The line is padded as lines.h promises. */
+void prepare_line(struct prepared *prepared, struct text line, struct line_tools *tools);
 
 struct call {
     const struct command *command;

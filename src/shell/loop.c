@@ -65,7 +65,7 @@ static bool run_listed(struct shell *shell, struct source *source, struct error 
     struct prepared prepared;
     source->running = source->reader.command;
     source->running_place = source->reader.place;
-    prepare_line(&prepared, source->running, &shell->verbs, shell_core(shell));
+    prepare_line(&prepared, source->running, &shell->line_tools);
     if (source->reader.state == READER_REQUESTS && prepared.command &&
         !prepared.command->is_request)
         return FAIL(error, "a list can hold only requests, not %s", prepared.command->name.bytes);
@@ -187,7 +187,7 @@ static void start_waiting(struct shell *shell, struct source *source)
     if (source->reader.state == READER_HEADER && source->reader.start.line == source->line_number)
         shell_note(shell, "that starts a problem: type the rest of it (see HELP problems), or "
                           "press Ctrl-C to drop it");
-    lines_close(&source->lines);
+    source_close_lines(source);
     source->waits = true;
 }
 
@@ -221,7 +221,7 @@ static void begin_line(struct source *source, const struct prepared *prepared)
 APART HOT_PATH static bool run_usual_requests(struct shell *shell, struct source *source,
                                               struct error *error)
 {
-    const struct prepared *end = source->ahead + source->ahead_count;
+    const struct prepared *end = source->ahead + source->ahead_fetched;
     struct entry entry;
     for (const struct prepared *next = source->ahead + source->ahead_next;
          next < end && request_read_usual(shell_core(shell), next, &entry); next++) {
@@ -258,7 +258,7 @@ static bool take_line(struct shell *shell, struct source *source, struct place *
         if (error->kind == ERROR_INTERRUPTED && !shell->host->cancelled)
             return true; /* some other signal */
         *place = (struct place){source->line_number + 1, source->lines.column};
-        lines_close(&source->lines);
+        source_close_lines(source);
         problem_reader_abandon(&source->reader);
         source->requests.has_q = false;
         return false;
@@ -329,7 +329,7 @@ static bool take_consent(struct shell *shell, struct text answer, struct error *
     shell->host->cancelled = consent->is_awaited = false;
     consent->given++;
     consent->used = 0;
-    prepare_line(&prepared, shell->source->running, &shell->verbs, shell_core(shell));
+    prepare_line(&prepared, shell->source->running, &shell->line_tools);
     const bool ran = agrees ? run_prepared(shell, shell->source, &prepared, error)
                             : FAIL(error, "%s was left as it is", consent->file.text);
     consent->given = consent->is_awaited ? consent->given : 0;

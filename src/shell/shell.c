@@ -22,6 +22,7 @@ struct shell *shell_new(struct host *host, enum rules_id rules, bool rules_named
         return NULL;
     }
     shell->hash_seed = hash_fresh_seed();
+    shell->line_tools.secret = hash_key_of(shell->hash_seed);
     shell->key_count = KEYS_DEFAULT;
     shell->host = host;
     log_init(&shell->log, host);

@@ -80,7 +80,7 @@ struct shell {
     struct loose_ends loose_ends;
     struct consent consent;
     struct viewing *viewing; /* while LIVE or PLAY is on */
-    struct verb_cache verbs;
+    struct line_tools line_tools;
     struct host *host;
     struct loading *loading; /* if this shell only runs a file for another's scenario= */
 

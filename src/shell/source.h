@@ -43,9 +43,13 @@ struct source {
     bool ended;     /* its lines have run out */
 
     struct lines lines;
-    struct buffer text; /* what `lines` reads, where that is held here */
-    struct prepared ahead[LINES_AHEAD];
+    struct buffer text;            /* what `lines` reads, where that is held here */
+    struct forerunner *forerunner; /* if not NULL, another thread reads `lines` */
+    bool has_sought_forerunner;
+    struct prepared own[LINES_AHEAD];
+    const struct prepared *ahead; /* the lines that are prepared: `own`, or the forerunner's */
     uint32_t ahead_next;
+    uint32_t ahead_fetched; /* up to here, what they will touch is on its way into the cache */
     uint32_t ahead_count;
     uint64_t line_number;
     struct text line;    /* the present one */
@@ -88,6 +92,9 @@ struct source *source_push_text(struct shell *shell, enum source_kind kind, cons
 
 void source_pop(struct shell *shell);
 
+/* Leaves the source without further lines. */
+void source_close_lines(struct source *source);
+
 /* Whether the source is a plain file whose last line is a request, so that no command follows. */
 bool source_ends_in_request(const struct source *source);
 
@@ -95,6 +102,10 @@ bool source_ends_in_request(const struct source *source);
  * it waits. The lines before are no longer valid. */
 const struct prepared *source_peek(struct shell *shell, struct source *source,
                                    enum line_status *status, struct error *error);
+
+/* The next line that `fits`, if it is among those that have been read; or else an empty text. */
+struct text source_find_upcoming(const struct shell *shell,
+                                 bool (*fits)(const struct prepared *line));
 
 static inline bool prepared_is_blank(const struct prepared *prepared)
 {

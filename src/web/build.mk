@@ -7,7 +7,7 @@ export NODE_PATH = /usr/share/nodejs
 
 # What needs a library that Emscripten lacks, or threads. src/web/without has what stands in.
 left_out = src/terminal/% src/base/regex.c src/input/gzip.c src/core/lua/% \
-	src/study/search/parallel.c src/import/log/% src/import/fit/% \
+	src/base/parallel.c src/input/read_ahead.c src/import/log/% src/import/fit/% \
 	src/shell/commands/import/log_intake.c src/shell/commands/import/rates_intake.c
 kept = $(addprefix src/import/log/,formats.c headings.c kinds.c objects.c)
 sources = $(filter-out $(left_out),$(sort $(shell find src -name '*.c'))) $(kept)

@@ -80,28 +80,11 @@ bool connections_reserve_names(struct connections *connections, struct text id, 
            reserve_names(connections, id, user, object);
 }
 
-static uint32_t hash_of(const struct connections *connections, struct text text,
-                        const struct name *packed)
-{
-    if (text.length > NAME_INLINE_BYTES)
-        return (uint32_t)hash_text(text, connections->hash_key.halves[0]);
-    return hash_16_bytes((const char *)packed, &connections->hash_key);
-}
-
 struct key connections_key(const struct connections *connections, struct text name)
 {
     struct key key = {name, name_of(name), 0};
-    key.hash = hash_of(connections, name, &key.packed);
+    key.hash = key_hash(&connections->hash_key, name, &key.packed);
     return key;
-}
-
-void connections_key_padded(const struct connections *connections, struct text name,
-                            struct key *key)
-{
-    const struct name packed = name_of_padded(name);
-    key->hash = hash_of(connections, name, &packed);
-    key->text = name;
-    key->packed = packed;
 }
 
 static bool matches(const struct connections *connections, const struct key *key,
@@ -210,8 +193,8 @@ void connections_release_object(struct connections *connections, object_id objec
 
 static uint32_t id_hash(const struct connections *connections, connection_id connection)
 {
-    return hash_of(connections, connection_id_text(connections, connection),
-                   &connections->records[connection].id);
+    return key_hash(&connections->hash_key, connection_id_text(connections, connection),
+                    &connections->records[connection].id);
 }
 
 void connections_pass_on(struct connections *connections, connection_id from, connection_id to)

@@ -79,10 +79,6 @@ bool connections_reserve_names(struct connections *connections, struct text id, 
 
 struct key connections_key(const struct connections *connections, struct text name);
 
-/* The same, faster, where 16 bytes can be read from the name's start. */
-void connections_key_padded(const struct connections *connections, struct text name,
-                            struct key *key);
-
 connection_id connections_find(const struct connections *connections, const struct key *id);
 object_id connections_find_object(const struct connections *connections, const struct key *name);
 

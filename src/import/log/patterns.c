@@ -49,10 +49,10 @@ RARE static enum fate start(struct pattern_reader *reader, struct reading *readi
         return FATE_FOREIGN;
     for (enum role role = 0; role < ROLE_COUNT; role++)
         if (columns_have(&columns, role))
-            reader->cells[reader->cell_count++] =
+            reader->grouping.cells[reader->grouping.count++] =
                 (struct grouped_cell){role, (uint32_t)columns.of[role].index + 1};
     reader->chosen = regex;
-    reader->extras_group = has_extras ? count : 0;
+    reader->grouping.extras = has_extras ? count : 0;
     if (has_extras)
         extras_start(&reader->extras, &columns);
     rows_start(reading, &columns, "text", NUMBERS_POINT);
@@ -81,8 +81,28 @@ RARE static enum fate recognise(struct pattern_reader *reader, struct reading *r
     return fate;
 }
 
-HOT_PATH enum fate pattern_reader_read(struct pattern_reader *reader, struct reading *reading,
-                                       struct text line)
+/* A group that took no part is empty, and lies where the whole match ends. */
+static struct span span_of(const struct regex *regex, size_t group)
+{
+    const PCRE2_SIZE *span = regex->spans + 2 * group;
+    return group < (size_t)regex->status && span[0] != PCRE2_UNSET
+               ? (struct span){(uint32_t)span[0], (uint32_t)(span[1] - span[0])}
+               : (struct span){(uint32_t)regex->spans[1], 0};
+}
+
+void line_match_take(struct line_match *match, const struct regex *regex,
+                     const struct grouping *grouping)
+{
+    const struct regex found = *regex; /* which storing a span then cannot seem to change */
+    match->line = found.subject;
+    match->extras = span_of(&found, grouping->extras);
+    for (uint32_t i = 0, count = grouping->count; i < count; i++)
+        match->cells[i] = span_of(&found, grouping->cells[i].group);
+}
+
+/* Matches the line, and chooses the pattern by it if none is chosen yet. */
+APART static enum fate match_here(struct pattern_reader *reader, struct reading *reading,
+                                  struct text line, struct line_match *match)
 {
     struct regex *regex = reader->own.code ? &reader->own : reader->chosen;
     if (regex && !regex_match(regex, line)) {
@@ -98,16 +118,35 @@ HOT_PATH enum fate pattern_reader_read(struct pattern_reader *reader, struct rea
             regex ? start(reader, reading, regex, &own_format) : recognise(reader, reading, line);
         if (fate != FATE_TAKEN)
             return fate;
-        regex = reader->chosen;
     }
+    line_match_take(match, reader->chosen, &reader->grouping);
+    return FATE_TAKEN;
+}
+
+static struct text text_at(struct text line, struct span span)
+{
+    return (struct text){line.bytes + span.start, span.length};
+}
+
+HOT_PATH enum fate pattern_reader_read(struct pattern_reader *reader, struct reading *reading,
+                                       struct text line)
+{
+    const struct grouping *grouping = &reader->grouping;
+    const struct line_match *match = reader->foreseen;
+    struct line_match own;
+    if (!match || match->line != line.bytes) {
+        const enum fate fate = match_here(reader, reading, line, &own);
+        if (fate != FATE_TAKEN)
+            return fate;
+        match = &own;
+    }
+
     struct row *row = &reader->row;
-    if (reader->extras_group > 0)
+    if (grouping->extras > 0)
         *row = (struct row){0};
-    const struct regex found = *regex; /* which storing a cell then cannot seem to change */
-    for (const struct grouped_cell *cell = reader->cells, *end = cell + reader->cell_count;
-         cell < end; cell++)
-        row->cells[cell->role] = regex_group(&found, cell->group);
-    for (enum role role = 0; regex == &reader->own && role < ROLE_COUNT; role++)
+    for (uint32_t i = 0, count = grouping->count; i < count; i++)
+        row->cells[grouping->cells[i].role] = text_at(line, match->cells[i]);
+    for (enum role role = 0; reader->chosen == &reader->own && role < ROLE_COUNT; role++)
         row->cells[role] = text_trim(row->cells[role]);
     if (reading->columns.format->client_is_before) {
         row->cells[ROLE_CLIENT] = text_between(line.bytes, row->cells[ROLE_CLIENT].bytes - 1);
@@ -115,8 +154,7 @@ HOT_PATH enum fate pattern_reader_read(struct pattern_reader *reader, struct rea
             if (reading->columns.of[role].index == 0)
                 row->cells[role] = row->cells[ROLE_CLIENT];
     }
-    if (reader->extras_group > 0 &&
-        !extras_split(&reader->extras, regex_group(regex, reader->extras_group), row))
+    if (grouping->extras > 0 && !extras_split(&reader->extras, text_at(line, match->extras), row))
         return FATE_FOREIGN;
     return rows_add(reading, row) ? FATE_TAKEN : FATE_ERROR;
 }

@@ -46,18 +46,37 @@ bool json_reader_take(struct json_reader *json, struct text *text, struct json_o
 
 enum { MOST_FORMATS = 32 };
 
+/* Which of a pattern's groups are read, and as what. */
+struct grouping {
+    struct grouped_cell {
+        enum role role;
+        uint32_t group;
+    } cells[ROLE_COUNT];
+    uint32_t count;
+    size_t extras; /* or 0 */
+};
+
+/* Where those groups lie in a line. */
+struct line_match {
+    const char *line; /* NULL if it did not match */
+    struct span {
+        uint32_t start;
+        uint32_t length;
+    } extras, cells[ROLE_COUNT];
+};
+
+/* Of the line that the regex has just matched. */
+void line_match_take(struct line_match *match, const struct regex *regex,
+                     const struct grouping *grouping);
+
 struct pattern_reader {
     struct regex candidates[MOST_FORMATS]; /* by their place in log_formats */
     struct regex own;                      /* of pattern= */
     struct regex *chosen;
     bool has_prefix; /* the line on offer will be offered again without it */
-    struct grouped_cell {
-        enum role role;
-        uint32_t group;
-    } cells[ROLE_COUNT];
-    uint32_t cell_count;
+    struct grouping grouping;
+    const struct line_match *foreseen; /* of the line on offer, by another thread; or NULL */
     struct row row;
-    size_t extras_group; /* or 0 */
     struct extras extras;
 };
 

@@ -2,7 +2,9 @@
 
 #include "base/cursor.h"
 #include "base/hash.h"
+#include "base/memory.h"
 #include "import/log/wrappers.h"
+#include "input/read_ahead.h"
 
 #include <inttypes.h>
 
@@ -104,19 +106,90 @@ APART static bool read_ready_lines(struct pass *pass, struct lines *lines, struc
     return true;
 }
 
+/* On another core, sums up the lines of a long log and matches them, if it has a pattern. */
+struct forerunner {
+    struct preparer preparer;
+    uint32_t checksum;
+    struct regex pattern;
+    struct grouping grouping;
+    struct line_match matches[BATCH_SLOTS][BATCH_LINES];
+};
+
+HOT_PATH static void prepare_batch(struct preparer *preparer, const struct batch *batch)
+{
+    struct forerunner *forerunner = CONTAINER_OF(preparer, struct forerunner, preparer);
+    forerunner->checksum = hash_crc32(forerunner->checksum, buffer_text(&batch->bytes));
+    for (uint32_t i = 0; forerunner->pattern.code && i < batch->count; i++) {
+        struct line_match *match = &forerunner->matches[batch->slot][i];
+        if (regex_match(&forerunner->pattern, batch->lines[i]))
+            line_match_take(match, &forerunner->pattern, &forerunner->grouping);
+        else
+            match->line = NULL;
+    }
+}
+
+static enum line_status read_batches(struct pass *pass, struct read_ahead *ahead,
+                                     const struct forerunner *forerunner, struct progress *progress)
+{
+    struct error *error = pass->reading.error;
+    const struct batch *batch = NULL;
+    enum line_status status;
+    while ((status = read_ahead_next(ahead, &batch, error)) == LINE_READ) {
+        for (uint32_t i = 0; i < batch->count; i++) {
+            pass->reading.line = batch->first_number + i;
+            pass->patterns.foreseen = &forerunner->matches[batch->slot][i];
+            if (!read_line(pass, batch->lines[i]))
+                return LINE_FAILED;
+        }
+        if (!progress_report(progress, batch->share_read, error))
+            return LINE_FAILED;
+    }
+    pass->reading.line = status == LINE_END ? 0 : pass->reading.lines->number;
+    return status;
+}
+
+/* Reads to the end with a second core. LINE_READ if that is not to be had, and nothing is read. */
+static enum line_status read_rest_ahead(struct pass *pass, struct lines *lines,
+                                        struct progress *progress)
+{
+    struct forerunner *forerunner = memory_new(1, sizeof *forerunner);
+    if (!forerunner)
+        return LINE_READ;
+    forerunner->preparer.prepare = prepare_batch;
+    forerunner->checksum = pass->reading.trace.checksum;
+    forerunner->grouping = pass->patterns.grouping;
+    struct read_ahead *ahead =
+        !pass->patterns.chosen || regex_copy(&forerunner->pattern, pass->patterns.chosen)
+            ? read_ahead_start(lines, &forerunner->preparer)
+            : NULL;
+    const enum line_status status =
+        ahead ? read_batches(pass, ahead, forerunner, progress) : LINE_READ;
+    read_ahead_stop(ahead);
+    pass->patterns.foreseen = NULL;
+    pass->reading.trace.checksum = forerunner->checksum;
+    regex_free(&forerunner->pattern);
+    free(forerunner);
+    return status;
+}
+
 static bool read_all_lines(struct pass *pass, struct lines *lines, struct progress *progress)
 {
     struct error *error = pass->reading.error;
-    for (;;) {
+    enum line_status status = LINE_READ;
+    for (bool has_sought_help = false; status == LINE_READ;) {
         struct text line;
-        const enum line_status status = lines_next(lines, &line, error);
+        if (!has_sought_help && pass->reading.started && lines->number >= LINES_WORTH_A_THREAD) {
+            has_sought_help = true;
+            status = read_rest_ahead(pass, lines, progress);
+            continue;
+        }
+        status = lines_next(lines, &line, error);
         pass->reading.line = status == LINE_END ? 0 : lines->number;
-        if (status != LINE_READ)
-            return status == LINE_END;
-        if (!read_ready_lines(pass, lines, line) ||
-            !progress_report(progress, lines_share_read(lines), error))
+        if (status == LINE_READ && !(read_ready_lines(pass, lines, line) &&
+                                     progress_report(progress, lines_share_read(lines), error)))
             return false;
     }
+    return status == LINE_END;
 }
 
 static bool start(struct pass *pass, const struct trace_options *options, struct error *error)
@@ -175,7 +248,7 @@ static bool finish(struct pass *pass, struct error *error)
         return fail_unrecognised(pass, error);
     if (!table_reader_finish(&pass->table, reading) || !rows_finish(reading) ||
         !rows_select(reading) ||
-        (pass->patterns.extras_group > 0 && !extras_finish(&pass->patterns.extras, reading)))
+        (pass->patterns.grouping.extras > 0 && !extras_finish(&pass->patterns.extras, reading)))
         return false;
     if (reading->trace.count == 0)
         account_explain_nothing(reading);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "study/search/parallel.h"
+#include "base/parallel.h"
 
 /* In units of harm. */
 static const double trifle = 0.15;

@@ -3,7 +3,7 @@
 #include "report/chart/data.h"
 #include "study/plot/credits.h"
 #include "study/plot/plot_parts.h"
-#include "study/search/parallel.h"
+#include "base/parallel.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 #include "study/search/bisection.h"
 
 #include "base/memory.h"
-#include "study/search/parallel.h"
+#include "base/parallel.h"
 
 #include <stdatomic.h>
 

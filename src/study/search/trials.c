@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "study/measure/keys.h"
 #include "study/measure/means.h"
-#include "study/search/parallel.h"
+#include "base/parallel.h"
 #include "study/search/placements.h"
 
 #include <inttypes.h>

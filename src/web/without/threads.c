@@ -1,5 +1,9 @@
-/* In place of study/search/parallel.c. A page that is opened as a file can share no memory. */
-#include "study/search/parallel.h"
+/* In place of base/parallel.c and input/read_ahead.c. A page that is opened as a file can share no
+ * memory. */
+#include "base/parallel.h"
+#include "input/read_ahead.h"
+
+#include <stdlib.h>
 
 struct turn {
     struct progress progress;
@@ -28,4 +32,30 @@ bool parallel_run(struct jobs *jobs, struct progress *progress, struct error *er
             !jobs->run(jobs, turn.job, &turn.progress, error))
             return false;
     return true;
+}
+
+struct read_ahead *read_ahead_start(struct lines *lines, struct preparer *preparer)
+{
+    (void)lines, (void)preparer;
+    return NULL;
+}
+
+void read_ahead_stop(struct read_ahead *ahead)
+{
+    (void)ahead;
+}
+
+/* As none is ever started, nothing reaches these. */
+
+enum line_status read_ahead_next(struct read_ahead *ahead, const struct batch **batch,
+                                 struct error *error)
+{
+    (void)ahead, (void)batch, (void)error;
+    abort();
+}
+
+bool read_ahead_is_ready(struct read_ahead *ahead)
+{
+    (void)ahead;
+    abort();
 }

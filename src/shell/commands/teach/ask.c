@@ -2,26 +2,14 @@
 #include "shell/call.h"
 #include "shell/commands/scripts/subject.h"
 
-/* The next command that is not narration, or the next that is `wanted` if that is given; looked for
- * in the lines already read. */
-static struct text upcoming_line(const struct shell *shell, const struct command *wanted)
+static bool is_compare(const struct prepared *line)
 {
-    const struct source *source = shell->source;
-    struct lines later = source->lines;
-    struct prepared prepared;
-    struct text line;
-    for (uint32_t next = source->ahead_next;; next++) {
-        if (next < source->ahead_count)
-            prepared = source->ahead[next];
-        else if (lines_next_ready(&later, &line))
-            prepare_line(&prepared, line, &(struct verb_cache){0}, shell_core(shell));
-        else
-            return TEXT("");
-        if (wanted ? prepared.command == wanted
-                   : !prepared_is_blank(&prepared) &&
-                         !(prepared.command && prepared.command->narrates))
-            return text_trim(prepared.line);
-    }
+    return line->command && text_is(line->command->name, "COMPARE");
+}
+
+static bool does_something(const struct prepared *line)
+{
+    return !prepared_is_blank(line) && !(line->command && line->command->narrates);
 }
 
 static bool read_connection(struct text *rest, struct question *question, struct error *error)
@@ -109,7 +97,7 @@ static bool read_choice(struct text *rest, struct question *question, struct err
 static bool read_best(const struct shell *shell, struct text figure, struct question *question,
                       struct error *error)
 {
-    struct text arguments = upcoming_line(shell, command_find(TEXT("COMPARE")));
+    struct text arguments = source_find_upcoming(shell, is_compare);
     struct text verb;
     *question = (struct question){.kind = QUESTION_BEST};
     if (word_take(&arguments, &verb) && arguments.length < sizeof question->offered)
@@ -223,7 +211,7 @@ static void write_upcoming(const struct shell *shell, const struct question *que
     const bool of_rows = question->kind == QUESTION_BEST;
     if (question->kind == QUESTION_FIGURE || question->kind == QUESTION_CHOICE)
         return;
-    const struct text line = upcoming_line(shell, of_rows ? command_find(TEXT("COMPARE")) : NULL);
+    const struct text line = source_find_upcoming(shell, of_rows ? is_compare : does_something);
     if (line.length == 0)
         return;
     buffer_add_string(out, "Next: ");

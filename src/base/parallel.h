@@ -1,7 +1,7 @@
 /* Runs independent jobs on all cores. Each job writes only its own result, so the results do not
  * depend on how many cores there are. */
-#ifndef LBSH_STUDY_SEARCH_PARALLEL_H
-#define LBSH_STUDY_SEARCH_PARALLEL_H
+#ifndef LBSH_BASE_PARALLEL_H
+#define LBSH_BASE_PARALLEL_H
 
 #include "base/progress.h"
 

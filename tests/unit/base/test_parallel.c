@@ -1,4 +1,4 @@
-#include "study/search/parallel.h"
+#include "base/parallel.h"
 #include "unit/check.h"
 
 enum { JOBS = 500 };

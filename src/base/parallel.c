@@ -1,4 +1,4 @@
-#include "study/search/parallel.h"
+#include "base/parallel.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
