@@ -162,16 +162,17 @@ liblbsh_a_SOURCES = \
 	src/shell/decision_log.h src/shell/editing.c src/shell/editing.h src/shell/ending.c \
 	src/shell/ending.h src/shell/expected_output.c src/shell/expected_output.h \
 	src/shell/figure_names.c src/shell/figure_names.h src/shell/files.c src/shell/files.h \
-	src/shell/guest.c src/shell/guest.h src/shell/host.h src/shell/imported.c \
-	src/shell/imported.h src/shell/loading.c src/shell/loading.h src/shell/loop.c \
-	src/shell/loop.h src/shell/loose_ends.c src/shell/loose_ends.h src/shell/lua_files.c \
-	src/shell/lua_files.h src/shell/measuring.c src/shell/offers.c src/shell/offers.h \
-	src/shell/paging.c src/shell/paging.h src/shell/pause.c src/shell/pause.h \
-	src/shell/problems.c src/shell/problems.h src/shell/reference.c src/shell/reference.h \
-	src/shell/results.c src/shell/results.h src/shell/settling.c src/shell/settling.h \
-	src/shell/shell.c src/shell/shell.h src/shell/source.c src/shell/source.h \
-	src/shell/stepping.c src/shell/stepping.h src/shell/strays.c src/shell/strays.h \
-	src/shell/telling.c src/shell/telling.h src/shell/viewing.c src/shell/viewing.h \
+	src/shell/forerunner.c src/shell/forerunner.h src/shell/guest.c src/shell/guest.h \
+	src/shell/host.h src/shell/imported.c src/shell/imported.h src/shell/loading.c \
+	src/shell/loading.h src/shell/loop.c src/shell/loop.h src/shell/loose_ends.c \
+	src/shell/loose_ends.h src/shell/lua_files.c src/shell/lua_files.h src/shell/measuring.c \
+	src/shell/offers.c src/shell/offers.h src/shell/paging.c src/shell/paging.h \
+	src/shell/pause.c src/shell/pause.h src/shell/problems.c src/shell/problems.h \
+	src/shell/reference.c src/shell/reference.h src/shell/results.c src/shell/results.h \
+	src/shell/settling.c src/shell/settling.h src/shell/shell.c src/shell/shell.h \
+	src/shell/source.c src/shell/source.h src/shell/stepping.c src/shell/stepping.h \
+	src/shell/strays.c src/shell/strays.h src/shell/telling.c src/shell/telling.h \
+	src/shell/viewing.c src/shell/viewing.h \
 	src/shell/commands/drive/autoscale.c src/shell/commands/drive/clock.c \
 	src/shell/commands/drive/fault.c src/shell/commands/drive/fault.h \
 	src/shell/commands/drive/live.c src/shell/commands/drive/lua.c \

@@ -197,6 +197,36 @@ micros sampler_draw(struct sampler *sampler, const struct distribution *distribu
         return MICROS_MAX;
     const micros whole = (micros)value;
     const int64_t fraction = sampler->carried + (int64_t)((value - (double)whole) * ONE + 0.5);
-    sampler->carried = fraction % ONE;
-    return whole + fraction / ONE;
+    sampler->carried = fraction & (ONE - 1);
+    return whole + (fraction >> FRACTION_BITS);
+}
+
+APART HOT_PATH static void draw_batch(struct draws *draws, struct sampler *sampler,
+                                      struct distribution distribution, double scale,
+                                      uint32_t count)
+{
+    struct sampler own = draws->before = *sampler;
+    for (uint32_t i = 0; i < count; i++)
+        draws->values[i] = sampler_draw(&own, &distribution, scale);
+    *sampler = own;
+}
+
+micros draws_take(struct draws *draws, struct sampler *sampler,
+                  const struct distribution *distribution, double scale)
+{
+    if (draws->left == 0) {
+        draw_batch(draws, sampler, *distribution, scale, DRAWS_AT_ONCE);
+        draws->left = DRAWS_AT_ONCE;
+    }
+    return draws->values[DRAWS_AT_ONCE - draws->left--];
+}
+
+void draws_give_back(struct draws *draws, struct sampler *sampler,
+                     const struct distribution *distribution, double scale)
+{
+    if (draws->left == 0)
+        return;
+    *sampler = draws->before;
+    draw_batch(draws, sampler, *distribution, scale, DRAWS_AT_ONCE - draws->left);
+    draws->left = 0;
 }

@@ -51,4 +51,22 @@ struct sampler sampler_start(uint64_t seed, uint32_t run, enum random_purpose pu
 /* A draw times `scale`, at most MICROS_MAX; or FOREVER. */
 micros sampler_draw(struct sampler *sampler, const struct distribution *distribution, double scale);
 
+/* A sampler's next draws, made some dozens at a time. The processor then overlaps their
+ * logarithms, where it would wait for each in turn. The values are those of sampler_draw. Zeroed,
+ * it has none. */
+enum { DRAWS_AT_ONCE = 32 };
+struct draws {
+    struct sampler before; /* the first of them */
+    uint32_t left;
+    micros values[DRAWS_AT_ONCE];
+};
+
+/* The other arguments stay the same from call to call, until draws_give_back. */
+micros draws_take(struct draws *draws, struct sampler *sampler,
+                  const struct distribution *distribution, double scale);
+
+/* Leaves the sampler as if only those that were taken had been drawn. */
+void draws_give_back(struct draws *draws, struct sampler *sampler,
+                     const struct distribution *distribution, double scale);
+
 #endif

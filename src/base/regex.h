@@ -27,13 +27,13 @@ bool regex_copy(struct regex *copy, const struct regex *regex);
 
 bool regex_match(struct regex *regex, struct text text);
 
-/* What a group, numbered from 1, has matched; empty if it took no part. */
+/* What a group, numbered from 1, has matched; empty, at the match's end, if it took no part. */
 static inline struct text regex_group(const struct regex *regex, size_t group)
 {
     const PCRE2_SIZE *span = regex->spans + 2 * group;
     return group < (size_t)regex->status && span[0] != PCRE2_UNSET
                ? (struct text){regex->subject + span[0], span[1] - span[0]}
-               : TEXT("");
+               : (struct text){regex->subject + regex->spans[1], 0};
 }
 
 /* Gives the names of up to `room` groups in their order, and returns how many. */

@@ -259,7 +259,7 @@ struct recorded_request {
 struct feed {
     uint64_t count;   /* at least 1 */
     double fit_error; /* of the pool that was fitted to them; NAN if none was */
-    struct recorded_request (*request)(const struct feed *feed, uint64_t index);
+    void (*read)(const struct feed *feed, uint64_t index, struct recorded_request *request);
 };
 
 #endif

@@ -45,7 +45,7 @@ static micros next_time(const struct core *core, struct arrival_source *source)
     if (source->count > 0 && source->made == source->count)
         return FOREVER;
     if (source->feed) {
-        source->next_recorded = source->feed->request(source->feed, source->made);
+        source->feed->read(source->feed, source->made, &source->next_recorded);
         return feed_time(core, source);
     }
     const micros gap = generator_gap(&source->generator);
@@ -81,7 +81,7 @@ void source_detach(struct core *core, uint32_t id)
 {
     struct arrival_source *source = &core->sources[id];
     if (id == OWN_SOURCE && source->attached && !source->feed)
-        core->streams.traffic = source->generator.streams;
+        core->streams.traffic = generator_streams(&source->generator);
     set_timer(core, id, FOREVER);
     release(source);
     *source = (struct arrival_source){.next_free = core->first_free_source};
@@ -199,37 +199,56 @@ APART static bool take_client(struct core *core, uint32_t id, struct provenance 
     return true;
 }
 
+static bool take_recorded(struct core *core, const struct recorded_request *recorded,
+                          struct arrival *arrival, struct provenance *from)
+{
+    from->foreign_server = recorded->foreign_server;
+    from->kind = recorded->kind;
+    arrival->duration = recorded->duration;
+    arrival->class_name = recorded->class_name;
+    arrival->priority = recorded->priority;
+    arrival->object.text = recorded->object;
+    return (recorded->foreign_server.length == 0 && recorded->kind.status == 0) ||
+           room_for_path(core);
+}
+
+static bool take_generated(struct core *core, struct arrival_source *source,
+                           struct arrival *arrival, struct provenance *from)
+{
+    struct generator *generator = &source->generator;
+    const struct traffic *traffic = &generator->traffic;
+    if (core->path && source->law == NO_LAW &&
+        !path_keep_law(core->path, &traffic->duration, &source->law))
+        return OP_FAIL_MEMORY(core);
+    from->foreign_server = TEXT("");
+    from->kind = (struct request_kind){.stream = (uint8_t)traffic->stream,
+                                       .is_post = generator_is_post(generator)};
+    arrival->duration = generator_duration(generator);
+    arrival->class_name =
+        traffic->class_name.text[0] ? text_of(traffic->class_name.text) : TEXT("");
+    arrival->priority = traffic->priority;
+    arrival->object.text = is_closed(source)
+                               ? generator_client(generator, source->branch, from->client)
+                               : generator_object(generator);
+    return true;
+}
+
 bool source_take(struct core *core, uint32_t id, struct arrival *arrival, struct provenance *from)
 {
     struct arrival_source *source = &core->sources[id];
-    struct generator *generator = &source->generator;
     from->source = NO_SOURCE;
     from->client = 0;
     if (is_closed(source) && !take_client(core, id, from))
         return false;
-    if (core->path && source->law == NO_LAW && !source->feed &&
-        !path_keep_law(core->path, &generator->traffic.duration, &source->law))
-        return OP_FAIL_MEMORY(core);
-    from->foreign_server = source->feed ? source->next_recorded.foreign_server : TEXT("");
-    if ((from->foreign_server.length > 0 ||
-         (source->feed && source->next_recorded.kind.status > 0)) &&
-        !room_for_path(core))
+    if (!(source->feed ? take_recorded(core, &source->next_recorded, arrival, from)
+                       : take_generated(core, source, arrival, from)))
         return false;
     from->law = source->law;
-    from->kind = source->feed ? source->next_recorded.kind : generator_kind(generator);
-    arrival->id.text = arrival->user = arrival->object.text = TEXT("");
-    arrival->duration =
-        source->feed ? source->next_recorded.duration : generator_duration(generator);
+    arrival->id.text = TEXT("");
+    arrival->user = TEXT("");
     arrival->generated = true;
-    arrival->class_name = source->feed ? source->next_recorded.class_name
-                                       : text_of(generator->traffic.class_name.text);
-    arrival->priority = source->feed ? source->next_recorded.priority : generator->traffic.priority;
-    const struct text object = source->feed ? source->next_recorded.object
-                               : is_closed(source)
-                                   ? generator_client(generator, source->branch, from->client)
-                                   : generator_object(generator);
-    if (object.length > 0)
-        arrival->object = connections_key(&core->connections, object);
+    if (arrival->object.text.length > 0)
+        arrival->object = connections_key(&core->connections, arrival->object.text);
     return source_check_time(core, core->now, arrival->duration);
 }
 

@@ -32,9 +32,13 @@ static bool gather(struct lines *lines, struct text first, struct batch *batch)
     batch->first_number = lines->number;
     batch->share_read = lines_share_read(lines);
     batch->lines[0] = first;
-    batch->count = 1;
-    while (batch->count < BATCH_LINES && lines_next_ready(lines, &batch->lines[batch->count]))
-        batch->count++;
+    /* `lines` may share a line of the cache with what the caller uses, so it is written once. */
+    struct lines cursor = *lines;
+    uint32_t count = 1;
+    while (count < BATCH_LINES && lines_next_ready(&cursor, &batch->lines[count]))
+        count++;
+    *lines = cursor;
+    batch->count = count;
     const char *end = text_end(batch->lines[batch->count - 1]) + 1;
     buffer_clear(&batch->bytes);
     buffer_add(&batch->bytes, text_between(first.bytes, end + LINE_PADDING - 1));

@@ -96,33 +96,28 @@ struct trace_feed {
     enum open_switch stream;
 };
 
-static struct recorded_request read_request(const struct feed *feed, uint64_t index)
+/* Field by field: a struct that is built and then copied would stall the processor. */
+static void read_request(const struct feed *feed, uint64_t index, struct recorded_request *out)
 {
     const struct trace_feed *log = CONTAINER_OF(feed, struct trace_feed, feed);
-    const struct trace_request *request = &log->trace->requests[index];
-    const struct trace_label label = trace_label_of(log->trace, request);
-    struct request_kind kind = {.stream = (uint8_t)log->stream, .is_post = request->is_post};
-    if (request->failed && log->fit)
-        kind.status = (uint16_t)log->trace->logged[index].own_status;
-    if (log->stream == SWITCH_USUAL) {
-        kind.stream = request->upgraded ? SWITCH_ON : SWITCH_USUAL;
-        kind.streamed = (float)kinds_streamed(request->lead);
-    }
-    return (struct recorded_request){
-        .offset =
-            log->faster == 1 ? request->start : micros_round((double)request->start / log->faster),
-        .duration = request->duration,
-        .kind = kind,
-        .foreign_server = request->foreign && log->fit
-                              ? text_of(log->fit->servers[request->server].name)
-                              : TEXT(""),
-        .class_name = label.class == TRACE_NO_CLASS
-                          ? TEXT("")
-                          : name_set_get(&log->trace->classes, label.class),
-        .priority = label.priority,
-        .object = label.object == TRACE_NO_OBJECT
-                      ? TEXT("")
-                      : name_set_get(&log->trace->objects, label.object)};
+    const struct trace *trace = log->trace;
+    const struct trace_request *request = &trace->requests[index];
+    const struct trace_label label = trace_label_of(trace, request);
+    const bool is_as_logged = log->stream == SWITCH_USUAL;
+    out->offset =
+        log->faster == 1 ? request->start : micros_round((double)request->start / log->faster);
+    out->duration = request->duration;
+    out->kind.streamed = is_as_logged ? (float)kinds_streamed(request->lead) : 0;
+    out->kind.status = request->failed && log->fit ? (uint16_t)trace->logged[index].own_status : 0;
+    out->kind.stream = (uint8_t)(is_as_logged && request->upgraded ? SWITCH_ON : log->stream);
+    out->kind.is_post = request->is_post;
+    out->foreign_server =
+        request->foreign && log->fit ? text_of(log->fit->servers[request->server].name) : TEXT("");
+    out->class_name =
+        label.class == TRACE_NO_CLASS ? TEXT("") : name_set_get(&trace->classes, label.class);
+    out->priority = label.priority;
+    out->object =
+        label.object == TRACE_NO_OBJECT ? TEXT("") : name_set_get(&trace->objects, label.object);
 }
 
 APART static bool run_trace(struct simulation *simulation, const struct entry *entry,

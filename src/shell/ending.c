@@ -58,7 +58,7 @@ static bool has_prompt(const struct source *source)
 void ending_forget_typing(struct source *prompt)
 {
     lines_close(&prompt->lines);
-    prompt->ahead_count = prompt->ahead_fetched = 0;
+    prompt->ahead_count = 0;
     problem_reader_abandon(&prompt->reader);
 }
 

@@ -212,7 +212,8 @@ static void begin_line(struct source *source, const struct prepared *prepared)
 {
     source->ahead_next++;
     source->line_number++;
-    source->line = source->running = prepared->line;
+    source->line = prepared->line;
+    source->running = prepared->line;
     source->running_place = (struct place){source->line_number, 1};
 }
 
@@ -221,7 +222,7 @@ static void begin_line(struct source *source, const struct prepared *prepared)
 APART HOT_PATH static bool run_usual_requests(struct shell *shell, struct source *source,
                                               struct error *error)
 {
-    const struct prepared *end = source->ahead + source->ahead_fetched;
+    const struct prepared *end = source->ahead + source->ahead_count;
     struct entry entry;
     for (const struct prepared *next = source->ahead + source->ahead_next;
          next < end && request_read_usual(shell_core(shell), next, &entry); next++) {

@@ -3,19 +3,12 @@
 #include "base/memory.h"
 #include "core/lookahead.h"
 #include "input/read_ahead.h"
+#include "shell/forerunner.h"
 #include "shell/paging.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-/* Prepares the lines of a long script or problem on another core. */
-struct forerunner {
-    struct preparer preparer;
-    struct read_ahead *thread;
-    struct line_tools tools;
-    struct prepared lines[BATCH_SLOTS][BATCH_LINES];
-};
 
 static bool intern_name(struct file_names *files, const char *name, uint32_t *file)
 {
@@ -114,9 +107,7 @@ struct source *source_push_text(struct shell *shell, enum source_kind kind, cons
 
 void source_close_lines(struct source *source)
 {
-    if (source->forerunner)
-        read_ahead_stop(source->forerunner->thread);
-    free(source->forerunner);
+    forerunner_stop(source->forerunner);
     source->forerunner = NULL;
     lines_close(&source->lines);
 }
@@ -163,34 +154,30 @@ RARE static void keep_sample(struct source *source)
     }
 }
 
-static void fetch_slots(const struct core *core, const struct prepared *line)
+/* What the lines' requests will touch is fetched into the cache first, a link of the chain in
+ * each round, so that their misses overlap instead of following one another. */
+static void fetch_ahead(const struct core *core, const struct source *source)
 {
-    lookahead_fetch_slots(core, &line->keys[0], &line->keys[1]);
-}
-
-/* What the next lines' requests will touch is fetched into the cache first, a link of the chain in
- * each round, so that their misses overlap instead of following one another. Of the lines after
- * those, only the first link is. */
-static void fetch_ahead(const struct core *core, struct source *source)
-{
-    const uint32_t first = source->ahead_next;
     struct lookahead lookaheads[LINES_AHEAD];
-    if (!lookahead_pays(core)) {
-        source->ahead_fetched = source->ahead_count;
-        return;
-    }
-    source->ahead_fetched = LESSER(first + LINES_AHEAD, source->ahead_count);
-    for (uint32_t i = first; i < source->ahead_fetched; i++) {
+    for (uint32_t i = 0; i < source->ahead_count; i++) {
         const struct prepared *line = &source->ahead[i];
-        if (i + LINES_AHEAD < source->ahead_count)
-            fetch_slots(core, line + LINES_AHEAD);
-        lookaheads[i - first] = (struct lookahead){.hash = line->keys[line->words.count > 2].hash,
-                                                   .of_object = line->words.count > 2};
+        lookaheads[i] = (struct lookahead){.hash = line->keys[line->words.count > 2].hash,
+                                           .of_object = line->words.count > 2};
     }
-    lookahead_fetch(core, lookaheads, source->ahead_fetched - first);
+    lookahead_fetch(core, lookaheads, source->ahead_count);
 }
 
-static enum line_status prepare_own(struct shell *shell, struct source *source, struct error *error)
+/* Counts the line that has just been prepared, and starts to fetch the slots of its ids. True while
+ * there is room for another. */
+static bool count_prepared(const struct core *core, struct source *source)
+{
+    const struct key *keys = source->ahead[source->ahead_count++].keys;
+    lookahead_fetch_slots(core, &keys[0], &keys[1]);
+    return source->ahead_count < LINES_AHEAD;
+}
+
+static enum line_status prepare_alone(struct shell *shell, struct source *source,
+                                      struct error *error)
 {
     struct text line;
     if (!lines_next_ready(&source->lines, &line)) {
@@ -201,11 +188,9 @@ static enum line_status prepare_own(struct shell *shell, struct source *source, 
         if (status != LINE_READ)
             return status;
     }
-    source->ahead = source->own;
-    do {
-        prepare_line(&source->own[source->ahead_count], line, &shell->line_tools);
-        fetch_slots(shell_core(shell), &source->own[source->ahead_count++]);
-    } while (source->ahead_count < LINES_AHEAD && lines_next_ready(&source->lines, &line));
+    do
+        prepare_line(&source->ahead[source->ahead_count], line, &shell->line_tools);
+    while (count_prepared(shell_core(shell), source) && lines_next_ready(&source->lines, &line));
     if (source->line_number == 0 && source->kind == SOURCE_SCRIPT)
         keep_sample(source);
     if (shell->host->page)
@@ -213,71 +198,40 @@ static enum line_status prepare_own(struct shell *shell, struct source *source, 
     return LINE_READ;
 }
 
-HOT_PATH static void prepare_batch(struct preparer *preparer, const struct batch *batch)
+static enum line_status prepare_with_help(struct shell *shell, struct source *source,
+                                          struct error *error)
 {
-    struct forerunner *forerunner = CONTAINER_OF(preparer, struct forerunner, preparer);
-    for (uint32_t i = 0; i < batch->count; i++)
-        prepare_line(&forerunner->lines[batch->slot][i], batch->lines[i], &forerunner->tools);
-}
-
-/* Without one, the source goes on by itself. */
-RARE static void start_forerunner(const struct shell *shell, struct source *source)
-{
-    struct forerunner *forerunner = memory_new(1, sizeof *forerunner);
-    source->has_sought_forerunner = true;
-    if (!forerunner)
-        return;
-    forerunner->preparer.prepare = prepare_batch;
-    forerunner->tools = shell->line_tools;
-    forerunner->thread = read_ahead_start(&source->lines, &forerunner->preparer);
-    if (forerunner->thread)
-        source->forerunner = forerunner;
-    else
-        free(forerunner);
-}
-
-APART static enum line_status take_batch(struct shell *shell, struct source *source,
-                                         struct error *error)
-{
-    struct forerunner *forerunner = source->forerunner;
-    const struct batch *batch = NULL;
-    /* Also once in each turn of the ring, for input that never pauses and has few answers. */
-    if (source->ahead == forerunner->lines[0] || !read_ahead_is_ready(forerunner->thread))
-        output_flush(&shell->host->out);
     source->line = source->running = TEXT("");
-    const enum line_status status = read_ahead_next(forerunner->thread, &batch, error);
-    if (status != LINE_READ)
-        return status;
-    source->ahead = forerunner->lines[batch->slot];
-    source->ahead_count = batch->count;
-    for (uint32_t i = 0; i < LESSER(batch->count, (uint32_t)LINES_AHEAD); i++)
-        fetch_slots(shell_core(shell), &source->ahead[i]);
-    return LINE_READ;
+    const enum line_status status = forerunner_refill(source->forerunner, &shell->host->out, error);
+    while (forerunner_take(source->forerunner, &shell->line_tools,
+                           &source->ahead[source->ahead_count]) &&
+           count_prepared(shell_core(shell), source))
+        continue;
+    return status;
 }
 
-APART HOT_PATH static enum line_status make_ready(struct shell *shell, struct source *source,
-                                                  struct error *error)
+APART HOT_PATH static enum line_status prepare_more(struct shell *shell, struct source *source,
+                                                    struct error *error)
 {
-    if (source->ahead_next >= source->ahead_count) {
-        source->ahead_next = source->ahead_fetched = source->ahead_count = 0;
-        if (source->line_number >= LINES_WORTH_A_THREAD && !source->has_sought_forerunner &&
-            source->kind == SOURCE_SCRIPT && source->lines.decoder && !shell->host->page)
-            start_forerunner(shell, source);
-        const enum line_status status = source->forerunner ? take_batch(shell, source, error)
-                                                           : prepare_own(shell, source, error);
-        if (status != LINE_READ)
-            return status;
+    if (source->line_number >= LINES_WORTH_A_THREAD && !source->has_sought_forerunner) {
+        source->has_sought_forerunner = true;
+        if (source->kind == SOURCE_SCRIPT && source->lines.decoder && !shell->host->page)
+            source->forerunner = forerunner_start(&source->lines, &shell->line_tools);
     }
-    fetch_ahead(shell_core(shell), source);
-    return LINE_READ;
+    source->ahead_next = source->ahead_count = 0;
+    const enum line_status status = source->forerunner ? prepare_with_help(shell, source, error)
+                                                       : prepare_alone(shell, source, error);
+    if (lookahead_pays(shell_core(shell)))
+        fetch_ahead(shell_core(shell), source);
+    return status;
 }
 
 const struct prepared *source_peek(struct shell *shell, struct source *source,
                                    enum line_status *status, struct error *error)
 {
-    if (source->ahead_next >= source->ahead_fetched)
-        *status = make_ready(shell, source, error);
-    return source->ahead_next < source->ahead_fetched ? &source->ahead[source->ahead_next] : NULL;
+    if (source->ahead_next >= source->ahead_count)
+        *status = prepare_more(shell, source, error);
+    return source->ahead_next < source->ahead_count ? &source->ahead[source->ahead_next] : NULL;
 }
 
 struct text source_find_upcoming(const struct shell *shell,

@@ -46,10 +46,8 @@ struct source {
     struct buffer text;            /* what `lines` reads, where that is held here */
     struct forerunner *forerunner; /* if not NULL, another thread reads `lines` */
     bool has_sought_forerunner;
-    struct prepared own[LINES_AHEAD];
-    const struct prepared *ahead; /* the lines that are prepared: `own`, or the forerunner's */
+    struct prepared ahead[LINES_AHEAD];
     uint32_t ahead_next;
-    uint32_t ahead_fetched; /* up to here, what they will touch is on its way into the cache */
     uint32_t ahead_count;
     uint64_t line_number;
     struct text line;    /* the present one */

@@ -56,8 +56,18 @@ void generator_free(struct generator *generator)
     generator->popularity = NULL;
 }
 
+struct traffic_streams generator_streams(struct generator *generator)
+{
+    struct traffic_streams *streams = &generator->streams;
+    draws_give_back(&generator->gaps, &streams->gaps, &generator->gap, generator->gap_scale);
+    draws_give_back(&generator->durations, &streams->durations, &generator->traffic.duration, 1);
+    return *streams;
+}
+
 void generator_set_demand(struct generator *generator, double demand)
 {
+    draws_give_back(&generator->gaps, &generator->streams.gaps, &generator->gap,
+                    generator->gap_scale);
     generator->demand = demand;
     generator->gap_scale = generator->own_scale / demand;
 }
@@ -122,20 +132,20 @@ micros generator_gap(struct generator *generator)
         return ramp_gap(generator);
     if (generator->traffic.rates)
         return table_gap(generator);
-    return sampler_draw(&generator->streams.gaps, &generator->gap, generator->gap_scale);
+    return draws_take(&generator->gaps, &generator->streams.gaps, &generator->gap,
+                      generator->gap_scale);
 }
 
 micros generator_duration(struct generator *generator)
 {
-    return sampler_draw(&generator->streams.durations, &generator->traffic.duration, 1);
+    return draws_take(&generator->durations, &generator->streams.durations,
+                      &generator->traffic.duration, 1);
 }
 
-struct request_kind generator_kind(struct generator *generator)
+bool generator_is_post(struct generator *generator)
 {
-    const struct traffic *traffic = &generator->traffic;
-    return (struct request_kind){
-        .stream = (uint8_t)traffic->stream,
-        .is_post = traffic->posts > 0 && random_unit(&generator->streams.posts) < traffic->posts};
+    const double share = generator->traffic.posts;
+    return share > 0 && random_unit(&generator->streams.posts) < share;
 }
 
 static uint32_t draw_rank(struct generator *generator)

@@ -16,7 +16,9 @@ struct traffic_streams traffic_streams_start(uint64_t seed, uint32_t run);
 
 struct generator {
     struct traffic traffic;
-    struct traffic_streams streams;
+    struct traffic_streams streams; /* they run ahead by these draws */
+    struct draws gaps;
+    struct draws durations;
     struct distribution gap;
     double own_scale; /* of the gaps, at a demand of 1 */
     double demand;
@@ -33,6 +35,9 @@ bool generator_start(struct generator *generator, const struct traffic *traffic,
 bool generator_copy(struct generator *copy, const struct generator *generator);
 void generator_free(struct generator *generator);
 
+/* Where the streams stand after the requests so far, for later traffic to go on from. */
+struct traffic_streams generator_streams(struct generator *generator);
+
 /* From now on, requests come that many times as fast; it starts at 1. */
 void generator_set_demand(struct generator *generator, double demand);
 
@@ -42,7 +47,7 @@ void generator_rewind(struct generator *generator, micros time);
 /* To the next arrival, or of a client's thinking; FOREVER once a ramp or a table has run dry. */
 micros generator_gap(struct generator *generator);
 micros generator_duration(struct generator *generator);
-struct request_kind generator_kind(struct generator *generator);
+bool generator_is_post(struct generator *generator);
 
 /* o1 is the most popular; empty without objects. Valid until the next call. */
 struct text generator_object(struct generator *generator);

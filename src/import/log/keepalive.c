@@ -60,15 +60,18 @@ void keepalive_free(struct keepalive *keepalive)
     free(keepalive->idle_times);
 }
 
-/* The client is the last word of its cell. */
-static uint64_t key_of(const struct row *row)
+void keepalive_expect(struct keepalive *keepalive, const struct row *row)
 {
+    /* The client is the last word of its cell. */
     const struct text cell = text_trim(row->cells[ROLE_CLIENT]);
-    const char *start = text_end(cell);
-    while (start > cell.bytes && start[-1] != ' ')
-        start--;
+    const char *space = cell.length > 0 ? memrchr(cell.bytes, ' ', cell.length) : NULL;
     const struct text port = row->cells[ROLE_PORT];
-    return hash_text(text_between(start, text_end(cell)), port.length > 0 ? hash_text(port, 0) : 0);
+    keepalive->key = hash_text(space ? text_between(space + 1, text_end(cell)) : cell,
+                               port.length > 0 ? hash_text(port, 0) : 0);
+    if (keepalive->connections) {
+        prefetch(&keepalive->connections[keepalive->key % SLOTS]);
+        prefetch(&keepalive->connections[keepalive->key % SLOTS].rough);
+    }
 }
 
 static micros fraction_of(micros time)
@@ -128,7 +131,7 @@ bool keepalive_follow(struct reading *reading, const struct row *row, struct log
     if (!keepalive->connections &&
         !(keepalive->connections = memory_new(SLOTS, sizeof(struct connection))))
         return FAIL_MEMORY(reading->error);
-    struct connection next = {.key = key_of(row)};
+    struct connection next = {.key = keepalive->key};
     struct connection *last = keepalive->current = &keepalive->connections[next.key % SLOTS];
     if (last->key == next.key && logged->time - last->end < LONGEST_IDLE) {
         vote(keepalive, last, logged);

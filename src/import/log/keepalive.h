@@ -22,7 +22,8 @@ struct keepalive {
     bool has_idle;                    /* by duration=Tt */
     uint64_t votes[IDLE_UNKNOWN + 1]; /* the last for %Tt with either date */
     struct connection *connections;
-    struct connection *current; /* of the row in hand */
+    uint64_t key;               /* of the row in hand */
+    struct connection *current; /* likewise */
     struct idle_time *idle_times;
     size_t count;
     size_t capacity;
@@ -37,7 +38,10 @@ void keepalive_start(struct keepalive *keepalive, const struct columns *columns,
                      const struct trace_options *options);
 void keepalive_free(struct keepalive *keepalive);
 
-/* While it is `active`: for each readable row, wanted or not. It may correct the time. */
+/* While it is `active`: for each row. This starts to fetch its connection into the cache. */
+void keepalive_expect(struct keepalive *keepalive, const struct row *row);
+
+/* And then, if the row is readable, wanted or not. It may correct the time. */
 bool keepalive_follow(struct reading *reading, const struct row *row,
                       struct logged_request *logged);
 

@@ -81,28 +81,8 @@ RARE static enum fate recognise(struct pattern_reader *reader, struct reading *r
     return fate;
 }
 
-/* A group that took no part is empty, and lies where the whole match ends. */
-static struct span span_of(const struct regex *regex, size_t group)
-{
-    const PCRE2_SIZE *span = regex->spans + 2 * group;
-    return group < (size_t)regex->status && span[0] != PCRE2_UNSET
-               ? (struct span){(uint32_t)span[0], (uint32_t)(span[1] - span[0])}
-               : (struct span){(uint32_t)regex->spans[1], 0};
-}
-
-void line_match_take(struct line_match *match, const struct regex *regex,
-                     const struct grouping *grouping)
-{
-    const struct regex found = *regex; /* which storing a span then cannot seem to change */
-    match->line = found.subject;
-    match->extras = span_of(&found, grouping->extras);
-    for (uint32_t i = 0, count = grouping->count; i < count; i++)
-        match->cells[i] = span_of(&found, grouping->cells[i].group);
-}
-
 /* Matches the line, and chooses the pattern by it if none is chosen yet. */
-APART static enum fate match_here(struct pattern_reader *reader, struct reading *reading,
-                                  struct text line, struct line_match *match)
+static enum fate match(struct pattern_reader *reader, struct reading *reading, struct text line)
 {
     struct regex *regex = reader->own.code ? &reader->own : reader->chosen;
     if (regex && !regex_match(regex, line)) {
@@ -113,39 +93,61 @@ APART static enum fate match_here(struct pattern_reader *reader, struct reading 
                    "say more exactly what each part holds, as with \\S+ for .*");
         return FATE_ERROR;
     }
-    if (!reader->chosen) {
-        const enum fate fate =
-            regex ? start(reader, reading, regex, &own_format) : recognise(reader, reading, line);
-        if (fate != FATE_TAKEN)
-            return fate;
-    }
-    line_match_take(match, reader->chosen, &reader->grouping);
-    return FATE_TAKEN;
+    if (reader->chosen)
+        return FATE_TAKEN;
+    return regex ? start(reader, reading, regex, &own_format) : recognise(reader, reading, line);
 }
 
-static struct text text_at(struct text line, struct span span)
+static struct span span_of(const struct regex *regex, size_t group)
 {
-    return (struct text){line.bytes + span.start, span.length};
+    const struct text found = regex_group(regex, group);
+    return (struct span){(uint16_t)(found.bytes - regex->subject), (uint16_t)found.length};
+}
+
+void line_match_find(struct line_match *match, struct regex *regex, const struct grouping *grouping,
+                     struct text line)
+{
+    match->is_found = line.length <= UINT16_MAX && regex_match(regex, line);
+    if (!match->is_found)
+        return;
+    match->extras = span_of(regex, grouping->extras);
+    for (uint32_t i = 0; i < grouping->count; i++)
+        match->cells[i] = span_of(regex, grouping->cells[i].group);
+}
+
+/* These two fill in the row's cells, and return the extras. */
+static struct text take_foreseen(struct pattern_reader *reader, struct text line)
+{
+    const struct line_match *found = reader->foreseen;
+    for (uint32_t i = 0, count = reader->grouping.count; i < count; i++)
+        reader->row.cells[reader->grouping.cells[i].role] =
+            (struct text){line.bytes + found->cells[i].start, found->cells[i].length};
+    return (struct text){line.bytes + found->extras.start, found->extras.length};
+}
+
+static struct text take_matched(struct pattern_reader *reader)
+{
+    const struct regex found =
+        *reader->chosen; /* which storing a cell then cannot seem to change */
+    for (const struct grouped_cell *cell = reader->grouping.cells,
+                                   *end = cell + reader->grouping.count;
+         cell < end; cell++)
+        reader->row.cells[cell->role] = regex_group(&found, cell->group);
+    return regex_group(&found, reader->grouping.extras);
 }
 
 HOT_PATH enum fate pattern_reader_read(struct pattern_reader *reader, struct reading *reading,
                                        struct text line)
 {
-    const struct grouping *grouping = &reader->grouping;
-    const struct line_match *match = reader->foreseen;
-    struct line_match own;
-    if (!match || match->line != line.bytes) {
-        const enum fate fate = match_here(reader, reading, line, &own);
-        if (fate != FATE_TAKEN)
-            return fate;
-        match = &own;
-    }
+    const bool is_foreseen = reader->foreseen_line == line.bytes && reader->foreseen->is_found;
+    const enum fate fate = is_foreseen ? FATE_TAKEN : match(reader, reading, line);
+    if (fate != FATE_TAKEN)
+        return fate;
 
     struct row *row = &reader->row;
-    if (grouping->extras > 0)
+    if (reader->grouping.extras > 0)
         *row = (struct row){0};
-    for (uint32_t i = 0, count = grouping->count; i < count; i++)
-        row->cells[grouping->cells[i].role] = text_at(line, match->cells[i]);
+    const struct text extras = is_foreseen ? take_foreseen(reader, line) : take_matched(reader);
     for (enum role role = 0; reader->chosen == &reader->own && role < ROLE_COUNT; role++)
         row->cells[role] = text_trim(row->cells[role]);
     if (reading->columns.format->client_is_before) {
@@ -154,7 +156,7 @@ HOT_PATH enum fate pattern_reader_read(struct pattern_reader *reader, struct rea
             if (reading->columns.of[role].index == 0)
                 row->cells[role] = row->cells[ROLE_CLIENT];
     }
-    if (grouping->extras > 0 && !extras_split(&reader->extras, text_at(line, match->extras), row))
+    if (reader->grouping.extras > 0 && !extras_split(&reader->extras, extras, row))
         return FATE_FOREIGN;
     return rows_add(reading, row) ? FATE_TAKEN : FATE_ERROR;
 }

@@ -56,18 +56,17 @@ struct grouping {
     size_t extras; /* or 0 */
 };
 
-/* Where those groups lie in a line. */
+/* Where those groups lie in a line. It is small, to pass quickly from core to core. */
 struct line_match {
-    const char *line; /* NULL if it did not match */
+    bool is_found; /* not if the line is too long for a span */
     struct span {
-        uint32_t start;
-        uint32_t length;
+        uint16_t start;
+        uint16_t length;
     } extras, cells[ROLE_COUNT];
 };
 
-/* Of the line that the regex has just matched. */
-void line_match_take(struct line_match *match, const struct regex *regex,
-                     const struct grouping *grouping);
+void line_match_find(struct line_match *match, struct regex *regex, const struct grouping *grouping,
+                     struct text line);
 
 struct pattern_reader {
     struct regex candidates[MOST_FORMATS]; /* by their place in log_formats */
@@ -75,7 +74,8 @@ struct pattern_reader {
     struct regex *chosen;
     bool has_prefix; /* the line on offer will be offered again without it */
     struct grouping grouping;
-    const struct line_match *foreseen; /* of the line on offer, by another thread; or NULL */
+    const char *foreseen_line; /* that another thread has matched already; or NULL */
+    const struct line_match *foreseen;
     struct row row;
     struct extras extras;
 };

@@ -331,6 +331,9 @@ APART HOT_PATH bool rows_add(struct reading *reading, const struct row *row)
     reading->any_row = true;
     if (first && take_units(reading, row))
         return reading_skip(reading, SKIP_NOT_A_REQUEST, TEXT(""));
+    if (reading->keepalive.active)
+        keepalive_expect(&reading->keepalive, row);
+
     /* Even a row that is not wanted can settle a doubt. */
     struct scanned_row scanned;
     scan_row(reading, row, &scanned);

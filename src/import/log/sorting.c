@@ -1,8 +1,11 @@
 /* Puts the requests in order of start, and measures them. */
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "base/sort.h"
 #include "base/timers.h"
 #include "import/log/reading.h"
+
+enum { MOST_STRETCHES = 4 };
 
 static int compare_starts(const void *left, const void *right)
 {
@@ -25,45 +28,115 @@ static bool take_place(struct timers *ends, micros start, micros end)
     return true;
 }
 
-static bool measure(struct reading *reading)
+/* A long log is sorted and measured in stretches, each on a core of its own. */
+struct stretches {
+    struct jobs jobs;
+    struct trace_request *requests;
+    struct trace_request *spare; /* as many */
+    size_t count;
+    uint32_t peaks[MOST_STRETCHES];
+};
+
+static size_t start_of(const struct stretches *stretches, size_t index)
+{
+    return (size_t)((uint64_t)stretches->count * index / stretches->jobs.count);
+}
+
+static struct stretches stretches_of(struct trace_request *requests, size_t count)
+{
+    enum { LEAST_LENGTH = 1 << 14 };
+    const size_t most = LESSER(1 + count / LEAST_LENGTH, (size_t)MOST_STRETCHES);
+    const size_t cores = parallel_cores();
+    return (struct stretches){
+        .jobs.count = LESSER(cores, most), .requests = requests, .count = count};
+}
+
+HOT_PATH static bool sort_stretch(struct jobs *jobs, size_t index, struct progress *progress,
+                                  struct error *error)
+{
+    const struct stretches *stretches = CONTAINER_OF(jobs, struct stretches, jobs);
+    const size_t start = start_of(stretches, index);
+    struct effort effort = {0};
+    effort_begin(&effort, progress, error);
+    return sort_items(stretches->requests + start, stretches->spare + start,
+                      start_of(stretches, index + 1) - start, sizeof *stretches->spare,
+                      compare_starts, &effort);
+}
+
+static bool sort_requests(struct trace_request *requests, size_t count, struct progress *progress,
+                          struct error *error)
+{
+    struct stretches stretches = stretches_of(requests, count);
+    stretches.jobs.run = sort_stretch;
+    stretches.spare = memory_resize(NULL, count, sizeof *requests);
+    const bool sorted =
+        stretches.spare ? parallel_run(&stretches.jobs, progress, error) : FAIL_MEMORY(error);
+    for (size_t i = 1; sorted && i < stretches.jobs.count; i++)
+        sort_merge((char *)requests, (char *)(requests + start_of(&stretches, i)),
+                   (char *)(requests + start_of(&stretches, i + 1)), (char *)stretches.spare,
+                   sizeof *requests, compare_starts);
+    free(stretches.spare);
+    return sorted;
+}
+
+/* Of the earlier requests, only those count that last into the stretch. */
+HOT_PATH static bool find_peak(struct jobs *jobs, size_t index, struct progress *progress,
+                               struct error *error)
+{
+    (void)progress;
+    struct stretches *stretches = CONTAINER_OF(jobs, struct stretches, jobs);
+    const struct trace_request *first = stretches->requests + start_of(stretches, index);
+    const struct trace_request *past = stretches->requests + start_of(stretches, index + 1);
+    struct timers ends = {0};
+    bool has_room = true;
+    for (const struct trace_request *request = stretches->requests; request < past && has_room;
+         request++) {
+        const micros end = request->start + request->duration;
+        if (!request->foreign && (request >= first || end > first->start))
+            has_room = take_place(&ends, request->start, end);
+    }
+    stretches->peaks[index] = ends.count;
+    timers_free(&ends);
+    return has_room || FAIL_MEMORY(error);
+}
+
+static bool measure(struct reading *reading, struct progress *progress)
 {
     struct trace *trace = &reading->trace;
     const micros first = trace->requests[0].start;
-    struct timers ends = {0};
-    bool enough_memory = true;
     const enum time_form form = reading->times.form;
     trace->clock = (struct trace_clock){form == FORM_DATE || form == FORM_EPOCH ? CLOCK_DATED
                                         : form == FORM_CLOCK                    ? CLOCK_TIME_OF_DAY
                                                                                 : CLOCK_NONE,
                                         first + reading->times.east};
-    for (size_t i = 0; i < trace->count && enough_memory; i++) {
+    for (size_t i = 0; i < trace->count; i++) {
         struct trace_request *request = &trace->requests[i];
         request->start -= first;
-        const micros end = request->start + request->duration;
-        enough_memory = request->foreign || take_place(&ends, request->start, end);
         reading->widest_gap = GREATER(reading->widest_gap, request->start - reading->span);
         reading->span = request->start;
-        reading->latest_end = GREATER(reading->latest_end, end);
+        reading->latest_end = GREATER(reading->latest_end, request->start + request->duration);
         reading->longest = GREATER(reading->longest, request->duration);
     }
-    reading->trace.peak = ends.count;
-    timers_free(&ends);
-    return enough_memory;
+
+    struct stretches stretches = stretches_of(trace->requests, trace->count);
+    stretches.jobs.run = find_peak;
+    const bool measured = parallel_run(&stretches.jobs, progress, reading->error);
+    for (size_t i = 0; i < stretches.jobs.count; i++)
+        trace->peak = GREATER(trace->peak, stretches.peaks[i]);
+    return measured;
 }
 
 /* The sort is stable, so the same starts put the evidence in the same order as its requests. */
-RARE static bool sort_evidence(struct trace *trace, struct trace_request *spare,
-                               struct effort *effort)
+static bool sort_evidence(struct trace *trace, struct progress *progress, struct error *error)
 {
     struct trace_request *places = memory_resize(NULL, trace->count, sizeof *places);
     struct request_evidence *evidence = trace->evidence.of;
     if (!places)
-        return FAIL_MEMORY(effort->error);
+        return FAIL_MEMORY(error);
     for (size_t i = 0; i < trace->count; i++)
         places[i] =
             (struct trace_request){.start = trace->requests[i].start, .duration = (micros)i};
-    const bool sorted =
-        sort_items(places, spare, trace->count, sizeof *spare, compare_starts, effort);
+    const bool sorted = sort_requests(places, trace->count, progress, error);
     /* Each cycle of the permutation is followed once. */
     for (size_t first = 0; sorted && first < trace->count; first++) {
         const struct request_evidence displaced = evidence[first];
@@ -78,19 +151,12 @@ RARE static bool sort_evidence(struct trace *trace, struct trace_request *spare,
     return sorted;
 }
 
-APART HOT_PATH bool reading_sort(struct reading *reading, struct progress *progress)
+bool reading_sort(struct reading *reading, struct progress *progress)
 {
     struct trace *trace = &reading->trace;
-    const size_t count = trace->count;
-    struct trace_request *spare =
-        RESIZE(trace->requests, count) ? memory_resize(NULL, count, sizeof *spare) : NULL;
-    if (!spare)
-        return FAIL_MEMORY(reading->error);
-    struct effort effort = {0};
-    effort_begin(&effort, progress, reading->error);
-    const bool sorted =
-        (!trace->evidence.of || sort_evidence(trace, spare, &effort)) &&
-        sort_items(trace->requests, spare, count, sizeof *spare, compare_starts, &effort);
-    free(spare);
-    return sorted && (measure(reading) || FAIL_MEMORY(reading->error));
+    struct error *error = reading->error;
+    return (RESIZE(trace->requests, trace->count) || FAIL_MEMORY(error)) &&
+           (!trace->evidence.of || sort_evidence(trace, progress, error)) &&
+           sort_requests(trace->requests, trace->count, progress, error) &&
+           measure(reading, progress);
 }

@@ -119,13 +119,19 @@ HOT_PATH static void prepare_batch(struct preparer *preparer, const struct batch
 {
     struct forerunner *forerunner = CONTAINER_OF(preparer, struct forerunner, preparer);
     forerunner->checksum = hash_crc32(forerunner->checksum, buffer_text(&batch->bytes));
-    for (uint32_t i = 0; forerunner->pattern.code && i < batch->count; i++) {
-        struct line_match *match = &forerunner->matches[batch->slot][i];
-        if (regex_match(&forerunner->pattern, batch->lines[i]))
-            line_match_take(match, &forerunner->pattern, &forerunner->grouping);
-        else
-            match->line = NULL;
-    }
+    for (uint32_t i = 0; forerunner->pattern.code && i < batch->count; i++)
+        line_match_find(&forerunner->matches[batch->slot][i], &forerunner->pattern,
+                        &forerunner->grouping, batch->lines[i]);
+}
+
+/* It is in the other core's cache. */
+static void fetch_line(const struct forerunner *forerunner, const struct batch *batch, uint32_t i)
+{
+    enum { CACHE_LINE_BYTES = 64 };
+    prefetch(&forerunner->matches[batch->slot][i]);
+    prefetch(&forerunner->matches[batch->slot][i].cells[ROLE_COUNT / 2]);
+    prefetch(batch->lines[i].bytes);
+    prefetch(batch->lines[i].bytes + CACHE_LINE_BYTES);
 }
 
 static enum line_status read_batches(struct pass *pass, struct read_ahead *ahead,
@@ -136,7 +142,9 @@ static enum line_status read_batches(struct pass *pass, struct read_ahead *ahead
     enum line_status status;
     while ((status = read_ahead_next(ahead, &batch, error)) == LINE_READ) {
         for (uint32_t i = 0; i < batch->count; i++) {
+            fetch_line(forerunner, batch, LESSER(i + 4, batch->count - 1));
             pass->reading.line = batch->first_number + i;
+            pass->patterns.foreseen_line = batch->lines[i].bytes;
             pass->patterns.foreseen = &forerunner->matches[batch->slot][i];
             if (!read_line(pass, batch->lines[i]))
                 return LINE_FAILED;
@@ -165,7 +173,7 @@ static enum line_status read_rest_ahead(struct pass *pass, struct lines *lines,
     const enum line_status status =
         ahead ? read_batches(pass, ahead, forerunner, progress) : LINE_READ;
     read_ahead_stop(ahead);
-    pass->patterns.foreseen = NULL;
+    pass->patterns.foreseen_line = NULL;
     pass->reading.trace.checksum = forerunner->checksum;
     regex_free(&forerunner->pattern);
     free(forerunner);

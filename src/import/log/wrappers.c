@@ -64,7 +64,8 @@ bool wrappers_open(struct wrappers *wrappers, struct json_reader *json, struct t
                    struct text *time, struct error *error)
 {
     enum { SHORTEST_TIME = sizeof "2026-03-04T10:00:00Z" - 1 };
-    struct text rest = *time = *line;
+    struct text rest = *line;
+    *time = rest;
     bool wrapped = false;
     if (!wrappers->prefix.code && !regex_compile(&wrappers->prefix, text_of(prefix), error))
         return false;
