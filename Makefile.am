@@ -94,7 +94,8 @@ liblbsh_a_SOURCES = \
 	src/import/config/log_format.c src/import/config/log_format.h src/import/config/nginx.c \
 	src/import/config/nginx.h src/import/config/nginx_dump.c src/import/config/nginx_dump.h \
 	src/import/config/nginx_limits.c src/import/config/nginx_lines.c \
-	src/import/config/nginx_routes.c src/import/config/nginx_workers.c \
+	src/import/config/nginx_routes.c src/import/config/nginx_scope.c \
+	src/import/config/nginx_scope.h src/import/config/nginx_workers.c \
 	src/import/config/parser.c src/import/config/parser.h src/import/config/patch.c \
 	src/import/config/patch.h src/import/config/succession.c src/import/config/succession.h \
 	src/import/config/values.c src/import/config/values.h src/import/config/wishes.c \
@@ -125,8 +126,10 @@ liblbsh_a_SOURCES = \
 	src/problem/assign.c src/problem/backlog.c src/problem/backlog.h src/problem/draft.c \
 	src/problem/draft.h src/problem/expected.c src/problem/expected.h src/problem/header.c \
 	src/problem/header.h src/problem/layout.c src/problem/layout.h src/problem/reader.c \
-	src/problem/reader.h src/problem/tokens.c src/problem/tokens.h src/problem/verdict.c \
-	src/problem/verdict.h src/problem/vocabulary.c src/problem/vocabulary.h \
+	src/problem/reader.h src/problem/reader_steps.c src/problem/reader_steps.h \
+	src/problem/reader_within.c src/problem/reader_within.h src/problem/tokens.c \
+	src/problem/tokens.h src/problem/verdict.c src/problem/verdict.h src/problem/vocabulary.c \
+	src/problem/vocabulary.h \
 	src/report/file.c src/report/file.h src/report/output.c src/report/output.h \
 	src/report/result.c src/report/result.h src/report/style.c src/report/style.h \
 	src/report/table.c src/report/table.h src/report/table_data.c src/report/table_text.c \

@@ -55,10 +55,7 @@ static bool take_minus(struct text *word)
 static bool is_number(struct text word)
 {
     (void)take_minus(&word);
-    const bool has_digits = cursor_at_digit(word);
-    while (cursor_at_digit(word))
-        word = text_after(word, 1);
-    return has_digits && word.length == 0;
+    return cursor_take_digits(&word).length > 0 && word.length == 0;
 }
 
 /* What follows the results with which the text starts. */

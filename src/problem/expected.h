@@ -24,8 +24,7 @@ bool expected_is_result(struct text line);
  * they are double-spaced, or too few to tell. */
 bool expected_is_continued(const struct expected *expected, struct text line);
 
-/* Drops the prose that follows the results. False if that leaves nothing, not even an empty list.
- */
+/* Drops the prose that follows the results. False if nothing is left, not even a []. */
 bool expected_trim(struct expected *expected);
 
 struct difference {

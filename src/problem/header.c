@@ -85,7 +85,8 @@ struct place header_place(const struct header *header, size_t number)
 
 const struct header_row *header_find(const struct header *header, enum problem_role role)
 {
-    /* Names come in problems of a few rows, and a header of one number a line is asked often. */
+    /* Only a problem of a few rows has names. The limit keeps this quick for a header that has one
+     * number a line, which is searched after each of them. */
     enum { MOST_NAMED_ROWS = 8 };
     for (size_t row = 0; row < header->row_count && row < MOST_NAMED_ROWS; row++)
         if (header->rows[row].role == role)
@@ -98,11 +99,12 @@ bool header_whole(const struct header *header, size_t number, const char *what, 
 {
     const micros millionths = header->numbers[number].millionths;
     *value = millionths / SECOND;
-    if (header->numbers[number].has_unit)
-        (void)FAIL(error, "%s must be a whole number, without a unit", what);
-    else if (millionths % SECOND == 0 && *value >= least && *value <= most)
+    const bool has_unit = header->numbers[number].has_unit;
+    if (!has_unit && millionths % SECOND == 0 && *value >= least && *value <= most)
         return true;
-    else
+    if (has_unit)
+        (void)FAIL(error, "%s must be a whole number, without a unit", what);
+    else /* which fails, with the usual words for it */
         number_parse(text_of(micros_seconds_text(millionths).text), what, least, most, value,
                      error);
     error->at = NULL;

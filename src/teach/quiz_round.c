@@ -13,8 +13,8 @@ enum {
     SERVERS = 3,
     CANDIDATES = 12,
     MOST_GIVEN = 3, /* requests before a round's first question */
-    IDS = QUIZ_ROUND_QUESTIONS +
-          MOST_GIVEN, /* some have two digits, which sort in a way that surprises */
+    /* Some ids have two digits, which sort in a way that surprises. */
+    IDS = QUIZ_ROUND_QUESTIONS + MOST_GIVEN,
     NAME_BYTES = 16,
 
 };

@@ -67,7 +67,7 @@ static void close_hunk(struct hunk *hunk, struct buffer *out)
     hunk->old_count = hunk->new_count = hunk->body.length = 0;
 }
 
-/* Up to the line at `offset`, with a new hunk if that is far. */
+/* Adds the unchanged lines up to `offset`. If those are many, it starts a new hunk on the way. */
 static void approach(struct hunk *hunk, size_t offset, struct buffer *out)
 {
     if (lines_on(hunk->old, hunk->done, 2 * (size_t)CONTEXT_LINES) < offset)
@@ -97,8 +97,8 @@ static void replace_lines(struct hunk *hunk, struct text old, struct text fresh)
 void diff_write(struct buffer *out, struct text name, struct text old,
                 const struct replacement *replacements, size_t count)
 {
-    const char *const tab =
-        text_contains(name, ' ') ? "\t" : ""; /* it tells patch where the name ends */
+    /* A tab tells patch where a name with spaces ends. */
+    const char *const tab = text_contains(name, ' ') ? "\t" : "";
     struct hunk hunk = {.old = old, .old_line = 1, .new_line = 1};
     struct buffer fresh = {0};
     buffer_format(out, "--- %.*s%s\n+++ %.*s%s\n", TEXT_ARGS(name), tab, TEXT_ARGS(name), tab);
@@ -107,13 +107,12 @@ void diff_write(struct buffer *out, struct text name, struct text old,
         size_t copied = from;
         size_t until = from;
         fresh.length = 0;
-        for (bool is_first = true; i < count && (is_first || replacements[i].from < until);
-             i++, is_first = false) {
+        do { /* all the replacements that touch the same lines */
             buffer_add(&fresh, part(old, copied, replacements[i].from));
             buffer_add(&fresh, replacements[i].text);
-            copied = replacements[i].until;
+            copied = replacements[i++].until;
             until = copied < until ? until : line_end(old, copied);
-        }
+        } while (i < count && replacements[i].from < until);
         buffer_add(&fresh, part(old, copied, until));
         approach(&hunk, from, out);
         replace_lines(&hunk, part(old, from, until), buffer_text(&fresh));

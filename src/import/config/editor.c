@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "base/cursor.h"
-#include "base/escape.h"
 #include "base/memory.h"
 #include "base/paths.h"
 #include "import/config/diff.h"
@@ -89,8 +88,7 @@ static bool is_blank(char c)
     return c == ' ' || c == '\t' || c == '\r' || c == '\n';
 }
 
-/* Takes a word with its quotes, after any blanks and comments. It is empty at the directive's end.
- */
+/* Takes a word with its quotes, after any blanks and comments; none at the directive's end. */
 static struct text take_word(struct text *rest, char terminator)
 {
     for (bool in_comment = false; rest->length > 0; *rest = text_after(*rest, 1)) {
@@ -160,6 +158,14 @@ static struct edit *edit_for(struct editor *editor, directive_id id)
     return editor->failed ? NULL : &editor->edits[editor->edit_of[id] - 1];
 }
 
+static void check_memory(struct editor *editor, const struct buffer *buffer)
+{
+    if (buffer->failed) {
+        (void)FAIL_MEMORY(editor->parser->error);
+        editor->failed = true;
+    }
+}
+
 static void splice(struct editor *editor, struct edit *edit, size_t from, size_t until,
                    struct text text)
 {
@@ -169,7 +175,7 @@ static void splice(struct editor *editor, struct edit *edit, size_t from, size_t
     buffer_add(&spliced, text_after(buffer_text(&edit->text), until));
     buffer_free(&edit->text);
     edit->text = spliced;
-    editor->failed = editor->failed || (spliced.failed && !FAIL_MEMORY(editor->parser->error));
+    check_memory(editor, &spliced);
 }
 
 void editor_insert(struct editor *editor, directive_id before, struct text line)
@@ -192,7 +198,7 @@ void editor_insert(struct editor *editor, directive_id before, struct text line)
         buffer_format(&lead, "%.*s ", TEXT_ARGS(line));
     splice(editor, edit, edit->inserted, edit->inserted, buffer_text(&lead));
     edit->inserted += lead.length;
-    editor->failed = editor->failed || (lead.failed && !FAIL_MEMORY(editor->parser->error));
+    check_memory(editor, &lead);
     buffer_free(&lead);
 }
 
@@ -221,7 +227,7 @@ bool editor_set_option(struct editor *editor, directive_id id, uint32_t first, s
     const bool has_own_value = text_cut(option, ' ', &key, &value);
     text_cut(key, '=', &key, &value);
     struct text rest = text_after(buffer_text(&edit->text), edit->inserted);
-    struct text last = TEXT(""); /* as the last of several counts */
+    struct text last = TEXT(""); /* of several, the program heeds the last */
     uint32_t index = 0;
     for (struct text word; (word = take_word(&rest, editor->terminator)).length > 0; index++) {
         struct text name;
@@ -238,7 +244,7 @@ bool editor_set_option(struct editor *editor, directive_id id, uint32_t first, s
     }
     if (may_add) {
         buffer_format(&edit->text, " %.*s", TEXT_ARGS(option));
-        editor->failed = edit->text.failed && !FAIL_MEMORY(editor->parser->error);
+        check_memory(editor, &edit->text);
     }
     return false;
 }
@@ -259,7 +265,7 @@ static bool is_within(struct text name, struct text folder)
            text_equal((struct text){name.bytes, folder.length}, folder);
 }
 
-/* Its name ends in a slash. */
+/* The folder that editor_write_diff describes, with a slash at its end. */
 static void find_folder(const struct editor *editor, struct buffer *folder)
 {
     struct path here;

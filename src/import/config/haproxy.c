@@ -61,7 +61,8 @@ static uint32_t index_of_origin(const struct config_parser *parser, directive_id
     return parser_word_is(parser, header, 1, "from") ? 2 : 0;
 }
 
-/* `defaults` starts afresh, and a proxy from the last of those, unless `from` names another. */
+/* A section inherits from the defaults section that its `from` names. Without one, a proxy inherits
+ * from the last above it, and a defaults section from none. */
 static bool find_defaults(struct config_parser *parser, const struct outline *outline,
                           struct section *section)
 {
@@ -83,10 +84,11 @@ static bool find_defaults(struct config_parser *parser, const struct outline *ou
 static bool take_section(struct config_parser *parser, const struct section *section,
                          struct proxy *proxy)
 {
-    for (directive_id id = section->header + 1; id < section->end; id++)
-        if (!(section->kind == SECTION_GLOBAL ? proxy_take_global : proxy_take)(parser, proxy, id))
-            return false;
-    return true;
+    bool taken = true;
+    for (directive_id id = section->header + 1; taken && id < section->end; id++)
+        taken = section->kind == SECTION_GLOBAL ? proxy_take_global(parser, proxy, id)
+                                                : proxy_take(parser, proxy, id);
+    return taken;
 }
 
 /* Reads a section for its errors and its outline. */

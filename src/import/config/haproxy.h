@@ -95,9 +95,8 @@ struct rule_findings {
     bool has_other_requests; /* something else sends requests here */
     bool spares_posts;       /* from retries, once they have been sent */
     bool spares_all;
-    bool
-        may_skip_sparing; /* an allow comes before such a rule, or before any that could be added */
-    directive_id spares_some;
+    bool may_skip_sparing;    /* an allow comes before such a rule, or before any new one */
+    directive_id spares_some; /* the rule that spares requests other than POSTs */
 };
 
 /* Reads the rules from `header` to `end`, and warns of those that are left out. */

@@ -115,24 +115,29 @@ static void set_count(struct config_parser *parser, const struct proxy *backend,
         parser_warn(parser, count.from, "fall and rise go up to %d in lbsh", MOST_CHECKS);
 }
 
+/* Unless check-ssl says, a check has its server's TLS only if it goes to the server's own port. */
+static bool is_checked_over_tls(const struct server_line *line)
+{
+    const struct config_value *options = line->options;
+    if (!options[OPTION_CHECK].number)
+        return false;
+    if (options[OPTION_CHECK_SSL].from != NO_DIRECTIVE)
+        return options[OPTION_CHECK_SSL].number != 0;
+    return options[OPTION_SSL].number && !options[OPTION_CHECK_PORT].number;
+}
+
 static void warn_of_checks(struct config_parser *parser, const struct proxy *backend,
                            struct check_script script)
 {
     if (check_script_asks(script) && parser->config->server_count > 1)
-        parser_warn(
-            parser, script.role,
-            "this check asks for a role, so it passes on one server only, and that gets all "
-            "the requests; lbsh checks health alone, so DOWN the others");
-    for (size_t i = 0; i < backend->line_count && !check_script_asks(script); i++) {
-        const struct config_value *options = backend->lines[i].options;
-        if (options[OPTION_CHECK].number &&
-            (options[OPTION_CHECK_SSL].from != NO_DIRECTIVE
-                 ? options[OPTION_CHECK_SSL].number
-                 : options[OPTION_SSL].number && !options[OPTION_CHECK_PORT].number))
+        parser_warn(parser, script.role,
+                    "this check asks for a role, so it passes on one server only, and that gets "
+                    "all the requests; lbsh checks health alone, so DOWN the others");
+    for (size_t i = 0; i < backend->line_count && !check_script_asks(script); i++)
+        if (is_checked_over_tls(&backend->lines[i]))
             parser_note(parser, backend->lines[i].id,
                         "the check's TLS handshake is left out, so it notices no hung server; "
                         "after SET health-kind=http it does");
-    }
     parser_warn(parser, proxy_first_with(backend, OPTION_TRACK),
                 "track is taken as a check of this server's own");
     parser_warn(parser, proxy_first_with(backend, OPTION_SHUTS_SESSIONS),

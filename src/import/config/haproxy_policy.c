@@ -6,10 +6,10 @@ static int64_t algorithm_of(struct config_parser *parser, directive_id section,
 {
     if (backend->algorithm.number != BALANCE_DEFAULT)
         return backend->algorithm.number;
-    size_t actives = 0;
     size_t backups = 0;
     for (size_t i = 0; i < parser->config->server_count; i++)
-        ++*(parser->config->servers[i].backup ? &backups : &actives);
+        backups += parser->config->servers[i].backup;
+    const size_t actives = parser->config->server_count - backups;
     if (parser->version == 0 && (actives > 1 || (backups > 1 && backend->all_backups.number)))
         parser_note(parser, section,
                     "no algorithm is named, so it is taken to be roundrobin, the default up to "
@@ -102,9 +102,12 @@ static void warn_of_ids(struct config_parser *parser, const struct proxy *backen
 void haproxy_describe_policy(struct config_parser *parser, directive_id section,
                              const struct proxy *backend, bool queues)
 {
-    static const char *const policies[] = {"haproxy-roundrobin", "haproxy-static-rr",
-                                           "haproxy-leastconn",  "first",
-                                           "haproxy-random",     "haproxy-map"};
+    static const char *const policies[] = {
+        [BALANCE_ROUNDROBIN] = "haproxy-roundrobin", [BALANCE_STATIC_RR] = "haproxy-static-rr",
+        [BALANCE_LEASTCONN] = "haproxy-leastconn",   [BALANCE_FIRST] = "first",
+        [BALANCE_RANDOM] = "haproxy-random",         [BALANCE_SOURCE] = "haproxy-map",
+    };
+    /* All that hash share one policy, and differ only in their key. */
     const int64_t algorithm = LESSER(algorithm_of(parser, section, backend), BALANCE_SOURCE);
     const int64_t factor = backend->balance_factor.number;
     const bool hashes = algorithm == BALANCE_SOURCE;

@@ -38,6 +38,8 @@
     "proto proxy-v2-options resolve-net resolve-opts resolve-prefer shard sigalgs sni socks4 "     \
     "source ssl-max-ver ssl-min-ver tcp-md5sig tcp-ut usesrc verify verifyhost ws"
 
+#define LAYER7_FAILURES "refusal timeout reset 500 502 503 504"
+
 enum keyword_type { SWITCHES_ON, SWITCHES_OFF, TAKES_WORD, TAKES_COUNT, TAKES_TIME };
 
 static const struct server_keyword {
@@ -99,21 +101,26 @@ struct proxy proxy_initial(void)
     };
 }
 
+/* The number that stands for an option's word; see enum server_option. */
 static int64_t meaning_of(enum server_option option, struct text word)
 {
     struct setting_change change = {0};
     struct error unknown; /* HAProxy's default then holds */
-    if (option == OPTION_ON_ERROR)
+    switch (option) {
+    case OPTION_ON_ERROR:
         return setting_parse(SETTING_ON_ERROR, word, &change, &unknown) ? change.values.on_error
                                                                         : 0;
-    if (text_is(word, option == OPTION_HASH_KEY     ? "id"
-                      : option == OPTION_INIT_STATE ? "up"
-                                                    : "none"))
-        return 0;
-    if (option != OPTION_OBSERVE)
-        return 1;
-    return failures_named(text_is(word, "layer7") ? TEXT("refusal timeout reset 500 502 503 504")
-                                                  : TEXT("refusal"));
+    case OPTION_OBSERVE:
+        if (text_is(word, "none"))
+            return 0;
+        return failures_named(text_is(word, "layer7") ? TEXT(LAYER7_FAILURES) : TEXT("refusal"));
+    case OPTION_HASH_KEY:
+        return !text_is(word, "id");
+    case OPTION_INIT_STATE:
+        return !text_is(word, "up");
+    default:
+        return !text_is(word, "none");
+    }
 }
 
 static bool take_server_value(struct config_parser *parser, directive_id id,
@@ -264,6 +271,7 @@ static struct config_value *timeout_named(struct proxy *proxy, struct text name)
     return text_is(name, "check") ? &proxy->check_timeout : NULL;
 }
 
+/* `index` is that of the time-out's name. */
 static bool take_timeout(struct config_parser *parser, struct proxy *proxy, directive_id id,
                          uint32_t index)
 {
@@ -284,7 +292,7 @@ static bool take_retry_on(struct config_parser *parser, struct proxy *proxy, dir
         const struct text word = parser_word(parser, id, i);
         struct text kinds = word; /* a status goes by its own name */
         if (text_is(word, "all-retryable-errors"))
-            kinds = TEXT("refusal timeout reset 500 502 503 504");
+            kinds = TEXT(LAYER7_FAILURES);
         else if (text_is(word, "conn-failure"))
             kinds = TEXT("refusal");
         else if (text_is(word, "response-timeout"))
@@ -358,7 +366,7 @@ static bool take_known(struct config_parser *parser, struct proxy *proxy, direct
     if (text_is(keyword, "mode"))
         return take_choice(parser, id, "tcp http health log spop", &proxy->http, &unused);
     if (word_is_among(keyword, "timeout contimeout srvtimeout clitimeout"))
-        return take_timeout(parser, proxy, id, text_is(keyword, "timeout"));
+        return take_timeout(parser, proxy, id, text_is(keyword, "timeout") ? 1 : 0);
     if (text_is(keyword, "retry-on"))
         return take_retry_on(parser, proxy, id);
     if (text_is(keyword, "hash-balance-factor"))
@@ -370,7 +378,7 @@ static bool take_known(struct config_parser *parser, struct proxy *proxy, direct
     if (text_is(keyword, "rate-limit"))
         return take_count(parser, id, 2, &proxy->rate_limit);
     if (word_is_among(keyword, "option redispatch"))
-        take_option(parser, proxy, id, text_is(keyword, "option"), true);
+        take_option(parser, proxy, id, text_is(keyword, "option") ? 1 : 0, true);
     else if (word_is_among(keyword, "no default") && parser_word_is(parser, id, 1, "option"))
         take_option(parser, proxy, id, 2, false);
     else if (word_is_among(keyword, "cookie appsession stick persist"))

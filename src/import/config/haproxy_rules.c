@@ -24,8 +24,9 @@ struct rule_reader {
 static const struct {
     const char *actions;
     const char *consequence;
-    bool only_by_load; /* by a path or the like, it only divides up the site, and its requests never
-                          were the pool's */
+    /* It matters only if its condition is about load. One that goes by a path or the like only
+     * divides up the site, and its requests never were the pool's. */
+    bool only_by_load;
 } omissions[] = {
     {"deny tarpit reject silent-drop", "no request is refused for it", true},
     {"redirect return use-service", "no request is answered by HAProxy itself", true},
@@ -137,6 +138,14 @@ static bool picks_posts(const struct config_parser *parser, directive_id id)
            parser_word_is(parser, id, start + 2, "method") && names_post != unless;
 }
 
+/* The index of the word that says what a rule does. */
+static uint32_t index_of_action(struct text keyword)
+{
+    if (text_is(keyword, "tcp-request"))
+        return 2;
+    return text_is(keyword, "http-request") ? 1 : 0;
+}
+
 static void take_action(struct rule_reader *reader, directive_id id, uint32_t index,
                         struct rule_findings *findings)
 {
@@ -197,9 +206,7 @@ void haproxy_follow_rules(struct config_parser *parser, directive_id header, dir
         if (word_is_among(keyword, "use_backend default_backend"))
             take_switch(&reader, id, findings);
         else if (word_is_among(keyword, "http-request tcp-request redirect"))
-            take_action(&reader, id,
-                        text_is(keyword, "tcp-request") ? 2 : text_is(keyword, "http-request"),
-                        findings);
+            take_action(&reader, id, index_of_action(keyword), findings);
         findings->has_other_requests |= is_own && text_is(keyword, "bind");
         for (uint32_t i = 1; is_own && word_is_among(keyword, "acl http-request") &&
                              i < parser->directives[id].word_count;

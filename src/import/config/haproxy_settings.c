@@ -42,14 +42,15 @@ static bool add_line(struct translation *t, const struct server_line *line)
     const struct config_value *options = line->options;
     const struct text name = parser_word(t->parser, line->id, 1);
     const struct text address = parser_word(t->parser, line->id, line->is_template ? 3 : 2);
+    const struct config_server server = {
+        .weight = (uint32_t)GREATER(options[OPTION_WEIGHT].number, 1),
+        .capacity = (uint32_t)capacity_of(line),
+        .backup = options[OPTION_BACKUP].number,
+        .unchecked = t->checks && !server_line_is_checked(line),
+        .state = state_of(line),
+    };
     for (int64_t number = line->first; number <= line->last; number++) {
         char numbered[CONFIG_MAX_NAME_BYTES + NUMBER_MAX_DIGITS + 1];
-        struct config_server server = {.weight =
-                                           (uint32_t)GREATER(options[OPTION_WEIGHT].number, 1),
-                                       .capacity = (uint32_t)capacity_of(line),
-                                       .backup = options[OPTION_BACKUP].number,
-                                       .unchecked = t->checks && !server_line_is_checked(line),
-                                       .state = state_of(line)};
         snprintf(numbered, sizeof numbered, "%.*s%" PRId64,
                  (int)LESSER(name.length, CONFIG_MAX_NAME_BYTES), name.bytes, number);
         if (!describe_server(t->parser, line->id, line->is_template ? text_of(numbered) : name,
@@ -159,9 +160,9 @@ static void set_retries(const struct translation *t)
     const struct proxy *backend = t->backend;
     const int64_t retries = LESSER(backend->retries.number, MOST_RETRIES);
     const int64_t refusal = failures_named(TEXT("refusal"));
-    const int64_t kinds =
-        backend->retry_on.number &
-        (backend->http.number == MODE_HTTP && !t->rules->spares_all ? ~0 : refusal);
+    /* Only over HTTP can a request be retried once it has been sent. */
+    const bool resends = backend->http.number == MODE_HTTP && !t->rules->spares_all;
+    const int64_t kinds = resends ? backend->retry_on.number : backend->retry_on.number & refusal;
     /* A negative argument counts back from the last retry. */
     const int64_t argument = backend->redispatch.number;
     const int64_t every =

@@ -33,12 +33,14 @@ static bool take_parameter(struct config_parser *parser, directive_id id, struct
     struct text key;
     struct text value;
     text_cut(word, '=', &key, &value);
-    for (enum server_option each = 0; each < OPTION_COUNT; each++)
-        if (text_equal(key, text_of(option_names[each])))
-            return each >= OPTION_FAIL_TIMEOUT
-                       ? value_read_time(parser, id, key, value, &values[each])
-                       : value_read_count(parser, id, key, value, each == OPTION_WEIGHT, INT32_MAX,
-                                          &values[each]);
+    for (enum server_option each = 0; each < OPTION_COUNT; each++) {
+        if (!text_equal(key, text_of(option_names[each])))
+            continue;
+        if (each == OPTION_FAIL_TIMEOUT || each == OPTION_SLOW_START)
+            return value_read_time(parser, id, key, value, &values[each]);
+        const int64_t least = each == OPTION_WEIGHT ? 1 : 0;
+        return value_read_count(parser, id, key, value, least, INT32_MAX, &values[each]);
+    }
     if (text_is(word, "backup"))
         server->backup = true;
     else if (word_is_among(word, "down drain"))
@@ -77,7 +79,7 @@ static bool take_server(struct config_parser *parser, struct upstream *upstream,
     if (server.weight > upstream->heaviest.number)
         upstream->heaviest = values[OPTION_WEIGHT];
 
-    /* A server that stands by has a say only if it says something. */
+    /* A backup, or a server that is not up, votes only with the values that its line gives. */
     for (enum server_option each = OPTION_MAX_FAILS; each < OPTION_COUNT; each++)
         if (values[each].from != NO_DIRECTIVE || parser->config->server_count == 0 ||
             (!server.backup && server.state == CONFIG_UP))
@@ -240,8 +242,7 @@ static void set_ejection(struct config_parser *parser, struct upstream *upstream
         return;
     const micros time = commonest(parser, upstream, OPTION_FAIL_TIMEOUT);
     describe_count(parser, "eject", fails);
-    /* With fail_timeout=0 a server rests for what is left of the second, as with any time below
-     * one. */
+    /* nginx counts whole seconds, so fail_timeout=0 acts like any other time below a second. */
     describe_time(parser, "eject-time", GREATER(time, MILLISECOND));
 }
 

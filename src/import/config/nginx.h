@@ -19,12 +19,6 @@ static inline directive_id nginx_next(const struct config_parser *parser, direct
 /* Notes whose an address is, as nginx would log it. */
 void nginx_add_alias(struct config_parser *parser, struct text address, size_t owner);
 
-/* Adds one to the parser's routes. Its `block` may still be an `if`, which is within `outer`. */
-void nginx_list_route(struct config_parser *parser, struct route route, directive_id outer);
-
-/* Marks those that differ from these values. */
-void nginx_compare_routes(struct config_parser *parser, int64_t retry_on, micros timeout);
-
 /* What the blocks that use an upstream say, with nginx's defaults for the rest. */
 struct routing {
     int64_t retry_on; /* a failure_set; empty for `off` */
@@ -37,9 +31,6 @@ struct routing {
     directive_id limit;     /* the first limit_req of the block whose limits count, if any */
     directive_id limit_end; /* of that block */
 };
-
-/* The http or stream block around a directive, or NO_DIRECTIVE. */
-directive_id nginx_module_of(const struct config_parser *parser, directive_id id);
 
 /* Also sets the description's log format, and lists the parser's routes. */
 bool nginx_follow_routes(struct config_parser *parser, directive_id upstream,

@@ -65,8 +65,7 @@ bool nginx_dump_read(struct config_parser *parser, struct text text, struct ngin
                 return true;
         }
     }
-    /* One heading alone may have been copied along with its file, whose includes are on the disk.
-     */
+    /* A lone heading may have been copied along with its file, which is then no dump. */
     if (dump->count == 1 && !has_preface)
         nginx_dump_free(dump);
     if (dump->count > 1)

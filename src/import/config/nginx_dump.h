@@ -23,8 +23,7 @@ void nginx_dump_free(struct nginx_dump *dump);
 /* The first file from index `from` on that an include's whole pattern names; or the count. */
 size_t nginx_dump_find(const struct nginx_dump *dump, const char *pattern, size_t from);
 
-/* Whether the text starts with one of nginx's own messages, which a terminal mixes with the dump.
- */
+/* Whether the text starts with one of nginx's own messages, which a terminal mixes in. */
 bool nginx_dump_is_message(struct text text);
 
 #endif

@@ -110,10 +110,9 @@ static void describe(struct config_parser *parser, directive_id id, const struct
     describe_count(parser, "rate-burst", limit->burst.number / balancers + 1);
     describe_word(parser, "rate-by", is_client(limit->key) ? "object" : "all");
     if (limit->undelayed.number < limit->burst.number)
-        parser_warn(
-            parser, id,
-            "the delay is left out: nginx spaces out the requests of a burst, and lbsh lets "
-            "them pass at once, as with nodelay");
+        parser_warn(parser, id,
+                    "the delay is left out: nginx spaces out the requests of a burst, and lbsh "
+                    "lets them pass at once, as with nodelay");
     if (balancers > 1)
         parser_warn(
             parser, id,

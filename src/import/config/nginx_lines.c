@@ -91,7 +91,7 @@ static bool take_quoted(struct config_parser *parser, struct open_file *file)
     return parser_end_word(parser);
 }
 
-/* A brace after $ opens a variable's name, and a backslash takes the edge off any character. */
+/* A brace after $ opens a variable's name, and no character ends the word after a backslash. */
 static bool take_bare(struct config_parser *parser, struct open_file *file)
 {
     for (char last = '\0'; file->rest.length > 0;) {
@@ -137,7 +137,8 @@ static bool count_includes(struct splitter *splitter, directive_id id, size_t mo
                    CONFIG_MAX_INCLUDES);
 }
 
-/* A file is often read far from its machine. Only the pool itself cannot do without its parts. */
+/* A configuration is often read on another machine, where its includes are missing. That is an
+ * error only within an upstream. */
 static bool miss_include(struct splitter *splitter, directive_id id, bool is_pattern)
 {
     struct config_parser *parser = splitter->parser;
@@ -285,7 +286,8 @@ static bool take_directive(struct splitter *splitter, struct open_file *file)
                                 (size_t)(file->rest.bytes - file->line_start)))
         return false;
     do {
-        if (!(strchr("\"'", file->rest.bytes[0]) ? take_quoted : take_bare)(parser, file))
+        const bool is_quoted = strchr("\"'", file->rest.bytes[0]) != NULL;
+        if (!(is_quoted ? take_quoted(parser, file) : take_bare(parser, file)))
             return false;
         if (!skip_space(file) || file->rest.bytes[0] == '}')
             return FAIL_IN(parser, id, "a ; is missing after %s",
@@ -348,8 +350,8 @@ bool nginx_split(struct config_parser *parser, struct text text)
     if (parser->is_dump) {
         splitter.files[0].rest = splitter.dump.files[0].text;
         splitter.files[0].line = splitter.dump.files[0].line;
-        parser->bytes_read =
-            splitter.files[0].rest.length; /* the others count as they are included */
+        /* The other files count as they are included. */
+        parser->bytes_read = splitter.files[0].rest.length;
     }
     whole = whole && split_all(&splitter);
     nginx_dump_free(&splitter.dump);
@@ -358,40 +360,4 @@ bool nginx_split(struct config_parser *parser, struct text text)
         buffer_free(&splitter.files[i].text);
     }
     return whole;
-}
-
-directive_id nginx_module_of(const struct config_parser *parser, directive_id id)
-{
-    directive_id block = NO_DIRECTIVE + 1;
-    while (nginx_next(parser, block) <= id)
-        block = nginx_next(parser, block);
-    return word_is_among(parser_word(parser, block, 0), "http stream") ? block : NO_DIRECTIVE;
-}
-
-void nginx_add_alias(struct config_parser *parser, struct text address, size_t owner)
-{
-    const enum alias_kind kind = owner == ALIAS_ELSEWHERE ? ALIAS_FOREIGN : ALIAS_ADDRESS;
-    aliases_add(&parser->config->aliases, address, "", kind, owner);
-    if (text_ends_with(address, "]") || !text_contains(address, ':'))
-        aliases_add(&parser->config->aliases, address, CONFIG_DEFAULT_PORT, kind, owner);
-}
-
-void nginx_list_route(struct config_parser *parser, struct route route, directive_id outer)
-{
-    const bool is_inner = route.block != NO_DIRECTIVE &&
-                          word_is_among(parser_word(parser, route.block, 0), "if limit_except");
-    route.anchor = is_inner ? route.block : route.pass;
-    route.block = is_inner ? outer : route.block;
-    if (RESERVE(parser->routes, parser->route_capacity, parser->route_count + 1))
-        parser->routes[parser->route_count++] = route;
-    else
-        parser->out_of_memory = true;
-}
-
-void nginx_compare_routes(struct config_parser *parser, int64_t retry_on, micros timeout)
-{
-    for (size_t i = 0; i < parser->route_count; i++) {
-        parser->routes[i].retries_otherwise = parser->routes[i].retry_on != retry_on;
-        parser->routes[i].waits_otherwise |= parser->routes[i].timeout != timeout;
-    }
 }

@@ -15,10 +15,11 @@ static bool has_template_mark(struct text line)
         return true;
     struct text comment;
     text_cut(line, '#', &line, &comment);
-    return text_mentions(line, "{%")
-               ? text_mentions(line, "%}") && !text_mentions(line, "log-format")
-           : text_mentions(line, "{{") ? text_mentions(line, "}}")
-                                       : text_mentions(line, "<%") && text_mentions(line, "%>");
+    if (text_mentions(line, "{%"))
+        return text_mentions(line, "%}") && !text_mentions(line, "log-format");
+    if (text_mentions(line, "{{"))
+        return text_mentions(line, "}}");
+    return text_mentions(line, "<%") && text_mentions(line, "%>");
 }
 
 bool parser_count_bytes(struct config_parser *parser, uint32_t file, uint32_t line, size_t bytes)
@@ -273,6 +274,7 @@ bool parser_choose(struct config_parser *parser, const struct listed_pool *candi
                            show(candidates[i].name).text);
         *chosen = candidates[i];
     }
+    /* A successor's only pool will do under any name. */
     const bool is_successor = parser->request->is_successor;
     for (size_t i = 0; is_successor && in_use == 1 && matches == 0 && i < count; i++) {
         *chosen = candidates[i];

@@ -20,12 +20,14 @@ static void add_to(struct line *line, const char *first, const char *second)
     snprintf(line->text + length, sizeof line->text - length, "%s%s", first, second);
 }
 
+/* NULL is no comment. */
 static void insert_comment(struct editor *editor, directive_id before, const char *comment)
 {
     struct line line = {""};
-    add_to(&line, "# ", comment ? comment : "");
-    if (comment)
-        editor_insert(editor, before, text_of(line.text));
+    if (!comment)
+        return;
+    add_to(&line, "# ", comment);
+    editor_insert(editor, before, text_of(line.text));
 }
 
 static void ask_for_servers(struct editor *editor, directive_id before, uint32_t count)
@@ -63,23 +65,23 @@ struct section_span {
     directive_id anchor; /* new lines go before it */
 };
 
-/* The word with which its options begin; 0 if it has none. */
+/* The index of the word with which a directive's server options begin; 0 if it has none. */
 static uint32_t first_option_of(const struct config_parser *parser, directive_id id)
 {
-    return parser->directives[id].skipped                     ? 0
-           : parser_word_is(parser, id, 0, "default-server")  ? 1
-           : parser_word_is(parser, id, 0, "server")          ? 3
-           : parser_word_is(parser, id, 0, "server-template") ? 4
-                                                              : 0;
+    if (parser->directives[id].skipped)
+        return 0;
+    if (parser_word_is(parser, id, 0, "default-server"))
+        return 1;
+    if (parser_word_is(parser, id, 0, "server"))
+        return 3;
+    return parser_word_is(parser, id, 0, "server-template") ? 4 : 0;
 }
 
-/* They go before the first server, unless that may be within an .if. */
+/* New lines go before the first server, or before an earlier .if, which may hold one. */
 static struct section_span span_of_backend(const struct config_parser *parser)
 {
     struct section_span span = {parser->pool + 1, parser->pool + 1, NO_DIRECTIVE};
-    for (; span.end < parser->end &&
-           (parser->directives[span.end].skipped || !haproxy_is_header(parser, span.end));
-         span.end++)
+    for (; span.end < parser->end && !haproxy_is_header(parser, span.end); span.end++)
         if (span.anchor == NO_DIRECTIVE &&
             (parser->directives[span.end].skipped || first_option_of(parser, span.end) > 0))
             span.anchor = span.end;

@@ -9,13 +9,11 @@
 /* For a config_request. The caller frees the buffers. */
 struct config_patch {
     const struct wishes *wishes;
-    const char
-        *destination; /* the file that the diff is meant for, which must be none of those read */
-    bool
-        is_partial; /* no block is known to lead to the upstream, so their lines are in a comment */
-    bool spares_routes;   /* some have settings of their own, which stay */
-    struct buffer diff;   /* empty if nothing changes */
-    struct buffer folder; /* in which patch -p0 applies it */
+    const char *destination; /* the diff's file, which must be none of those read */
+    bool is_partial;         /* no route to the upstream is known, so its lines are in a comment */
+    bool spares_routes;      /* some have settings of their own, which stay */
+    struct buffer diff;      /* empty if nothing changes */
+    struct buffer folder;    /* in which patch -p0 applies it */
 };
 
 /* After the importer has read it all. */

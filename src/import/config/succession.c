@@ -10,7 +10,7 @@
 enum likeness { IN_BOTH, IN_ADDRESS, IN_NAME, LIKENESS_COUNT };
 enum { MOST_LISTED = 6, MOST_COLUMNS = 150 };
 
-/* The servers that are still free, in a chain for each key. */
+/* The servers that no seeker has found yet. Those with the same key are linked in a list. */
 struct vacancies {
     struct name_set keys;
     struct buffer key;

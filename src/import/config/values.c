@@ -27,10 +27,7 @@ static bool resolve(struct config_parser *parser, directive_id id, struct text k
 
 static bool take_number(struct text *rest, int64_t *number)
 {
-    struct text digits = {rest->bytes, 0};
-    while (digits.length < rest->length && is_digit(rest->bytes[digits.length]))
-        digits.length++;
-    *rest = text_after(*rest, digits.length);
+    const struct text digits = cursor_take_digits(rest);
     return digits.length > 0 && number_scan(digits, 1, number) == NUMBER_EXACT;
 }
 

@@ -138,16 +138,15 @@ void wishes_write(const struct wishes *wishes, const char *separator, bool with_
             buffer_format(out, "%s# %s", lead, wish->comment);
             lead = separator;
         }
-        if (wish->place != WISH_ON_SERVERS)
+        if (wish->place != WISH_ON_SERVERS) {
             buffer_format(out, "%s%s%s%s", lead,
                           wish->place == WISH_IN_ROUTES ? wishes->module : "", wish->text,
                           is_nginx ? ";" : "");
-        else
-            buffer_format(out, "%s%s %s%s", opens ? lead : "",
-                          !opens     ? ""
-                          : is_nginx ? "server ..."
-                                     : "default-server",
-                          wish->text, is_nginx && closes ? ";" : "");
+        } else { /* a run of the servers' options makes one directive */
+            if (opens)
+                buffer_format(out, "%s%s", lead, is_nginx ? "server ..." : "default-server");
+            buffer_format(out, " %s%s", wish->text, is_nginx && closes ? ";" : "");
+        }
         lead = separator;
     }
     if (wishes->more_servers > 0)

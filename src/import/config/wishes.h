@@ -1,5 +1,4 @@
-/* A change to lbsh's settings in a program's own directives: what IMPORT does, the other way round.
- */
+/* A change to lbsh's settings, put into a program's own directives: the reverse of IMPORT. */
 #ifndef LBSH_IMPORT_CONFIG_WISHES_H
 #define LBSH_IMPORT_CONFIG_WISHES_H
 
@@ -10,8 +9,7 @@
 enum wish_place {
     WISH_IN_POOL,       /* the backend or upstream itself */
     WISH_AS_FIRST_RULE, /* of the backend's, as an allow ends them */
-    WISH_IN_ROUTES, /* each of nginx's blocks that passes requests to it, under its module's prefix
-                     */
+    WISH_IN_ROUTES,     /* each of nginx's blocks that passes requests to it */
     WISH_ON_SERVERS,
 };
 

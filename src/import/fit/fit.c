@@ -4,10 +4,8 @@
 #include "base/escape.h"
 #include "base/histogram.h"
 #include "base/memory.h"
-#include "core/inspect.h"
 #include "import/config/config.h"
 #include "import/fit/work.h"
-#include "import/log/kinds.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -123,6 +121,7 @@ static bool survey(struct fit *fit, const struct trace *trace, struct error *err
     if (served > 0) {
         fit->logged.mean_time = times->sum / (double)served / (double)SECOND;
         fit->logged.p99 = micros_to_seconds(histogram_quantile(times, 0, 990));
+        /* Two standard errors of the quantile's rank, in thousandths. */
         const uint32_t margin = (uint32_t)fmin(ceil(2000 * sqrt(0.01 / (double)served)), 10);
         fit->logged.p99_low = micros_to_seconds(histogram_quantile(times, 0, 990 - margin));
         fit->logged.p99_high = micros_to_seconds(histogram_quantile(times, 0, 990 + margin));
@@ -211,7 +210,7 @@ void fit_order_spells(struct fit *fit)
     drop_empty_spells(fit);
 }
 
-/* A request that found no server is laid at the door of the oldest spell that was going on. */
+/* A request that found no server counts against the oldest spell that was going on. */
 static void blame_unserved(struct fit *fit, const struct trace *trace)
 {
     size_t oldest = 0;

@@ -41,7 +41,7 @@ static bool number_kinds(struct tries *tries, struct trace *trace)
     return numbered;
 }
 
-/* While there is no room for it, a try is only counted. */
+/* The tries are added twice. The first time their lists have no memory, and only count them. */
 static void add(struct tries *tries, uint32_t server, struct logged_try try)
 {
     struct try_list *list =
@@ -121,6 +121,8 @@ static bool list_by_server(struct tries *tries, const struct trace *trace, struc
     return sorted;
 }
 
+/* A counting sort. Each kind's start is first kept one place too far up, where it serves as that
+ * kind's cursor; filling the kind in moves it on to the start of the next. */
 static bool list_by_kind(struct tries *tries)
 {
     size_t *first = tries->first_answer = memory_new((size_t)tries->kind_count + 2, sizeof *first);
@@ -139,9 +141,11 @@ static bool list_by_kind(struct tries *tries)
 bool tries_list(struct tries *tries, struct trace *trace, struct effort *effort)
 {
     tries->by_server = memory_new(trace->servers.count, sizeof *tries->by_server);
-    return ((tries->by_server && number_kinds(tries, trace)) || FAIL_MEMORY(effort->error)) &&
-           list_by_server(tries, trace, effort) &&
-           (list_by_kind(tries) || FAIL_MEMORY(effort->error));
+    if (!tries->by_server || !number_kinds(tries, trace))
+        return FAIL_MEMORY(effort->error);
+    if (!list_by_server(tries, trace, effort))
+        return false;
+    return list_by_kind(tries) || FAIL_MEMORY(effort->error);
 }
 
 struct answer_range tries_answers_of(const struct tries *tries, kind_id kind)
@@ -193,6 +197,7 @@ static void advance(struct shared_clock *clock, micros to, uint32_t present, uin
     clock->now = to;
 }
 
+/* While a try is on the server, its `work` holds the clock's reading at its arrival. */
 static void measure_shared(struct try_list list, uint32_t cores, struct timers *ends)
 {
     struct shared_clock clock = {0};
@@ -223,6 +228,9 @@ bool tries_measure(struct tries *tries, struct try_list list, uint32_t workers, 
                    struct effort *effort)
 {
     tries->ends.count = 0;
-    (shares ? measure_shared : measure_in_turn)(list, workers, &tries->ends);
+    if (shares)
+        measure_shared(list, workers, &tries->ends);
+    else
+        measure_in_turn(list, workers, &tries->ends);
     return effort_spend(effort, 1 + list.count);
 }

@@ -48,7 +48,8 @@ struct tries {
     struct timers ends;   /* room to work in, for the longest list */
 };
 
-/* Some try has been answered. The kinds in the trace's evidence become kind_ids. */
+/* The trace must have a try that was answered. The kinds in the trace's evidence become kind_ids.
+ */
 bool tries_list(struct tries *tries, struct trace *trace, struct effort *effort);
 void tries_free(struct tries *tries);
 

@@ -15,8 +15,7 @@ static bool is_beyond_chance(struct times_sum all, double squares, double betwee
     const double chance = 0.001;
     const double within = GREATER(squares - between, 1e-12) / (all.count - servers);
     const double ratio = (between - all.sum * all.sum / all.count) / (servers - 1) / within;
-    /* Past these degrees of freedom the answer hardly changes, and GSL's series may not converge.
-     */
+    /* More degrees of freedom hardly change the answer, and GSL's series may not converge. */
     return gsl_cdf_fdist_Q(ratio, LESSER(servers - 1, 1000), LESSER(all.count - servers, 10000)) <
            chance;
 }

@@ -1,5 +1,4 @@
-/* Whether a log shows that its servers differ, so that a request's time depends on where it went.
- */
+/* Whether a log shows that a request's time depends on the server that it went to. */
 #ifndef LBSH_IMPORT_FIT_UNLIKE_SERVERS_H
 #define LBSH_IMPORT_FIT_UNLIKE_SERVERS_H
 

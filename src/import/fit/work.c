@@ -91,7 +91,8 @@ bool work_measure(struct fit *fit, struct effort *effort)
     return true;
 }
 
-/* It is at least `least`, as a try that was given up had been worked on for so long. */
+/* Gives a request the work of a random answer of its kind. That is at least `least`, the time for
+ * which its own try had been worked on when it was given up. */
 static void draw(const struct tries *tries, struct trace *trace, uint32_t request, micros least,
                  struct random *random)
 {
@@ -138,8 +139,8 @@ static micros guess_beyond(micros work, struct random *random)
     return LESSER(micros_round((double)work * pow(1 - random_unit(random), -0.2)), AMOUNT_MAX);
 }
 
-/* The work becomes that at speed 1. A request that has to draw is left with how long it was worked
- * on, below zero. */
+/* Scales the work of a server's tries to speed 1, and gives it to their requests. A request whose
+ * work is still to be drawn gets a negative duration: UNKNOWN_WORK less the work that it had. */
 static void assign_server(struct fit *fit, struct trace *trace, uint32_t server,
                           struct spell_list spells, struct random *random)
 {
@@ -170,7 +171,8 @@ static void assign_server(struct fit *fit, struct trace *trace, uint32_t server,
         } else {
             request->duration =
                 UNKNOWN_WORK - (try_was_abandoned(try) && !try->is_doubtful ? try->work : 0);
-            blamed = spell ? spell : try->sent < wake_until ? blamed : NULL;
+            if (spell || try->sent >= wake_until)
+                blamed = spell;
             wake_until = request->failed ? GREATER(wake_until, try->end) : wake_until;
             if (blamed)
                 blamed->failed += request->failed && !request->foreign;

@@ -221,9 +221,8 @@ static void write_diagnosis(struct account_writer *writer, const struct check_fi
 static void write_growth(struct account_writer *writer, const struct growth *growth)
 {
     say(writer,
-        "Its answer is right, but its processor time grows with the servers times the requests: %s "
-        "for this "
-        "case, against %s with 1/%d of the servers and %s with 1/%d of the requests.",
+        "Its answer is right, but its processor time grows with the servers times the requests: "
+        "%s for this case, against %s with 1/%d of the servers and %s with 1/%d of the requests.",
         seconds_rounded_text(micros_to_seconds(growth->whole)).text,
         seconds_rounded_text(micros_to_seconds(growth->few_servers)).text, GROWTH_DIVISOR,
         seconds_rounded_text(micros_to_seconds(growth->few_requests)).text, GROWTH_DIVISOR);
@@ -277,8 +276,7 @@ static void write_input(struct account_writer *writer, const struct check_findin
           only_size_matters ? 0 : INPUT_TAIL, true);
     if (findings->shrinking_cut_short)
         say(writer,
-            "Shrinking was cut short at its limit of %s or %d runs; a smaller case may "
-            "fail too.",
+            "Shrinking was cut short at its limit of %s or %d runs; a smaller case may fail too.",
             micros_text(shrink_most_time(writer->judge->request)).text, SHRINK_MOST_RUNS);
 }
 
@@ -366,7 +364,7 @@ static void write_turn(struct account_writer *writer)
 }
 
 static bool write_why(struct account_writer *writer, const struct trial *trial,
-                      const struct difference *difference, struct error *error)
+                      const struct first_difference *difference, struct error *error)
 {
     const struct oracle *oracle = &writer->judge->oracle;
     const struct exercise *exercise = &trial->exercise;
@@ -398,7 +396,7 @@ static bool write_case(struct account_writer *writer, const struct check_finding
                        struct error *error)
 {
     const struct trial *trial = findings->failure;
-    const struct difference difference =
+    const struct first_difference difference =
         answer_compare(buffer_text(&trial->answer.log), buffer_text(&trial->printed));
     const bool differs = difference.expected.bytes || difference.printed.bytes;
     write_input(writer, findings);

@@ -13,7 +13,7 @@ struct listener {
     server_id *servers; /* dispatch: by request */
 
     /* While looking for the decision behind a difference. */
-    const struct difference *difference;
+    const struct first_difference *difference;
     size_t lines;
     uint64_t serial;
     size_t turns_needed; /* 0 until it is found */
@@ -203,10 +203,10 @@ void answer_normalise(enum form form, struct text output, struct buffer *normal)
     }
 }
 
-struct difference answer_compare(struct text expected, struct text printed)
+struct first_difference answer_compare(struct text expected, struct text printed)
 {
     for (size_t line = 0;; line++) {
-        struct difference here = {.line = line};
+        struct first_difference here = {.line = line};
         if (expected.length > 0)
             text_cut(expected, '\n', &here.expected, &expected);
         if (printed.length > 0)
@@ -224,7 +224,7 @@ static void match_decision(struct sink *sink, const struct core *core,
 {
     (void)core;
     struct listener *listener = CONTAINER_OF(sink, struct listener, sink);
-    const struct difference *difference = listener->difference;
+    const struct first_difference *difference = listener->difference;
     const bool placed = decision->server != NO_SERVER;
     const bool is_its_answer = listener->turns[listener->begun - 1].index == difference->line;
     const bool is_its_line =
@@ -239,7 +239,7 @@ static void match_decision(struct sink *sink, const struct core *core,
 }
 
 bool answer_locate(const struct oracle *oracle, const struct exercise *exercise,
-                   const struct difference *difference, size_t *count, struct error *error)
+                   const struct first_difference *difference, size_t *count, struct error *error)
 {
     struct listener listener = {
         .sink = {.decided = match_decision}, .exercise = exercise, .difference = difference};
@@ -250,7 +250,7 @@ bool answer_locate(const struct oracle *oracle, const struct exercise *exercise,
 }
 
 bool answer_explain(const struct oracle *oracle, const struct exercise *exercise,
-                    const struct difference *difference, struct why_answer *why,
+                    const struct first_difference *difference, struct why_answer *why,
                     struct error *error)
 {
     struct listener listener = {

@@ -29,23 +29,23 @@ bool answer_find(const struct oracle *oracle, const struct exercise *exercise,
 void answer_normalise(enum form form, struct text output, struct buffer *normal);
 
 /* Where two normal forms part. A text that has ended there has a NULL line. */
-struct difference {
+struct first_difference {
     size_t line; /* from 0 */
     struct text expected;
     struct text printed;
 };
 
-struct difference answer_compare(struct text expected, struct text printed);
+struct first_difference answer_compare(struct text expected, struct text printed);
 
 /* Sets `count` to how many requests are served until a difference shows; to 0 if no decision is
  * behind it. */
 bool answer_locate(const struct oracle *oracle, const struct exercise *exercise,
-                   const struct difference *difference, size_t *count, struct error *error);
+                   const struct first_difference *difference, size_t *count, struct error *error);
 
 /* Asks WHY about the decision behind a difference, as things stood just after it. `why->found` is
  * false if there is none, as for a stray line at the end. Free `why` in any case. */
 bool answer_explain(const struct oracle *oracle, const struct exercise *exercise,
-                    const struct difference *difference, struct why_answer *why,
+                    const struct first_difference *difference, struct why_answer *why,
                     struct error *error);
 
 #endif

@@ -176,7 +176,7 @@ static bool is_cluttered(const struct trial *trial)
         if (text_equal(line, next))
             expected = later;
     }
-    return has_clutter && expected.length == 0 && trial_printed(trial, &trial->printed);
+    return has_clutter && expected.length == 0 && trial_ended_well(trial);
 }
 
 /* A run whose clutter grew to a flood has no say. */

@@ -100,7 +100,8 @@ static server_id decide(struct model *model, const struct link *object)
 static void log_placement(const struct model *model, size_t request)
 {
     const struct exercise *exercise = model->exercise;
-    const uint32_t first = model->settings->first_server ^ has(model, SLIP_PRINTS_OFF_BY_ONE);
+    const uint32_t right = model->settings->first_server; /* 0 or 1 */
+    const uint32_t first = has(model, SLIP_PRINTS_OFF_BY_ONE) ? 1 - right : right;
     exercise_log(exercise->form, id_of(model, request),
                  exercise_text(exercise, exercise->requests[request].user),
                  model->links[request].server + first, model->log);
@@ -259,9 +260,10 @@ static void run_shutdown(struct model *model, server_id server)
         return;
     }
     const bool permanent = settings->shutdown == SHUTDOWN_PERMANENT;
+    const bool takes_back =
+        has(model, SLIP_TARGET_SWAPPED) ? !settings->reroute_to_self : settings->reroute_to_self;
     evict(model, server);
-    model->hosts[server].out =
-        permanent || settings->reroute_to_self == has(model, SLIP_TARGET_SWAPPED);
+    model->hosts[server].out = permanent || !takes_back;
     while (reroute_next(model))
         continue;
     model->hosts[server].out = permanent;

@@ -143,7 +143,7 @@ static bool take_request(struct case_reading *reading, struct text command, stru
     }
     exercise_add(exercise, (struct case_request){.verb = connects ? VERB_CONNECT : VERB_DISCONNECT,
                                                  .id = words[0],
-                                                 .user = words[jupyter ? 1 : 2],
+                                                 .user = jupyter ? words[1] : (struct word){0},
                                                  .object = words[jupyter ? 2 : 1],
                                                  .line = reading->line});
     return true;

@@ -169,7 +169,7 @@ static size_t size_for(const struct shrinker *shrinker, edit *drop)
 static bool cut_after_difference(struct shrinker *shrinker)
 {
     const struct trial *best = shrinker->best;
-    const struct difference difference =
+    const struct first_difference difference =
         answer_compare(buffer_text(&best->answer.log), buffer_text(&best->printed));
     size_t needed = 0;
     if (best->verdict != VERDICT_WRONG || shrinker->failed)

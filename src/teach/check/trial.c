@@ -36,10 +36,14 @@ bool trial_prepare(struct trial *trial, const struct oracle *oracle, struct erro
     return answer_find(oracle, &trial->exercise, &trial->answer, error);
 }
 
+bool trial_ended_well(const struct trial *trial)
+{
+    return trial->run.end == CHILD_EXITED && trial->run.status == 0;
+}
+
 bool trial_printed(const struct trial *trial, const struct buffer *log)
 {
-    return trial->run.end == CHILD_EXITED && trial->run.status == 0 &&
-           text_equal(buffer_text(&trial->printed), buffer_text(log));
+    return trial_ended_well(trial) && text_equal(buffer_text(&trial->printed), buffer_text(log));
 }
 
 static enum check_verdict verdict_on(const struct trial *trial)
@@ -75,10 +79,11 @@ static bool fail_to_start(const char *program, struct text errors, struct error 
 bool trial_run(struct trial *trial, struct judge *judge, micros time_limit, struct error *error)
 {
     /* Standard error gets room for a trace of every request, which is no fault. */
-    const struct child_limits limits = {.time = time_limit,
-                                        .output_bytes = MEBIBYTE + 4 * trial->answer.log.length,
-                                        .error_bytes =
-                                            64 * (MEBIBYTE + (uint64_t)trial->input.length)};
+    const struct child_limits limits = {
+        .time = time_limit,
+        .output_bytes = MEBIBYTE + 4 * trial->answer.log.length,
+        .error_bytes = 64 * (MEBIBYTE + (uint64_t)trial->input.length),
+    };
     const char *program = judge->request->program;
     struct child_run *run = &trial->run;
     if (!judge->request->run_child(program, buffer_text(&trial->input), limits, run, &judge->steady,

@@ -41,6 +41,9 @@ bool trial_prepare(struct trial *trial, const struct oracle *oracle, struct erro
 /* Runs the program on a prepared trial. Fails if the first run of all could not be started. */
 bool trial_run(struct trial *trial, struct judge *judge, micros time_limit, struct error *error);
 
+/* Whether the program exited with status 0. */
+bool trial_ended_well(const struct trial *trial);
+
 /* Whether the program ended well and printed this normal form. */
 bool trial_printed(const struct trial *trial, const struct buffer *log);
 

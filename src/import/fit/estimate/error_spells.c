@@ -48,9 +48,9 @@ enum trait { TRAIT_KIND, TRAIT_PATH, TRAIT_STATUS };
 static uint32_t trait_of(const struct error_search *search, size_t place, enum trait trait)
 {
     const struct logged_try *try = try_at(search, place);
-    return trait == TRAIT_KIND     ? try->kind
-           : trait == TRAIT_STATUS ? try->status
-                                   : search->estimate->trace->evidence.of[try->request].path;
+    if (trait == TRAIT_PATH)
+        return search->estimate->trace->evidence.of[try->request].path;
+    return trait == TRAIT_KIND ? try->kind : try->status;
 }
 
 /* That of most of the errors, if there is one such: the majority vote of Boyer and Moore. */
@@ -67,8 +67,7 @@ static uint32_t commonest(const struct error_search *search, struct run run, enu
     return leader;
 }
 
-/* The errors are those of one path or kind, and the others were answered: no fault of the server.
- */
+/* Whether one path or kind has the errors while the others are answered: the server is fine. */
 static bool goes_with_requests(const struct error_search *search, struct run run, enum trait trait)
 {
     const uint32_t suspect = commonest(search, run, trait);
@@ -167,12 +166,14 @@ bool error_spells_find(struct estimate *estimate)
         return true;
     if (!work_measure(estimate->fit, estimate->effort) || !find_usual_share(&search, &usual))
         return false;
-    search.runs = (struct run_search){estimate->values,
-                                      usual,
-                                      {fmin(2 * usual, (1 + usual) / 2), 0.3 + 0.7 * usual},
-                                      estimate->surprise,
-                                      estimate->effort,
-                                      take};
+    search.runs = (struct run_search){
+        .values = estimate->values,
+        .base = usual,
+        .first_bars = {fmin(2 * usual, (1 + usual) / 2), 0.3 + 0.7 * usual},
+        .surprise = estimate->surprise,
+        .effort = estimate->effort,
+        .take = take,
+    };
     bool found = true;
     for (search.server = 0; found && search.server < estimate->fit->count; search.server++)
         found = take_series(&search) < LEAST_ERRORS ||

@@ -82,9 +82,11 @@ static bool choose_discipline(struct estimate *estimate)
     if (!may_share)
         return true;
     const double spread_in_turn = estimate->spread;
-    return start_over(estimate, true) && find_spells(estimate) &&
-           (estimate->spread < spread_in_turn ||
-            (start_over(estimate, false) && find_spells(estimate)));
+    if (!start_over(estimate, true) || !find_spells(estimate))
+        return false;
+    if (estimate->spread < spread_in_turn)
+        return true;
+    return start_over(estimate, false) && find_spells(estimate);
 }
 
 /* A saved script has these very numbers, and a log has no finer ones. */

@@ -7,6 +7,12 @@
 
 #include "import/fit/fit.h"
 
+/* What is usual for one kind of request. */
+struct kind_estimate {
+    double level; /* the median of the logarithms of its work */
+    double mean_work;
+};
+
 struct estimate {
     struct fit *fit;
     const struct trace *trace;
@@ -14,15 +20,11 @@ struct estimate {
     struct effort *effort;
     uint32_t given_workers; /* or 0 */
 
-    /* The logarithm of the odds at which chance is ruled out, wherever in the log it might strike.
-     */
+    /* The logarithm of the odds that evidence must have before it is taken for more than chance. */
     double surprise;
 
-    struct kind_estimate {
-        double level; /* the median */
-        double mean_work;
-    } * kinds;
-    double spread; /* the standard deviation of the residuals */
+    struct kind_estimate *kinds; /* by kind_id */
+    double spread;               /* the standard deviation of the residuals */
 
     uint32_t *own_workers; /* by server: the least that its own tries show */
 
@@ -74,8 +76,8 @@ bool workers_from_overtaking(struct estimate *estimate);
 bool workers_from_steadiness(struct estimate *estimate);
 
 /* A server that was never busy shows too few, and would seem to differ from the others. So each
- * gets the most that any has shown, unless its own tries rule that out. It learns the levels again.
- */
+ * gets the most that any has shown, unless its own tries rule that out. If that changes any, the
+ * levels are learnt again. */
 bool workers_pool(struct estimate *estimate);
 
 /* Says of each server whether its work grows with the load even so. */
@@ -125,8 +127,7 @@ bool error_spells_find(struct estimate *estimate);
 /* The place of the first try that was sent from `time` on. */
 size_t first_sent_from(struct try_list list, micros time);
 
-/* For a spell that has left its server with a pile of abandoned work, up to the end of a silence.
- */
+/* Sets the ends of a spell that left a pile of abandoned work, which lasted through a silence. */
 void spell_end_after_pile(const struct estimate *estimate, struct spell *spell,
                           const struct silence *silence);
 

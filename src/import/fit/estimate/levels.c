@@ -19,6 +19,7 @@ static struct kind_estimate learn_kind(const struct tries *tries, kind_id kind)
     double levels[SAMPLE];
     double total = 0;
     size_t count = 0;
+    /* If none of the sample is clean, a second pass takes them all. */
     for (bool takes_any = false; count == 0; takes_any = true) {
         for (size_t i = 0; i < drawn; i++) {
             const struct logged_try *try =
@@ -32,7 +33,8 @@ static struct kind_estimate learn_kind(const struct tries *tries, kind_id kind)
     return (struct kind_estimate){gsl_stats_median(levels, 1, count), total / (double)count};
 }
 
-/* About each stretch's own mean. Work that hardly varies would make any trifle look significant. */
+/* The standard deviation of the residuals about each stretch's own mean. It has a floor, as work
+ * that hardly varies would make any trifle look significant. */
 static double spread_of(const struct estimate *estimate)
 {
     const double least = 0.05;

@@ -17,7 +17,7 @@ enum {
 /* A try, for putting them in order of their ends. */
 struct ended {
     micros end;
-    const struct logged_try *try;
+    const struct logged_try *logged;
 };
 
 static int compare_ends(const void *left, const void *right)
@@ -101,13 +101,13 @@ static void count_held(const struct estimate *estimate, struct silence *silence,
 {
     end = next + LESSER(end - next, ANSWERS_SEEN);
     for (const struct ended *one = next; one < end; one++)
-        if (one->try->sent < silence->until - SECOND)
-            bar = fmax(bar, LONG_STAY * typical_work(estimate, one->try));
+        if (one->logged->sent < silence->until - SECOND)
+            bar = fmax(bar, LONG_STAY * typical_work(estimate, one->logged));
     for (const struct ended *one = next; one < end; one++) {
-        if ((double)(silence->until - GREATER(one->try->sent, silence->from)) >=
+        if ((double)(silence->until - GREATER(one->logged->sent, silence->from)) >=
             fmax(bar, SECOND)) {
             silence->held++;
-            silence->first_stuck = LESSER(silence->first_stuck, one->try->sent);
+            silence->first_stuck = LESSER(silence->first_stuck, one->logged->sent);
         }
     }
 }
@@ -129,11 +129,9 @@ static bool find_on_server(struct estimate *estimate, uint32_t server, const str
     const size_t count = estimate->fit->tries.by_server[server].count;
     const micros usual_gap = estimate->fit->tries.end / (micros)(count + 1);
     struct silence silence = silence_from(server, 0);
-    micros last_times[2] = {0};
+    micros last_times[2] = {0}; /* how long two recent answers took */
     for (size_t i = 0; i <= count; i++) {
-        const struct logged_try *try = i < count ? ends[i].
-        try : NULL
-            ;
+        const struct logged_try *try = i < count ? ends[i].logged : NULL;
         if (try && !is_answer(try)) {
             add_failure(estimate, &silence, try);
             if (try->ending == ENDING_TIMEOUT)

@@ -113,7 +113,8 @@ static bool has_edge(const struct slow_search *search, struct run run, double ri
                 step);
 }
 
-/* Then there was a fault for sure, and few tries could show which. */
+/* Whether most tries just after the run timed out. There was a fault for sure then, though few
+ * tries could show that it was a slow spell. */
 static bool ends_in_timeouts(const struct slow_search *search, struct run run)
 {
     enum { NEXT_TRIES = 16 };
@@ -196,9 +197,14 @@ static bool search_within(struct slow_search search, struct run within)
     const double base = calm_level(search.estimate, within);
     const double rise = first_rise(search.estimate);
     search.nesting++;
-    search.runs = (struct run_search){search.estimate->values,        base,
-                                      {base + rise, base + 3 * rise}, search.estimate->surprise,
-                                      search.estimate->effort,        take};
+    search.runs = (struct run_search){
+        .values = search.estimate->values,
+        .base = base,
+        .first_bars = {base + rise, base + 3 * rise},
+        .surprise = search.estimate->surprise,
+        .effort = search.estimate->effort,
+        .take = take,
+    };
     return runs_find(&search.runs, within);
 }
 

@@ -31,8 +31,9 @@ struct two_way_table {
 };
 
 /* Where a path keeps to one server, as under hashing, a dear path would pass for a slow server.
- * Only the first request of each path is then counted. NULL without memory. */
-static bool *choose_requests(const struct trace *trace)
+ * Only the first request of each path is then counted. Returns for each request whether it is left
+ * out, or NULL without memory. */
+static bool *find_left_out(const struct trace *trace)
 {
     struct slot {
         uint32_t path;
@@ -51,8 +52,9 @@ static bool *choose_requests(const struct trace *trace)
         by_chance += is_repeat[i] && trace->requests[i - 1].server == trace->requests[i].server;
         *slot = own;
     }
-    for (size_t i = 0; is_repeat && 2 * stays <= repeats + by_chance && i < trace->count; i++)
-        is_repeat[i] = false;
+    const bool paths_keep_to_servers = 2 * stays > repeats + by_chance;
+    if (is_repeat && !paths_keep_to_servers)
+        memset(is_repeat, 0, trace->count * sizeof *is_repeat);
     free(slots);
     return is_repeat;
 }
@@ -160,11 +162,11 @@ bool speeds_find(struct estimate *estimate)
     struct two_way_table table = {.kinds = memory_new(fit->tries.kind_count, sizeof *table.kinds),
                                   .servers = memory_new(fit->count, sizeof *table.servers)};
     double *values = memory_new(fit->count, sizeof *values);
-    bool *left_out = choose_requests(estimate->trace);
-    const bool found = ((table.kinds && table.servers && values && left_out &&
-                         fill_cells(estimate, &table, left_out)) ||
-                        FAIL_MEMORY(estimate->effort->error)) &&
-                       fit_effects(estimate, &table);
+    bool *left_out = find_left_out(estimate->trace);
+    const bool filled = table.kinds && table.servers && values && left_out &&
+                        fill_cells(estimate, &table, left_out);
+    const bool found =
+        filled ? fit_effects(estimate, &table) : FAIL_MEMORY(estimate->effort->error);
     if (found)
         set_speeds(estimate, table.servers, values);
     free(table.cells);

@@ -39,8 +39,7 @@ void spell_end_after_pile(const struct estimate *estimate, struct spell *spell,
             work += estimate->kinds[list.of[i].kind].mean_work;
     spell->outlasts_log = !next;
     if (next && (double)(next->end - next->sent) > 4 * typical_work(estimate, next)) {
-        /* It was waiting. There may be more workers than the least, and then the pile went faster.
-         */
+        /* It waited behind the pile, which went faster if there are more workers than the least. */
         const double own = typical_work(estimate, next);
         spell->earliest_end = end_for(spell, work / workers + own, next->end);
         spell->latest_end = end_for(spell, work / (workers + 1), next->end);
@@ -69,60 +68,72 @@ static bool was_left_alone(const struct estimate *estimate, const struct spell *
     return false;
 }
 
-/* The first good check comes within an interval of the end, and the rest of `rise` follow it. */
-static void narrow(const struct estimate *estimate, struct spell *spell)
+/* Checks would have ended the redispatches from a crashed server. If they went on for longer, it
+ * was answers of 5xx that HAProxy retried. */
+static bool was_errors_not_crash(const struct settings *settings, const struct spell *spell)
+{
+    return spell->fault.kind == FAULT_CRASH && spell->noticed == FOREVER &&
+           settings->proxy == PROXY_HAPROXY && (settings->retry_on & failures_named(TEXT("500"))) &&
+           (double)(spell->earliest_end - spell->from) >
+               (double)settings->health * (settings->health_fall + 1.0);
+}
+
+/* Whether it lasted so long that checks which met the fault would have taken the server out. */
+static bool outlasted_checks(const struct settings *settings, const struct spell *spell)
+{
+    const micros timeout =
+        settings->health_timeout > 0 ? settings->health_timeout : settings->health;
+    const micros one_check = settings->health + (spell->fault.kind == FAULT_HANG ? timeout : 0);
+    const double failing = spell->fault.kind == FAULT_ERRORS ? spell->fault.degree : 1;
+    return (double)(spell->earliest_end - spell->from) * pow(failing, settings->health_fall) >
+           (double)one_check * (settings->health_fall + 1.0);
+}
+
+/* The first good check comes within an interval of the end, and the server is back in service
+ * `returning` after that. */
+static void end_by_return(const struct estimate *estimate, struct spell *spell, micros returning)
 {
     const struct settings *settings = estimate->settings;
     const micros interval = settings->health_down > 0 ? settings->health_down : settings->health;
-    const micros returning = micros_round(
-        (double)(settings->health_fast > 0 ? settings->health_fast : settings->health) *
-        (settings->health_rise - 1.0));
-    const struct health_notice *down = notice_from(estimate, spell->server, spell->from);
-    if (down && down->ending != ENDING_ANSWER && down->time <= spell->latest_end)
-        spell->noticed = down->time;
-    if (spell->fault.kind == FAULT_SLOW || settings->health == 0)
-        return;
-    /* Checks would have ended the redispatches from a crashed server, so it was 5xx that were
-     * retried. */
-    if (spell->fault.kind == FAULT_CRASH && spell->noticed == FOREVER &&
-        settings->proxy == PROXY_HAPROXY && (settings->retry_on & failures_named(TEXT("500"))) &&
-        (double)(spell->earliest_end - spell->from) >
-            (double)settings->health * (settings->health_fall + 1.0)) {
-        spell->fault = (struct fault){.kind = FAULT_ERRORS,
-                                      .degree = 1,
-                                      .passes_checks = settings->health_kind == HEALTH_HTTP};
-        return;
-    }
-    if (spell->noticed != FOREVER && !estimate->fit->checks_wait)
-        spell->earliest_end = GREATER(spell->earliest_end, spell->noticed);
-    const bool is_sure_to_fail = spell->fault.kind != FAULT_ERRORS || spell->fault.degree > 0.9;
-    const bool checks_see_it =
-        spell->fault.kind == FAULT_CRASH || settings->health_kind == HEALTH_HTTP;
-    if (spell->noticed == FOREVER && !was_left_alone(estimate, spell, returning)) {
-        const micros timeout =
-            settings->health_timeout > 0 ? settings->health_timeout : settings->health;
-        const double noticing =
-            (double)(settings->health + (spell->fault.kind == FAULT_HANG ? timeout : 0)) *
-            (settings->health_fall + 1.0);
-        spell->fault.passes_checks =
-            spell->fault.kind != FAULT_CRASH && checks_see_it &&
-            (double)(spell->earliest_end - spell->from) *
-                    pow(spell->fault.kind == FAULT_ERRORS ? spell->fault.degree : 1,
-                        settings->health_fall) >
-                noticing;
-        return;
-    }
     const struct health_notice *up = notice_from(estimate, spell->server, spell->earliest_end);
     while (up && up->ending != ENDING_ANSWER)
         up = notice_from(estimate, spell->server, up->time + 1);
     const bool is_told = up && up->time <= spell->latest_end + SECOND;
     const micros first_good = (is_told ? up->time : spell->latest_end) - returning;
-    if (!is_sure_to_fail || !checks_see_it || first_good < spell->earliest_end)
+    if (first_good < spell->earliest_end)
         return;
     spell->earliest_end = GREATER(spell->earliest_end, first_good - interval);
     spell->outlasts_log = spell->outlasts_log && !is_told;
     if (!spell->outlasts_log)
         spell->latest_end = LESSER(spell->latest_end, first_good);
+}
+
+static void narrow(const struct estimate *estimate, struct spell *spell)
+{
+    const struct settings *settings = estimate->settings;
+    const enum fault_kind kind = spell->fault.kind;
+    const struct health_notice *down = notice_from(estimate, spell->server, spell->from);
+    if (down && down->ending != ENDING_ANSWER && down->time <= spell->latest_end)
+        spell->noticed = down->time;
+    if (kind == FAULT_SLOW || settings->health == 0)
+        return;
+    const bool checks_ask = settings->health_kind == HEALTH_HTTP;
+    if (was_errors_not_crash(settings, spell)) {
+        spell->fault =
+            (struct fault){.kind = FAULT_ERRORS, .degree = 1, .passes_checks = checks_ask};
+        return;
+    }
+    if (spell->noticed != FOREVER && !estimate->fit->checks_wait)
+        spell->earliest_end = GREATER(spell->earliest_end, spell->noticed);
+
+    const micros rising = settings->health_fast > 0 ? settings->health_fast : settings->health;
+    const micros returning = micros_round((double)rising * (settings->health_rise - 1.0));
+    const bool is_sure_to_fail = kind != FAULT_ERRORS || spell->fault.degree > 0.9;
+    if (spell->noticed == FOREVER && !was_left_alone(estimate, spell, returning))
+        spell->fault.passes_checks =
+            kind != FAULT_CRASH && checks_ask && outlasted_checks(settings, spell);
+    else if (is_sure_to_fail && (kind == FAULT_CRASH || checks_ask))
+        end_by_return(estimate, spell, returning);
 }
 
 static bool is_in_spell(const struct fit *fit, size_t *next, const struct health_notice *notice)

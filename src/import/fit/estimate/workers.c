@@ -43,8 +43,7 @@ static bool is_overtaken(struct estimate *estimate, struct try_list list, uint32
     return count_overtakers(estimate, list, workers, enough) == enough;
 }
 
-/* How the work of the tries that met many others differs from that of the rest, stretch by stretch.
- */
+/* How the work of tries that met many others differs from the rest's, stretch by stretch. */
 struct contrast {
     double weighted; /* the differences of the mean residuals, times their weights */
     double weight;   /* one over their variance, in units of the spread */
@@ -191,8 +190,7 @@ bool workers_find_slowing(struct estimate *estimate)
     return !estimate->effort->failed;
 }
 
-/* Servers that are judged together: those from `first` to before `end`, or the like ones of them.
- */
+/* Servers that are judged together: all from `first` to before `end`, or only the like ones. */
 struct group {
     uint32_t first, end;
     bool only_like;
