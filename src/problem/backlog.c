@@ -31,13 +31,19 @@ bool backlog_add(struct backlog *backlog, struct text text, struct place place, 
     return true;
 }
 
-struct text backlog_take(struct backlog *backlog, struct place *place)
+struct text backlog_peek(const struct backlog *backlog, struct place *place)
 {
     struct record record;
     const char *bytes = backlog->records.bytes + backlog->taken;
     memcpy(&record, bytes, sizeof record);
-    backlog->taken += sizeof record + record.length;
-    backlog->count--;
     *place = record.place;
     return (struct text){bytes + sizeof record, record.length};
+}
+
+struct text backlog_take(struct backlog *backlog, struct place *place)
+{
+    const struct text text = backlog_peek(backlog, place);
+    backlog->taken += sizeof(struct record) + text.length;
+    backlog->count--;
+    return text;
 }

@@ -21,4 +21,7 @@ bool backlog_add(struct backlog *backlog, struct text text, struct place place,
 /* The oldest text, padded like a line, and valid until the next addition. There must be one. */
 struct text backlog_take(struct backlog *backlog, struct place *place);
 
+/* Likewise, but the text stays in the backlog. */
+struct text backlog_peek(const struct backlog *backlog, struct place *place);
+
 #endif

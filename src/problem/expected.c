@@ -78,14 +78,31 @@ bool expected_is_result(struct text line)
     return !take_word(&rest, &word);
 }
 
+static bool starts_title(struct text word)
+{
+    return text_among(word, "problem part exercise question task");
+}
+
+bool expected_starts_results(struct text line)
+{
+    struct text rest = line;
+    struct text first;
+    struct text second;
+    if (!expected_is_result(line) || !take_word(&rest, &first) || starts_title(first) ||
+        starts_with_request(text_between(first.bytes, text_end(line))))
+        return false;
+    /* Only commas put a user between the id and the server. */
+    return is_number(first) || cursor_at(rest, ',') ||
+           (take_word(&rest, &second) && is_number(second));
+}
+
 bool expected_is_continued(const struct expected *expected, struct text line)
 {
     struct text first;
     const struct text text = buffer_text(&expected->text);
     const char *last_end = text.length > 0 ? memrchr(text.bytes, '\n', text.length) : NULL;
     const bool is_spaced = !last_end || last_end - text.bytes < 2 || last_end[-1] == '\n';
-    return is_spaced && take_word(&line, &first) &&
-           !text_among(first, "problem part exercise question task");
+    return is_spaced && take_word(&line, &first) && !starts_title(first);
 }
 
 bool expected_trim(struct expected *expected)

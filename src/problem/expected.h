@@ -20,7 +20,11 @@ void expected_add(struct expected *expected, struct text text, struct place plac
 /* Whether the line holds only results, such as `c1 0` or `[1, -1]`, and no prose. */
 bool expected_is_result(struct text line);
 
-/* Whether such a line goes on with the results after a blank one, and is no title like `Part 2`:
+/* Whether a line is plainly the start of results, even without a label above it. A request such as
+ * `SHUTDOWN 1` is not, nor a title such as `Part 2`. */
+bool expected_starts_results(struct text line);
+
+/* Whether a line of results continues them after a blank one, and is no title like `Part 2`:
  * they are double-spaced, or too few to tell. */
 bool expected_is_continued(const struct expected *expected, struct text line);
 

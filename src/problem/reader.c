@@ -1,5 +1,6 @@
 #include "problem/reader.h"
 
+#include "base/cursor.h"
 #include "base/escape.h"
 #include "input/words.h"
 #include "problem/reader_steps.h"
@@ -47,6 +48,11 @@ static enum problem_step start_problem(struct problem_reader *reader, struct tex
     return STEP_DONE;
 }
 
+static bool is_answer_allowed(const struct problem_context *context)
+{
+    return context->between_problems || context->at_prompt;
+}
+
 /* "Output:", "expected = [", or an "Explanation", which is passed over in the same way. */
 static enum problem_step start_answer(struct problem_reader *reader, struct problem_heading heading)
 {
@@ -85,6 +91,45 @@ static enum problem_step hold_title(struct problem_reader *reader)
                : reader_give_up(reader, STEP_FAILED);
 }
 
+/* Output that was pasted below a problem without a label. Its lines are added next. */
+static enum problem_step start_unlabelled_answer(struct problem_reader *reader)
+{
+    reader->state = READER_ANSWER;
+    reader->answer = ANSWER_LINES;
+    reader->answer_is_typed = reader->answer_is_early = false;
+    expected_free(&reader->expected);
+    expected_add(&reader->expected, TEXT(""), reader->place);
+    return WARN(reader->error,
+                "took this for the expected output; a line 'Output:' above it would say so");
+}
+
+/* No problem starts with a list of results. */
+static bool starts_listed_answer(const struct problem_reader *reader)
+{
+    return reader->context->awaits_output && is_answer_allowed(reader->context) &&
+           cursor_at(text_trim_start(reader->line), '[') && expected_starts_results(reader->line);
+}
+
+/* No problem has followed the held lines, so they were no title. Results below a problem are its
+ * expected output, and anything else is run as a command. */
+static enum problem_step end_title(struct problem_reader *reader)
+{
+    struct backlog *held = &reader->held;
+    const struct text first = backlog_peek(held, &reader->place);
+    if (!reader->context->awaits_output || !expected_starts_results(first) ||
+        vocabulary_heading(first).kind != HEADING_NONE)
+        return reader_release(reader);
+    const enum problem_step step = start_unlabelled_answer(reader);
+    for (struct place place; held->count > 0 && expected_is_result(backlog_peek(held, &place));) {
+        const struct text line = backlog_take(held, &place);
+        expected_add(&reader->expected, line, place);
+    }
+    reader->releasing = held->count > 0;
+    if (!is_text(reader) || !expected_is_result(reader->line))
+        reader->state = READER_IDLE;
+    return step;
+}
+
 static enum problem_step meet_when_idle(struct problem_reader *reader)
 {
     if (!is_text(reader))
@@ -95,10 +140,11 @@ static enum problem_step meet_when_idle(struct problem_reader *reader)
         start_problem(reader, heading.rest);
         return WARN(reader->error, "skipped the label '%s'", show(heading.text).text);
     }
+    if (starts_listed_answer(reader))
+        return start_unlabelled_answer(reader);
     if (vocabulary_opening(reader->line) != OPENING_NONE)
         return start_problem(reader, reader->line);
-    if (heading.kind == HEADING_ANSWER &&
-        (reader->context->between_problems || reader->context->at_prompt))
+    if (heading.kind == HEADING_ANSWER && is_answer_allowed(reader->context))
         return start_answer(reader, heading);
     return looks_mistyped(reader) || !reader->context->between_problems ? reader_pass_line(reader)
                                                                         : hold_title(reader);
@@ -116,7 +162,7 @@ static enum problem_step meet_after_title(struct problem_reader *reader)
     }
     if (reader->held.count < MOST_TITLE_LINES && is_text(reader) && !looks_mistyped(reader))
         return hold_title(reader);
-    return reader_release(reader);
+    return end_title(reader);
 }
 
 static enum problem_step meet_in_remains(struct problem_reader *reader)

@@ -32,7 +32,7 @@ enum problem_step {
 
 enum reader_state {
     READER_IDLE,
-    READER_TITLE, /* holds lines that are a title only if a problem follows */
+    READER_TITLE, /* holds lines that are a title only if a problem follows them */
     READER_HEADER,
     READER_REQUESTS, /* within a list of them */
     READER_REMAINS,  /* within the rest of a header that had a fault */

@@ -7,10 +7,9 @@
 
 static enum problem_step read_header(struct problem_reader *reader, struct text request)
 {
-    struct backlog first = reader->held;
     struct place ignored;
-    if (first.count > 0)
-        request = backlog_take(&first, &ignored);
+    if (reader->held.count > 0)
+        request = backlog_peek(&reader->held, &ignored);
     reader->place = reader->start;
     if (!verdict_read(&reader->draft, reader->context, request, &reader->problem, &reader->place,
                       reader->error))

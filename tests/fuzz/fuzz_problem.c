@@ -80,7 +80,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const struct problem_context context = {.dispatch_rules = data[0] & 1,
                                             .jupyter_dialect = data[0] & 2,
                                             .at_prompt = data[0] & 4,
-                                            .between_problems = !(data[0] & 8)};
+                                            .between_problems = !(data[0] & 8),
+                                            .awaits_output = data[0] & 16};
     struct problem_reader reader = {0};
     struct lines lines;
     struct error error;

@@ -42,6 +42,27 @@ class Expected(Case):
                 self.agrees(right)
                 self.assertEqual(self.differs(other, "line 3 is 'c3 0', where 'c3 2'").lines, LOG)
 
+    def test_without_a_label(self):
+        for write in ("\n".join, "\n\n".join, " ".join, json.dumps):
+            for gap, after in (("", ""), ("\n", "\nWHY c3\n")):
+                with self.subTest(gap + write(LOG) + after):
+                    self.agrees(PROBLEM + gap + write(LOG) + after)
+                    self.differs(PROBLEM + gap + write(LOG[:2] + ["c3 2"] + LOG[3:]) + after,
+                                 "took this for the expected output", "line 3 is 'c3 0', where 'c3 2'")
+        self.differs(PROBLEM + "c1 0\nc2 0\n", "stdin:11:1: the output is not")
+        self.agrees(CALL + "\n[1, 1, 2, -1]\n")
+        self.agrees(ROUTE + "\nk1,ann,1\nk2,bo,2\n")
+        self.agrees("1\n50\n50\n" + "".join(f"CONNECT c{i} o\n" for i in range(50))
+                    + "".join(f"c{i} 0\n" for i in range(50)))
+
+    def test_what_is_no_output_without_a_label(self):
+        for script in ("c1 0\n", PROBLEM + "SERVRS 3\n", PROBLEM + "FROB web 3\n", PROBLEM + "Part 2\n",
+                       PROBLEM + "\n".join(LOG) + "\n\nSTATSU\n", PROBLEM + "\n".join(LOG) + "\nfrob\n"):
+            with self.subTest(script):
+                self.fails(script, "unknown command")
+        self.assertIn("skipped the title", self.ok(PROBLEM + "Round 2\n" + PROBLEM).err)
+        self.assertEqual(self.ok(PROBLEM + '["SHUTDOWN 1"]\n').lines, LOG + ["c2 1"])
+
     def test_the_place_is_that_of_the_difference(self):
         self.differs(PROBLEM + "Output\nc1 0\nc2 0\n", "stdin:12:1: ", "No other rule set")
 

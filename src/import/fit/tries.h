@@ -48,8 +48,7 @@ struct tries {
     struct timers ends;   /* room to work in, for the longest list */
 };
 
-/* The trace must have a try that was answered. The kinds in the trace's evidence become kind_ids.
- */
+/* The trace must have an answered try. The kinds in its evidence become kind_ids. */
 bool tries_list(struct tries *tries, struct trace *trace, struct effort *effort);
 void tries_free(struct tries *tries);
 

@@ -169,7 +169,8 @@ static bool take_line(struct case_reading *reading, struct text line, uint64_t n
             .dispatch_rules = exercise->form == FORM_DISPATCH,
             .jupyter_dialect = exercise->form == FORM_JUPYTER,
             .between_problems = exercise->servers == 0 || exercise->form == FORM_DISPATCH ||
-                                (int64_t)exercise->count >= reading->declared};
+                                (int64_t)exercise->count >= reading->declared,
+            .awaits_output = exercise->servers > 0};
         const enum problem_step step = problem_next(reader, &context, error);
         reading->line = reader->place.line;
         if (step == STEP_PROBLEM) {
