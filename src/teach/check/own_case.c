@@ -143,7 +143,7 @@ static bool take_request(struct case_reading *reading, struct text command, stru
     }
     exercise_add(exercise, (struct case_request){.verb = connects ? VERB_CONNECT : VERB_DISCONNECT,
                                                  .id = words[0],
-                                                 .user = words[jupyter ? 1 : 2],
+                                                 .user = jupyter ? words[1] : (struct word){0},
                                                  .object = words[jupyter ? 2 : 1],
                                                  .line = reading->line});
     return true;
@@ -169,7 +169,8 @@ static bool take_line(struct case_reading *reading, struct text line, uint64_t n
             .dispatch_rules = exercise->form == FORM_DISPATCH,
             .jupyter_dialect = exercise->form == FORM_JUPYTER,
             .between_problems = exercise->servers == 0 || exercise->form == FORM_DISPATCH ||
-                                (int64_t)exercise->count >= reading->declared};
+                                (int64_t)exercise->count >= reading->declared,
+            .awaits_output = exercise->servers > 0};
         const enum problem_step step = problem_next(reader, &context, error);
         reading->line = reader->place.line;
         if (step == STEP_PROBLEM) {
