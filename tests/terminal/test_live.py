@@ -139,6 +139,11 @@ class Looks(Stage):
         self.assertTrue(shell.raw.isascii())
         self.assertNotRegex(shell.raw, r"\x1b\[[0-9;]*[1-9]m(?<!\[23m)(?<!\[24m)(?<!\[27m)(?<!39;49m)")
 
+    def test_each_kind_of_fault_has_its_letter_in_the_heat_map(self):
+        faults = ("0 crash", "1 stop", "2 hang", "3 slow=2", "4 errors=50%")
+        shell = self.watch("SERVERS 1000", *(f"FAULT 10{fault}" for fault in faults), LC_ALL="C", NO_COLOR="1")
+        self.assertIn(".CCHSE.", shell.see(r"(?s)1000 servers\n(.*)\n> server 0")[1])
+
     def test_it_follows_a_resize(self):
         shell = self.watch(*POOL)
         for rows, columns, sight in ((40, 140, r"(?m)^.{110,}believed$"), (16, 50, "4 servers"), (8, 30, "needs 40")):

@@ -17,9 +17,25 @@ static const struct shade loads[LEVELS + 1] = {{"·", ".", COLOUR_DIM},   {"░"
                                                {"▒", "-", COLOUR_GREEN}, {"▓", "+", COLOUR_GREEN},
                                                {"█", "#", COLOUR_GREEN}, {"▮", "=", COLOUR_YELLOW}};
 
-/* By enum fault_kind; in capitals for as long as the balancer has not found out. */
-static const char fault_letters[][2][2] = {
-    {"", ""}, {"c", "C"}, {"h", "H"}, {"s", "S"}, {"e", "E"}};
+/* A capital for as long as the balancer has not found out. A server that has stopped refuses as one
+ * that has crashed does, and shares its letter. */
+static const char *fault_letter(enum fault_kind kind, bool is_found_out)
+{
+    switch (kind) {
+    case FAULT_CRASH:
+    case FAULT_STOP:
+        return is_found_out ? "c" : "C";
+    case FAULT_HANG:
+        return is_found_out ? "h" : "H";
+    case FAULT_SLOW:
+        return is_found_out ? "s" : "S";
+    case FAULT_ERRORS:
+        return is_found_out ? "e" : "E";
+    case FAULT_OFF:
+        break;
+    }
+    return "";
+}
 
 static uint32_t level_of(const struct frame_server *server, uint32_t highest)
 {
@@ -50,7 +66,7 @@ static void draw_cell(struct drawing *drawing, int32_t row, int32_t column,
     const struct shade *shade = &loads[level_of(server, highest)];
     if (server->fault != FAULT_OFF)
         canvas_write(&drawing->canvas, row, column, COLOUR_RED,
-                     fault_letters[server->fault][!is_out(server)]);
+                     fault_letter(server->fault, is_out(server)));
     else if (is_out(server))
         canvas_write(&drawing->canvas, row, column, COLOUR_BLUE, "_");
     else if (server->abandoned_working > 0)
