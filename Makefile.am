@@ -192,12 +192,13 @@ liblbsh_a_SOURCES = \
 	src/shell/commands/import/log_options.c src/shell/commands/import/log_skips.c \
 	src/shell/commands/import/log_skips.h src/shell/commands/import/rates_intake.c \
 	src/shell/commands/import/rates_intake.h src/shell/commands/import/replay.c \
-	src/shell/commands/look/levels.c src/shell/commands/look/play.c \
-	src/shell/commands/look/play.h src/shell/commands/look/plot.c \
-	src/shell/commands/look/plot.h src/shell/commands/look/plot_log.c \
+	src/shell/commands/look/keys.c src/shell/commands/look/levels.c \
+	src/shell/commands/look/play.c src/shell/commands/look/play.h \
+	src/shell/commands/look/plot.c src/shell/commands/look/plot_log.c \
 	src/shell/commands/look/plot_log.h src/shell/commands/look/plot_order.c \
 	src/shell/commands/look/plot_order.h src/shell/commands/look/stats.c \
 	src/shell/commands/look/stats_classes.c src/shell/commands/look/stats_classes.h \
+	src/shell/commands/look/stats_windows.c src/shell/commands/look/stats_windows.h \
 	src/shell/commands/look/status.c src/shell/commands/look/status.h \
 	src/shell/commands/look/status_notes.c src/shell/commands/look/status_notes.h \
 	src/shell/commands/look/why.c src/shell/commands/look/why.h \
@@ -208,7 +209,9 @@ liblbsh_a_SOURCES = \
 	src/shell/commands/search/audit_report.h src/shell/commands/search/compare.c \
 	src/shell/commands/search/compare.h src/shell/commands/search/compare_keys.c \
 	src/shell/commands/search/compare_table.c src/shell/commands/search/compare_table.h \
+	src/shell/commands/search/compare_warnings.c src/shell/commands/search/compare_warnings.h \
 	src/shell/commands/search/configs.c src/shell/commands/search/configs.h \
+	src/shell/commands/search/last_comparison.c src/shell/commands/search/last_comparison.h \
 	src/shell/commands/search/leaderboard.c src/shell/commands/search/leaderboard.h \
 	src/shell/commands/search/max.c src/shell/commands/search/rekeying.c \
 	src/shell/commands/search/rekeying.h src/shell/commands/search/rerun.c \
@@ -216,7 +219,8 @@ liblbsh_a_SOURCES = \
 	src/shell/commands/search/size.c \
 	src/shell/commands/teach/ask.c src/shell/commands/teach/check.c \
 	src/shell/commands/teach/check.h src/shell/commands/teach/help.c \
-	src/shell/commands/teach/help.h src/shell/commands/teach/lesson.c \
+	src/shell/commands/teach/help.h src/shell/commands/teach/help_synonyms.c \
+	src/shell/commands/teach/help_synonyms.h src/shell/commands/teach/lesson.c \
 	src/study/explain/notable.c src/study/explain/notable.h src/study/explain/reason.c \
 	src/study/explain/reason.h src/study/explain/scene.c src/study/explain/scene.h \
 	src/study/explain/story.c src/study/explain/story.h src/study/explain/why.c \

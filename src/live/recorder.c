@@ -77,7 +77,7 @@ static bool is_news(struct recorder *recorder, uint32_t kind)
     return was_quiet || recorder->tells_all;
 }
 
-/* One that has waited in the queue has had its flight to the balancer, and its count. */
+/* A request that comes from the queue was counted when it joined that. */
 static void send(struct recorder *recorder, const struct decision *decision, server_id server)
 {
     recorder->present.arrived +=

@@ -26,19 +26,20 @@ void reel_free(struct reel *reel)
     free(reel->keys);
 }
 
-/* The one whose loss leaves the smallest gap for its age, so the recent past stays close at hand.
- */
+/* The copy whose loss leaves the smallest gap for its age, so the recent past stays at hand. */
 static size_t least_needed_copy(const struct reel *reel)
 {
     size_t least = 0;
-    double least_gap = INFINITY;
+    double least_share = INFINITY;
     for (size_t i = 0; i + 1 < reel->copy_count; i++) {
         const micros gap =
             reel->copies[i + 1]->player.now - (i > 0 ? reel->copies[i - 1]->player.now : 0);
         const double share =
             (double)gap / (double)(llabs(reel_now(reel) - reel->copies[i]->player.now) + 1);
-        least = share < least_gap ? i : least;
-        least_gap = fmin(share, least_gap);
+        if (share < least_share) {
+            least = i;
+            least_share = share;
+        }
     }
     return least;
 }
@@ -56,9 +57,10 @@ static void consider_copy(struct reel *reel)
     if (reel->copy_count == REEL_MAX_COPIES)
         drop_copy(reel, least_needed_copy(reel));
     struct position *copy = memory_new(1, sizeof *copy);
-    if (copy)
-        *copy = reel->at;
-    if (copy && player_copy(&copy->player, &reel->at.player, &unneeded))
+    if (!copy)
+        return;
+    *copy = reel->at;
+    if (player_copy(&copy->player, &reel->at.player, &unneeded))
         reel->copies[reel->copy_count++] = copy;
     else
         free(copy);

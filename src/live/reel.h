@@ -23,6 +23,7 @@ struct position {
 enum { REEL_MAX_COPIES = 12 };
 
 struct reel {
+    /* Its owner fills these in. */
     struct buffer entries;
     bool counts_steps;
     uint64_t hash_seed;
@@ -40,7 +41,7 @@ struct reel {
     size_t copy_count;
 };
 
-/* For a zeroed reel with its first six fields filled in, and ever after. */
+/* Goes back or on to the time. A new reel is zeroed, but for the fields that its owner fills in. */
 bool reel_wind(struct reel *reel, micros time, struct error *error);
 void reel_free(struct reel *reel);
 

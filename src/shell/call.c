@@ -92,8 +92,7 @@ static const char *option_in(const struct command *command, struct text word, st
 static bool add_option(struct call *call, const char *option, struct text word, struct text value,
                        struct error *error)
 {
-    struct text earlier;
-    if (call_option(call, option, &earlier))
+    if (call_has_option(call, option))
         return FAIL_AT(error, word, "%s= is given twice", option);
     if (!word_unquote(value, &value, error))
         return false;
@@ -210,6 +209,12 @@ bool call_option(const struct call *call, const char *name, struct text *value)
         if (strcmp(call->options[i].name, name) == 0)
             *value = call->options[i].value;
     return value->length > 0;
+}
+
+bool call_has_option(const struct call *call, const char *name)
+{
+    struct text value;
+    return call_option(call, name, &value);
 }
 
 bool call_option_number(const struct call *call, const char *name, int64_t least, int64_t most,

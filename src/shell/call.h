@@ -53,6 +53,8 @@ bool call_fail_missing(const struct call *call, const char *what, struct error *
 /* Takes the next word of a REMAINDER_WORDS that is none of the command's options. */
 bool call_take_word(const struct call *call, struct text *remainder, struct text *word);
 
+bool call_has_option(const struct call *call, const char *name);
+
 /* Whether the option was given; `value` is empty if not. */
 bool call_option(const struct call *call, const char *name, struct text *value);
 

@@ -1,5 +1,5 @@
-/* One record a command drives dispatch, the checking of arguments, completion, HELP and the manual.
- */
+/* Each command has one record. It drives dispatch, the checking of arguments, completion, HELP and
+ * the manual. */
 #ifndef LBSH_SHELL_COMMAND_H
 #define LBSH_SHELL_COMMAND_H
 
@@ -93,8 +93,7 @@ struct command {
     bool takes_over;       /* the screen or the prompt, so it cannot be typed in a view */
     enum completion completes[MAX_OPERANDS]; /* a remainder goes on with the last that is given */
     const char *const *keywords;
-    const struct command_option
-        *other_options; /* it takes these too, but HELP does not list them */
+    const struct command_option *other_options; /* it takes these too, but HELP omits them */
 
     bool (*run)(struct shell *shell, const struct call *call, struct error *error);
 

@@ -2,7 +2,6 @@
 
 #include "core/settings/rules.h"
 #include "import/log/formats.h"
-#include "shell/commands/drive/pool.h"
 #include "shell/commands/drive/settings.h"
 #include "shell/commands/scripts/subject.h"
 #include "shell/commands/teach/help.h"
@@ -210,17 +209,16 @@ struct slot {
     struct text previous;
 };
 
-/* A request's ids may hold quotes and brackets, and in any command a required one may start with #.
- */
-static bool take(const struct command *command, uint32_t position, struct text *rest,
-                 struct text *word)
+/* Takes the next word. An id is taken as it stands, as it may hold quotes, brackets or a #. */
+static bool take_word_at(const struct command *command, uint32_t position, struct text *rest,
+                         struct text *word)
 {
     const bool is_id = (command->is_request && position < command->required) ||
                        (position == 1 && command->completes[1] == COMPLETE_SUBJECT);
     return is_id ? word_take(rest, word) : word_take_argument(rest, word);
 }
 
-static void pass(struct slot *slot, struct text word)
+static void move_past(struct slot *slot, struct text word)
 {
     const struct command *command = slot->command;
     const struct command *inner = slot->position == 1 && command->completes[1] == COMPLETE_SCHEDULED
@@ -241,13 +239,13 @@ static bool find_slot(struct text rest, struct slot *slot, struct text *word)
 {
     const char *end = text_end(rest);
     while (text_trim_start(rest).length > 0) {
-        if (!take(slot->command, slot->position, &rest, word))
+        if (!take_word_at(slot->command, slot->position, &rest, word))
             return false;
         if (rest.length == 0) {
             *word = text_between(word->bytes, end); /* with any space that a quote holds */
             return true;
         }
-        pass(slot, *word);
+        move_past(slot, *word);
     }
     *word = text_between(end, end);
     return true;

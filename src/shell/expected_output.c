@@ -132,22 +132,32 @@ static bool could_be_meant(enum rules_id rules, const struct settings *present)
     return present->dialect != DIALECT_JUPYTER || rules == RULES_JUPYTER;
 }
 
-/* Tries the plain rule sets first, and then ever more alterations; the present rule set first. */
+/* Tries the rule set with each choice of so many alterations, until one matches. */
+static bool try_alterations(struct trial *trial, enum rules_id rules, int count,
+                            struct error *error)
+{
+    for (uint32_t bits = 0; bits < 1U << COUNT_OF(disputes) && !trial->matches; bits++) {
+        if (__builtin_popcount(bits) != count)
+            continue;
+        trial->settings = altered(rules, bits);
+        if (!try_settings(trial, error))
+            return false;
+    }
+    return true;
+}
+
+/* Tries the plain rule sets, and then ever more alterations. Each round begins with the present
+ * rule set. */
 static bool find_rules(struct trial *trial, const struct settings *present, struct error *error)
 {
     enum { MOST_ALTERATIONS = 2 };
-    for (int alterations = 0; alterations <= MOST_ALTERATIONS; alterations++)
-        for (uint32_t i = 0; i < (uint32_t)RULES_COUNT << COUNT_OF(disputes); i++) {
-            const enum rules_id rules = (present->rules + (i >> COUNT_OF(disputes))) % RULES_COUNT;
-            const uint32_t bits = i % (1U << COUNT_OF(disputes));
-            if (__builtin_popcount(bits) != alterations || !could_be_meant(rules, present))
-                continue;
-            trial->settings = altered(rules, bits);
-            if (!try_settings(trial, error))
+    for (int count = 0; count <= MOST_ALTERATIONS; count++) {
+        for (uint32_t i = 0; i < RULES_COUNT; i++) {
+            const enum rules_id rules = (present->rules + i) % RULES_COUNT;
+            if (could_be_meant(rules, present) && !try_alterations(trial, rules, count, error))
                 return false;
-            if (trial->matches)
-                return true;
         }
+    }
     return true;
 }
 

@@ -5,7 +5,7 @@
 
 enum { MOST_LISTED = 10 };
 
-/* The search for one class, which keeps the first of the others for the error. */
+/* The search for one class. It keeps the first few that it meets, for the error to list. */
 struct roll_call {
     struct text wanted;
     bool found;

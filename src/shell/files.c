@@ -37,16 +37,22 @@ bool files_may_read(const struct shell *shell, const char *path)
     return !shell->safe;
 }
 
+struct text files_script_folder(const struct shell *shell)
+{
+    const char *script = shell->files.names[shell->source->file];
+    const char *slash = script ? strrchr(script, '/') : NULL;
+    return slash ? text_between(script, slash + 1) : TEXT("");
+}
+
 bool files_find(struct shell *shell, struct text word, struct path *path, struct error *error)
 {
     struct text name;
     if (!word_unquote(word, &name, error) || !expand(name, path, error))
         return false;
-    const char *script = shell->files.names[shell->source->file];
-    const char *slash = script ? strrchr(script, '/') : NULL;
-    if (path->text[0] != '/' && slash) {
+    const struct text folder = files_script_folder(shell);
+    if (path->text[0] != '/' && folder.length > 0) {
         struct path beside;
-        if (!join(&beside, text_between(script, slash + 1), name, error))
+        if (!join(&beside, folder, name, error))
             return false;
         if (access(beside.text, F_OK) == 0 || access(path->text, F_OK) != 0)
             *path = beside;

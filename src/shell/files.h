@@ -8,12 +8,14 @@
 /* Whether --safe, if it is on, lets the file be read. */
 bool files_may_read(const struct shell *shell, const char *path);
 
+/* The folder of the running script, with its last slash; empty if its name has none. */
+struct text files_script_folder(const struct shell *shell);
+
 /* A file to read: quotes off, ~/ expanded, and beside the running script if it is there. */
 bool files_find(struct shell *shell, struct text word, struct path *path, struct error *error);
 
-/* A file to write, relative to the working directory. It checks that the file may be written: one
- * that exists needs overwrite=on, or a yes at the prompt, for which this fails and the shell waits.
- */
+/* A file to write, relative to the working directory. One that exists needs overwrite=on, or a yes
+ * at the prompt. To ask for that, this fails and the shell waits. */
 bool files_claim(struct shell *shell, const struct call *call, struct text word, struct path *path,
                  struct error *error);
 

@@ -135,10 +135,8 @@ static bool check_matches(struct shell *shell, struct text pattern, const glob_t
 static bool add_matches(struct loading *loading, struct sweep_key *key, struct text pattern,
                         struct error *error)
 {
-    const struct shell *shell = loading->shell;
-    const char *script = shell->files.names[shell->source->file];
-    const char *slash = script && !strchr("/~", pattern.bytes[0]) ? strrchr(script, '/') : NULL;
-    struct text folder = slash ? text_between(script, slash + 1) : TEXT("");
+    const bool is_absolute = text_starts_with(pattern, "/") || text_starts_with(pattern, "~");
+    struct text folder = is_absolute ? TEXT("") : files_script_folder(loading->shell);
     glob_t matches = {0};
     bool added = find_matches(folder, pattern, &matches, error);
     if (added && matches.gl_pathc == 0 && folder.length > 0) {
@@ -158,7 +156,8 @@ static bool add_files(struct sweep_files *files, struct sweep_key *key, struct t
 {
     struct loading *loading = CONTAINER_OF(files, struct loading, files);
     const bool is_pattern = text_contains(word, '*') || text_contains(word, '?');
-    const bool added = (is_pattern ? add_matches : add_file)(loading, key, word, error);
+    const bool added =
+        is_pattern ? add_matches(loading, key, word, error) : add_file(loading, key, word, error);
     error->at = word.bytes;
     return added;
 }

@@ -3,9 +3,9 @@
 #ifndef LBSH_SHELL_LOADING_H
 #define LBSH_SHELL_LOADING_H
 
-#include "report/style.h"
-#include "shell/call.h"
 #include "study/search/sweep.h"
+
+struct shell;
 
 struct loading {
     struct sweep_files files;

@@ -6,20 +6,21 @@
 #include "core/orders.h"
 #include "core/policy/policy.h"
 
+struct shell;
+
 struct lua_files {
     struct policy_loader loader;
     const struct policy **policies;
     size_t count;
     size_t capacity;
     struct buffer given;          /* by LUA, to stand for the next file that is named */
-    struct origin given_at;       /* where the last file that added to them began to */
+    struct origin given_at;       /* the first of those lines, in the last file that gave any */
     const struct policy *spelled; /* the last that was given so, or NULL */
 };
 
 void lua_files_init(struct lua_files *files);
 
 /* Whether LUA lines stand for this name: new ones, or the last ones if no such file can be read. */
-struct shell;
 bool lua_files_stand_for(struct shell *shell, struct text file);
 
 /* Drops the LUA lines of a file that has ended without using them. Returns the number of the first

@@ -19,22 +19,29 @@ void offer_exact(struct completions *completions, struct text candidate)
     completions->count++;
 }
 
+static bool is_capital(char c)
+{
+    return c != to_lower(c);
+}
+
 void offer(struct completions *completions, const char *keyword, const char *suffix)
 {
     const struct text word = completions->word;
     if (word.length > strlen(keyword))
         return;
-    bool upper = is_letter(keyword[0]) && keyword[0] != to_lower(keyword[0]);
+    bool upper = is_capital(keyword[0]);
     for (size_t i = 0; i < word.length; i++) {
         if (to_lower(word.bytes[i]) != to_lower(keyword[i]))
             return;
-        upper = is_letter(word.bytes[i]) ? word.bytes[i] != to_lower(word.bytes[i]) : upper;
+        if (is_letter(word.bytes[i]))
+            upper = is_capital(word.bytes[i]);
     }
     buffer_add(&completions->found, word);
     for (const char *c = keyword + word.length; *c; c++)
         buffer_add_char(&completions->found,
                         (char)(upper && is_letter(*c) ? to_lower(*c) - 'a' + 'A' : to_lower(*c)));
-    buffer_add(&completions->found, (struct text){suffix, strlen(suffix) + 1});
+    buffer_add_string(&completions->found, suffix);
+    buffer_add_char(&completions->found, '\0');
     completions->count++;
 }
 
@@ -50,8 +57,8 @@ void offer_class_figures(struct completions *completions, const struct core *cor
                          const char *suffix)
 {
     const struct classes *classes = core_classes(core);
-    for (class_id class = 1; class < classes->count; class ++) {
-        const char *name = classes->of[class].name;
+    for (class_id each = 1; each < classes->count; each++) {
+        const char *name = classes->of[each].name;
         const bool is_typed = completions->word.length > strlen(name);
         for (const column_id *id = class_columns; column_is_figure(*id); id++) {
             char word[sizeof(struct named_figure)];

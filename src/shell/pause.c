@@ -29,12 +29,6 @@ static void take_up(struct shell *shell, struct habits habits)
     shell->key_count = habits.key_count;
 }
 
-/* Unlike shell_note, it is heard in a lesson. */
-static void note(struct shell *shell, const char *text)
-{
-    shell_say(shell, &(struct message){LEVEL_NOTE, "", "note: ", text, NULL});
-}
-
 void pause_begin_lesson(struct shell *shell)
 {
     struct pause *pause = &shell->pause;
@@ -71,7 +65,7 @@ static void discount(struct shell *shell, const char *why)
     char text[128];
     snprintf(text, sizeof text, "that question is not counted: %s", why);
     if (shell->pause.open && shell->pause.scored)
-        note(shell, text);
+        shell_note_always(shell, text);
     shell->pause.open = false;
 }
 
@@ -388,6 +382,6 @@ void pause_leave_source(struct shell *shell)
     take_up(shell, pause->habits);
     if (source->marked && source->parent && source->parent->kind == SOURCE_PROMPT &&
         !shell->quitting)
-        note(shell, "this scenario is yours to explore; UNDO brings back your own, and "
-                    "SERVERS your settings");
+        shell_note_always(shell, "this scenario is yours to explore; UNDO brings back your own, "
+                                 "and SERVERS your settings");
 }

@@ -69,8 +69,16 @@ bool pause_quit(struct shell *shell);
 bool pause_judge_comparison(struct shell *shell, struct error *error);
 
 /* The rest is for the loop. */
+
+/* The prompt of a pause, or else the usual one. */
 struct prompt_text pause_prompt(const struct shell *shell);
+
+/* The log has seen the decision that the open question was about. Gives the verdict, and WHY after
+ * a wrong answer. */
 bool pause_judge(struct shell *shell, struct error *error);
+
+/* The innermost source is about to be popped. If it was a lesson, gives the score and brings the
+ * user's settings back. */
 void pause_leave_source(struct shell *shell);
 
 #endif

@@ -124,9 +124,9 @@ void problem_note_alterations(struct shell *shell)
     shell->loose_ends.carried = (struct setting_set){0};
 }
 
-/* Recording costs a large problem a good share of its time, and is of no use if nothing follows.
- * What follows on a pipe cannot be seen, so there it goes on beyond the statements' largest size.
- */
+/* Recording costs a large problem a good share of its time, and is of no use if no command follows.
+ * We cannot see what follows on a pipe, so there the limit is above the largest problem that the
+ * exercises allow. */
 static void limit_recording(struct shell *shell, const struct problem *problem)
 {
     enum { SMALL_BYTES = 256 << 10, PIPE_BYTES = 8 << 20, LEAST_BYTES_A_REQUEST = 8 };
@@ -154,9 +154,10 @@ bool problem_run(struct shell *shell, const struct problem *problem, struct erro
     } else if (!start_connections(shell, problem, error)) {
         return false;
     }
-    source->requests =
-        (struct request_count){problem->declared >= 0, (uint64_t)problem->declared,       0,
-                               problem->place.line,    problem->kind != PROBLEM_DISPATCH, false};
+    source->requests = (struct request_count){.has_q = problem->declared >= 0,
+                                              .declared = (uint64_t)problem->declared,
+                                              .header_line = problem->place.line,
+                                              .in_problem = problem->kind != PROBLEM_DISPATCH};
     source->mid_script = false;
     if (!source->told_of_alterations)
         problem_note_alterations(shell);

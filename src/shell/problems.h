@@ -11,8 +11,8 @@ bool problem_run(struct shell *shell, const struct problem *problem, struct erro
 bool problem_dispatch(struct shell *shell, const struct problem *problem,
                       const struct settings *settings, struct text label, struct error *error);
 
-/* Ends the count of the innermost source's problem: too few requests fail, too many draw a warning.
- */
+/* Ends the count of the innermost source's problem. Too few requests are an error, and too many get
+ * a warning. */
 bool problem_finish(struct shell *shell, struct place *place, struct error *error);
 
 /* If the user has altered the rules that problems are judged by, says so in a line. */

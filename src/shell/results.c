@@ -61,8 +61,8 @@ static bool is_report(const struct item *item)
     return item->kind == ITEM_TABLE || item->kind == ITEM_CHART || item->kind == ITEM_FILE;
 }
 
-/* A page of the run has a picture even if that goes to a file. A message is never only in a file.
- */
+/* The page of a whole run shows a picture even if that also goes to a file. A message always
+ * reaches the front end, whatever page has it too. */
 static bool deliver_one(struct shell *shell, const struct item *item, struct error *error)
 {
     struct destination *destination = &shell->destination;
@@ -235,6 +235,11 @@ struct place_text shell_place_of(const struct shell *shell, struct origin origin
                             : place_text(shell, origin.file, (struct place){origin.line, 1});
 }
 
+void shell_note_always(struct shell *shell, const char *text)
+{
+    shell_say(shell, &(struct message){LEVEL_NOTE, "", "note: ", text, NULL});
+}
+
 void shell_note(struct shell *shell, const char *format, ...)
 {
     char text[MESSAGE_BYTES];
@@ -243,7 +248,7 @@ void shell_note(struct shell *shell, const char *format, ...)
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     if (!shell->source || shell->source->kind != SOURCE_LESSON)
-        shell_say(shell, &(struct message){LEVEL_NOTE, "", "note: ", text, NULL});
+        shell_note_always(shell, text);
 }
 
 void shell_warn(struct shell *shell, const char *at, const char *format, ...)

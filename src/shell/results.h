@@ -88,6 +88,9 @@ struct place_text shell_place_of(const struct shell *shell, struct origin origin
  * its next answer away. */
 RARE void shell_note(struct shell *shell, const char *format, ...) PRINTF_LIKE(2);
 
+/* A note that a lesson gets too. */
+RARE void shell_note_always(struct shell *shell, const char *text);
+
 /* About the input as it was written. What a result rests on is a finding; see telling.h. */
 RARE void shell_warn(struct shell *shell, const char *at, const char *format, ...) PRINTF_LIKE(3);
 RARE void shell_warn_at(struct shell *shell, struct place place, const char *text);

@@ -14,8 +14,8 @@ struct settling_text {
 /* A clause with its punctuation, to follow the finding's words; empty for a finding of no doubt. */
 struct settling_text settling_advice(struct shell *shell, enum finding_id id);
 
-/* In a scenario with ranges, says so if the sweep has the key workers, and that passes a server by.
- */
+/* In a scenario with ranges, the key workers leaves alone a server whose own number is certain.
+ * Says so if the sweep has that key, and there is such a server. */
 void settling_mind_workers(struct shell *shell, const struct sweep *sweep);
 
 #endif

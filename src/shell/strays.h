@@ -10,8 +10,8 @@ struct text stray_verb(struct text word);
 /* The error for a line that starts with `word`. Returns false. */
 RARE bool stray_fail(const struct shell *shell, struct text word, struct error *error);
 
-/* After an error in the running line: if a ; in it stands before a command, says that it parts
- * none. */
+/* After an error in the running line: if it has a ; before a command, says that a ; does not
+ * separate commands. */
 RARE void stray_note_semicolon(struct shell *shell);
 
 /* After an error in the innermost source: points to REPLAY, once, if that source is a log. */

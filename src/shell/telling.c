@@ -10,7 +10,8 @@
 
 enum { WORDS_BYTES = 2048 };
 
-/* False if the finding's memory still has these words. */
+/* Remembers that the finding is being told. False if it has been told already: in this scenario, or
+ * for most findings in these words and of this state. */
 static bool is_news(struct shell *shell, enum finding_id id, const struct message *message)
 {
     const struct core *core = shell_core(shell);
@@ -145,8 +146,7 @@ void tell_of_late_set(struct shell *shell, const struct setting_change *late, co
     if (settings_any(late->given))
         tell(shell, FINDING_LATE_SET,
              "%s%sSET%s came after the requests; to have it from the start, give it before "
-             "them, or %s "
-             "with%s",
+             "them, or %s with%s",
              idle_key ? idle_key : "", idle_key ? " has no effect here: " : "", list.text, verb,
              list.text);
 }

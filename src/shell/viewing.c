@@ -4,6 +4,7 @@
 #include "scenario/encoding.h"
 #include "scenario/scenario.h"
 #include "shell/apply.h"
+#include "shell/commands/import/held_file.h"
 #include "shell/commands/look/play.h"
 #include "shell/guest.h"
 #include "shell/loop.h"
@@ -226,6 +227,7 @@ static bool run_as_guest(struct viewing *viewing, struct text line)
     return shell->quitting;
 }
 
+/* Whether the reel can slip all these entries in, as it does those of the watcher's keys. */
 static bool are_keys(const struct reel *reel, struct text entries)
 {
     struct entry_reader reader = {.bytes = entries};
@@ -239,15 +241,6 @@ static bool are_keys(const struct reel *reel, struct text entries)
     return true;
 }
 
-/* The view's entries point to them, and outlast the guest. */
-static void adopt_files(struct shell *shell, struct shell *guest)
-{
-    for (struct held_trace *held; (held = guest->traces); shell->traces = held) {
-        guest->traces = held->next;
-        held->next = shell->traces;
-    }
-}
-
 /* LIVE goes on from the guest's scenario, which has the keys so far among its own entries. */
 static bool reload(struct shell *shell, struct error *error)
 {
@@ -255,12 +248,14 @@ static bool reload(struct shell *shell, struct error *error)
     struct shell *guest = viewing->guest.shell;
     const struct player *player = &viewing->viewer.reel.at.player;
     struct traffic *traffic = &viewing->traffic.traffic;
-    if (player->offset > viewing->traffic_offset ||
-        !journal_scenario(&guest->journal, &(struct text){0}, error))
-        return player->offset <= viewing->traffic_offset || FAIL(error, "LIVE's traffic is over");
+    struct text recorded;
+    if (player->offset > viewing->traffic_offset)
+        return FAIL(error, "LIVE's traffic is over");
+    if (!journal_scenario(&guest->journal, &recorded, error))
+        return false;
     if (traffic->count == 0 && !traffic->ramps && !traffic->rates)
         traffic->span -= LESSER(player->now - player->entry_began, traffic->span - 1);
-    adopt_files(shell, guest);
+    held_files_adopt(shell, &guest->traces);
     viewing->is_reloaded = true;
     viewing->viewer.end = core_now(shell_core(guest));
     viewing->viewer.has_ended = !load(viewing, guest, viewing->viewer.end, error);
@@ -286,7 +281,7 @@ static bool take_changes(struct shell *shell, struct error *error)
                    ? reload(shell, error)
                    : FAIL(error,
                           "that cannot be put into the past; only the commands that AT takes can");
-    adopt_files(shell, viewing->guest.shell);
+    held_files_adopt(shell, &viewing->guest.shell->traces);
     struct entry_reader reader = {.bytes = journal_between(journal, from, journal->end)};
     for (const struct entry *entry; (entry = entry_read(&reader));)
         if (entry->kind != ENTRY_MARK && !viewer_press(viewer, entry))
@@ -331,8 +326,8 @@ bool viewing_command(struct shell *shell, struct text line)
 
 /* Closing. */
 
-/* What + and - did ends with the view, or later traffic would come at a rate that it does not name.
- */
+/* The demand that + and - have set ends with the view. Otherwise later traffic would come at
+ * another rate than the one it names. */
 static bool restore_demand(struct shell *shell, double demand, struct error *error)
 {
     const struct setting_change change = {.given.has[SETTING_DEMAND] = true,

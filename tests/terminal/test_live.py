@@ -52,6 +52,11 @@ class Live(Stage):
         self.assertEqual(self.orders(shell), [f"AT 5 FAULT {i} hang" for i in (0, 1, 2)] +
                          [f"AT 15 FAULT {i} off" for i in (2, 1, 0)])
 
+    def test_a_typed_command_that_outgrows_the_journal_is_an_error(self):
+        self.write("long.lb", f"DISCONNECT {'x' * 250}\n" * 300_000)
+        shell = self.watch(*POOL)
+        self.act(shell, RIGHT + ":SOURCE long.lb\r", "error: this needs the journal")
+
     def test_every_key_is_a_command_and_the_saved_script_gives_the_same(self):
         shell = self.watch(*POOL, "SET health=1s")
         self.act(shell, "c" + RIGHT, r"(?s)crashed +down.*server 0 believed down after 3 checks")

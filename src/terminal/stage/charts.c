@@ -71,15 +71,17 @@ static void draw_bars(struct drawing *drawing, struct rows rows, int32_t left,
     }
 }
 
-static struct numeral value_text(enum chart_id id, double value, int digits)
+static struct numeral value_text(enum chart_id id, double value)
 {
     struct numeral text = {"-"};
-    const bool is_short = value < 0.9995;
-    if (!isnan(value) && id != CHART_P99)
+    if (isnan(value))
+        return text;
+    if (id != CHART_P99)
         snprintf(text.text, sizeof text.text, "%s", frame_count(value).text);
-    else if (!isnan(value))
-        snprintf(text.text, sizeof text.text, value < 999 ? "%.*g%s" : "%.*f%s",
-                 value < 999 ? digits : 0, is_short ? 1000 * value : value, is_short ? "ms" : "s");
+    else if (value < 0.9995)
+        snprintf(text.text, sizeof text.text, "%.3gms", 1000 * value);
+    else
+        snprintf(text.text, sizeof text.text, value < 999 ? "%.3gs" : "%.0fs", value);
     return text;
 }
 
@@ -107,11 +109,11 @@ void draw_charts(struct drawing *drawing, struct rows rows)
             round_top(id == CHART_P99 ? fmax(bars[id].highest, 0.001) : most_requests);
         const int32_t column = draw_text(drawing, rows.top, left, COLOUR_NONE, "%s ", names[id]);
         draw_text(drawing, rows.top, column, present > 0 ? colours[id] : COLOUR_NONE, "%s%s",
-                  value_text(id, present, 3).text, id == CHART_P99 || isnan(present) ? "" : "/s");
+                  value_text(id, present).text, id == CHART_P99 || isnan(present) ? "" : "/s");
         draw_bars(drawing, (struct rows){rows.top + 1, rows.count - 1}, left, &bars[id], top,
                   colours[id]);
         if (bars[id].highest > 0)
             draw_text(drawing, rows.top + 1, left + bars[id].count + 1, COLOUR_DIM, "%s",
-                      value_text(id, top, 3).text);
+                      value_text(id, top).text);
     }
 }

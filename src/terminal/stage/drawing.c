@@ -14,7 +14,7 @@ static const struct {
     const char *ascii;
     enum colour colour;
     const char *meaning;
-} marks[SYMBOL_COUNT] = {
+} symbols[SYMBOL_COUNT] = {
     [SYMBOL_BUSY] = {"█", "#", COLOUR_GREEN, "a worker at work"},
     [SYMBOL_IDLE] = {"·", ".", COLOUR_DIM, "an idle worker"},
     [SYMBOL_WAITS] = {"▮", "=", COLOUR_YELLOW, "waiting"},
@@ -26,12 +26,12 @@ static const struct {
     [SYMBOL_FLIGHT + FLIGHT_FAILURE] = {"×", "x", COLOUR_RED, "a failure"},
 };
 
-int32_t draw_symbols(struct drawing *drawing, int32_t row, int32_t column, enum symbol mark,
+int32_t draw_symbols(struct drawing *drawing, int32_t row, int32_t column, enum symbol symbol,
                      int32_t count)
 {
     for (int32_t i = 0; i < count; i++)
-        column = canvas_write(&drawing->canvas, row, column, marks[mark].colour,
-                              glyph(drawing, marks[mark].unicode, marks[mark].ascii));
+        column = canvas_write(&drawing->canvas, row, column, symbols[symbol].colour,
+                              glyph(drawing, symbols[symbol].unicode, symbols[symbol].ascii));
     return column;
 }
 
@@ -220,11 +220,11 @@ void draw_help(struct drawing *drawing)
         draw_text(drawing, row, 1, COLOUR_BOLD, "%s", keys[i][0]);
         draw_text(drawing, row, MEANING_COLUMN, COLOUR_NONE, "%s", keys[i][1]);
     }
-    for (enum symbol mark = 0; mark < SYMBOL_COUNT; mark++) {
-        const int32_t at = row + 1 + (int32_t)(mark % SYMBOL_FLIGHT);
+    for (enum symbol symbol = 0; symbol < SYMBOL_COUNT; symbol++) {
+        const int32_t at = row + 1 + (int32_t)(symbol % SYMBOL_FLIGHT);
         const int32_t column =
-            draw_symbols(drawing, at, mark < SYMBOL_FLIGHT ? 1 : SECOND_COLUMN, mark, 1);
-        draw_text(drawing, at, column + 2, COLOUR_NONE, "%s", marks[mark].meaning);
+            draw_symbols(drawing, at, symbol < SYMBOL_FLIGHT ? 1 : SECOND_COLUMN, symbol, 1);
+        draw_text(drawing, at, column + 2, COLOUR_NONE, "%s", symbols[symbol].meaning);
     }
     row += 2 + SYMBOL_FLIGHT;
     draw_text(drawing, row, 1, COLOUR_NONE,

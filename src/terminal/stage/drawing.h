@@ -45,7 +45,7 @@ enum symbol {
 };
 
 /* Each returns the column after what it has drawn. */
-int32_t draw_symbols(struct drawing *drawing, int32_t row, int32_t column, enum symbol mark,
+int32_t draw_symbols(struct drawing *drawing, int32_t row, int32_t column, enum symbol symbol,
                      int32_t count);
 int32_t draw_text(struct drawing *drawing, int32_t row, int32_t column, enum colour colour,
                   const char *format, ...) PRINTF_LIKE(5);

@@ -102,13 +102,12 @@ static void draw_flow(struct drawing *drawing, int32_t row, uint32_t in_a_cell)
     const double arrived = frame->seconds[FRAME_SECONDS - 1].arrived;
     int32_t column = draw_text(drawing, row, 0, COLOUR_NONE, "clients %5s/s",
                                frame_count(isnan(arrived) ? 0 : arrived).text);
-    if (drawing->canvas.columns >= 80)
-        column = draw_wire(drawing, row, column, false);
-    column = draw_text(drawing, row, column + (drawing->canvas.columns < 80),
-                       frame->panics ? COLOUR_RED : COLOUR_NONE, "%s %s %-5s",
-                       drawing->canvas.columns < 80 ? "" : "balancer,",
-                       frame->panics ? "panic" : "queue", frame_count(frame->queued).text);
-    if (drawing->canvas.columns >= 80)
+    const bool has_wires = drawing->canvas.columns >= 80;
+    column = has_wires ? draw_wire(drawing, row, column, false) : column + 1;
+    column = draw_text(drawing, row, column, frame->panics ? COLOUR_RED : COLOUR_NONE, "%s %s %-5s",
+                       has_wires ? "balancer," : "", frame->panics ? "panic" : "queue",
+                       frame_count(frame->queued).text);
+    if (has_wires)
         column = draw_wire(drawing, row, column, true);
     column =
         draw_text(drawing, row, column, COLOUR_NONE, "%" PRIu32 " servers", frame->server_count);

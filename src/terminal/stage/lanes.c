@@ -65,7 +65,8 @@ static void draw_box(struct drawing *drawing, int32_t top, int32_t left, const c
     draw_text(drawing, top + 1, left + 2, COLOUR_BOLD, "%s", title);
 }
 
-/* Up to half the room a mark is one request, and from there on twice the mark before. */
+/* The marks for a queue. In the first half of the room each stands for one request. From there on,
+ * each doubles the count. */
 static int32_t queue_length(uint32_t count, int32_t room)
 {
     const int32_t even = room / 2;
@@ -127,8 +128,8 @@ static void draw_wires(struct drawing *drawing, const struct plan *plan)
     }
 }
 
-/* Its way is the wire, the step to the bus, the bus and the lane; an answer takes that backwards.
- */
+/* A request goes along the wire, steps to the bus, follows that to its lane, and goes along the
+ * lane. An answer goes the same way backwards. */
 static void draw_flight(struct drawing *drawing, const struct plan *plan,
                         const struct flight *flight)
 {
@@ -197,19 +198,17 @@ static void draw_numbers(struct drawing *drawing, const struct plan *plan, int32
                            frame_count(slots).text);
     column = GREATER(column + 1, plan->waiting);
     if (server->waiting > 0)
-        column = draw_text(drawing, row, column, COLOUR_DIM, "%s%s",
-                           frame_count(server->waiting).text, abandoned > 0 ? "," : "") +
-                 1;
+        column = 1 + draw_text(drawing, row, column, COLOUR_DIM, "%s%s",
+                               frame_count(server->waiting).text, abandoned > 0 ? "," : "");
     if (abandoned > 0)
-        column = draw_text(drawing, row, column, COLOUR_MAGENTA, "%s abandoned",
-                           frame_count(abandoned).text) +
-                 1;
-    if (column + (int32_t)display_width(text_of(server->name)) <= drawing->canvas.columns)
-        draw_text(
-            drawing, row,
-            GREATER(column, LESSER(plan->truth, drawing->canvas.columns -
-                                                    (int32_t)display_width(text_of(server->name)))),
-            COLOUR_DIM, "%s", server->name);
+        column = 1 + draw_text(drawing, row, column, COLOUR_MAGENTA, "%s abandoned",
+                               frame_count(abandoned).text);
+    /* The name goes below what is true of the server, or as near to that as it fits. */
+    const int32_t rightmost =
+        drawing->canvas.columns - (int32_t)display_width(text_of(server->name));
+    if (column <= rightmost)
+        draw_text(drawing, row, GREATER(column, LESSER(plan->truth, rightmost)), COLOUR_DIM, "%s",
+                  server->name);
 }
 
 static void draw_server(struct drawing *drawing, const struct plan *plan, server_id id)

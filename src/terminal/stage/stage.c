@@ -53,8 +53,8 @@ static bool draw(struct stage *stage, struct error *error)
                        text_of(stage->page == SHOWS_REPLY && stage->reply_lines > last_row
                                    ? "Up and Down scroll; " PAGE_KEYS
                                    : PAGE_KEYS));
-    screen_show(&drawing.canvas, style,
-                stage->is_typing ? typing_draw(&stage->typing, &drawing) : -1);
+    const int32_t cursor = stage->is_typing ? typing_draw(&stage->typing, &drawing) : -1;
+    screen_show(&drawing.canvas, style, cursor);
     canvas_free(&drawing.canvas);
     return true;
 }

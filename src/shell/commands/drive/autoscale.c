@@ -4,7 +4,7 @@
 #include "shell/apply.h"
 #include "shell/commands/drive/orders.h"
 
-/* Of one that is scheduled nothing can be told yet. */
+/* A scheduled AUTOSCALE is not checked, as the servers may get their limits before it fires. */
 static bool check_measurable(const struct shell *shell, const struct call *call,
                              struct error *error)
 {
@@ -15,19 +15,23 @@ static bool check_measurable(const struct shell *shell, const struct call *call,
                 "limit; first SET workers=4 or capacity=4");
 }
 
+static bool check_off(const struct call *call, struct error *error)
+{
+    size_t index = 0;
+    return keyword_parse(call->operands[0], "word", call->command->keywords, &index, error) &&
+           (call->option_count == 0 ||
+            FAIL_AT(error, call->options[0].value, "AUTOSCALE off takes no options"));
+}
+
 static bool run_autoscale(struct shell *shell, const struct call *call, struct error *error)
 {
     struct entry entry = order_entry(call, ENTRY_AUTOSCALE);
-    struct text value;
-    size_t unused = 0;
     if (call->count > 0)
-        return keyword_parse(call->operands[0], "word", KEYWORDS("off"), &unused, error) &&
-               (call->option_count == 0 ||
-                FAIL_AT(error, call->options[0].value, "AUTOSCALE off takes no options")) &&
-               apply_entry(shell, &entry, error);
-    if (!call_option(call, "target", &value) || !call_option(call, "max", &value))
-        return call_fail_missing(call,
-                                 call_option(call, "target", &value) ? "max=" : "target=", error);
+        return check_off(call, error) && apply_entry(shell, &entry, error);
+    if (!call_has_option(call, "target"))
+        return call_fail_missing(call, "target=", error);
+    if (!call_has_option(call, "max"))
+        return call_fail_missing(call, "max=", error);
     return order_read(call, &entry, error) && autoscale_check(&entry, error) &&
            check_measurable(shell, call, error) && apply_entry(shell, &entry, error);
 }

@@ -23,8 +23,7 @@ const struct command wait_command = {
 
 enum { MOST_STEPS = 1000000, LINES_FOR_A_STEP = 10 };
 
-/* Steps through a copy, so that the live scenario gets one WAIT, which happens whole or not at all.
- */
+/* Steps through a copy. The live scenario then gets one WAIT, which happens whole or not at all. */
 static bool find_instant(struct shell *shell, int64_t steps, micros *instant, struct error *error)
 {
     *instant = core_next_due(shell_core(shell));

@@ -18,7 +18,7 @@ static bool parse_kind(const struct call *call, struct fault *fault, struct erro
         return FAIL_AT(error, errors.length > 0 ? errors : slow,
                        "a server has one fault at a time, and a new one replaces the last");
     if (call->count == 1) {
-        fault->kind = call_option(call, "slow", &slow) ? FAULT_SLOW : FAULT_ERRORS;
+        fault->kind = slow.length > 0 ? FAULT_SLOW : FAULT_ERRORS;
         return true;
     }
     if (!keyword_parse(call->operands[1], "fault", fault_names, &kind, error))
@@ -67,8 +67,8 @@ const struct command fault_command = {
             "health= or eject=, and a client by timeout=.\n"
             "With crash, the server fails what it has, as errors, and refuses what comes. With "
             "hang, it accepts, and all its work stands still. With stop, it refuses what comes and "
-            "finishes what it has. slow= holds for work in progress "
-            "too. errors= answers without a worker, and at once unless after= is given.\n"
+            "finishes what it has. slow= holds for work in progress too. errors= answers without a "
+            "worker, and at once unless after= is given.\n"
             "A fault lasts until for= is over, or until the server's next fault. off makes the "
             "server well again. A restart by DOWN and UP does not.",
     .details = "A real program tells more faults apart; see lbsh-proxies(7). There a crash resets "

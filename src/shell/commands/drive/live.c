@@ -19,8 +19,7 @@ static double rounded(double value)
     return strtod(text, NULL);
 }
 
-/* The work that the servers in service can do at once. One without a limit counts as a few workers.
- */
+/* The work that the servers in service can do at once. One with no limit counts as a few. */
 static double slots_of(const struct core *core)
 {
     enum { FEW = 4 };
@@ -108,20 +107,23 @@ static void add_option(struct completed *completed, const char *name, struct par
     completed->call.options[at].value = text_of(completed->values[at].text);
 }
 
-/* Options that only go together are taken over together. */
+/* Takes from `usual` the options that the call leaves out. They come in groups, such as those for
+ * the rate, and a group is left alone if the call has a say in it. */
 static void complete_from(struct completed *completed, const struct entry *usual)
 {
-    static const char *const groups[][2] = {
-        {"rate gap pace clients think", "rate gap pace clients think final-rate rates"},
-        {"duration", "duration"},
-        {"objects skew", "objects clients"}};
+    static const struct {
+        const char *options;
+        const char *unless_given;
+    } groups[] = {{"rate gap pace clients think", "rate gap pace clients think final-rate rates"},
+                  {"duration", "duration"},
+                  {"objects skew", "objects clients"}};
     const struct call given = completed->call;
     for (const struct order_option *option = order_options; option->key; option++) {
         const char *name = option->parameter.name;
         for (size_t i = 0; i < COUNT_OF(groups); i++) {
-            if (!text_among(text_of(name), groups[i][0]) || gives_any(&given, groups[i][1]) ||
-                gives_any(&given, name) || !option_fits(option, usual) ||
-                !option_is_given(option, usual))
+            if (!text_among(text_of(name), groups[i].options) ||
+                gives_any(&given, groups[i].unless_given) || call_has_option(&given, name) ||
+                !option_fits(option, usual) || !option_is_given(option, usual))
                 continue;
             const size_t length = strlen(completed->added);
             add_option(completed, name, option_text(option, usual));
@@ -146,7 +148,8 @@ static bool read_traffic(struct shell *shell, struct completed *completed, struc
             return false;
         usual.traffic.rate = chosen_rate(shell_core(shell), &usual.traffic.duration);
     }
-    if (gives_any(&completed->call, "final-rate") && !gives_any(&completed->call, "for"))
+    if (call_has_option(&completed->call, "final-rate") &&
+        !call_has_option(&completed->call, "for"))
         return call_fail_missing(&completed->call,
                                  "for=, the time in which the rate gets to final-rate=,", error);
     complete_from(completed, &usual);
@@ -155,14 +158,14 @@ static bool read_traffic(struct shell *shell, struct completed *completed, struc
     return traffic_read(shell, &completed->call, entry, error);
 }
 
+/* Without a terminal, a lesson or a file goes on past LIVE. On a pipe or in -c it is an error. */
 static bool pass_over(struct shell *shell, struct error *error)
 {
     const struct source *source = shell->source;
     if (source->kind != SOURCE_LESSON && source->kind != SOURCE_STEPPED && source->inode == 0)
         return FAIL(error, "LIVE needs a terminal for its screen and its keys; TRAFFIC runs the "
                            "same requests without one");
-    shell_say(shell, &(struct message){LEVEL_NOTE, "",
-                                       "note: ", "passed over LIVE, as it needs a terminal", NULL});
+    shell_note_always(shell, "passed over LIVE, as it needs a terminal");
     return true;
 }
 

@@ -39,8 +39,8 @@ const struct command lua_command = {
         "weight(s), name(s) and probe(s). request has id, object, key, serial and try. There are "
         "also now(), hash(text, seed), print, math, table, and string without patterns.",
     .page = "lbsh-lua(7)",
-    .example = "LUA function pick(self, pool) return pool:draw(), 'by luck' end\nSET "
-               "policy=luck.lua\nCONNECT c1 o1\nWHY",
+    .example = "LUA function pick(self, pool) return pool:draw(), 'by luck' end\n"
+               "SET policy=luck.lua\nCONNECT c1 o1\nWHY",
     .remainder = REMAINDER_TEXT,
     .run = run_lua,
 };

@@ -1,7 +1,6 @@
 /* The commands that change the pool. */
 #include "shell/commands/drive/pool.h"
 
-#include "core/settings/rules.h"
 #include "scenario/options.h"
 #include "scenario/ranges.h"
 #include "shell/apply.h"

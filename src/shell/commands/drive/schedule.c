@@ -2,7 +2,7 @@
 #include "scenario/script.h"
 #include "shell/apply.h"
 #include "shell/commands/drive/orders.h"
-#include "shell/files.h"
+#include "shell/shell.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -128,10 +128,10 @@ static void warn_of_outage(struct shell *shell, const struct rollout *rollout, u
 static bool run_rollout(struct shell *shell, const struct call *call, struct error *error)
 {
     struct entry entry = order_entry(call, ENTRY_ROLLOUT);
-    struct text value;
-    if (!call_option(call, "down", &value) || !call_option(call, "every", &value))
-        return call_fail_missing(call,
-                                 call_option(call, "down", &value) ? "every=" : "down=", error);
+    if (!call_has_option(call, "down"))
+        return call_fail_missing(call, "down=", error);
+    if (!call_has_option(call, "every"))
+        return call_fail_missing(call, "every=", error);
     if (!order_read(call, &entry, error))
         return false;
     const struct rollout rollout = entry.rollout;

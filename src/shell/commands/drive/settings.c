@@ -5,7 +5,6 @@
 #include "scenario/script.h"
 #include "shell/apply.h"
 #include "shell/commands/drive/orders.h"
-#include "shell/files.h"
 #include "shell/telling.h"
 
 #include <inttypes.h>
@@ -79,8 +78,8 @@ static void add_setting_row(struct table *table, const struct parameter *setting
     table_add(table, cell_coloured(cell_string(setting->summary), COLOUR_DIM));
 }
 
-/* One long value would widen its column, and so cut every meaning short; it stands in place of its
- * own. */
+/* One long value would widen its column, and so cut every meaning short. It therefore stands in the
+ * column of the meanings. */
 static void add_long_row(struct table *table, const struct parameter *setting, const char *value,
                          bool altered)
 {
@@ -223,11 +222,10 @@ static bool read_scope(const struct call *call, struct entry *entry, struct erro
     return call_option_switch(call, "auto", &entry->auto_rules, error);
 }
 
-/* A list takes none of those options. */
+/* Bare SET and RULES only list, so with scope= or auto= the user has left `what` out. */
 static bool check_bare(const struct call *call, const char *what, struct error *error)
 {
-    struct text value;
-    return !(call_option(call, "scope", &value) || call_option(call, "auto", &value)) ||
+    return !(call_has_option(call, "scope") || call_has_option(call, "auto")) ||
            call_fail_missing(call, what, error);
 }
 
@@ -356,7 +354,8 @@ static bool list_rules(struct shell *shell, struct error *error)
     return shell_add_report(shell, &report, error);
 }
 
-/* Of the user's own settings as they were `before`, and not those `typed` with RULES. */
+/* Names the alterations that the user had made `before`, and that RULES has undone. Those that were
+ * `typed` with RULES are no news. */
 static void note_undone(struct shell *shell, const struct settings *before,
                         struct setting_set typed)
 {

@@ -1,5 +1,4 @@
-/* The shell's own settings, which SET lists beside the simulation's. They are not in the journal.
- */
+/* The shell's own settings. SET lists them beside the simulation's, but the journal has none. */
 #ifndef LBSH_SHELL_COMMANDS_DRIVE_SETTINGS_H
 #define LBSH_SHELL_COMMANDS_DRIVE_SETTINGS_H
 

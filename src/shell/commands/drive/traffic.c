@@ -79,12 +79,6 @@ static bool check_none_of(const struct call *call, const char *const *options, c
     return true;
 }
 
-static bool is_given(const struct call *call, const char *option)
-{
-    struct text value;
-    return call_option(call, option, &value);
-}
-
 static bool check_loop(const struct call *call, struct error *error)
 {
     return check_none_of(
@@ -92,7 +86,7 @@ static bool check_loop(const struct call *call, struct error *error)
                "does not go with clients=: each sends when it has thought, and is an "
                "object of its own",
                error) &&
-           (is_given(call, "think") || call_fail_missing(call, "think=", error));
+           (call_has_option(call, "think") || call_fail_missing(call, "think=", error));
 }
 
 static bool check_ramp(const struct call *call, struct text final_rate, struct error *error)
@@ -103,7 +97,7 @@ static bool check_ramp(const struct call *call, struct text final_rate, struct e
             "final-rate= needs for=, the time in which the rate gets there, in place of a count");
     return check_none_of(call, (const char *const[]){"gap", "pace", NULL},
                          "does not go with final-rate=; give rate=", error) &&
-           (is_given(call, "rate") || call_fail_missing(call, "rate=", error));
+           (call_has_option(call, "rate") || call_fail_missing(call, "rate=", error));
 }
 
 static bool check_table(const struct call *call, struct error *error)
@@ -120,7 +114,7 @@ static bool check_table(const struct call *call, struct error *error)
 static bool check_options(const struct call *call, struct error *error)
 {
     struct text value;
-    const bool has_table = is_given(call, "rates");
+    const bool has_table = call_has_option(call, "rates");
     if (!has_table &&
         !check_none_of(call, (const char *const[]){"column", "time-format", "checksum", NULL},
                        "needs rates=", error))
@@ -128,20 +122,21 @@ static bool check_options(const struct call *call, struct error *error)
     if (!has_table && call_option(call, "for", &value) == (call->count > 0))
         return call->count > 0 ? FAIL_AT(error, value, "give a count or for=, not both")
                                : call_fail_missing(call, "the count, or for=,", error);
-    if (call_option(call, "skew", &value) && !is_given(call, "objects"))
+    if (call_option(call, "skew", &value) && !call_has_option(call, "objects"))
         return FAIL_AT(error, value, "skew= needs objects=");
-    if (!is_given(call, "duration"))
+    if (!call_has_option(call, "duration"))
         return call_fail_missing(call, "duration=", error);
     if (has_table)
         return check_table(call, error);
-    if (is_given(call, "clients"))
+    if (call_has_option(call, "clients"))
         return check_loop(call, error);
     if (call_option(call, "think", &value))
         return FAIL_AT(error, value, "think= needs clients=");
     if (call_option(call, "final-rate", &value))
         return check_ramp(call, value, error);
     if (call_option(call, "gap", &value))
-        return !is_given(call, "rate") || FAIL_AT(error, value, "give rate= or gap=, not both");
+        return !call_has_option(call, "rate") ||
+               FAIL_AT(error, value, "give rate= or gap=, not both");
     return !call_option(call, "pace", &value) ||
            FAIL_AT(error, value, "pace= needs gap= or rates=");
 }
@@ -150,7 +145,7 @@ static bool check_options(const struct call *call, struct error *error)
 static struct call without_zero_rate(const struct call *call)
 {
     struct call rest = *call;
-    for (uint32_t i = 0; is_given(call, "final-rate") && i < rest.option_count; i++)
+    for (uint32_t i = 0; call_has_option(call, "final-rate") && i < rest.option_count; i++)
         if (strcmp(rest.options[i].name, "rate") == 0 && text_is(rest.options[i].value, "0"))
             rest.options[i].value.length = 0;
     return rest;
@@ -167,14 +162,14 @@ bool traffic_read(struct shell *shell, const struct call *call, struct entry *en
         !check_options(call, error) || !order_read(&rest, entry, error))
         return false;
     traffic->count = (uint64_t)count;
-    if (is_given(call, "rates"))
+    if (call_has_option(call, "rates"))
         return !shell || rates_take_in(shell, call, traffic, error);
     if (call_option(call, "gap", &gap) || call_option(call, "think", &gap)) {
         const bool good = traffic_check(entry, error);
         error->at = gap.bytes;
         return good;
     }
-    if (is_given(call, "rate"))
+    if (call_has_option(call, "rate"))
         return true;
     traffic->rate = 1; /* of requests that never end, only the order matters */
     return (traffic->duration.law == LAW_FOREVER && traffic->count > 0) ||
@@ -187,7 +182,7 @@ static bool run_traffic(struct shell *shell, const struct call *call, struct err
     const bool ran =
         traffic_read(shell, call, &entry, error) &&
         (call->at ? apply_entry(shell, &entry, error) : traffic_apply(shell, &entry, error));
-    if (is_given(call, "rates"))
+    if (call_has_option(call, "rates"))
         apply_release_traces(shell);
     return ran;
 }

@@ -57,7 +57,7 @@ static enum part part_of(const char *option)
     return text_is(name, "duration") ? PART_DURATION : PART_OTHERS;
 }
 
-/* The count is the option "". */
+/* Puts the option into the sketch, if the line still works with it. The count is the option "". */
 static bool take(struct sketch *sketch, const char *option, struct text value)
 {
     const enum part part = part_of(option);
@@ -96,12 +96,14 @@ static const char *option_meant(struct text key)
     return suggestion.best;
 }
 
-/* A bare word is the first that it can be of what is still open. */
+/* A bare word becomes the count, the rate, the duration or for=: the first of these that has not
+ * been typed, and that accepts it. */
 static void take_bare(struct sketch *sketch, struct text word)
 {
     static const char *const options[] = {"", "rate", "duration", "for"};
-    for (size_t i = 0; i < COUNT_OF(options) && !take(sketch, options[i], word); i++)
-        continue;
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        if (take(sketch, options[i], word))
+            return;
 }
 
 void traffic_advise(struct text before, struct text line, struct error *error)

@@ -44,8 +44,8 @@ static double error_of(const struct fit_match *match, const struct matched_figur
                : error;
 }
 
-/* The log is one run, in which the checks fell as they did; so a match that is off gets more runs.
- */
+/* The log is one run, in which the health checks fell as they did. So while the match is off, we
+ * try other runs, and widen each figure's range by them. */
 static bool add_run(struct shell *shell, struct text entries, uint32_t run, struct fit_match *match,
                     struct error *error)
 {

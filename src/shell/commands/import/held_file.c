@@ -96,3 +96,13 @@ struct held_trace *held_file_settle(const struct held_file *file, struct shell *
                    show(text_of(file->path.text)).text, checksum);
     return earlier_copy(file->held);
 }
+
+void held_files_adopt(struct shell *shell, struct held_trace **list)
+{
+    while (*list) {
+        struct held_trace *held = *list;
+        *list = held->next;
+        held->next = shell->traces;
+        shell->traces = held;
+    }
+}

@@ -29,4 +29,7 @@ bool held_file_keep(struct held_file *file, struct error *error);
 struct held_trace *held_file_settle(const struct held_file *file, struct shell *shell,
                                     const struct call *call);
 
+/* Moves a list of holders into the shell, whose entries point to them from now on. */
+void held_files_adopt(struct shell *shell, struct held_trace **list);
+
 #endif

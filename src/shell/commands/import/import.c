@@ -25,12 +25,10 @@ static bool run_import(struct shell *shell, const struct call *call, struct erro
     struct path path;
     struct config_request request = {.path = path.text};
     struct buffer summary = {0};
-    struct text value;
     int64_t cores = 0;
     call_option(call, "backend", &request.backend);
     call_option(call, "version", &request.version);
-    if (call_option(call, "cores", &value) &&
-        !number_parse(value, "cores", 1, CONFIG_MAX_CORES, &cores, error))
+    if (!call_option_number(call, "cores", 1, CONFIG_MAX_CORES, &cores, error))
         return false;
     request.cores = (uint32_t)cores;
     if (!files_find(shell, call->operands[0], &path, error))

@@ -1,6 +1,5 @@
-/* The options that REPLAY and FIT have in common, and those for a table of rates. */
+/* The options that REPLAY and FIT have in common. */
 #include "shell/commands/import/log_intake.h"
-#include "shell/commands/import/rates_intake.h"
 
 static const char *const log_objects[] = {"client", "path", "uri", NULL};
 static const char *const log_classes[] = {"path", "method", "status", "backend", "server", NULL};
@@ -17,9 +16,8 @@ const struct command_option log_options[] = {
      .details =
          "The syntax is that of pcre2pattern(3). The groups are the columns, and are named like a "
          "table's: start or end, duration_ms, server, backend, status, queue_ms, client, request, "
-         "method, first_byte_ms. "
-         "A group tq is idle time in milliseconds, from the start to the request, and comes off "
-         "the duration. tq_before is the same where it precedes the start."},
+         "method, first_byte_ms. A group tq is idle time in milliseconds, from the start to the "
+         "request, and comes off the duration. tq_before is the same where it precedes the start."},
     {.name = "start", .summary = "the column of the start, by name or by number from 1"},
     {.name = "end", .summary = "the column of the end"},
     {.name = "duration", .summary = "the column of the duration"},
@@ -76,17 +74,5 @@ const struct command_option log_options[] = {
                 "and servers that the configuration has only elsewhere are skipped. backend= or "
                 "skip=none turns that off. A server that is in two pools counts as this one's, "
                 "unless the log names the backend."},
-    {0},
-};
-
-const struct command_option rates_options[] = {
-    {.name = "rates",
-     .value = COMPLETE_FILE,
-     .summary = "a table of times and requests a second, to follow",
-     .details = "The first row is now. Each rate holds until the next row, and the last for as "
-                "long as the one before. for= cuts the table short. lbsh-import(7) has the forms "
-                "that the file may take."},
-    {.name = "column", .summary = "the table's column of rates, by name or by number from 1"},
-    {.name = "time-format", .summary = "how the table's times are written, as for REPLAY"},
     {0},
 };

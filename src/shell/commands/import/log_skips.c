@@ -23,7 +23,8 @@ void log_skips_find(const struct trace *trace, const struct config *config, stru
     }
 }
 
-/* A name that is not among the `logged` first is new to the set, and has no requests. */
+/* Sets `skipped` for each server of the list. A name that the log lacks gets a number from `logged`
+ * on, and only the first of those draws a warning. */
 static bool mark(struct trace *trace, struct text list, bool *skipped, struct buffer *warnings)
 {
     const uint32_t logged = trace->servers.count;

@@ -9,8 +9,7 @@
  * only in other backends; but none if the log has no other servers. */
 void log_skips_find(const struct trace *trace, const struct config *config, struct buffer *list);
 
-/* Drops the requests of the servers in `list`, and accounts for that. It is an error if none stays.
- */
+/* Drops the requests of the servers in `list`, and notes that. Fails if none is left. */
 bool log_skips_apply(struct trace *trace, struct text list, struct trace_account *account,
                      struct error *error);
 

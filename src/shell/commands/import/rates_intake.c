@@ -1,9 +1,19 @@
 #include "shell/commands/import/rates_intake.h"
 
-#include "base/memory.h"
 #include "import/log/rates.h"
 #include "shell/commands/import/held_file.h"
-#include "shell/files.h"
+
+const struct command_option rates_options[] = {
+    {.name = "rates",
+     .value = COMPLETE_FILE,
+     .summary = "a table of times and requests a second, to follow",
+     .details = "The first row is now. Each rate holds until the next row, and the last for as "
+                "long as the one before. for= cuts the table short. lbsh-import(7) has the forms "
+                "that the file may take."},
+    {.name = "column", .summary = "the table's column of rates, by name or by number from 1"},
+    {.name = "time-format", .summary = "how the table's times are written, as for REPLAY"},
+    {0},
+};
 
 static bool read_table(struct shell *shell, const struct call *call, const char *path,
                        struct held_trace *held, struct error *error)
@@ -38,7 +48,7 @@ bool rates_take_in(struct shell *shell, const struct call *call, struct traffic 
     if (!held_file_keep(&file, error))
         return false;
     traffic->rates = &held_file_settle(&file, shell, call)->rates;
-    if (!call_option(call, "for", &value) || traffic->span > rate_table_span(traffic->rates))
+    if (!call_has_option(call, "for") || traffic->span > rate_table_span(traffic->rates))
         traffic->span = rate_table_span(traffic->rates);
     return true;
 }

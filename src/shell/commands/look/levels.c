@@ -1,7 +1,8 @@
 /* LEVELS: draws the core's lists by following their links. */
-#include "shell/files.h"
 
 #include <inttypes.h>
+
+#include "shell/shell.h"
 
 enum { SHOWN_MEMBERS = 10, OTHER_LINES = 9 };
 

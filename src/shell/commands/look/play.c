@@ -127,9 +127,9 @@ const struct command play_command = {
     .usage = "[for=time]",
     .summary = "watch the scenario so far",
     .help = "Shows the scenario so far as LIVE does, and with the same keys. It takes 10 seconds, "
-            "or as long as for= says, and then ends by itself. "
-            "It changes nothing unless you act; then your keys are added to the scenario, and all "
-            "of its own commands stay. Where the output is no terminal, it prints the last frame.",
+            "or as long as for= says, and then ends by itself. It changes nothing unless you act; "
+            "then your keys are added to the scenario, and all of its own commands stay. Where the "
+            "output is no terminal, it prints the last frame.",
     .details = "See WATCHING.",
     .example = "TRAFFIC for=10m rate=5 duration=exp(30s)\nPLAY for=3s",
     .options = (const struct command_option[]){{.name = "for"}, {0}},

@@ -1,37 +1,21 @@
 /* PLOT. */
-#include "shell/commands/look/plot.h"
 
-#include "base/escape.h"
+#include "study/plot/plot.h"
 #include "base/memory.h"
 #include "shell/commands/look/plot_log.h"
 #include "shell/commands/look/plot_order.h"
-#include "shell/commands/search/compare.h"
-#include "shell/files.h"
+#include "shell/commands/search/last_comparison.h"
 #include "shell/telling.h"
-#include "study/plot/plot.h"
 #include "study/plot/plot_ring.h"
 #include "study/plot/timeline.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-/* Whether the last COMPARE was of this scenario, and of all of it. */
-enum freshness { COMPARED_NEVER, COMPARED_EARLIER, COMPARED_AS_IT_IS };
-
-static enum freshness freshness_of(const struct shell *shell, const struct replay *scenario)
-{
-    const struct scenario_print *then = &shell->comparison.print;
-    if (!shell->comparison.rows)
-        return COMPARED_NEVER;
-    const struct scenario_print now = scenario_print_of(scenario->entries, shell->journal.scenario);
-    if (now.position != then->position || now.start != then->start)
-        return COMPARED_NEVER;
-    return now.all == then->all ? COMPARED_AS_IT_IS : COMPARED_EARLIER;
-}
-
+/* Whether a picture is wanted, and not its points. An SVG file counts as text. */
 static bool is_picture(const struct shell *shell)
 {
-    return shell_shows_text(shell); /* as is the format of an SVG file's name */
+    return shell_shows_text(shell);
 }
 
 static bool make_figures(struct shell *shell, struct plot_order *order, struct plot *plot,
@@ -42,7 +26,7 @@ static bool make_figures(struct shell *shell, struct plot_order *order, struct p
     enum figure_id id = order->figures.ids[0];
     order->rows = &shell->comparison;
     if (order->over != OVER_TIME) {
-        if (!compare_find_figure(shell, &order->figures.listed, &id, error))
+        if (!last_comparison_find_figure(shell, &order->figures.listed, &id, error))
             return false;
         order->of_rows = figure_bit(id);
         return plot_figure(plot, shell_core(shell),
@@ -51,7 +35,7 @@ static bool make_figures(struct shell *shell, struct plot_order *order, struct p
     }
     if (!shell_scenario(shell, &scenario, error))
         return false;
-    const enum freshness freshness = freshness_of(shell, &scenario);
+    const enum freshness freshness = last_comparison_freshness(shell, &scenario);
     if (freshness != COMPARED_AS_IT_IS || shell->comparison.sweep.key_count == 0)
         order->rows = NULL;
     if (!plot_over_time(plot, shell_core(shell), &scenario, order->rows, &order->figures,
@@ -79,7 +63,7 @@ static bool make_plot(struct shell *shell, struct plot_order *order, struct plot
     order->rows = order->over == OVER_ROWS ? &shell->comparison : NULL;
     if (order->rows)
         return shell_scenario(shell, &scenario, error) &&
-               (freshness_of(shell, &scenario) == COMPARED_AS_IT_IS ||
+               (last_comparison_freshness(shell, &scenario) == COMPARED_AS_IT_IS ||
                 FAIL(error, "over=rows needs a COMPARE of the scenario as it is now, so COMPARE "
                             "first, as in COMPARE policy=random,least-conn")) &&
                plot_times_over_rows(plot, &scenario, &shell->comparison, error);
@@ -136,7 +120,8 @@ static finding_set findings_of(struct shell *shell, const struct plot_order *ord
         found, comparison_causes(order->rows, order->of_rows ? order->of_rows : HEADLINE_FIGURES));
 }
 
-/* A file travels alone, so it has their words. On the screen those are said beside the picture. */
+/* Names the findings. A bare file is read alone, so it gets their words too; elsewhere those are
+ * said beside the picture. */
 static void write_footnote(struct shell *shell, const struct plot_order *order, struct buffer *out)
 {
     const finding_set found = shell->source->kind == SOURCE_LESSON || order->picture == PLOT_RING
@@ -188,7 +173,7 @@ static bool send_plot(struct shell *shell, const struct plot_order *order, const
 }
 
 static bool send_timeline(struct shell *shell, const struct plot_order *order,
-                          struct timeline *board, struct error *error)
+                          struct timeline *timeline, struct error *error)
 {
     const struct core *core = shell_core(shell);
 
@@ -196,9 +181,9 @@ static bool send_timeline(struct shell *shell, const struct plot_order *order,
     struct style screen = shell->host->style;
     screen.rows -= shell_findings(shell) != 0; /* for the footnote */
     if (is_picture(shell))
-        return timeline_draw(board, core, shell_draws_svg(shell) ? NULL : &screen, error) &&
-               send_chart(shell, order, board->chart, error);
-    timeline_tabulate(board, core, &report.table);
+        return timeline_draw(timeline, core, shell_draws_svg(shell) ? NULL : &screen, error) &&
+               send_chart(shell, order, timeline->chart, error);
+    timeline_tabulate(timeline, core, &report.table);
     return shell_add_report(shell, &report, error);
 }
 
@@ -208,7 +193,7 @@ static bool plot_timeline(struct shell *shell, const struct call *call,
     struct period period = {-1, FOREVER};
     struct text until;
     struct replay scenario;
-    struct timeline board = {0};
+    struct timeline timeline = {0};
     if (!call_option_time(call, "since", &period.since, error) ||
         !call_option_time(call, "until", &period.until, error))
         return false;
@@ -216,21 +201,22 @@ static bool plot_timeline(struct shell *shell, const struct call *call,
         return FAIL_AT(error, until, "until= must be later than %s",
                        period.since < 0 ? "0" : "since=");
     const bool sent = shell_scenario(shell, &scenario, error) &&
-                      timeline_record(&board, shell_core(shell), &scenario, period, error) &&
-                      send_timeline(shell, order, &board, error);
-    if (sent && board.drawn < board.stays.total)
+                      timeline_record(&timeline, shell_core(shell), &scenario, period, error) &&
+                      send_timeline(shell, order, &timeline, error);
+    if (sent && timeline.drawn < timeline.stays.total)
         shell_note(shell,
                    "these are the first %" PRIu32 " of %" PRIu64
                    " requests; since= and until= choose another part",
-                   board.drawn, board.stays.total);
-    if (sent && board.stays.cut_short)
+                   timeline.drawn, timeline.stays.total);
+    if (sent && timeline.stays.cut_short)
         shell_note(
             shell,
             "this ends at %s, with the limit of %d tries and waits; since= goes on from there",
-            micros_text(board.stays.period.until).text, STAYS_MAX);
-    if (sent && board.chart.lanes && board.lanes.range.high > micros_to_seconds(board.stays.now))
+            micros_text(timeline.stays.period.until).text, STAYS_MAX);
+    if (sent && timeline.chart.lanes &&
+        timeline.lanes.range.high > micros_to_seconds(timeline.stays.now))
         tell_of_schedule(shell, "PLOT", 0);
-    timeline_free(&board);
+    timeline_free(&timeline);
     return sent;
 }
 
@@ -282,6 +268,16 @@ static bool warn_of_halted(struct shell *shell, const struct plot *plot, struct 
     return written || FAIL_MEMORY(error);
 }
 
+/* The pictures that are a `struct plot`: lines or bars against two axes. */
+static bool plot_with_axes(struct shell *shell, struct plot_order *order, struct error *error)
+{
+    struct plot plot = {.chart.logarithmic = order->logarithmic};
+    const bool sent = make_plot(shell, order, &plot, error) && add_line(order, &plot, error) &&
+                      send_plot(shell, order, &plot, error) && warn_of_halted(shell, &plot, error);
+    plot_free(&plot);
+    return sent;
+}
+
 static bool run_plot(struct shell *shell, const struct call *call, struct error *error)
 {
     struct plot_order order = {0};
@@ -289,15 +285,11 @@ static bool run_plot(struct shell *shell, const struct call *call, struct error 
         return false;
     if (order.picture == PLOT_RING) /* which no finding bears on */
         return send_ring(shell, &order, error);
-    struct plot plot = {.chart.logarithmic = order.logarithmic};
-    const bool sent =
-        shell_find_all(shell, error) &&
-        (order.picture == PLOT_LOG ? plot_log(shell, call, &order, error)
-         : order.picture == PLOT_TIMELINE
-             ? plot_timeline(shell, call, &order, error)
-             : make_plot(shell, &order, &plot, error) && add_line(&order, &plot, error) &&
-                   send_plot(shell, &order, &plot, error) && warn_of_halted(shell, &plot, error));
-    plot_free(&plot);
+    if (!shell_find_all(shell, error))
+        return false;
+    const bool sent = order.picture == PLOT_LOG        ? plot_log(shell, call, &order, error)
+                      : order.picture == PLOT_TIMELINE ? plot_timeline(shell, call, &order, error)
+                                                       : plot_with_axes(shell, &order, error);
     if (sent)
         tell_of_picture(shell, order.rows, findings_of(shell, &order), order.of_rows != 0);
     return sent;

@@ -1,9 +1,8 @@
 #include "shell/commands/look/plot_order.h"
 
-#include <stdio.h>
-
-#include "shell/commands/look/plot.h"
 #include "shell/figure_names.h"
+
+#include <stdio.h>
 
 const char *const plot_pictures[] = {"load",     "active", "servers", "times",
                                      "timeline", "log",    "ring",    NULL};
@@ -33,7 +32,7 @@ static bool read_figures(struct shell *shell, struct text list, struct figure_li
     return true;
 }
 
-/* `active` and `servers` are plot_pictures, but over time they are figures. */
+/* `active` and `servers` are pictures, but over time they are figures. */
 static bool read_subject(struct shell *shell, struct text what, struct plot_order *order,
                          struct error *error)
 {

@@ -40,4 +40,7 @@ extern const char *const plot_scales[];
 bool plot_read_order(struct shell *shell, const struct call *call, struct plot_order *order,
                      struct error *error);
 
+/* Reads window=, as STATS does too. It is above 0; `width` is left alone if it was not given. */
+bool plot_read_window(const struct call *call, micros *width, struct error *error);
+
 #endif

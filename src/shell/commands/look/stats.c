@@ -1,21 +1,15 @@
-/* STATS and KEYS. */
+/* STATS. */
 #include "base/escape.h"
 #include "shell/apply.h"
-#include "shell/commands/look/plot.h"
 #include "shell/commands/look/stats_classes.h"
-#include "shell/commands/search/compare_table.h"
-#include "shell/files.h"
+#include "shell/commands/look/stats_windows.h"
 #include "shell/telling.h"
 #include "study/measure/columns.h"
-#include "study/measure/keys.h"
 #include "study/measure/range_cells.h"
 #include "study/measure/theory.h"
-#include "study/measure/windows.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 static figure_set figures_in_play(const struct shell *shell)
 {
@@ -52,9 +46,8 @@ static figure_set figures_that_matter(figure_set in_play, const struct figures *
             }
         }
     }
-    const figure_set others = in_play & ~chosen;
-    return others & (others - 1) ? chosen
-                                 : in_play; /* one more takes the line that would tell of it */
+    /* If only one is left out, it can have the line that would say so. */
+    return __builtin_popcountll(in_play & ~chosen) > 1 ? chosen : in_play;
 }
 
 static void tabulate_for_people(struct table *table, const struct shell *shell,
@@ -192,115 +185,6 @@ static bool show_servers(struct shell *shell, struct error *error)
     return shell_add_report(shell, &report, error);
 }
 
-/* Those that tell the story, the most telling first. */
-static size_t choose_for_people(const struct simulation *simulation, const struct windows *windows,
-                                column_id *ids)
-{
-    static const enum figure_id telling[] = {
-        FIGURE_REQUESTS, FIGURE_TRIES,      FIGURE_REJECTED, FIGURE_SUCCEEDED, FIGURE_FAILED,
-        FIGURE_ACTIVE,   FIGURE_PEAK_QUEUE, FIGURE_P50,      FIGURE_P99,       FIGURE_BUSY,
-        FIGURE_EVICTED,  FIGURE_WASTED,     FIGURE_PEAK_LOAD};
-    struct figures seen = figures_of_counts(simulation->core);
-    for (size_t i = 0; i < windows->count; i++)
-        for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
-            seen.values[id] = fmax(seen.values[id], windows->each[i].figures.values[id]);
-
-    size_t count = 0;
-    for (size_t i = 0; i < COUNT_OF(telling); i++) {
-        const enum figure_id id = telling[i];
-        bool shown = figure_is_in_play(simulation, &seen, id);
-        if (id == FIGURE_REJECTED) /* failed has them, where that is shown */
-            shown = seen.values[id] > 0 && !figure_is_in_play(simulation, &seen, FIGURE_FAILED);
-        if (shown || (id == FIGURE_SUCCEEDED && seen.values[id] > 0))
-            ids[count++] = (column_id)id;
-    }
-    return count;
-}
-
-/* Each row has the findings of the whole run. */
-static void tabulate_windows(struct table *table, const struct windows *windows,
-                             const struct class_figures *listed, const column_id *ids,
-                             finding_set findings, bool for_people)
-{
-    table_column(table, "time", COLUMN_PLAIN);
-    for (const column_id *id = ids; *id != COLUMNS_END; id++)
-        table_column(table, column_name(listed, *id), COLUMN_PLAIN);
-    for (const struct window *window = windows->each; window < windows->each + windows->count;
-         window++) {
-        char seconds[sizeof(struct numeral) + 1]; /* one unit for all rows */
-        snprintf(seconds, sizeof seconds, "%ss", micros_seconds_text(window->start).text);
-        table_add(table, for_people ? cell_string(seconds) : cell_time(window->start));
-        for (const column_id *id = ids; *id != COLUMNS_END; id++) {
-            if (column_is_figure(*id))
-                table_add(table, figure_cell_of(listed, *id, &window->figures));
-            else
-                findings_add_cell(table, findings);
-        }
-    }
-}
-
-/* Those that show= has picked. */
-static bool send_picked(struct shell *shell, const struct windows *windows,
-                        const struct class_figures *listed, const struct selection *picked,
-                        struct error *error)
-{
-    const bool for_people = shell_shows_text(shell);
-    struct report report = {0};
-    column_id ids[FIGURE_SLOTS + 2];
-    for (size_t i = 0; i < picked->count; i++)
-        ids[i] = (column_id)picked->figures[i];
-    ids[picked->count] = for_people ? COLUMNS_END : COLUMN_FINDINGS;
-    ids[picked->count + 1] = COLUMNS_END;
-    tabulate_windows(&report.table, windows, listed, ids, shell_findings(shell), for_people);
-    return shell_add_report(shell, &report, error);
-}
-
-static bool send_windows(struct shell *shell, const struct windows *windows, struct error *error)
-{
-    enum { FEWEST_FIGURES = 3 };
-    const struct style *style = shell_style(shell);
-    const bool for_people = shell_shows_text(shell);
-    struct report report = {0};
-    column_id ids[FIGURE_COUNT];
-    for (size_t count = choose_for_people(&shell->simulation, windows, ids);; count--) {
-        ids[count] = COLUMNS_END;
-        tabulate_windows(&report.table, windows, NULL, for_people ? ids : window_columns,
-                         shell_findings(shell), for_people);
-        if (!for_people || count <= FEWEST_FIGURES ||
-            table_text_width(&report.table, style) < style->columns || report.table.failed)
-            break;
-        table_free(&report.table);
-    }
-    if (!shell_add_report(shell, &report, error))
-        return false;
-    if (for_people && style->interactive && !shell->told.of_windows)
-        shell_note(shell, "to=FILE.csv has every figure; PLOT p99 over=time draws one");
-    shell->told.of_windows = true;
-    return true;
-}
-
-static bool show_windows(struct shell *shell, const struct call *call, struct error *error)
-{
-    const struct core *core = shell_core(shell);
-    struct replay scenario;
-    struct windows windows = {0};
-    struct class_figures listed = {0};
-    struct selection picked = {0};
-    struct text names;
-    micros width = 0;
-    const bool shown =
-        plot_read_window(call, &width, error) &&
-        (!call_option(call, "show", &names) ||
-         selection_read(shell, NULL, names, &listed, &picked, error)) &&
-        windows_check(core_now(core) - core_tally(core)->since, width, core_servers(core), error) &&
-        shell_scenario(shell, &scenario, error) &&
-        windows_record(&windows, &scenario, &listed, width, error) &&
-        (picked.count > 0 ? send_picked(shell, &windows, &listed, &picked, error)
-                          : send_windows(shell, &windows, error));
-    windows_free(&windows);
-    return shown;
-}
-
 enum { STATS_SERVERS, STATS_CLASSES, STATS_CLEAR, STATS_ALL, STATS_FIGURES };
 static const char *const stats_keywords[] = {"servers", "classes", "clear", "all", NULL};
 
@@ -326,7 +210,7 @@ static bool run_stats(struct shell *shell, const struct call *call, struct error
         return true;
     doubt_set shown = 0; /* of the ranges in its text */
     if (!shell_find_all(shell, error) ||
-        !(by_windows              ? show_windows(shell, call, error)
+        !(by_windows              ? stats_show_windows(shell, call, error)
           : what == STATS_SERVERS ? show_servers(shell, error)
           : what == STATS_CLASSES ? stats_show_classes(shell, &shown, error)
                                   : show_figures(shell, what == STATS_ALL, &shown, error)))
@@ -376,69 +260,4 @@ const struct command stats_command = {
                                                {.name = "show", .value = COMPLETE_FIGURE},
                                                {0}},
     .run = run_stats,
-};
-
-static void tabulate_keys(struct report *report, const struct core *core,
-                          const struct key_shares *shares, uint32_t count)
-{
-    uint32_t most = 1;
-    for (server_id server = 0; server < core_servers(core); server++)
-        most = GREATER(most, shares->counts[server]);
-    table_column(&report->table, "server", COLUMN_PLAIN);
-    table_column(&report->table, "name", COLUMN_PLAIN);
-    table_column(&report->table, "keys", COLUMN_PLAIN);
-    table_column(&report->table, "share", COLUMN_PLAIN);
-    table_column(&report->table, "", COLUMN_TEXT_ONLY);
-    table_column(&report->table, "moved", COLUMN_DATA_ONLY);
-    for (server_id server = 0; server < core_servers(core) && !report->table.failed; server++) {
-        struct default_name spare;
-        table_add(&report->table, cell_int(core_number(core, server)));
-        table_add(&report->table, cell_text(core_server_name(core, server, &spare)));
-        table_add(&report->table, cell_int(shares->counts[server]));
-        table_add(&report->table, cell_number(CELL_SHARE, (double)shares->counts[server] / count));
-        table_add(&report->table,
-                  cell_coloured(cell_number(CELL_BAR, (double)shares->counts[server] / most),
-                                COLOUR_GREEN));
-        table_add(&report->table, cell_number(CELL_SHARE, shares->moved));
-    }
-}
-
-static bool run_keys(struct shell *shell, const struct call *call, struct error *error)
-{
-    int64_t count = KEYS_DEFAULT;
-    struct replay scenario;
-    struct key_shares shares = {0};
-    struct report report = {.table.progress = &shell->host->progress};
-    if (!call_count(call, "the number of keys", KEYS_MAX, &count, error))
-        return false;
-    const bool recorded = shell_scenario(shell, &scenario, error);
-    if (!recorded && core_census(shell_core(shell)).lasting_changes > 0)
-        shell_warn(shell, NULL, "moved is left out: %s", error->message);
-    const bool sampled = keys_sample(&shell->simulation, recorded ? &scenario : NULL,
-                                     (uint32_t)count, &shares, error);
-    if (sampled)
-        tabulate_keys(&report, shell_core(shell), &shares, (uint32_t)count);
-    free(shares.counts);
-    if (!sampled)
-        return false;
-    shell->key_count = (uint32_t)count;
-    if (shell_shows_text(shell) && !isnan(shares.moved))
-        buffer_format(&report.after, "The last change to the pool moved %s%% of the keys.\n",
-                      rounded_text(100 * shares.moved).text);
-    return shell_add_report(shell, &report, error);
-}
-
-const struct command keys_command = {
-    .name = NAME("KEYS"),
-    .group = GROUP_LOOK,
-    .usage = "[n]",
-    .summary = "show how a hashing policy shares out keys",
-    .help = "Under modulo or a ring, shows each server's share of n sample keys (100000 unless "
-            "given), loads and capacities aside, and the share that the last change to the pool "
-            "moved. EXPECT can test that as moved.",
-    .example = "SERVERS 10\nSET policy=ring\nADD 2\nKEYS",
-    .optional = 1,
-    .writes = WRITES_TABLE,
-    .is_onlooker = true,
-    .run = run_keys,
 };

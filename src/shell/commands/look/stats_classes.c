@@ -15,8 +15,8 @@ static class_id first_row(const struct figures_by_class *classes)
 static bool is_in_play(const struct shell *shell, enum figure_id id)
 {
     const struct figures_by_class *classes = &shell->measured.classes;
-    for (class_id class = first_row(classes); class < classes->count; class ++)
-        if (figure_is_in_play(&shell->simulation, &classes->of[class].figures, id))
+    for (class_id row = first_row(classes); row < classes->count; row++)
+        if (figure_is_in_play(&shell->simulation, &classes->of[row].figures, id))
             return true;
     return false;
 }
@@ -56,10 +56,10 @@ static void tabulate(struct table *table, struct shell *shell, const enum figure
         table_column(table, column_name(NULL, *id),
                      is_shown[*id] ? COLUMN_PLAIN : COLUMN_DATA_ONLY);
     }
-    for (class_id class = first_row(classes); class < classes->count; class ++) {
-        table_add(table, class > 0 ? cell_string(classes->of[class].name) : cell_null("(none)"));
-        const struct figures *figures = &classes->of[class].figures;
-        const struct figure_ranges *ranges = &shell->measured.class_ranges[class];
+    for (class_id row = first_row(classes); row < classes->count; row++) {
+        table_add(table, row > 0 ? cell_string(classes->of[row].name) : cell_null("(none)"));
+        const struct figures *figures = &classes->of[row].figures;
+        const struct figure_ranges *ranges = &shell->measured.class_ranges[row];
         for (const column_id *id = class_columns; *id != COLUMNS_END; id++) {
             if (*id == COLUMN_FINDINGS && has_ranges)
                 range_add_cells(table, NULL, class_columns, figures, ranges);
@@ -99,8 +99,8 @@ bool stats_show_classes(struct shell *shell, doubt_set *shown, struct error *err
     figure_set judged = HEADLINE_FIGURES;
     for (size_t i = 0; for_people && i < count; i++)
         judged |= figure_bit(ids[i]);
-    for (class_id class = 0; class < shell->measured.classes.count; class ++)
-        *shown |= ranges_causes(&shell->measured.class_ranges[class], judged);
+    for (class_id row = 0; row < shell->measured.classes.count; row++)
+        *shown |= ranges_causes(&shell->measured.class_ranges[row], judged);
     if (!shell_add_report(shell, &report, error))
         return false;
     if (count < in_play && style->interactive)

@@ -4,7 +4,6 @@
 #include "scenario/script.h"
 #include "shell/commands/drive/pool.h"
 #include "shell/commands/look/status_notes.h"
-#include "shell/files.h"
 #include "study/explain/reason.h"
 #include "study/explain/story.h"
 
@@ -57,8 +56,10 @@ static void write_members(struct buffer *out, const struct core *core, server_id
         struct numeral spare;
         if (i > 0)
             buffer_add_string(out, opens_object ? "; " : " ");
-        buffer_add(out, opens_object ? who->object : TEXT(""));
-        buffer_add_string(out, opens_object ? ": " : "");
+        if (opens_object) {
+            buffer_add(out, who->object);
+            buffer_add_string(out, ": ");
+        }
         buffer_add_string(out, members[i].facts.abandoned ? "(" : "");
         buffer_add(out, identity_text(who, &spare));
         buffer_add_string(out, members[i].facts.abandoned ? ")" : "");
@@ -147,6 +148,14 @@ static void add_workers(struct table *table, const struct server_facts *facts)
         table_add_range(table, cell_int(facts->workers), cell_int(facts->most_workers));
 }
 
+static struct cell state_cell(const struct server_facts *facts)
+{
+    if (facts->state == SERVER_UP)
+        return cell_string("up");
+    const char *state = facts->state == SERVER_DOWN ? "down" : "draining";
+    return cell_coloured(cell_string(facts->ready_at > 0 ? "booting" : state), COLOUR_YELLOW);
+}
+
 static void add_row(struct report *report, const struct core *core,
                     const struct pool_survey *survey, server_id server, bool shortened)
 {
@@ -158,7 +167,9 @@ static void add_row(struct report *report, const struct core *core,
         (double)facts.load / (limited ? GREATER(facts.capacity, 1) : survey->scale);
     struct default_name spare;
     struct buffer members = {0};
+    struct buffer health = {0};
     write_members(&members, core, server, shortened);
+    status_write_health(&health, core, server);
     table_add(table, cell_int(core_number(core, server)));
     table_add(table, cell_text(core_server_name(core, server, &spare)));
     table_add(table, cell_int(facts.load));
@@ -171,33 +182,27 @@ static void add_row(struct report *report, const struct core *core,
     if (shortened && survey->own_workers)
         add_workers(table, &facts);
     table_add(table, cell_int(facts.waiting));
-    table_add(table, in_service
-                         ? cell_string("up")
-                         : cell_coloured(cell_string(facts.ready_at > 0           ? "booting"
-                                                     : facts.state == SERVER_DOWN ? "down"
-                                                                                  : "draining"),
-                                         COLOUR_YELLOW));
+    table_add(table, state_cell(&facts));
     if (survey->of_note)
         table_add(table,
                   facts.fault.kind != FAULT_OFF
                       ? cell_coloured(cell_string(story_fault_word(facts.fault.kind)), COLOUR_RED)
                       : cell_string(facts.backup ? "backup" : ""));
     table_add(table, cell_text(buffer_text(&members)));
-    members.length = 0;
-    status_write_health(&members, core, server);
     if (!shortened) {
         table_add(table, cell_capacity(facts.workers));
         table_add(table, cell_bool(facts.backup));
         table_add(table, cell_string(fault_names[facts.fault.kind]));
-        table_add(table, cell_text(buffer_text(&members)));
+        table_add(table, cell_text(buffer_text(&health)));
         if (survey->unsure_workers)
             table_add(table, cell_capacity(GREATER(facts.workers, facts.most_workers)));
-    } else if (members.length > 0) {
+    } else if (health.length > 0) {
         buffer_format(&report->after, "Server %" PRIu32 ": %s.\n", core_number(core, server),
-                      buffer_string(&members));
+                      buffer_string(&health));
     }
-    table->failed = table->failed || members.failed;
+    table->failed = table->failed || members.failed || health.failed;
     buffer_free(&members);
+    buffer_free(&health);
 }
 
 static void write_heading(struct buffer *out, const struct core *core)
@@ -336,7 +341,7 @@ static bool show_status(struct shell *shell, const struct call *call, struct err
     const struct style *style = shell_style(shell);
     struct report report = {.table.progress = &shell->host->progress};
     server_id server = NO_SERVER;
-    if ((call && call->count > 0 && !server_parse(core, call->operands[0], &server, error)))
+    if (call && call->count > 0 && !server_parse(core, call->operands[0], &server, error))
         return false;
     const bool shortened = shell_shows_text(shell);
     if (shortened)

@@ -2,8 +2,8 @@
 #ifndef LBSH_SHELL_COMMANDS_LOOK_STATUS_NOTES_H
 #define LBSH_SHELL_COMMANDS_LOOK_STATUS_NOTES_H
 
+#include "base/buffer.h"
 #include "core/core.h"
-#include "report/table.h"
 
 /* Appends what is true and what is believed of a server, where there is anything to say. */
 void status_write_health(struct buffer *out, const struct core *core, server_id server);

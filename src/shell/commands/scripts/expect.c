@@ -9,7 +9,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum relation { AT_MOST, AT_LEAST, UNEQUAL, EQUAL_TWICE, EQUAL, BELOW, ABOVE, RELATION_COUNT };
+enum relation { EQUAL, UNEQUAL, BELOW, AT_MOST, ABOVE, AT_LEAST };
 
 struct expectation {
     struct subject subject;
@@ -20,12 +20,17 @@ struct expectation {
 
 static bool take_relation(struct text *rest, enum relation *relation, struct error *error)
 {
-    static const char *const signs[RELATION_COUNT] = {"<=", ">=", "!=", "==", "=", "<", ">"};
+    /* The longer signs come first, as the others are their beginnings. */
+    static const struct {
+        const char *text;
+        enum relation relation;
+    } signs[] = {{"<=", AT_MOST}, {">=", AT_LEAST}, {"!=", UNEQUAL}, {"==", EQUAL},
+                 {"=", EQUAL},    {"<", BELOW},     {">", ABOVE}};
     *rest = text_trim_start(*rest);
-    for (enum relation sign = 0; sign < RELATION_COUNT; sign++) {
-        if (text_starts_with(*rest, signs[sign])) {
-            *rest = text_after(*rest, strlen(signs[sign]));
-            *relation = sign == EQUAL_TWICE ? EQUAL : sign;
+    for (size_t i = 0; i < COUNT_OF(signs); i++) {
+        if (text_starts_with(*rest, signs[i].text)) {
+            *rest = text_after(*rest, strlen(signs[i].text));
+            *relation = signs[i].relation;
             return true;
         }
     }
@@ -82,6 +87,7 @@ static bool read_expectation(struct shell *shell, const struct call *call,
     if (!subject_take(shell, &rest, true, &expectation->subject, error) ||
         !take_relation(&rest, &expectation->relation, error))
         return false;
+    /* A number ends where a tolerance begins: at +, or at the first byte of ±. */
     const bool may_hold_plus = subject->type == SUBJECT_CONNECTION || subject->kind == CELL_TEXT;
     struct text word = subject_take_word(&rest, may_hold_plus ? "" : "+\xc2");
     if (word.length == 0)
@@ -264,8 +270,8 @@ const struct command expect_command = {
             "above every number, and off is neither above nor below any.",
     .details = "For a share, a tolerance in per cent is percentage points. For anything else, it "
                "is relative to the value.",
-    .example = "CONNECT c1 o1\nEXPECT server c1 = 0\nEXPECT load 2 <= 1\nEXPECT drop_rate = 0% +- "
-               "1%\nEXPECT speed 0-2 = 1\nEXPECT timeout = off",
+    .example = "CONNECT c1 o1\nEXPECT server c1 = 0\nEXPECT load 2 <= 1\n"
+               "EXPECT drop_rate = 0% +- 1%\nEXPECT speed 0-2 = 1\nEXPECT timeout = off",
     .remainder = REMAINDER_TEXT,
     .narrates = true,
     .completes = {COMPLETE_FIGURE, COMPLETE_SUBJECT},

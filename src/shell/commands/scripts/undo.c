@@ -7,8 +7,8 @@
 enum { NAMED_STEPS = 5 };
 
 /* `settings` are those from before the entries. */
-static void tell(struct shell *shell, const char *verb, struct text entries,
-                 struct settings settings, uint64_t steps, uint64_t wanted)
+static void name_steps(struct shell *shell, const char *verb, struct text entries,
+                       struct settings settings, uint64_t steps, uint64_t wanted)
 {
     struct entry_reader reader = {.bytes = entries};
     struct buffer command = {0};
@@ -66,8 +66,8 @@ static bool travel(struct shell *shell, const struct call *call, bool back, stru
         return false;
     source->has_undone = true;
     stepping_follow(&shell->opened, entries, back);
-    tell(shell, back ? "undid " : "redid ", entries,
-         back ? *core_settings(shell_core(shell)) : before, steps, (uint64_t)wanted);
+    name_steps(shell, back ? "undid " : "redid ", entries,
+               back ? *core_settings(shell_core(shell)) : before, steps, (uint64_t)wanted);
     return true;
 }
 

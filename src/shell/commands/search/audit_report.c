@@ -245,35 +245,40 @@ static void write_enlargement(struct buffer *out, const struct audit *audit)
     buffer_add_string(out, ".\n");
 }
 
-/* The changes come last, to be copied. */
-static bool show_together(struct shell *shell, const struct layout *layout, struct error *error)
+static bool show_with_all_changes(struct shell *shell, const struct layout *layout,
+                                  struct error *error)
 {
     static const char *const columns[] = {"with all changes", "failed", "p99", "meets"};
-    const struct audit *audit = layout->audit;
     struct report report = {0};
-    struct buffer text = {0};
-    write_legend(&text, layout);
-    buffer_add_char(&text, '\n');
-    if (!shell_add_print(shell, &text, error))
-        return false;
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         table_column(&report.table, columns[i], COLUMN_PLAIN);
     for (size_t i = 0; i < TROUBLE_COUNT; i++) {
-        const struct outcome *outcome = &audit->together.of[layout->order[i]];
+        const struct outcome *outcome = &layout->audit->together.of[layout->order[i]];
         table_add(&report.table, cell_string(troubles[layout->order[i]].name));
         add_figure(&report.table, layout, outcome, FIGURE_FAILED);
         add_figure(&report.table, layout, outcome, FIGURE_P99);
         add_verdict(&report.table, outcome);
     }
-    if (!audit->together.cures)
-        report_free(&report);
-    else if (!shell_add_report(shell, &report, error))
+    return shell_add_report(shell, &report, error);
+}
+
+/* The changes come last, to be copied. */
+static bool show_together(struct shell *shell, const struct layout *layout, struct error *error)
+{
+    const struct audit *audit = layout->audit;
+    const bool has_changes = audit->together.cures != 0;
+    struct buffer legend = {0};
+    struct buffer text = {0};
+    write_legend(&legend, layout);
+    buffer_add_char(&legend, '\n');
+    if (!shell_add_print(shell, &legend, error) ||
+        (has_changes && !show_with_all_changes(shell, layout, error)))
         return false;
-    text = (struct buffer){0};
+
     write_enlargement(&text, audit);
-    buffer_add_string(&text, audit->together.cures ? "\n" : "");
+    buffer_add_string(&text, has_changes ? "\n" : "");
     write_verdict(&text, audit);
-    buffer_add_string(&text, audit->together.cures ? "\n" INDENT : "");
+    buffer_add_string(&text, has_changes ? "\n" INDENT : "");
     audit_write_changes(audit, audit->together.cures, layout->config, "\n" INDENT, &text);
     buffer_add_char(&text, '\n');
     return shell_add_print(shell, &text, error);
@@ -296,10 +301,13 @@ static bool note_together(struct shell *shell, const struct layout *layout, stru
 bool audit_show(struct shell *shell, const struct audit *audit, const struct config *config,
                 struct error *error)
 {
-    struct layout layout = {
-        audit, config, shell_shows_text(shell), simulation_has_ranges(&shell->simulation), {0}};
+    struct layout layout = {.audit = audit,
+                            .config = config,
+                            .for_people = shell_shows_text(shell),
+                            .has_ranges = simulation_has_ranges(&shell->simulation)};
     put_in_order(&layout);
-    return show_troubles(shell, &layout, error) &&
-           (layout.for_people && !shell_writes_bare(shell) ? show_together
-                                                           : note_together)(shell, &layout, error);
+    if (!show_troubles(shell, &layout, error))
+        return false;
+    return layout.for_people && !shell_writes_bare(shell) ? show_together(shell, &layout, error)
+                                                          : note_together(shell, &layout, error);
 }

@@ -1,13 +1,11 @@
 /* COMPARE. */
 #include "shell/commands/search/compare.h"
 
-#include "scenario/encoding.h"
 #include "shell/commands/search/compare_table.h"
+#include "shell/commands/search/compare_warnings.h"
 #include "shell/commands/search/configs.h"
 #include "shell/commands/search/leaderboard.h"
 #include "shell/figure_names.h"
-#include "shell/files.h"
-#include "shell/settling.h"
 #include "shell/telling.h"
 
 #include <inttypes.h>
@@ -45,135 +43,6 @@ static void write_remarks(struct buffer *out, const struct comparison *compariso
                       errors, rows, errors == 1 ? "has" : "have");
     if (text && comparison->runs > 1 && errors < rows && !comparison_runs_are_idle(comparison))
         buffer_format(out, "Means of %" PRIu32 " runs, with 95%% intervals.\n", comparison->runs);
-}
-
-/* The policy that the user most likely meant, if only policies that never decided read the key. */
-static const struct policy *missing_reader(const struct comparison *comparison,
-                                           const struct sweep_key *key,
-                                           const struct policy *present)
-{
-    if (key->kind != SWEEP_SETTING || comparison->read.has[key->setting])
-        return NULL;
-    if (present->reads.has[key->setting])
-        return present;
-    const struct policy *const *policy = policies;
-    while (*policy && !(*policy)->reads.has[key->setting])
-        policy++;
-    return *policy;
-}
-
-static needy_id needy_of(const struct sweep_key *key)
-{
-    if (key->option && key->parameter->offset == offsetof(struct entry, change.attributes.weight) &&
-        key->option->verb >= VERB_SERVER)
-        return NEEDY_WEIGHT;
-    return key->kind == SWEEP_SETTING ? key->setting : SETTING_POLICY; /* which needs nothing */
-}
-
-static const char *help_topic_of(const struct sweep_key *key)
-{
-    if (key->kind == SWEEP_SETTING)
-        return key->name;
-    return key->option ? order_verbs[key->option->verb] : "COMPARE";
-}
-
-/* Takes `late` for told, if it is the likely cause. */
-static void warn_of_idle_key(struct shell *shell, const struct comparison *comparison,
-                             const struct sweep_key *key, struct setting_change *late)
-{
-    const struct policy *reader = missing_reader(comparison, key, comparison->settings.policy);
-    const bool is_met = comparison->met[needy_of(key)];
-    if (reader ? late->given.has[SETTING_POLICY] && late->values.policy == reader
-               : is_met && settings_any(late->given)) {
-        tell_of_late_set(shell, late, "COMPARE", key->name);
-        *late = (struct setting_change){0};
-    } else if (reader) {
-        tell(shell, FINDING_IDLE_KEY,
-             "%s has no effect here: no policy in force reads it; compare with policy=%s, "
-             "which does",
-             key->name, reader->name);
-    } else if (!is_met) {
-        tell(shell, FINDING_IDLE_KEY, "%s, before the requests; or compare with that key too",
-             need_explain(needy_of(key), &comparison->settings).text);
-    } else {
-        tell(shell, FINDING_IDLE_KEY,
-             "the values of %s tie: changing it among them has no effect on any decision "
-             "or figure here; try others, and see HELP %s",
-             key->name, help_topic_of(key));
-    }
-}
-
-/* A key sets the value at the start, and a scheduled SET then replaces it in every row. */
-static bool warn_of_replaced_key(struct shell *shell, const struct replay *scenario,
-                                 const struct sweep_key *key)
-{
-    struct entry_reader reader = {.bytes = scenario->entries};
-    for (const struct entry *entry; key->kind == SWEEP_SETTING && (entry = entry_read(&reader));) {
-        if (entry->kind != ENTRY_SET || !entry->is_scheduled ||
-            !entry->set->given.has[key->setting])
-            continue;
-        tell(shell, FINDING_IDLE_KEY,
-             "the values of %s tie, and a scheduled SET%s replaces each of them when it fires; "
-             "LIST shows it",
-             key->name, setting_option(key->setting, &entry->set->values).text);
-        return true;
-    }
-    return false;
-}
-
-static void warn_of_keys(struct shell *shell, const struct comparison *comparison,
-                         const struct replay *scenario)
-{
-    struct variant first;
-    const struct replay replay = comparison_replay(comparison, 0, scenario, &first);
-    struct setting_change late = replay_unused_settings(&replay);
-    late.given = settings_without(late.given, first.held.given);
-    for (size_t key = 0; key < comparison->sweep.key_count; key++) {
-        const struct sweep_key *swept = &comparison->sweep.keys[key];
-        const bool is_idle = comparison_key_is_idle(comparison, key);
-        if (is_idle && !warn_of_replaced_key(shell, scenario, swept))
-            warn_of_idle_key(shell, comparison, swept, &late);
-        else if (!is_idle && comparison_hedges_in_vain(comparison, key))
-            tell(shell, FINDING_VAIN_HEDGE,
-                 "a hedge has the same work as the first try, so here it cannot end "
-                 "sooner; with retry-resample=on it draws its own");
-    }
-    tell_of_late_set(shell, &late, "COMPARE", NULL);
-    if (comparison_runs_are_idle(comparison))
-        tell_of_idle_runs(shell, comparison->runs);
-    if (comparison->runs > 1 || first.held.given.has[SETTING_SEED])
-        tell_of_hashes(shell, comparison->hasher);
-}
-
-/* Each cause once, with the first row that has it. */
-static bool tell_of_errors(struct shell *shell, const struct comparison *comparison,
-                           struct error *error)
-{
-    enum { MOST_TOLD = 20 };
-    const size_t rows = sweep_rows(&comparison->sweep);
-    struct buffer keys = {0};
-    size_t untold = comparison_errors(comparison);
-    for (size_t row = 0, told = 0; row < rows && told < MOST_TOLD && !keys.failed; row++) {
-        if (!comparison->rows[row].error || comparison->rows[row].first_alike != row)
-            continue;
-        size_t others = 0;
-        for (size_t later = row + 1; later < rows; later++)
-            others += comparison->rows[later].error && comparison->rows[later].first_alike == row;
-        keys.length = 0;
-        sweep_write_row(&keys, &comparison->sweep, row, SIZE_MAX);
-        if (others > 0)
-            buffer_format(&keys, " and %zu more row%s", others, PLURAL(others));
-        if (!keys.failed)
-            tell(shell, FINDING_HALTED, "no figures%s%s: %s", keys.length > 0 ? " for " : "",
-                 buffer_string(&keys), comparison->rows[row].error);
-        untold -= 1 + others;
-        told++;
-    }
-    const bool written = !keys.failed || FAIL_MEMORY(error);
-    if (written && untold > 0)
-        tell(shell, FINDING_HALTED, "%zu more rows have an error", untold);
-    buffer_free(&keys);
-    return written;
 }
 
 /* Whether the rows have the same typed requests, and number their servers alike. */
@@ -220,7 +89,7 @@ static bool read_view(struct shell *shell, const struct call *call, struct compa
     struct text shown;
     struct text ranked_by;
     const bool is_ranked = call_option(call, "rank", &ranked_by);
-    view->is_chosen = call_option(call, "show", &shown) && shown.length > 0;
+    view->is_chosen = call_option(call, "show", &shown);
     return selection_read(shell, &comparison->sweep, shown, &comparison->listed, &view->shown,
                           error) &&
            selection_read(shell, &comparison->sweep, ranked_by, &comparison->listed,
@@ -234,8 +103,10 @@ static bool hashes_somewhere(const struct shell *shell, const struct sweep *swee
 {
     for (size_t row = 0; !sweep_has(sweep, SWEEP_SCENARIO) && row < sweep_rows(sweep); row++) {
         const struct setting_change held = sweep_variant(sweep, row).held;
-        if ((held.given.has[SETTING_POLICY] ? &held.values : core_settings(shell_core(shell)))
-                ->policy->owner)
+        const struct policy *policy = held.given.has[SETTING_POLICY]
+                                          ? held.values.policy
+                                          : core_settings(shell_core(shell))->policy;
+        if (policy->owner)
             return true;
     }
     return false;
@@ -286,6 +157,30 @@ static bool write_report(struct shell *shell, const struct comparison *compariso
     return true;
 }
 
+/* Fails if no row has figures. */
+static bool tell_what_it_rests_on(struct shell *shell, const struct comparison *comparison,
+                                  const struct compare_view *view, const struct replay *scenario,
+                                  struct error *error)
+{
+    const struct sweep *sweep = &comparison->sweep;
+    const bool hides_failures = selection_has(&view->shown, FIGURE_DROP_RATE) &&
+                                !selection_has(&view->shown, FIGURE_FAIL_RATE) &&
+                                !shell_shows_text(shell);
+    tell_afresh(shell);
+    tell_rows(shell, comparison, hides_failures ? UINT64_MAX : ~finding_bit(FINDING_OTHER_FAILURES),
+              FOR_TABLE);
+    compare_warn_of_keys(shell, comparison, scenario);
+    if (!compare_tell_of_errors(shell, comparison, error))
+        return false;
+    if (comparison_errors(comparison) == sweep_rows(sweep))
+        return FAIL(error, "no row could be run to the end, so there is nothing to compare");
+    if (sweep_has(sweep, SWEEP_SCENARIO) || sweep_has(sweep, SWEEP_OPTION))
+        tell_of_replay_schedule(shell, "COMPARE", comparison->most_pending);
+    else
+        tell_of_schedule(shell, "COMPARE", comparison->most_pending);
+    return true;
+}
+
 static bool compare(struct shell *shell, const struct call *call, struct comparison *comparison,
                     struct error *error)
 {
@@ -316,73 +211,8 @@ static bool compare(struct shell *shell, const struct call *call, struct compari
         (shows_decisions && shell_shows_text(shell) && !shell_writes_bare(shell) &&
          !show_placements(shell, comparison, &scenario, error)))
         return false;
-    const bool hides_failures = selection_has(&view.shown, FIGURE_DROP_RATE) &&
-                                !selection_has(&view.shown, FIGURE_FAIL_RATE) &&
-                                !shell_shows_text(shell);
-    tell_afresh(shell);
-    tell_rows(shell, comparison, hides_failures ? UINT64_MAX : ~finding_bit(FINDING_OTHER_FAILURES),
-              FOR_TABLE);
-    warn_of_keys(shell, comparison, &scenario);
-    if (!tell_of_errors(shell, comparison, error))
-        return false;
-    if (comparison_errors(comparison) == sweep_rows(&comparison->sweep))
-        return FAIL(error, "no row could be run to the end, so there is nothing to compare");
-    if (sweep_has(&comparison->sweep, SWEEP_SCENARIO) ||
-        sweep_has(&comparison->sweep, SWEEP_OPTION))
-        tell_of_replay_schedule(shell, "COMPARE", comparison->most_pending);
-    else
-        tell_of_schedule(shell, "COMPARE", comparison->most_pending);
     comparison->print = scenario_print_of(scenario.entries, shell->journal.scenario);
-    return true;
-}
-
-/* If the scenario has changed since, that is only a warning, unless the rows must be run again. */
-static bool check_current(struct shell *shell, const struct named_figure *lacking,
-                          struct error *error)
-{
-    const struct scenario_print *then = &shell->comparison.print;
-    struct replay scenario;
-    if (!shell->comparison.rows || sweep_has(&shell->comparison.sweep, SWEEP_SCENARIO))
-        return true;
-    if (!shell_scenario(shell, &scenario, error))
-        return false;
-    const struct scenario_print now = scenario_print_of(scenario.entries, shell->journal.scenario);
-    if (now.position != then->position || now.start != then->start)
-        return FAIL(error,
-                    "the last COMPARE was of another scenario; COMPARE again, and then PLOT");
-    if (now.all != then->all && lacking)
-        return FAIL(error,
-                    "the last COMPARE did not show %s, and the scenario has changed since; COMPARE "
-                    "again, and then PLOT",
-                    lacking->name);
-    if (now.all != then->all)
-        tell(shell, FINDING_OLD_COMPARISON,
-             "the scenario has changed since the COMPARE that this draws; COMPARE again to see "
-             "it as it is now");
-    return true;
-}
-
-bool compare_find_figure(struct shell *shell, const struct class_figures *listed,
-                         enum figure_id *id, struct error *error)
-{
-    struct comparison *comparison = &shell->comparison;
-    const struct named_figure figure = figure_named(listed, *id);
-    struct class_figures more = comparison->listed;
-    struct replay scenario;
-    *id = class_figures_find(&more, &figure);
-    if (!check_current(shell, *id == FIGURE_SLOTS ? &figure : NULL, error))
-        return false;
-    if (comparison->sweep.key_count == 0)
-        return FAIL(error,
-                    "%s is plotted against a swept key, so COMPARE first, as in COMPARE "
-                    "servers=8..16; or write PLOT %s over=time",
-                    figure.name, figure.name);
-    if (*id != FIGURE_SLOTS)
-        return true;
-    more.count -= more.count == MAX_CLASS_FIGURES;
-    return class_figures_add(&more, &figure, id, error) &&
-           compare_scenario(shell, &comparison->sweep, "compare on", &scenario, error) &&
-           comparison_relist(comparison, &more, &scenario, error);
+    return tell_what_it_rests_on(shell, comparison, &view, &scenario, error);
 }
 
 static bool run_compare(struct shell *shell, const struct call *call, struct error *error)
@@ -412,9 +242,9 @@ const struct command compare_command = {
             "or nginx.\n"
             "show= picks the figures, those of a class such as checkout.p99 too. runs= repeats "
             "each row with other seeds, for 95% intervals. rank=fail_rate,p99 sorts the rows by "
-            "those figures in turn, and with scenario= makes a leaderboard. "
-            "A short typed scenario also gets its placements side by side. Afterwards PLOT p99, or "
-            "any figure, draws the result, and RERUN makes one row the live scenario.",
+            "those figures in turn, and with scenario= makes a leaderboard. A short typed scenario "
+            "also gets its placements side by side. Afterwards PLOT p99, or any figure, draws the "
+            "result, and RERUN makes one row the live scenario.",
     .details =
         "Because rate= scales the other streams, a burst stays a burst. To give each stream the "
         "same rate, use traffic.rate=. A count of connections with duration=forever at the default "
@@ -424,10 +254,9 @@ const struct command compare_command = {
         "With 6 servers, DOWN 6-7 and UP 6-7 go to 4-5.\n"
         "A key of the form command.option reaches scheduled commands too. Every option is such a "
         "key, except name=, logged-as= and those of REPLAY other than faster=. traffic.count is "
-        "TRAFFIC's "
-        "count, and fit.faster is another name for replay.faster. Under it, a log's faults "
-        "begin among the same requests, and other faults keep their times. A key that matches no "
-        "command is an error.\n"
+        "TRAFFIC's count, and fit.faster is another name for replay.faster. Under it, a log's "
+        "faults begin among the same requests, and other faults keep their times. A key that "
+        "matches no command is an error.\n"
         "config= takes the balancer's settings and its servers from the file, as IMPORT would. "
         "Each server keeps its speed, workers and faults. As text, the directives that differ are "
         "listed. lbsh-import(7) has the details.\n"
@@ -440,9 +269,8 @@ const struct command compare_command = {
         "that report or write files are passed over. Warnings and errors are shown. A policy= that "
         "ends in .lua may be a pattern of file names too.\n"
         "show=moved gives the share of the sample keys of KEYS that the last change to the pool "
-        "moved. It needs "
-        "no requests, and without any it is what COMPARE shows. It is empty under a policy that "
-        "does not hash.\n"
+        "moved. It needs no requests, and without any it is what COMPARE shows. It is empty under "
+        "a policy that does not hash.\n"
         "rank= puts the best row first and adds the column rank. The lowest value is best, except "
         "of placed, succeeded, goodput and min_load. Values that text shows alike are tied, and "
         "the next figure decides. Rows that still tie share a rank, as in 1, 2, 2, 4. A range "
@@ -463,8 +291,8 @@ const struct command compare_command = {
         "For a typed scenario, COMPARE names the first request on which the rows part, and shows "
         "up to a screenful of placements. Among the FINDINGS that it can make are idle-key, "
         "late-set, not-steady and hash-luck.",
-    .example = "SERVERS 10\nSET workers=1\nTRAFFIC 20000 rate=9 duration=exp(1)\nCOMPARE "
-               "policy=random,two-choices runs=4",
+    .example = "SERVERS 10\nSET workers=1\nTRAFFIC 20000 rate=9 duration=exp(1)\n"
+               "COMPARE policy=random,two-choices runs=4",
     .remainder = REMAINDER_WORDS,
     .options = (const struct command_option[]){{.name = "runs"},
                                                {.name = "show", .value = COMPLETE_FIGURE},

@@ -12,15 +12,9 @@ bool compare_find_key(const struct call *call, struct text name, struct sweep_ke
 bool compare_read_keys(struct shell *shell, const struct call *call, bool single,
                        struct sweep *sweep, struct error *error);
 
-/* The live scenario, which must have requests for the `purpose`; unless the sweep brings its own.
- */
+/* The live scenario. Unless the sweep brings scenarios of its own, it must have requests, and the
+ * error says that there are none to `purpose`. */
 bool compare_scenario(struct shell *shell, const struct sweep *sweep, const char *purpose,
                       struct replay *scenario, struct error *error);
-
-/* For PLOT: turns an id of `listed` into that of the same figure in the last COMPARE, which is run
- * again for a figure of a class that it lacks. Fails if that was of another scenario, and warns if
- * this one has changed since. */
-bool compare_find_figure(struct shell *shell, const struct class_figures *listed,
-                         enum figure_id *id, struct error *error);
 
 #endif

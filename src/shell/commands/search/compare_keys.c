@@ -20,29 +20,34 @@ static void mind_thousands(struct shell *shell, struct text values)
     }
 }
 
+/* For the bare name of a command's option: adds the keys that stand for that option. */
+static void append_option_keys(struct text name, struct error *error)
+{
+    bool has_any = false;
+    for (const struct order_option *option = order_options; option->key; option++) {
+        if (option_is_key(option) && text_is(name, option->parameter.name)) {
+            error_append(error, "%s%s", has_any ? " or " : "; write ", option->key);
+            has_any = true;
+        }
+    }
+    if (!has_any)
+        error_append(error, "; HELP COMPARE says what the keys are");
+}
+
 bool compare_find_key(const struct call *call, struct text name, struct sweep_key *key,
                       struct error *error)
 {
-    const char *separator = NULL;
     if (sweep_find_key(name, key, error))
         return true;
     for (const struct command *const *command = commands; *command; command++) {
-        if (command_option(*command, name)) {
+        const char *option = command_option(*command, name);
+        if (option) {
             error_set(error, ERROR_INPUT, name.bytes, "%s= is an option of %s, and no key of %s",
-                      command_option(*command, name), (*command)->name.bytes,
-                      call->command->name.bytes);
-            separator = "; write ";
+                      option, (*command)->name.bytes, call->command->name.bytes);
+            append_option_keys(name, error);
             break;
         }
     }
-    for (const struct order_option *option = order_options; separator && option->key; option++) {
-        if (option_is_key(option) && text_is(name, option->parameter.name)) {
-            error_append(error, "%s%s", separator, option->key);
-            separator = " or ";
-        }
-    }
-    if (separator && *separator == ';')
-        error_append(error, "; HELP COMPARE says what the keys are");
     return false;
 }
 

@@ -116,8 +116,8 @@ static void select_ranges(struct selection *selection, const struct comparison *
     select_figure(selection, FIGURE_P99);
 }
 
-/* A doubt that the headline figures do not hang on is not worth a range that nobody has asked for.
- */
+/* Drops the figures whose ranges come only of doubts that do not affect the headline figures.
+ * Nobody has asked for those. */
 static void drop_idle_ranges(struct selection *selection, const struct comparison *comparison)
 {
     const doubt_set told = comparison_causes(comparison, HEADLINE_FIGURES);
@@ -271,7 +271,7 @@ static void tabulate(struct table *table, const struct comparison *comparison,
     }
 }
 
-/* False without memory. */
+/* Drops figures from the end until the table fits the screen. False without memory. */
 static bool fit(struct selection *selection, const struct comparison *comparison,
                 const struct compare_view *view, const struct style *style)
 {

@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "base/name_set.h"
-#include "core/settings/rules.h"
 #include "import/config/succession.h"
 #include "scenario/script.h"
 #include "scenario/transplant.h"
@@ -54,7 +53,8 @@ static bool say_once(struct donor *donor, enum message_level level, struct buffe
     return noted || FAIL_MEMORY(error);
 }
 
-/* With `is_told`, they are only noted as said. */
+/* Tells the configuration's remarks that are new. With `is_told`, IMPORT has told them, and they
+ * are only remembered. */
 static bool tell_remarks(struct donor *donor, const struct imported *imported, bool is_told,
                          struct error *error)
 {
@@ -134,8 +134,8 @@ static void donor_close(struct donor *donor)
     free(donor->spares);
 }
 
-/* balancers= and streams= may tell of the world too, and so stay if it is known that the user set
- * them. */
+/* The settings that the new configuration replaces. balancers= and streams= may describe the site
+ * and not the configuration, so after an IMPORT they stay unless one of the two files sets them. */
 static struct setting_set settings_of_balancer(const struct donor *donor,
                                                const struct imported *imported)
 {

@@ -1,5 +1,6 @@
 /* RERUN. */
 #include "shell/apply.h"
+#include "shell/commands/import/held_file.h"
 #include "shell/commands/search/compare.h"
 #include "shell/commands/search/configs.h"
 #include "shell/telling.h"
@@ -57,8 +58,7 @@ static void on_decided(struct sink *sink, const struct core *core, const struct 
         mark(marker, decision, old);
 }
 
-/* Generated requests have no lines in the log. As after TRAFFIC, what did not happen is left out.
- */
+/* Generated requests have no lines in the log, so they get one note, as after TRAFFIC. */
 static void sum_up(struct shell *shell)
 {
     const struct tally *tally = core_tally(shell_core(shell));
@@ -107,18 +107,6 @@ static void tell_of_numbers(struct shell *shell, const struct lineup *lineup, ui
     buffer_free(&numbers);
 }
 
-/* The journal points to them now. */
-static void adopt_traces(struct shell *shell, struct sweep *sweep)
-{
-    for (size_t key = 0; key < sweep->key_count; key++) {
-        struct sweep_value *value = &sweep->keys[key].values[0];
-        for (struct held_trace *held; (held = value->traces); shell->traces = held) {
-            value->traces = held->next;
-            held->next = shell->traces;
-        }
-    }
-}
-
 static bool rerun(struct shell *shell, const struct call *call, const struct replay *scenario,
                   struct comparison *comparison, struct error *error)
 {
@@ -141,7 +129,8 @@ static bool rerun(struct shell *shell, const struct call *call, const struct rep
         (!marker.compares || placements_record(&marker.old, scenario, error)) &&
         apply_scenario(shell, text_trim(call->line), &rewriting.entries, &marker.sink, error);
     if (ran) {
-        adopt_traces(shell, &comparison->sweep);
+        for (size_t key = 0; key < comparison->sweep.key_count; key++)
+            held_files_adopt(shell, &comparison->sweep.keys[key].values[0].traces);
         tell_outcome(shell, &marker, &rewriting);
     }
     if (ran && variant.lineup)

@@ -178,7 +178,7 @@ static bool check(struct shell *shell, const struct call *call, const char *prog
     if (request.time_limit == 0)
         return FAIL(error, "time= must be above 0");
     const bool saves = call_option(call, "save", &value);
-    if ((saves && !files_claim(shell, call, value, &save, error)))
+    if (saves && !files_claim(shell, call, value, &save, error))
         return false;
     struct check_result result = {0};
     struct report report = {0};

@@ -4,8 +4,9 @@
 #include "core/settings/rules.h"
 #include "import/log/formats.h"
 #include "shell/commands/drive/settings.h"
-#include "shell/files.h"
+#include "shell/commands/teach/help_synonyms.h"
 #include "shell/reference.h"
+#include "shell/shell.h"
 
 #include <stdio.h>
 
@@ -286,89 +287,41 @@ static bool is_written(const struct help_page *page)
 /* shutdown is both a command and a setting, and gets both. */
 static bool write_named(struct help_page *page, struct text word)
 {
+    const struct command *command = command_find(word);
+    const struct parameter *setting = setting_named(word);
+    const struct policy *policy = policy_find(word);
+    const struct finding *finding = finding_named(word);
     size_t topic = 0;
     enum figure_id figure = FIGURE_SERVERS;
     enum rules_id rules = RULES_RESTART;
     struct error unknown;
     if (rules_parse(word, &rules, &unknown))
         write_rules(page, rules);
-    if (command_find(word))
-        write_command(page, command_find(word));
-    if (setting_named(word))
-        write_setting(page, setting_named(word));
-    if (policy_find(word)) {
-        write_merits(page, policy_find(word));
-        buffer_format(&page->text, "Example:\n  SET policy=%s\n", policy_find(word)->name);
+    if (command)
+        write_command(page, command);
+    if (setting)
+        write_setting(page, setting);
+    if (policy) {
+        write_merits(page, policy);
+        buffer_format(&page->text, "Example:\n  SET policy=%s\n", policy->name);
     }
     if (!is_written(page) && keyword_parse(word, "", help_topics, &topic, &unknown))
         topic_writers[topic](page);
     if (!is_written(page) && figure_parse(word, &figure, &unknown))
         write_figure(page, figure);
-    if (finding_named(word))
-        write_finding(page, finding_named(word));
+    if (finding)
+        write_finding(page, finding);
     if (!is_written(page) && keyword_parse(word, "", setting_group_names, &topic, &unknown))
         write_group(page, (enum setting_group)topic);
     return is_written(page);
 }
 
-/* What people call things that have another name here, or several. */
-static struct text in_own_words(struct text word)
+static bool write_synonyms(struct help_page *page, struct text phrase)
 {
-    static const struct {
-        const char *name;
-        const char *others[10]; /* ends with NULL */
-    } synonyms[] = {
-        {"policy", {"policies", "algorithm", "strategy", "balance"}},
-        {"figures", {"figure", "latency", "latencies", "percentile", "metric", "statistic"}},
-        {"busy", {"utilization", "utilisation"}},
-        {"goodput", {"throughput"}},
-        {"SET", {"setting", "default", "option"}},
-        {"SERVER", {"weight", "speed", "name", "backup"}},
-        {"TRAFFIC", {"distribution", "workload"}},
-        {"REPLAY", {"log", "trace"}},
-        {"sticky",
-         {"pin", "stickiness", "affinity", "session", "sticky session", "session affinity"}},
-        {"workers", {"concurrency"}},
-        {"queue", {"queueing", "queuing"}},
-        {"retries", {"retry"}},
-        {"health", {"check", "healthcheck"}},
-        {"FAULT", {"failure", "crash", "hang", "outage"}},
-        {"ring", {"hash", "hashing", "consistent", "hash ring"}},
-        {"COMPARE", {"key", "sweep", "leaderboard"}},
-        {"eject",
-         {"circuit breaker", "circuit breaking", "breaker", "outlier detection", "max_fails"}},
-        {"points", {"virtual node", "vnode"}},
-        {"stale reconnect retry-jitter", {"thundering herd", "herd", "stampede"}},
-        {"rate-limit rate-burst",
-         {"token bucket", "leaky bucket", "rate limiting", "throttling", "limit_req"}},
-        {"queue queue-timeout rate-limit",
-         {"load shedding", "shedding", "admission control", "backpressure"}},
-        {"SERVER nginx-round-robin", {"weighted"}},
-        {"capacity front-maxconn", {"maxconn", "max_conns", "connection limit"}},
-        {"retry-budget", {"retry storm"}},
-        {"retry-backoff retry-jitter", {"backoff", "exponential backoff", "jitter"}},
-        {"AUTOSCALE", {"autoscaling", "autoscaler"}},
-    };
-    for (size_t i = 0; i < COUNT_OF(synonyms); i++)
-        for (const char *const *other = synonyms[i].others; *other; other++)
-            if (same_but_for_joiners(word, text_of(*other)))
-                return text_of(synonyms[i].name);
-    for (enum setting_id id = 0; id < SETTING_COUNT; id++)
-        if (same_but_for_joiners(word, text_of(setting_table[id].name)))
-            return text_of(setting_table[id].name);
-    for (const struct policy *const *policy = policies; *policy; policy++)
-        if (*policy == policy_known_as(word) ||
-            same_but_for_joiners(word, text_of((*policy)->name)))
-            return text_of((*policy)->name);
-    return word;
-}
-
-static bool write_in_own_words(struct help_page *page, struct text phrase)
-{
-    struct text names = in_own_words(phrase);
-    if (names.bytes == phrase.bytes)
-        return write_named(page, phrase);
-    for (struct text name; word_take(&names, &name);)
+    const char *names = help_names_for(phrase);
+    if (!names)
+        return false;
+    for (struct text rest = text_of(names), name; word_take(&rest, &name);)
         write_named(page, name);
     return true;
 }
@@ -411,7 +364,8 @@ static bool write_mentions(struct help_page *page, struct text word)
 static bool write_help(struct help_page *page, struct text word, struct error *error)
 {
     enum { LEAST_SEARCHED = 3 };
-    const struct text singular = {word.bytes, word.length - text_ends_with(word, "s")};
+    const bool is_plural = text_ends_with(word, "s");
+    const struct text singular = {word.bytes, word.length - is_plural};
     if (text_is(singular, "command")) {
         write_overview(page);
         return true;
@@ -424,11 +378,14 @@ static bool write_help(struct help_page *page, struct text word, struct error *e
             0);
         return true;
     }
-    return write_named(page, word) || write_in_own_words(page, word) ||
-           write_in_own_words(page, singular) ||
-           (singular.length >= LEAST_SEARCHED &&
-            (write_mentions(page, word) || write_mentions(page, singular))) ||
-           fail_unknown_topic(word, error);
+    if (write_named(page, word) || write_synonyms(page, word))
+        return true;
+    if (is_plural && (write_synonyms(page, singular) || write_named(page, singular)))
+        return true;
+    if (singular.length >= LEAST_SEARCHED &&
+        (write_mentions(page, word) || (is_plural && write_mentions(page, singular))))
+        return true;
+    return fail_unknown_topic(word, error);
 }
 
 static bool run_help(struct shell *shell, const struct call *call, struct error *error)
@@ -455,8 +412,8 @@ const struct command help_command = {
     .help = "Lists the commands, or explains a command, a setting or a policy, with an example. It "
             "also explains a figure, and a finding by its id. The topics are problems, figures, "
             "findings, formats, limits and the groups of settings, such as clients. It knows the "
-            "rule sets, and the field's words, such as circuit breaker. Any other "
-            "is searched for. ? is short for HELP.",
+            "rule sets, and the field's words, such as circuit breaker. Any other is searched for. "
+            "? is short for HELP.",
     .example = "HELP SHUTDOWN\nHELP policy",
     .optional = 1,
     .remainder = REMAINDER_WORDS,

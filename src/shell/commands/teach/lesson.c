@@ -2,7 +2,6 @@
 #include "base/hash.h"
 #include "core/settings/rules.h"
 #include "scenario/encoding.h"
-#include "shell/apply.h"
 #include "shell/call.h"
 #include "shell/files.h"
 #include "teach/lessons.h"
@@ -84,9 +83,9 @@ const struct command lesson_command = {
             "lesson. Afterwards its scenario stays to be explored, and UNDO brings back your own. "
             "A lesson is an ordinary script, and to= gives a copy to edit.",
     .details = "An answer may have its unit in words, as in 3 seconds, or be a fraction, as in "
-               "5/6. After a lesson, the next "
-               "SERVERS, problem, CHECK or QUIZ is under your own settings again. A lesson shows "
-               "each command that it runs, unless the line ends with the comment # unseen.",
+               "5/6. After a lesson, the next SERVERS, problem, CHECK or QUIZ is under your own "
+               "settings again. A lesson shows each command that it runs, unless the line ends "
+               "with the comment # unseen.",
     .example = "LESSON\nLESSON 3 to=mine.lb",
     .optional = 1,
     .writes = WRITES_ANY,
@@ -162,9 +161,8 @@ static bool run_quiz(struct shell *shell, const struct call *call, struct error 
     const bool on_paper = call_option(call, "to", &to) || answers;
     const bool as_table = files_format_of(to) != FORMAT_TEXT;
     const enum quiz_form paper = answers ? QUIZ_KEY : QUIZ_HANDOUT;
-    struct text given_seed;
     const struct settings *settings = simulation_problem_settings(&shell->simulation);
-    if (!call_option(call, "seed", &given_seed) && (on_paper || !pause_is_attended(shell)))
+    if (!call_has_option(call, "seed") && (on_paper || !pause_is_attended(shell)))
         seed = (int64_t)settings->seed; /* a handout and its key must agree */
     const struct quiz quiz = {.settings = *settings,
                               .own = shell->simulation.own.settings,
