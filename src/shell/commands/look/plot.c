@@ -1,6 +1,7 @@
 /* PLOT. */
 
 #include "study/plot/plot.h"
+
 #include "base/memory.h"
 #include "shell/commands/look/plot_log.h"
 #include "shell/commands/look/plot_order.h"
