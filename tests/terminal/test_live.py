@@ -52,6 +52,11 @@ class Live(Stage):
         self.assertEqual(self.orders(shell), [f"AT 5 FAULT {i} hang" for i in (0, 1, 2)] +
                          [f"AT 15 FAULT {i} off" for i in (2, 1, 0)])
 
+    def test_a_typed_command_that_outgrows_the_journal_is_an_error(self):
+        self.write("long.lb", f"DISCONNECT {'x' * 250}\n" * 300_000)
+        shell = self.watch(*POOL)
+        self.act(shell, RIGHT + ":SOURCE long.lb\r", "error: this needs the journal")
+
     def test_every_key_is_a_command_and_the_saved_script_gives_the_same(self):
         shell = self.watch(*POOL, "SET health=1s")
         self.act(shell, "c" + RIGHT, r"(?s)crashed +down.*server 0 believed down after 3 checks")
@@ -138,6 +143,11 @@ class Looks(Stage):
         self.assertEqual(shell.see(r"(?s)1000 servers\n(.*)\n> server 0")[1].count("H"), 40)
         self.assertTrue(shell.raw.isascii())
         self.assertNotRegex(shell.raw, r"\x1b\[[0-9;]*[1-9]m(?<!\[23m)(?<!\[24m)(?<!\[27m)(?<!39;49m)")
+
+    def test_each_kind_of_fault_has_its_letter_in_the_heat_map(self):
+        faults = ("0 crash", "1 stop", "2 hang", "3 slow=2", "4 errors=50%")
+        shell = self.watch("SERVERS 1000", *(f"FAULT 10{fault}" for fault in faults), LC_ALL="C", NO_COLOR="1")
+        self.assertIn(".CCHSE.", shell.see(r"(?s)1000 servers\n(.*)\n> server 0")[1])
 
     def test_it_follows_a_resize(self):
         shell = self.watch(*POOL)
