@@ -19,8 +19,7 @@ struct output {
 RARE void output_flush(struct output *output);
 void output_write(struct output *output, struct text text);
 
-/* For writing in place: room for `bytes`, at most OUTPUT_BYTES, and then where the writing ended.
- */
+/* To write in place, claim room for up to OUTPUT_BYTES, and then commit where the writing ended. */
 static inline char *output_claim(struct output *output, size_t bytes)
 {
     if (OUTPUT_BYTES - output->used < bytes)

@@ -1,5 +1,9 @@
 #include "report/result.h"
 
+const char *const message_level_names[] = {
+    [LEVEL_PLAIN] = "plain", [LEVEL_DONE] = "done",       [LEVEL_NOTE] = "note",
+    [LEVEL_EVENT] = "event", [LEVEL_WARNING] = "warning", [LEVEL_ERROR] = "error"};
+
 void result_clear(struct result *result)
 {
     for (size_t i = 0; i < result->count; i++) {

@@ -15,6 +15,9 @@ enum message_level {
     LEVEL_ERROR,
 };
 
+/* By enum message_level. They are the classes of a message in HTML. */
+extern const char *const message_level_names[];
+
 /* One line for a person, whatever the format. All of its text is escaped. */
 struct message {
     enum message_level level;

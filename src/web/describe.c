@@ -24,7 +24,6 @@ void describe_about(struct buffer *out, const struct shell *shell)
     struct buffer style = {0};
     html_write_style(&style);
     json_open(out, NULL, '{');
-    json_string(out, "version", PACKAGE_VERSION);
     json_take(out, "style", &style);
     json_open(out, "lessons", '[');
     for (uint32_t number = 1; number <= lesson_count(); number++) {
@@ -115,15 +114,10 @@ static void describe_server(struct buffer *out, const struct frame_server *serve
     json_string(out, "state", states[server->state]);
     json_string(out, "fault", fault_names[server->fault]);
     json_number(out, "faultDegree", server->fault_degree);
-    json_number(out, "faultAge", micros_to_seconds(server->fault_age));
-    json_bool(out, "boots", server->boots);
     json_number(out, "speedShare", server->speed_share);
     json_bool(out, "believedDown", server->believed_down);
     json_bool(out, "ejected", server->ejected);
     json_bool(out, "backup", server->backup);
-    json_number(out, "against", server->against);
-    json_number(out, "checksNeeded", server->checks_needed);
-    json_number(out, "warmth", server->warmth);
     json_string(out, "truth", frame_truth(server).text);
     json_string(out, "belief", frame_belief(server).text);
     json_bool(out, "isDeceived", frame_is_deceived(server));
@@ -194,7 +188,6 @@ void describe_frame(struct buffer *out, const struct frame *frame, const struct 
     json_number(out, "balancers", frame->balancers);
     json_bool(out, "panics", frame->panics);
     json_number(out, "serverCount", frame->server_count);
-    json_number(out, "chosen", frame->chosen);
     json_open(out, "servers", '[');
     for (server_id id = 0; id < frame->server_count && id < MOST_SERVERS; id++)
         describe_server(out, &frame->servers[id], frame->first_number + id);

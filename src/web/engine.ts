@@ -9,7 +9,7 @@ import type { Method, Order, Report } from "./letters";
 import type {
     About, Action, Completions, Frame, Item, Outcome, State, ViewUpdate,
 } from "./protocol";
-import type { Ran, Session, Snapshot } from "./session";
+import type { Session, Snapshot } from "./session";
 
 export * from "./protocol";
 
@@ -121,10 +121,6 @@ export class Engine {
         return this.steer("act", [action, server]);
     }
 
-    choose(server: number): Promise<ViewUpdate> {
-        return this.steer("choose", [server]);
-    }
-
     setSpeed(speed: number): Promise<ViewUpdate> {
         return this.steer("setSpeed", [speed]);
     }
@@ -146,29 +142,24 @@ export class Engine {
     private perform<M extends "run" | "runScript" | "leave">(
         method: M, values: Values<M>, listener: Listener,
     ): Promise<Outcome> {
-        let failed = false;
-        const item = (heard: Item): void => {
-            failed ||= heard.kind === "message" && heard.level === "error";
-            listener.item?.(heard);
-        };
         return this.inTurn(async () => {
             const keepsBefore = this.state.mode === "view"; // which has moved on since the last
             try {
-                const { state, files }: Ran = await this.order(method, values,
-                    { keepsBefore, keepsAfter: true, canStop: true }, { ...listener, item });
-                this.state = state;
-                return { state, files, failed, stopped: false };
+                const outcome: Outcome = await this.order(method, values,
+                    { keepsBefore, keepsAfter: true, canStop: true }, listener);
+                this.state = outcome.state;
+                return outcome;
             } catch (halt) {
                 if (!(halt instanceof Halt)) {
                     throw halt;
                 }
-                item(explain(halt));
-                return { state: this.state, files: [], failed, stopped: true };
+                listener.item?.(explain(halt));
+                return { state: this.state, files: [] };
             }
         });
     }
 
-    private steer<M extends "tick" | "act" | "choose" | "setSpeed" | "setDemand" | "seek">(
+    private steer<M extends "tick" | "act" | "setSpeed" | "setDemand" | "seek">(
         method: M, values: Values<M>,
     ): Promise<ViewUpdate> {
         return this.inTurn<ViewUpdate>(async () => {

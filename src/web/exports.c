@@ -168,9 +168,11 @@ static const char *update(bool was_pressed)
     const struct core *core = viewer ? reel_core(&viewer->reel) : shell_core(shell);
     pool.is_paused = true;
     pool.now = pool.end = core_now(shell_core(shell));
-    const struct frame *frame = viewer                              ? viewer_frame(viewer)
-                                : viewer_describe_pool(core, &pool) ? &pool
-                                                                    : NULL;
+    const struct frame *frame = NULL;
+    if (viewer)
+        frame = viewer_frame(viewer);
+    else if (viewer_describe_pool(core, &pool))
+        frame = &pool;
     if (!frame)
         page_lack_memory();
     json_open(&reply, NULL, '{');

@@ -54,9 +54,11 @@ void json_string(struct buffer *out, const char *key, const char *string)
 
 void json_number(struct buffer *out, const char *key, double number)
 {
-    write_word(out, key, isfinite(number) ? "" : "null");
+    begin_value(out, key);
     if (isfinite(number))
         buffer_format(out, "%.15g", number);
+    else
+        buffer_add_string(out, "null");
 }
 
 void json_bool(struct buffer *out, const char *key, bool value)

@@ -55,10 +55,6 @@ export interface Outcome {
     state: State;
     /** Those that SAVE or to= has just written, for download. */
     files: WrittenFile[];
-    /** An error was among the items. */
-    failed: boolean;
-    /** By stop(), or for lack of memory. An item has said so, and the state is as before. */
-    stopped: boolean;
 }
 
 export interface Completions {
@@ -86,15 +82,10 @@ export interface Server {
     state: "up" | "draining" | "down";
     fault: "off" | "crash" | "hang" | "stop" | "slow" | "errors";
     faultDegree: number;
-    faultAge: number;
-    boots: boolean;
     speedShare: number;
     believedDown: boolean;
     ejected: boolean;
     backup: boolean;
-    against: number;
-    checksNeeded: number;
-    warmth: number;
     /** A few words each: "hung 4s", and "up, 2/3". */
     truth: string;
     belief: string;
@@ -154,7 +145,6 @@ export interface Frame {
     /** Of the pool; `servers` has the first 1,000 at most. */
     serverCount: number;
     servers: Server[];
-    chosen: number;
     flights: Flight[];
     /** Sixty; the last ends at or just before `now`. */
     seconds: Second[];
@@ -176,7 +166,6 @@ export interface ViewUpdate {
 }
 
 export interface About {
-    version: string;
     /** Each runs by `LESSON number`. */
     lessons: { number: number; title: string }[];
     /** Each is among the files, and runs by `SOURCE name`. */

@@ -1,7 +1,7 @@
 /** One shell in one instance of the WebAssembly module, with its files. It needs no browser. */
 import { actions } from "./protocol";
 import type {
-    About, Action, Completions, Frame, Item, State, ViewUpdate, WrittenFile,
+    About, Action, Completions, Frame, Item, Outcome, State, ViewUpdate,
 } from "./protocol";
 
 interface Stream {
@@ -66,11 +66,6 @@ export interface Snapshot {
     streams: Stream[];
 }
 
-export interface Ran {
-    state: State;
-    files: WrittenFile[];
-}
-
 const home = "/home/web_user";
 const standardStreams = 3;
 
@@ -127,18 +122,18 @@ export class Session {
         return this.read(this.wasm._web_state());
     }
 
-    run(text: string): Ran {
+    run(text: string): Outcome {
         return this.ran(this.withText(text, this.wasm._web_run));
     }
 
-    runScript(name: string, text: string): Ran {
+    runScript(name: string, text: string): Outcome {
         while (this.state().mode !== "command") {
             this.wasm._web_leave();
         }
         return this.run(`SOURCE ${this.putFile(name, new TextEncoder().encode(text))}`);
     }
 
-    leave(): Ran {
+    leave(): Outcome {
         return this.ran(this.read(this.wasm._web_leave()));
     }
 
@@ -179,10 +174,6 @@ export class Session {
             this.wasm._web_choose(server);
         }
         return this.read(this.wasm._web_act(actions.indexOf(action)));
-    }
-
-    choose(server: number): ViewUpdate {
-        return this.read(this.wasm._web_choose(server));
     }
 
     setSpeed(speed: number): ViewUpdate {
@@ -228,7 +219,7 @@ export class Session {
         return found;
     }
 
-    private ran(state: State): Ran {
+    private ran(state: State): Outcome {
         const before = this.inodes;
         this.inodes = this.findFiles("");
         const files = [...this.inodes]

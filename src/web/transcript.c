@@ -107,15 +107,12 @@ static int drain(struct output *out, struct text text)
 
 static void send_message(struct transcript *transcript, const struct item *item)
 {
-    static const char *const levels[] = {
-        [LEVEL_PLAIN] = "plain", [LEVEL_DONE] = "done",       [LEVEL_NOTE] = "note",
-        [LEVEL_EVENT] = "event", [LEVEL_WARNING] = "warning", [LEVEL_ERROR] = "error"};
     struct buffer html = {0};
     struct buffer text = {0};
     html_write_item(item, &html);
     message_write(&item->message, &text);
     struct buffer *json = begin_item(transcript, "message", &html);
-    json_string(json, "level", levels[item->message.level]);
+    json_string(json, "level", message_level_names[item->message.level]);
     json_take(json, "text", &text);
     send_item(transcript);
 }

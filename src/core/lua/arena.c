@@ -18,6 +18,7 @@ void arena_clear(struct arena *arena)
     *arena = (struct arena){.used = sizeof *arena};
 }
 
+/* Above SMALL, 64 less the leading zeros is the power of two that the size rounds up to. */
 static uint32_t class_of(size_t size)
 {
     return size <= SMALL ? (uint32_t)((size + STEP - 1) / STEP)

@@ -1,5 +1,4 @@
-/* What a policy in Lua sees of the simulation: `pool`, `request`, and the globals that lbsh adds.
- */
+/* What a policy in Lua sees of the simulation: `pool`, `request`, and lbsh's own globals. */
 #ifndef LBSH_CORE_LUA_BINDINGS_H
 #define LBSH_CORE_LUA_BINDINGS_H
 
@@ -11,7 +10,7 @@ enum script_hook { HOOK_LOAD, HOOK_PICK, HOOK_OWNER, HOOK_FINISHED };
 
 /* One call of a script's hook. */
 struct script_call {
-    struct errand errand;
+    struct machine_call common;
     enum script_hook kind; /* for HOOK_OWNER, all servers in service have room and no load */
     const struct choice *choice;
     const struct identity *who;
@@ -22,7 +21,7 @@ struct script_call {
 
 static inline struct script_call *bindings_call(lua_State *state)
 {
-    return CONTAINER_OF(machine_errand(state), struct script_call, errand);
+    return CONTAINER_OF(machine_current_call(state), struct script_call, common);
 }
 
 /* Adds to the table of globals that is on top of the stack. */

@@ -15,16 +15,16 @@ enum { AT_HANDLER = 1, AT_FUNCTION };
 enum excess { EXCESS_NONE, EXCESS_OF_MEMORY, EXCESS_OF_STRING };
 
 /* What a machine and its copies share. */
-struct lodging {
+struct shared_arena {
     struct arena *arena;
     struct machine *occupant; /* whose bytes are in the arena, or NULL */
     uint32_t users;
-    struct errand *errand;
+    struct machine_call *call;
     enum excess excess;
 };
 
 struct machine {
-    struct lodging *lodging;
+    struct shared_arena *shared;
     lua_State *state; /* NULL until it is set up, and after a failure */
     char *saved;      /* the arena's used part, while another is the occupant */
     size_t saved_bytes;
@@ -33,26 +33,26 @@ struct machine {
 struct machine *machine_new(void)
 {
     struct machine *machine = memory_new(1, sizeof *machine);
-    struct lodging *lodging = memory_new(1, sizeof *lodging);
+    struct shared_arena *shared = memory_new(1, sizeof *shared);
     struct arena *arena = arena_new();
-    if (machine && lodging && arena) {
-        *lodging = (struct lodging){.arena = arena, .users = 1};
-        machine->lodging = lodging;
+    if (machine && shared && arena) {
+        *shared = (struct shared_arena){.arena = arena, .users = 1};
+        machine->shared = shared;
         return machine;
     }
     free(machine);
-    free(lodging);
+    free(shared);
     free(arena);
     return NULL;
 }
 
 static bool save(struct machine *to, const struct machine *from)
 {
-    const struct lodging *lodging = from->lodging;
-    const bool occupies = lodging->occupant == from;
-    const size_t bytes = occupies ? lodging->arena->used : from->saved_bytes;
+    const struct shared_arena *shared = from->shared;
+    const bool occupies = shared->occupant == from;
+    const size_t bytes = occupies ? shared->arena->used : from->saved_bytes;
     to->saved_bytes = bytes;
-    to->saved = from->state ? memory_clone(occupies ? (const char *)lodging->arena : from->saved,
+    to->saved = from->state ? memory_clone(occupies ? (const char *)shared->arena : from->saved,
                                            bytes, bytes, 1)
                             : NULL;
     return to->saved || !from->state;
@@ -65,7 +65,7 @@ struct machine *machine_copy(const struct machine *machine)
         free(copy);
         return NULL;
     }
-    copy->lodging->users++;
+    copy->shared->users++;
     return copy;
 }
 
@@ -73,12 +73,12 @@ void machine_free(struct machine *machine)
 {
     if (!machine)
         return;
-    struct lodging *lodging = machine->lodging;
-    if (lodging->occupant == machine)
-        lodging->occupant = NULL;
-    if (--lodging->users == 0) {
-        free(lodging->arena);
-        free(lodging);
+    struct shared_arena *shared = machine->shared;
+    if (shared->occupant == machine)
+        shared->occupant = NULL;
+    if (--shared->users == 0) {
+        free(shared->arena);
+        free(shared);
     }
     free(machine->saved);
     free(machine);
@@ -86,27 +86,27 @@ void machine_free(struct machine *machine)
 
 static bool occupy(struct machine *machine)
 {
-    struct lodging *lodging = machine->lodging;
-    if (lodging->occupant == machine)
+    struct shared_arena *shared = machine->shared;
+    if (shared->occupant == machine)
         return true;
-    if (lodging->occupant && !save(lodging->occupant, lodging->occupant))
+    if (shared->occupant && !save(shared->occupant, shared->occupant))
         return false;
     if (machine->saved)
-        memcpy(lodging->arena, machine->saved, machine->saved_bytes);
+        memcpy(shared->arena, machine->saved, machine->saved_bytes);
     free(machine->saved);
     machine->saved = NULL;
-    lodging->occupant = machine;
+    shared->occupant = machine;
     return true;
 }
 
-static struct lodging *lodging_of(lua_State *state)
+static struct shared_arena *shared_of(lua_State *state)
 {
-    return *(struct lodging **)lua_getextraspace(state);
+    return *(struct shared_arena **)lua_getextraspace(state);
 }
 
-struct errand *machine_errand(lua_State *state)
+struct machine_call *machine_current_call(lua_State *state)
 {
-    return lodging_of(state)->errand;
+    return shared_of(state)->call;
 }
 
 static double processor_seconds(void)
@@ -120,18 +120,18 @@ static double processor_seconds(void)
  * slow. */
 void machine_spend(lua_State *state, uint64_t steps)
 {
-    struct errand *errand = machine_errand(state);
+    struct machine_call *call = machine_current_call(state);
     steps = LESSER(steps, (uint64_t)MACHINE_MAX_STEPS + 1);
-    errand->steps += steps;
-    if (!effort_spend(errand->effort, steps / LUA_STEPS_IN_A_STEP))
+    call->steps += steps;
+    if (!effort_spend(call->effort, steps / LUA_STEPS_IN_A_STEP))
         luaL_error(state, "stopped");
-    if (errand->steps < errand->next_look)
+    if (call->steps < call->next_look)
         return;
-    errand->next_look = errand->steps + STEPS_A_LOOK;
+    call->next_look = call->steps + STEPS_A_LOOK;
     const double now = processor_seconds();
-    if (errand->deadline == 0)
-        errand->deadline = now + MACHINE_MAX_SECONDS;
-    if (errand->steps > MACHINE_MAX_STEPS || now > errand->deadline)
+    if (call->deadline == 0)
+        call->deadline = now + MACHINE_MAX_SECONDS;
+    if (call->steps > MACHINE_MAX_STEPS || now > call->deadline)
         luaL_error(state,
                    "this seems to be an endless loop: one call may take %d steps, or %d seconds",
                    MACHINE_MAX_STEPS, MACHINE_MAX_SECONDS);
@@ -140,7 +140,7 @@ void machine_spend(lua_State *state, uint64_t steps)
 static void on_count(lua_State *state, lua_Debug *where)
 {
     (void)where;
-    const enum excess excess = lodging_of(state)->excess;
+    const enum excess excess = shared_of(state)->excess;
     if (excess == EXCESS_OF_MEMORY)
         luaL_error(state, "a policy may use %d MiB of memory, and this one has run over",
                    MACHINE_MAX_MIB);
@@ -154,13 +154,13 @@ static void on_count(lua_State *state, lua_Debug *where)
  * line. */
 static void *allocate(void *context, void *block, size_t old_size, size_t size)
 {
-    struct lodging *lodging = context;
-    void *moved = arena_resize(lodging->arena, block, old_size, size);
+    struct shared_arena *shared = context;
+    void *moved = arena_resize(shared->arena, block, old_size, size);
     const bool is_long_string = !block && old_size == LUA_TSTRING && size > MACHINE_MAX_STRING;
-    if ((is_long_string || lodging->arena->used > (size_t)MACHINE_MAX_MIB << 20) &&
-        lodging->excess == EXCESS_NONE) {
-        lodging->excess = is_long_string ? EXCESS_OF_STRING : EXCESS_OF_MEMORY;
-        lua_sethook(lodging->occupant->state, on_count, LUA_MASKCOUNT, 1);
+    if ((is_long_string || shared->arena->used > (size_t)MACHINE_MAX_MIB << 20) &&
+        shared->excess == EXCESS_NONE) {
+        shared->excess = is_long_string ? EXCESS_OF_STRING : EXCESS_OF_MEMORY;
+        lua_sethook(shared->occupant->state, on_count, LUA_MASKCOUNT, 1);
     }
     return moved;
 }
@@ -185,47 +185,47 @@ static int place_error(lua_State *state)
 
 static int begin(struct machine *machine)
 {
-    struct lodging *lodging = machine->lodging;
-    arena_clear(lodging->arena);
-    machine->state = lua_newstate(allocate, lodging); /* an empty arena has room for that */
-    *(struct lodging **)lua_getextraspace(machine->state) = lodging;
+    struct shared_arena *shared = machine->shared;
+    arena_clear(shared->arena);
+    machine->state = lua_newstate(allocate, shared); /* an empty arena has room for that */
+    *(struct shared_arena **)lua_getextraspace(machine->state) = shared;
     lua_sethook(machine->state, on_count, LUA_MASKCOUNT, STEPS_A_HOOK);
     lua_pushcfunction(machine->state, place_error);
-    lua_pushcfunction(machine->state, lodging->errand->set_up);
+    lua_pushcfunction(machine->state, shared->call->set_up);
     return lua_pcall(machine->state, 0, 1, AT_HANDLER);
 }
 
-static bool fail(struct machine *machine, const struct errand *errand, int status)
+static bool fail(struct machine *machine, const struct machine_call *call, int status)
 {
     struct text message =
         text_of(status == LUA_ERRMEM ? "it has run over the memory that a policy may use"
                                      : lua_tostring(machine->state, -1));
     const bool has_line = text_starts_with(message, MACHINE_CHUNK ":");
     message = text_after(message, has_line ? strlen(MACHINE_CHUNK ":") : 0);
-    if (!errand->effort->failed)
-        error_set(errand->effort->error, ERROR_HALTED, NULL, "%s:%s%s", errand->file,
+    if (!call->effort->failed)
+        error_set(call->effort->error, ERROR_HALTED, NULL, "%s:%s%s", call->file,
                   has_line ? "" : " ", show(message).text);
     machine->state = NULL;
-    return effort_fail(errand->effort);
+    return effort_fail(call->effort);
 }
 
-bool machine_run(struct machine *machine, struct errand *errand, struct text *said)
+bool machine_run(struct machine *machine, struct machine_call *call, struct text *said)
 {
     if (!occupy(machine)) {
-        (void)FAIL_MEMORY(errand->effort->error);
-        return effort_fail(errand->effort);
+        (void)FAIL_MEMORY(call->effort->error);
+        return effort_fail(call->effort);
     }
-    machine->lodging->errand = errand;
-    machine->lodging->excess = EXCESS_NONE;
-    errand->next_look = STEPS_A_LOOK;
+    machine->shared->call = call;
+    machine->shared->excess = EXCESS_NONE;
+    call->next_look = STEPS_A_LOOK;
     int status = machine->state ? LUA_OK : begin(machine);
     if (status == LUA_OK) {
         lua_settop(machine->state, AT_FUNCTION);
         lua_pushvalue(machine->state, AT_FUNCTION);
         status = lua_pcall(machine->state, 0, 1, AT_HANDLER);
     }
-    if (status != LUA_OK || machine->lodging->excess != EXCESS_NONE)
-        return fail(machine, errand, status == LUA_OK ? LUA_ERRMEM : status);
+    if (status != LUA_OK || machine->shared->excess != EXCESS_NONE)
+        return fail(machine, call, status == LUA_OK ? LUA_ERRMEM : status);
     *said = TEXT("");
     if (lua_type(machine->state, -1) == LUA_TSTRING)
         said->bytes = lua_tolstring(machine->state, -1, &said->length);

@@ -17,10 +17,10 @@ struct machine;
 struct lua_State;
 
 /* One call into Lua. */
-struct errand {
+struct machine_call {
     const char *file; /* the script's name, for messages */
     struct effort *effort;
-    /* For a new state; returns the function that does errands. */
+    /* For a new state; returns the function that answers calls. */
     int (*set_up)(struct lua_State *state);
 
     /* The machine's own. */
@@ -36,11 +36,11 @@ void machine_free(struct machine *machine);
 
 /* Calls the function that `set_up` gave. If that fails the effort has failed, and the state is
  * lost. `said` is its result if that is a string, and is valid until any copy runs again. */
-bool machine_run(struct machine *machine, struct errand *errand, struct text *said);
+bool machine_run(struct machine *machine, struct machine_call *call, struct text *said);
 
 /* For the C functions that Lua calls. */
 
-struct errand *machine_errand(struct lua_State *state);
+struct machine_call *machine_current_call(struct lua_State *state);
 
 /* Counts work that Lua's own instructions do not show, and raises an error if there has been too
  * much. */

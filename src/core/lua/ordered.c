@@ -27,16 +27,15 @@ static bool key_is_less(lua_State *state)
 /* The same for table.sort, whose second argument may be a function. */
 static bool value_is_less(lua_State *state)
 {
-    bool less = false;
     if (lua_isnil(state, 2)) {
-        less = lua_compare(state, -2, -1, LUA_OPLT);
+        const bool less = lua_compare(state, -2, -1, LUA_OPLT);
         lua_pop(state, 2);
         return less;
     }
     lua_pushvalue(state, 2);
     lua_insert(state, -3);
     lua_call(state, 2, 1);
-    less = lua_toboolean(state, -1);
+    const bool less = lua_toboolean(state, -1);
     lua_pop(state, 1);
     return less;
 }
@@ -114,9 +113,11 @@ int ordered_pairs(lua_State *state)
     lua_settop(state, 1);
     lua_newtable(state);
     lua_Integer count = 0;
-    for (lua_pushnil(state); lua_next(state, 1); lua_rawseti(state, 2, ++count)) {
+    lua_pushnil(state);
+    while (lua_next(state, 1)) {
         check_key(state, -2);
-        lua_copy(state, -2, -1);
+        lua_copy(state, -2, -1); /* the key, in place of its value */
+        lua_rawseti(state, 2, ++count);
     }
     merge_sort(state, count, key_is_less);
     lua_pushinteger(state, 0);

@@ -57,10 +57,11 @@ static void begin_balancer(lua_State *state, const struct script_call *call)
     lua_settop(state, 0);
     lua_newtable(state);
     lua_newtable(state);
-    for (lua_pushnil(state); lua_next(state, lua_upvalueindex(UP_LIBRARY));
-         lua_rawset(state, AT_GLOBALS)) {
+    lua_pushnil(state);
+    while (lua_next(state, lua_upvalueindex(UP_LIBRARY))) { /* copies it to the globals */
         lua_pushvalue(state, -2);
         lua_insert(state, -2);
+        lua_rawset(state, AT_GLOBALS);
     }
     lua_pushvalue(state, AT_GLOBALS);
     lua_setfield(state, AT_GLOBALS, "_G");
@@ -75,11 +76,10 @@ static void begin_balancer(lua_State *state, const struct script_call *call)
         lua_call(state, 2, 0);
     }
     lua_settop(state, AT_SELF);
-    for (int at = AT_GLOBALS; at <= AT_SELF; at++) {
-        lua_pushvalue(state, at);
-        lua_rawseti(state, lua_upvalueindex(at == AT_SELF ? UP_SELVES : UP_GLOBALS),
-                    call->choice->balancer + 1);
-    }
+    lua_pushvalue(state, AT_GLOBALS);
+    lua_rawseti(state, lua_upvalueindex(UP_GLOBALS), call->choice->balancer + 1);
+    lua_pushvalue(state, AT_SELF);
+    lua_rawseti(state, lua_upvalueindex(UP_SELVES), call->choice->balancer + 1);
 }
 
 /* A wrong answer is blamed on the line where pick begins. */
@@ -194,10 +194,10 @@ static bool run(struct script_call *call)
         (void)FAIL_MEMORY(effort->error);
         return effort_fail(effort);
     }
-    call->errand =
-        (struct errand){.file = choice->settings->policy->name, .effort = effort, .set_up = set_up};
+    call->common = (struct machine_call){
+        .file = choice->settings->policy->name, .effort = effort, .set_up = set_up};
     effort->steps += STEPS_A_CALL;
-    if (machine_run(commons->machine, &call->errand, &commons->said))
+    if (machine_run(commons->machine, &call->common, &commons->said))
         return true;
     if (effort->error->kind == ERROR_HALTED) {
         append_advice(effort->error);
@@ -283,10 +283,10 @@ const struct policy *script_policy_new(struct text name, struct text text,
     }
     char *start = text_copy(script->program, TEXT(PROLOGUE));
     script->length = (size_t)(text_copy(start, text) - script->program);
-    script->length -=
-        text_ends_with(text, "\n"); /* or an error at its end would be one line past it */
+    if (text_ends_with(text, "\n"))
+        script->length--; /* or an error at its end would be one line past it */
     if (text_starts_with(text, "#!"))
-        start[0] = start[1] = '-';
+        start[0] = start[1] = '-'; /* makes that line a comment */
     write_name(script->name, name);
     script->policy = (struct policy){
         .name = script->name,

@@ -62,6 +62,13 @@ void policy_state_free(struct policy_state *state)
     *state = (struct policy_state){0};
 }
 
+void policy_table_follow(const struct choice *choice, server_id server, enum news news)
+{
+    (void)server;
+    if (news != NEWS_OF_ROOM && news != NEWS_OF_LOAD)
+        choice->state->ready = false;
+}
+
 server_id choice_fail(const struct choice *choice, const char *message)
 {
     error_set(choice->effort->error, ERROR_HALTED, NULL, "%s: %s", choice->settings->policy->name,
@@ -114,13 +121,13 @@ void choice_describe_draws(const struct choice *choice, const struct decision *d
     const struct reason *reason = &decision->reason;
     const uint32_t kept = LESSER(reason->noted_count, (uint32_t)REASON_MAX_NOTED);
     buffer_add_string(out, "drew");
-    for (uint32_t i = 0; i < kept; i++)
-        buffer_format(out, "%s %" PRIu32 " (load %" PRIu32 ")",
-                      i == 0                         ? ""
-                      : i + 1 == reason->noted_count ? " and"
-                                                     : ",",
-                      choice_number(choice, reason->noted[i]),
-                      choice->view->of[reason->noted[i]].load);
+    for (uint32_t i = 0; i < kept; i++) {
+        const server_id server = reason->noted[i];
+        if (i > 0)
+            buffer_add_string(out, i + 1 == reason->noted_count ? " and" : ",");
+        buffer_format(out, " %" PRIu32 " (load %" PRIu32 ")", choice_number(choice, server),
+                      choice->view->of[server].load);
+    }
     if (kept < reason->noted_count)
         buffer_format(out, " and %" PRIu32 " more", reason->noted_count - kept);
 }

@@ -39,8 +39,8 @@ struct policy_commons {
     uint64_t probes;          /* since the counts were cleared */
     struct text said;         /* the reason that it gave last */
     struct sink *const *sink; /* the core's, for its `print` */
-    const struct policy_state
-        *lent; /* another core's, whose index may save building one; or NULL */
+    /* Another core's state, whose index may save building one; or NULL. */
+    const struct policy_state *lent;
 };
 
 struct choice {
@@ -53,6 +53,9 @@ struct choice {
     balancer_id balancer;
     struct policy_commons *commons;
 };
+
+/* The `server_changed` hook of a policy whose table holds only the servers in service. */
+void policy_table_follow(const struct choice *choice, server_id server, enum news news);
 
 /* Stops the command with this message. Returns NO_SERVER. */
 server_id choice_fail(const struct choice *choice, const char *message);
@@ -69,9 +72,9 @@ server_id choice_draw_another(const struct choice *choice, uint32_t *ranks, uint
 /* What a connection hashes by: its object, or else its serial number, written to `spare`. */
 struct text choice_key(const struct identity *who, struct numeral *spare);
 
-/* The bytes of a key that is an IPv4 or IPv6 address, and how many they are; 0 for any other key.
- */
 enum { IPV4_BYTES = 4, IPV6_BYTES = 16 };
+
+/* If the key is an IPv4 or IPv6 address, gives its bytes and returns how many; otherwise 0. */
 size_t choice_key_address(struct text key, uint8_t bytes[IPV6_BYTES]);
 
 /* Appends "o17 hashes to". */

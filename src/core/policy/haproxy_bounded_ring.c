@@ -73,10 +73,11 @@ static server_id pick(const struct choice *choice, const struct identity *who,
         ring_walk_on(&walk);
     choice->effort->steps += walk.passed;
     reason->figures[PASSED] = (int64_t)walk.passed;
-    if (walk.passed == walk.count) /* HAProxy gives up at the top of the ring */
-        for (walk.at = walk.count - 1;
-             !belief_in_service(&choice->view->of[ring_walk_server(&walk)]);)
+    if (walk.passed == walk.count) { /* HAProxy gives up at the top of the ring */
+        walk.at = walk.count - 1;
+        while (!belief_in_service(&choice->view->of[ring_walk_server(&walk)]))
             walk.at--;
+    }
     reason_note(reason, ring_walk_server(&walk));
     return ring_walk_server(&walk);
 }

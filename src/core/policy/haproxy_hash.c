@@ -9,10 +9,13 @@ uint32_t haproxy_hash_key(struct text key)
     uint8_t address[IPV6_BYTES];
     const size_t length = choice_key_address(key, address);
     uint32_t hash = 0;
-    for (size_t i = 0; i < length; i++) /* its big-endian words, folded */
-        hash ^= (uint32_t)address[i] << (24 - i % 4 * 8);
-    for (size_t i = 0; length == 0 && i < key.length; i++)
-        hash = hash * SDBM_FACTOR + (uint8_t)key.bytes[i];
+    if (length > 0) {
+        for (size_t i = 0; i < length; i++) /* its big-endian words, folded */
+            hash ^= (uint32_t)address[i] << (24 - i % 4 * 8);
+    } else {
+        for (size_t i = 0; i < key.length; i++)
+            hash = hash * SDBM_FACTOR + (uint8_t)key.bytes[i];
+    }
     return hash;
 }
 

@@ -7,7 +7,7 @@
 /* An address is hashed as under `balance source`, and any other key as under `balance uri`. */
 uint32_t haproxy_hash_key(struct text key);
 
-/* These two are a policy's hooks as they stand. */
+/* These two can be used directly as a policy's hooks. */
 bool haproxy_ring_check(const struct settings *settings, uint64_t total_weight,
                         struct error *error);
 bool haproxy_ring_rebuild(const struct choice *choice, uint32_t highest);

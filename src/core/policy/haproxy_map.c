@@ -5,20 +5,15 @@
 
 #include <inttypes.h>
 
-static size_t entries_of(const struct choice *choice)
-{
-    return choice->state->index_bytes / sizeof(server_id);
-}
-
 /* A server that SHUTDOWN has emptied stays in the table, and is stepped over. */
 static server_id owner(const struct choice *choice, struct text key)
 {
     const server_id *table = choice->state->index;
     if (choice->view->in_service.count == 0)
         return NO_SERVER;
-    size_t entry = haproxy_hash_key(key) % entries_of(choice);
+    size_t entry = haproxy_hash_key(key) % haproxy_table_entries(choice);
     while (!belief_in_service(&choice->view->of[table[entry]]))
-        entry = (entry + 1) % entries_of(choice);
+        entry = (entry + 1) % haproxy_table_entries(choice);
     return table[entry];
 }
 
@@ -38,7 +33,7 @@ static void describe(const struct choice *choice, const struct decision *decisio
     const uint32_t hash = haproxy_hash_key(choice_key(&decision->who, &spare));
     choice_describe_key(&decision->who, out);
     buffer_format(out, " %" PRIu32 ", which modulo the map's %zu entries is entry %zu", hash,
-                  entries_of(choice), hash % entries_of(choice));
+                  haproxy_table_entries(choice), hash % haproxy_table_entries(choice));
 }
 
 const struct policy haproxy_map_policy = {
@@ -60,7 +55,7 @@ const struct policy haproxy_map_policy = {
     .pick = pick,
     .describe = describe,
     .rebuild = haproxy_table_rebuild,
-    .server_changed = haproxy_table_follow,
+    .server_changed = policy_table_follow,
     .check = haproxy_table_check,
     .owner = owner,
 };

@@ -1,5 +1,4 @@
-/* HAProxy's consistent hash: the server of the point that is nearest to the key, either way round.
- */
+/* HAProxy's consistent hash: the server of the point nearest to the key, either way round. */
 #include "core/policy/haproxy_hash.h"
 
 static server_id pick(const struct choice *choice, const struct identity *who,

@@ -13,7 +13,7 @@
 
 enum list { LIST_EVEN, LIST_ODD, LIST_ACTIVE, LIST_NONE };
 
-struct rider {
+struct member {
     int64_t due;
     int64_t last_due;
     uint32_t carry;  /* what the division for `due` left over */
@@ -23,14 +23,14 @@ struct rider {
     enum list list;
 };
 
-struct carousel {
+struct rotation {
     bool started; /* until then, the rest is nothing but the view */
     enum list fresh;
     int64_t total;
     int64_t span; /* the total at the start of the round */
     int64_t clock;
     uint32_t turns;
-    struct rider riders[];
+    struct member members[];
 };
 
 struct lists {
@@ -42,69 +42,69 @@ enum { WAS_FRESH, PASSED };
 
 static void enter_index(const struct choice *choice, server_id server)
 {
-    const struct carousel *carousel = choice->state->memory;
-    const struct rider *rider = &carousel->riders[server];
+    const struct rotation *rotation = choice->state->memory;
+    const struct member *member = &rotation->members[server];
     struct lists *lists = choice->state->index;
-    const int64_t lightness = MAX_WEIGHT * WHOLE_WEIGHT - (int64_t)rider->weight;
-    const int64_t key = rider->list == LIST_ACTIVE
-                            ? MAX_WEIGHT * rider->due + (lightness + rider->carry) / WHOLE_WEIGHT
+    const int64_t lightness = MAX_WEIGHT * WHOLE_WEIGHT - (int64_t)member->weight;
+    const int64_t key = member->list == LIST_ACTIVE
+                            ? MAX_WEIGHT * member->due + (lightness + member->carry) / WHOLE_WEIGHT
                             : lightness;
-    lists->nodes[server] = (struct pairing_node){.key = (double)key, .turn = rider->turn};
-    pairing_add(lists->nodes, &lists->roots[rider->list], server);
+    lists->nodes[server] = (struct pairing_node){.key = (double)key, .turn = member->turn};
+    pairing_add(lists->nodes, &lists->roots[member->list], server);
 }
 
 static void join(const struct choice *choice, server_id server, enum list list)
 {
-    struct carousel *carousel = choice->state->memory;
-    carousel->riders[server].list = list;
-    carousel->riders[server].turn = carousel->turns++;
+    struct rotation *rotation = choice->state->memory;
+    rotation->members[server].list = list;
+    rotation->members[server].turn = rotation->turns++;
     if (choice->state->ready)
         enter_index(choice, server);
 }
 
 static void leave(const struct choice *choice, server_id server)
 {
-    struct carousel *carousel = choice->state->memory;
+    struct rotation *rotation = choice->state->memory;
     struct lists *lists = choice->state->index;
     if (choice->state->ready)
-        pairing_remove(lists->nodes, &lists->roots[carousel->riders[server].list], server);
-    carousel->riders[server].list = LIST_NONE;
+        pairing_remove(lists->nodes, &lists->roots[rotation->members[server].list], server);
+    rotation->members[server].list = LIST_NONE;
 }
 
-static enum list finished_list(const struct carousel *carousel)
+static enum list finished_list(const struct rotation *rotation)
 {
-    return carousel->fresh == LIST_EVEN ? LIST_ODD : LIST_EVEN;
+    return rotation->fresh == LIST_EVEN ? LIST_ODD : LIST_EVEN;
 }
 
-static void file(const struct choice *choice, server_id server)
+static void requeue(const struct choice *choice, server_id server)
 {
-    const struct carousel *carousel = choice->state->memory;
+    const struct rotation *rotation = choice->state->memory;
     const bool finished =
-        carousel->riders[server].due >= carousel->span + LESSER(carousel->span, carousel->total);
-    join(choice, server, finished ? finished_list(carousel) : LIST_ACTIVE);
+        rotation->members[server].due >= rotation->span + LESSER(rotation->span, rotation->total);
+    join(choice, server, finished ? finished_list(rotation) : LIST_ACTIVE);
 }
 
 /* All start fresh. `changed`, unless it is NO_SERVER, has just come into service or left it. */
 static void start(const struct choice *choice, server_id changed)
 {
-    struct carousel *carousel = choice->state->memory;
-    *carousel = (struct carousel){.started = true};
+    struct rotation *rotation = choice->state->memory;
+    *rotation = (struct rotation){.started = true};
     choice->state->ready = false;
     for (server_id server = 0; server < choice->view->count; server++) {
         const struct belief *belief = &choice->view->of[server];
-        const bool rides = belief_is_member(belief) != (server == changed);
-        carousel->riders[server] = (struct rider){.weight = rides ? belief->weight : 0};
-        carousel->total += carousel->riders[server].weight;
-        if (rides)
-            join(choice, server, carousel->fresh);
+        const bool is_member = belief_is_member(belief) != (server == changed);
+        rotation->members[server] = (struct member){.weight = is_member ? belief->weight : 0};
+        rotation->total += rotation->members[server].weight;
+        if (is_member)
+            join(choice, server, rotation->fresh);
     }
-    carousel->clock = carousel->span = carousel->total;
+    rotation->clock = rotation->span = rotation->total;
 }
 
 static bool rebuild(const struct choice *choice, uint32_t highest)
 {
     (void)highest;
-    const struct carousel *carousel = choice->state->memory;
+    const struct rotation *rotation = choice->state->memory;
     const size_t bytes =
         sizeof(struct lists) + choice->view->allocated * sizeof(struct pairing_node);
     struct lists *lists = memory_new(bytes, 1);
@@ -114,109 +114,113 @@ static bool rebuild(const struct choice *choice, uint32_t highest)
     choice->state->index_bytes = bytes;
     for (enum list list = 0; list < LIST_NONE; list++)
         lists->roots[list] = NO_SERVER;
-    if (!carousel->started)
+    if (!rotation->started)
         start(choice, NO_SERVER);
     for (server_id server = 0; server < choice->view->count; server++)
-        if (carousel->riders[server].weight > 0)
+        if (rotation->members[server].weight > 0)
             enter_index(choice, server);
     return true;
 }
 
 /* One that has had a turn is due a new step after it, but no later than before, and not at once. */
-static void reschedule(const struct carousel *carousel, struct rider *rider)
+static void reschedule(const struct rotation *rotation, struct member *member)
 {
-    const int64_t step = carousel->total / rider->weight;
-    rider->due = LESSER(rider->due, rider->last_due + step);
-    rider->due = rider->due < carousel->clock + 2 ? carousel->clock + step : rider->due;
-    rider->carry = 0;
+    const int64_t step = rotation->total / member->weight;
+    member->due = LESSER(member->due, member->last_due + step);
+    member->due = member->due < rotation->clock + 2 ? rotation->clock + step : member->due;
+    member->carry = 0;
 }
 
 static void server_changed(const struct choice *choice, server_id server, enum news news)
 {
-    struct carousel *carousel = choice->state->memory;
-    struct rider *rider = &carousel->riders[server];
+    struct rotation *rotation = choice->state->memory;
+    struct member *member = &rotation->members[server];
     const struct belief *belief = &choice->view->of[server];
     if (news == NEWS_OF_SET_UP)
-        carousel->started = choice->state->ready = false;
-    if (news == NEWS_OF_SERVICE && !carousel->started)
+        rotation->started = choice->state->ready = false;
+    if (news == NEWS_OF_SERVICE && !rotation->started)
         start(choice, server);
-    if (!carousel->started || (news != NEWS_OF_SERVICE && news != NEWS_OF_WEIGHT))
+    if (!rotation->started || (news != NEWS_OF_SERVICE && news != NEWS_OF_WEIGHT))
         return;
-    const enum list list = rider->weight > 0 ? rider->list : LIST_NONE;
+    const enum list list = member->weight > 0 ? member->list : LIST_NONE;
     if (list != LIST_NONE)
         leave(choice, server);
-    carousel->total -= rider->weight;
-    rider->weight = belief_is_member(belief) ? belief->weight : 0;
-    carousel->total += rider->weight;
-    if (rider->weight == 0)
+    rotation->total -= member->weight;
+    member->weight = belief_is_member(belief) ? belief->weight : 0;
+    rotation->total += member->weight;
+    if (member->weight == 0)
         return;
-    if (list == carousel->fresh) {
+    if (list == rotation->fresh) {
         join(choice, server, list);
         return;
     }
     if (list == LIST_NONE)
-        rider->due =
-            carousel->clock + (carousel->total + carousel->span - carousel->clock) / rider->weight;
+        member->due =
+            rotation->clock + (rotation->total + rotation->span - rotation->clock) / member->weight;
     else
-        reschedule(carousel, rider);
-    file(choice, server);
+        reschedule(rotation, member);
+    requeue(choice, server);
 }
 
 /* The server whose turn it is, off its list and due again; NO_SERVER at the end of a round. */
 static server_id take_turn(const struct choice *choice, struct reason *reason)
 {
-    struct carousel *carousel = choice->state->memory;
+    struct rotation *rotation = choice->state->memory;
     const struct lists *lists = choice->state->index;
     server_id server = lists->roots[LIST_ACTIVE];
     reason->figures[WAS_FRESH] =
-        (server == NO_SERVER || carousel->riders[server].due > carousel->clock) &&
-        lists->roots[carousel->fresh] != NO_SERVER;
+        (server == NO_SERVER || rotation->members[server].due > rotation->clock) &&
+        lists->roots[rotation->fresh] != NO_SERVER;
     if (reason->figures[WAS_FRESH]) {
-        server = lists->roots[carousel->fresh];
-        carousel->riders[server].due = carousel->clock;
-        carousel->riders[server].carry = 0;
+        server = lists->roots[rotation->fresh];
+        rotation->members[server].due = rotation->clock;
+        rotation->members[server].carry = 0;
     }
     if (server == NO_SERVER)
         return NO_SERVER;
-    struct rider *rider = &carousel->riders[server];
+    struct member *member = &rotation->members[server];
     leave(choice, server);
-    rider->last_due = rider->due;
-    rider->due += (carousel->total + rider->carry) / rider->weight;
-    rider->carry = (uint32_t)((carousel->total + rider->carry) % rider->weight);
-    carousel->clock++;
+    member->last_due = member->due;
+    member->due += (rotation->total + member->carry) / member->weight;
+    member->carry = (uint32_t)((rotation->total + member->carry) % member->weight);
+    rotation->clock++;
     return server;
 }
 
+/* Full servers are set aside until the choice is made. At most one new round begins. */
 static server_id pick(const struct choice *choice, const struct identity *who,
                       struct reason *reason)
 {
     (void)who;
-    struct carousel *carousel = choice->state->memory;
+    struct rotation *rotation = choice->state->memory;
     server_id aside = NO_SERVER;
     server_id server = NO_SERVER;
     bool restarted = false;
-    for (reason->figures[PASSED] = 0;;) {
+    reason->figures[PASSED] = 0;
+    for (;;) {
         server = take_turn(choice, reason);
-        if (server == NO_SERVER ? restarted : belief_has_room(&choice->view->of[server]))
-            break;
         if (server == NO_SERVER) {
+            if (restarted)
+                break;
             restarted = true;
-            carousel->fresh = finished_list(carousel);
-            carousel->clock = carousel->span = carousel->total;
+            rotation->fresh = finished_list(rotation);
+            rotation->clock = rotation->span = rotation->total;
+        } else if (belief_has_room(&choice->view->of[server])) {
+            break;
         } else {
-            carousel->riders[server].next_aside = aside;
+            rotation->members[server].next_aside = aside;
             aside = server;
             reason_note(reason, server);
             reason->figures[PASSED]++;
         }
     }
     if (server != NO_SERVER)
-        file(choice, server);
-    for (; aside != NO_SERVER; aside = carousel->riders[aside].next_aside) {
+        requeue(choice, server);
+    for (; aside != NO_SERVER; aside = rotation->members[aside].next_aside) {
         if (restarted)
-            join(choice, aside, carousel->fresh);
+            join(choice, aside, rotation->fresh);
         else
-            file(choice, aside);
+            requeue(choice, aside);
     }
     choice->effort->steps += (uint64_t)reason->figures[PASSED];
     return server;
@@ -248,8 +252,8 @@ const struct policy haproxy_roundrobin_policy = {
     .fails = "it never looks at loads, so a slow server still gets its full share",
     .weighted = true,
     .spread = SPREAD_IN_TURN,
-    .own_bytes = sizeof(struct carousel),
-    .bytes_per_server = sizeof(struct rider),
+    .own_bytes = sizeof(struct rotation),
+    .bytes_per_server = sizeof(struct member),
     .pick = pick,
     .pick_in_vain = pick_in_vain,
     .describe = describe,

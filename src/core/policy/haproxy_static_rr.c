@@ -16,7 +16,7 @@ static server_id pick(const struct choice *choice, const struct identity *who,
     (void)who;
     struct table_cursor *cursor = choice->state->memory;
     const server_id *table = choice->state->index;
-    const size_t entries = choice->state->index_bytes / sizeof *table;
+    const size_t entries = haproxy_table_entries(choice);
     uint32_t entry = cursor->next < entries ? cursor->next : 0;
     for (reason->figures[PASSED] = 0; !belief_has_room(&choice->view->of[table[entry]]);
          reason->figures[PASSED]++) {
@@ -31,7 +31,7 @@ static server_id pick(const struct choice *choice, const struct identity *who,
 static void pick_in_vain(const struct choice *choice)
 {
     struct table_cursor *cursor = choice->state->memory;
-    if (cursor->next >= choice->state->index_bytes / sizeof(server_id))
+    if (cursor->next >= haproxy_table_entries(choice))
         cursor->next = 0;
 }
 
@@ -40,7 +40,7 @@ static void describe(const struct choice *choice, const struct decision *decisio
 {
     const int64_t *figures = decision->reason.figures;
     buffer_format(out, "it has entry %" PRId64 " of the table's %zu", figures[ENTRY],
-                  choice->state->index_bytes / sizeof(server_id));
+                  haproxy_table_entries(choice));
     if (figures[PASSED] > 0)
         buffer_format(out, "; passed over %" PRId64 " without room", figures[PASSED]);
 }
@@ -60,6 +60,6 @@ const struct policy haproxy_static_rr_policy = {
     .pick_in_vain = pick_in_vain,
     .describe = describe,
     .rebuild = haproxy_table_rebuild,
-    .server_changed = haproxy_table_follow,
+    .server_changed = policy_table_follow,
     .check = haproxy_table_check,
 };

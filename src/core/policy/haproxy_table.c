@@ -82,13 +82,6 @@ bool haproxy_table_rebuild(const struct choice *choice, uint32_t highest)
     return built;
 }
 
-void haproxy_table_follow(const struct choice *choice, server_id server, enum news news)
-{
-    (void)server;
-    if (news != NEWS_OF_ROOM && news != NEWS_OF_LOAD)
-        choice->state->ready = false;
-}
-
 bool haproxy_table_check(const struct settings *settings, uint64_t total_weight,
                          struct error *error)
 {

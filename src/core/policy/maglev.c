@@ -94,13 +94,6 @@ static bool rebuild(const struct choice *choice, uint32_t highest)
     return choice->state->index && maglev_fill(choice, choice->state->index, SLOTS);
 }
 
-static void server_changed(const struct choice *choice, server_id server, enum news news)
-{
-    (void)server;
-    if (news != NEWS_OF_ROOM && news != NEWS_OF_LOAD)
-        choice->state->ready = false;
-}
-
 static server_id owner(const struct choice *choice, struct text key)
 {
     return ((const server_id *)choice->state->index)[hash_xxh64(key, 0) % SLOTS];
@@ -148,15 +141,15 @@ const struct policy maglev_policy = {
     .details = "The table has 65,537 slots. The servers claim them in turns, by weight, each in an "
                "order made from its name. A full server's keys go on to the next slot.",
     .good_for = "caches that want even shares, and a choice in constant time",
-    .fails =
-        "a change moves a few more keys than it must, and a popular object overloads its server",
+    .fails = "a change moves a few more keys than it must, and a popular object overloads its "
+             "server",
     .weighted = true,
     .spread = SPREAD_BY_KEY,
     .has_table = true,
     .pick = pick,
     .describe = describe,
     .rebuild = rebuild,
-    .server_changed = server_changed,
+    .server_changed = policy_table_follow,
     .check = check,
     .owner = owner,
 };

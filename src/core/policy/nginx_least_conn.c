@@ -28,11 +28,13 @@ static server_id pick(const struct choice *choice, const struct identity *who,
                       struct reason *reason)
 {
     (void)who;
-    reason->figures[CANDIDATES] = smooth_groups_candidates(choice);
+    const uint32_t candidates = smooth_groups_candidates(choice);
+    reason->figures[CANDIDATES] = candidates;
     reason->figures[SMOOTH_PAID] = 0;
-    return reason->figures[CANDIDATES] > 1    ? smooth_groups_step(choice, reason)
-           : reason->figures[CANDIDATES] == 1 ? levels_least(&choice->state->levels)
-                                              : scan(choice, reason);
+    if (candidates == 0) /* the weights differ */
+        return scan(choice, reason);
+    return candidates == 1 ? levels_least(&choice->state->levels)
+                           : smooth_groups_step(choice, reason);
 }
 
 static void describe(const struct choice *choice, const struct decision *decision,

@@ -28,8 +28,10 @@ static server_id pick(const struct choice *choice, const struct identity *who,
 static void describe(const struct choice *choice, const struct decision *decision,
                      struct buffer *out)
 {
-    const bool gave_up = decision->reason.figures[NGINX_MISSES] == NGINX_MOST_MISSES;
-    (gave_up ? nginx_slots_describe : choice_describe_draws)(choice, decision, out);
+    if (decision->reason.figures[NGINX_MISSES] == NGINX_MOST_MISSES)
+        nginx_slots_describe(choice, decision, out);
+    else
+        choice_describe_draws(choice, decision, out);
 }
 
 const struct policy nginx_random_policy = {

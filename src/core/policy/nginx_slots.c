@@ -9,13 +9,17 @@ bool nginx_slots_rebuild(const struct choice *choice, uint32_t highest)
     (void)highest;
     const struct pool *pool = choice->pool;
     uint32_t *ends = memory_new(pool->count, sizeof *ends);
+    if (!ends)
+        return false;
     uint32_t slots = 0;
-    for (server_id server = 0; ends && server < pool->count; server++)
-        ends[server] = slots +=
-            bitset_has(&pool->backups.bits, server) ? 0 : pool->servers[server].weight;
+    for (server_id server = 0; server < pool->count; server++) {
+        if (!bitset_has(&pool->backups.bits, server))
+            slots += pool->servers[server].weight;
+        ends[server] = slots;
+    }
     choice->state->index = ends;
     choice->state->index_bytes = pool->count * sizeof *ends;
-    return ends != NULL;
+    return true;
 }
 
 uint32_t nginx_slot_count(const struct choice *choice)
@@ -24,6 +28,7 @@ uint32_t nginx_slot_count(const struct choice *choice)
     return ends[choice->pool->count - 1];
 }
 
+/* A binary search for the first server whose slots end after this one. */
 server_id nginx_slot_server(const struct choice *choice, uint32_t slot)
 {
     const uint32_t *ends = choice->state->index;

@@ -10,7 +10,7 @@
 enum { NGINX_MOST_MISSES = 21 };
 enum { NGINX_MISSES = SMOOTH_FIGURES, NGINX_HASH }; /* of a reason */
 
-/* A policy's hook as it stands. */
+/* It can be used directly as a policy's hook. */
 bool nginx_slots_rebuild(const struct choice *choice, uint32_t highest);
 
 /* How many there are; 0 if all servers are backups. */

@@ -88,10 +88,8 @@ bool policy_parse(struct text name, const struct policy **policy, struct error *
         return FAIL_AT(error, name, "unknown policy '%s'; did you mean %s?", show(name).text,
                        policy_known_as(name)->name);
     if (!keyword_parse(name, "policy", names, &index, error)) {
-        error_append(error, "%s",
-                     text_contains(name, '.') || text_contains(name, '/')
-                         ? "; the name of a Lua file ends in .lua"
-                         : "");
+        if (text_contains(name, '.') || text_contains(name, '/'))
+            error_append(error, "; the name of a Lua file ends in .lua");
         return false;
     }
     *policy = policies[index];
@@ -106,7 +104,7 @@ bool policy_check(const struct settings *settings, uint64_t total_weight, struct
 enum spread policy_spread(const struct settings *settings)
 {
     const enum spread spread = settings->policy->spread;
-    return spread != SPREAD_BY_DRAWS ? spread
-           : settings->choices == 1  ? SPREAD_AT_RANDOM
-                                     : SPREAD_BY_LOAD;
+    if (spread != SPREAD_BY_DRAWS)
+        return spread;
+    return settings->choices == 1 ? SPREAD_AT_RANDOM : SPREAD_BY_LOAD;
 }

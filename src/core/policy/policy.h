@@ -57,17 +57,17 @@ struct policy {
     bool weighted;
     bool reads_loads;
     bool keeps_levels;
-    bool scans;        /* a choice looks at every server */
-    bool declines;     /* it may reject while another server has room */
-    bool insists;      /* on `owner`'s server: with a queue, a try waits for that one */
-    bool ignores_room; /* `pick` is called while any server is in service, and may return a full one
-                        */
+    bool scans;         /* a choice looks at every server */
+    bool declines;      /* it may reject while another server has room */
+    bool insists;       /* on `owner`'s server: with a queue, a try waits for that one */
     bool ignores_tried; /* a retry goes where the first try went */
     bool is_copy;       /* it is only of interest beside the real program that it copies */
-    bool has_table;     /* a ring or a table: it is slow to build, limits the pool, and keeps full
-                          weights */
-    struct setting_set
-        reads; /* of those that only a policy reads; with seed, it draws random numbers */
+    /* `pick` is called while any server is in service, and may return a full one. */
+    bool ignores_room;
+    /* It has a ring or a table, which is slow to build, limits the pool and keeps full weights. */
+    bool has_table;
+    /* Which of the settings for policies it reads. With seed, it draws random numbers. */
+    struct setting_set reads;
 
     /* Of one written in Lua, of which nothing is known but what its traits allow; else empty. */
     struct text script;
@@ -82,8 +82,7 @@ struct policy {
 
     /* The hooks below are optional. */
 
-    /* In place of `pick` when servers are in service but none has room, if that changes its state.
-     */
+    /* Called in place of `pick` when servers are in service but none has room. */
     void (*pick_in_vain)(const struct choice *choice);
 
     /* Puts a RULE_POLICY reason into words, as a clause without a full stop, just after `pick`. */

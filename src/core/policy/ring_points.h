@@ -28,7 +28,7 @@ bool ring_build(const struct choice *choice, struct ring_design design);
 /* Starts at the first point at or after the hash. */
 struct ring_walk ring_walk_at(const struct policy_state *state, uint32_t hash);
 
-/* The rest is for nginx's design. These three are a policy's hooks as they stand. */
+/* The rest is for nginx's design. These three can be used directly as a policy's hooks. */
 bool ring_check(const struct settings *settings, uint64_t total_weight, struct error *error);
 bool ring_rebuild(const struct choice *choice, uint32_t highest);
 server_id ring_owner(const struct choice *choice, struct text key);

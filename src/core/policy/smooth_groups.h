@@ -8,7 +8,7 @@
 
 #include "core/policy/smooth.h"
 
-/* These three are a policy's hooks as they stand. One that reads loads is grouped by them. */
+/* These three can be used directly as hooks. A policy that reads loads gets a group for each. */
 bool smooth_groups_rebuild(const struct choice *choice, uint32_t highest);
 bool smooth_groups_reserve(const struct choice *choice, uint32_t highest);
 void smooth_groups_follow(const struct choice *choice, server_id server, enum news news);

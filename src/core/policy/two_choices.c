@@ -2,8 +2,6 @@
  * and take the least loaded. The first drawn wins a tie. */
 #include "core/policy/choice.h"
 
-#include <inttypes.h>
-
 enum { TIED };
 
 HOT_PATH static server_id pick(const struct choice *choice, const struct identity *who,
@@ -49,8 +47,9 @@ const struct policy two_choices_policy = {
     .fails = "with fresh loads it is a little behind least-conn, and slow to fill an empty server",
     .spread = SPREAD_BY_DRAWS,
     .reads_loads = true,
-    .reads
-        .has = {[SETTING_SEED] = true, [SETTING_CHOICES] = true, [SETTING_CHOICES_DISTINCT] = true},
+    .reads.has[SETTING_SEED] = true,
+    .reads.has[SETTING_CHOICES] = true,
+    .reads.has[SETTING_CHOICES_DISTINCT] = true,
     .pick = pick,
     .describe = describe,
 };

@@ -1,5 +1,4 @@
-/* HAProxy's rules, as version 2.6.12 was measured to have them. lbsh-proxies(7) has them in prose.
- */
+/* HAProxy's rules, as measured on version 2.6.12. lbsh-proxies(7) has them in prose. */
 #include "core/policy/policy.h"
 #include "core/proxy/proxy.h"
 
@@ -90,11 +89,17 @@ static struct check_penalty hear_of_end(const struct settings *settings, const s
     if (record->failures < settings->eject)
         return (struct check_penalty){0};
     record->failures = 0;
-    const uint32_t fails = settings->on_error == ON_ERROR_MARK_DOWN
-                               ? settings->health_fall
-                               : settings->on_error != ON_ERROR_FASTINTER;
-    return (struct check_penalty){
-        .hastens = true, .fails = fails, .leaving = settings->on_error == ON_ERROR_SUDDEN_DEATH};
+    switch (settings->on_error) {
+    case ON_ERROR_FASTINTER:
+        return (struct check_penalty){.hastens = true};
+    case ON_ERROR_SUDDEN_DEATH:
+        return (struct check_penalty){.hastens = true, .fails = 1, .leaving = 1};
+    case ON_ERROR_MARK_DOWN:
+        return (struct check_penalty){.hastens = true, .fails = settings->health_fall};
+    case ON_ERROR_FAIL_CHECK:
+        break;
+    }
+    return (struct check_penalty){.hastens = true, .fails = 1};
 }
 
 const struct proxy haproxy_proxy = {

@@ -97,8 +97,8 @@ struct check_penalty {
 struct proxy {
     const char *title;            /* as its makers write it; NULL for the plain model */
     const char *failures_counted; /* "in a row" */
-    struct setting_set reads;     /* of the group of the proxies */
-    struct setting_set replaces;  /* of the others */
+    struct setting_set reads;     /* those of SETTINGS_OF_PROXIES that it heeds */
+    struct setting_set replaces;  /* other settings, which its own rules override */
 
     struct proxy_terms (*terms)(const struct settings *settings);
     struct retry_plan (*plan_retry)(const struct settings *settings, const struct try_end *end);

@@ -12,7 +12,7 @@ failure_set failure_kinds(enum try_outcome outcome, http_status status)
 {
     if (outcome != OUTCOME_ERROR)
         return outcome == OUTCOME_SUCCESS ? 0 : 1U << outcome;
-    uint32_t kind = RESET;
+    uint32_t kind = RESET; /* "reset" reads as 0, which is the status of a reset */
     while (failure_names[kind] && strtoul(failure_names[kind], NULL, 10) != status)
         kind++;
     return 1U << OUTCOME_ERROR | (failure_names[kind] ? 1U << kind : 0);

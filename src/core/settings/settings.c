@@ -96,8 +96,8 @@ struct setting_set settings_differences(const struct settings *a, const struct s
     struct setting_set set;
     for (enum setting_id id = 0; id < SETTING_COUNT; id++)
         set.has[id] = strcmp(setting_text(id, a).text, setting_text(id, b).text) != 0;
-    set.has[SETTING_POLICY] =
-        a->policy != b->policy; /* a file may have changed and kept its name */
+    /* A Lua file may have changed and kept its name. */
+    set.has[SETTING_POLICY] = a->policy != b->policy;
     return set;
 }
 
@@ -133,7 +133,9 @@ struct setting_set settings_without(struct setting_set set, struct setting_set o
 
 struct setting_set settings_both(struct setting_set a, struct setting_set b)
 {
-    return settings_without(a, settings_without(a, b));
+    for (enum setting_id id = 0; id < SETTING_COUNT; id++)
+        a.has[id] = a.has[id] && b.has[id];
+    return a;
 }
 
 bool settings_any(struct setting_set set)

@@ -6,6 +6,7 @@
 #include "base/buffer.h"
 #include "base/parameter.h"
 #include "core/ids.h"
+#include "core/settings/failures.h"
 
 enum reroute_order { REROUTE_BY_ID, REROUTE_BY_ARRIVAL, REROUTE_OLDEST };
 enum dialect { DIALECT_PLAIN, DIALECT_JUPYTER };
@@ -68,7 +69,7 @@ struct settings {
     uint32_t health_rise;
     double panic;
     uint32_t eject;
-    uint32_t eject_on; /* a failure_set */
+    failure_set eject_on;
     micros eject_time;
     micros slow_start;
 
@@ -77,8 +78,8 @@ struct settings {
     micros hedge;
     double retry_budget;
     enum abandoned abandoned;
-    uint32_t retries;  /* or UNLIMITED: one for each other server */
-    uint32_t retry_on; /* likewise */
+    uint32_t retries; /* or UNLIMITED: one for each other server */
+    failure_set retry_on;
     enum elsewhere retry_elsewhere;
     bool retry_jitter;
     bool retry_resample;

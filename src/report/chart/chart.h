@@ -39,7 +39,7 @@ struct chart_series {
 struct chart_mark {
     double x;
     const char *label;
-    bool of_series; /* and not of them all */
+    bool of_series; /* it concerns only `series`, and not all of them */
     uint8_t series;
 };
 
@@ -84,7 +84,7 @@ struct chart {
     bool logarithmic;      /* the y axis; 0 is then drawn at its foot */
 
     /* Wherever x is a number. */
-    bool more_marks;                /* than the following */
+    bool more_marks;                /* there were more than `marks` has */
     const struct chart_mark *marks; /* ascending in x; there may be hundreds */
     size_t mark_count;
     const struct chart_band *bands; /* ascending in their starts */

@@ -1,5 +1,4 @@
-/* A circle that is shared out among owners, clockwise from the top. Places on it run from 0 to 1.
- */
+/* A circle that is shared out among owners. Places run from 0 to 1, clockwise from the top. */
 #ifndef LBSH_REPORT_CHART_CIRCLE_H
 #define LBSH_REPORT_CHART_CIRCLE_H
 

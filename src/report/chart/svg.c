@@ -50,13 +50,14 @@ static void name_series(struct svg_legend *legend)
 static bool wants_strips(const struct chart *chart)
 {
     enum { MOST_TRACKS = 75 };
+    if (chart_is_tangled(chart))
+        return true;
     if (!chart->means || chart->logarithmic)
-        return chart_is_tangled(chart);
+        return false;
     struct chart of_means = *chart;
     of_means.series = chart->means;
     const double tracks = chart_y_peak(chart) * (double)chart_series_count(chart);
-    return chart_is_tangled(chart) ||
-           (tracks > MOST_TRACKS && chart_hides_a_line(&of_means, HIDDEN_WHOLLY));
+    return tracks > MOST_TRACKS && chart_hides_a_line(&of_means, HIDDEN_WHOLLY);
 }
 
 static void draw_legend(struct slide *slide)
@@ -125,14 +126,12 @@ static void draw_plot(struct slide *slide)
 
 static void say_no_data(struct buffer *out)
 {
-    const struct label note = label_fit("no data", INT32_MAX, true);
-    svg_text(out,
-             (struct svg_text){.x = SVG_WIDTH / 2.0,
-                               .y = SVG_HEIGHT / 2.0,
-                               .font = FONT_LABEL,
-                               .anchor = ANCHOR_MIDDLE,
-                               .ink = SVG_GREY},
-             &note);
+    const struct svg_text where = {.x = SVG_WIDTH / 2.0,
+                                   .y = SVG_HEIGHT / 2.0,
+                                   .font = FONT_LABEL,
+                                   .anchor = ANCHOR_MIDDLE,
+                                   .ink = SVG_GREY};
+    svg_words(out, where, "no data", INT32_MAX);
 }
 
 static int32_t footnote_height(const struct chart *chart)
@@ -154,9 +153,8 @@ static void draw_footnote(const struct chart *chart, struct buffer *out)
          text_cut(rest, '\n', &line, &rest);) {
         char string[sizeof(struct shown)];
         snprintf(string, sizeof string, "%.*s", TEXT_ARGS(line));
-        const struct label label = label_fit(string, svg_columns(FONT_SUBTITLE, TEXT_WIDTH), true);
         where.y += LINE_HEIGHT;
-        svg_text(out, where, &label);
+        svg_words(out, where, string, svg_columns(FONT_SUBTITLE, TEXT_WIDTH));
     }
 }
 

@@ -71,6 +71,10 @@ int32_t svg_columns(enum svg_font font, double width);
 void svg_content(struct buffer *out, const struct label *label);
 
 void svg_text(struct buffer *out, struct svg_text where, const struct label *label);
+
+/* The same for a string, which is escaped and cut to `columns`. */
+void svg_words(struct buffer *out, struct svg_text where, const char *words, int32_t columns);
+
 void svg_line(struct buffer *out, double x1, double y1, double x2, double y2, const char *colour,
               double width);
 void svg_box(struct buffer *out, double x, double y, double width, double height,

@@ -14,13 +14,10 @@ void slide_y_ticks(const struct slide *slide)
 {
     for (int32_t i = 0; i < slide->y.tick_count; i++) {
         const double y = slide_y(slide, scale_tick(&slide->y, i));
-        const struct label tick = label_fit(scale_tick_text(&slide->y, i).text, INT32_MAX, true);
+        const struct svg_text where = {
+            .x = slide->left - TICK_GAP, .y = y + 7, .font = FONT_TICK, .anchor = ANCHOR_END};
         svg_line(slide->out, slide->left, y, slide->right, y, i == 0 ? SVG_GREY : "#E2E2E2", 1.5);
-        svg_text(
-            slide->out,
-            (struct svg_text){
-                .x = slide->left - TICK_GAP, .y = y + 7, .font = FONT_TICK, .anchor = ANCHOR_END},
-            &tick);
+        svg_words(slide->out, where, scale_tick_text(&slide->y, i).text, INT32_MAX);
     }
 }
 

@@ -42,14 +42,12 @@ static void draw_merged_bins(const struct slide *slide, double pitch)
     char text[80];
     snprintf(text, sizeof text, "%s%zu to a bar; pale from lowest to highest",
              bins % bars == 0 ? "" : "about ", bins / bars);
-    const struct label note = label_fit(text, INT32_MAX, true);
-    svg_text(slide->out,
-             (struct svg_text){.x = slide->right,
-                               .y = slide->top - 8,
-                               .font = FONT_NOTE,
-                               .anchor = ANCHOR_END,
-                               .ink = SVG_GREY},
-             &note);
+    const struct svg_text where = {.x = slide->right,
+                                   .y = slide->top - 8,
+                                   .font = FONT_NOTE,
+                                   .anchor = ANCHOR_END,
+                                   .ink = SVG_GREY};
+    svg_words(slide->out, where, text, INT32_MAX);
 }
 
 void slide_histogram(struct slide *slide)

@@ -78,13 +78,6 @@ static void draw_object(struct buffer *out, double x, double y, const char *colo
     buffer_format(out, "<path d='M%.1f %.1fm0 -7l7 7l-7 7l-7 -7z' fill='%s'/>\n", x, y, colour);
 }
 
-static void write_words(struct buffer *out, struct svg_text where, const char *words,
-                        int32_t columns)
-{
-    const struct label label = label_fit(words, columns, true);
-    svg_text(out, where, &label);
-}
-
 /* A name that would cover an earlier one is left out. */
 static void name_objects(struct buffer *out, const struct circle *circle)
 {
@@ -104,7 +97,7 @@ static void name_objects(struct buffer *out, const struct circle *circle)
                             fabs(other->x - where.x) > WIDTH);
         if (!is_free)
             continue;
-        write_words(out, where, circle->objects[i].name, LONGEST_NAME);
+        svg_words(out, where, circle->objects[i].name, LONGEST_NAME);
         written[count++] = where;
     }
 }
@@ -114,9 +107,9 @@ static double write_entry(struct slide *slide, const char *words, int32_t column
 {
     enum { KEY_WIDTH = 22, RISE = 6 };
     slide->top += LEGEND_STEP;
-    write_words(slide->out,
-                (struct svg_text){.x = LEGEND_X + KEY_WIDTH, .y = slide->top, .font = FONT_NOTE},
-                words, columns);
+    svg_words(slide->out,
+              (struct svg_text){.x = LEGEND_X + KEY_WIDTH, .y = slide->top, .font = FONT_NOTE},
+              words, columns);
     return slide->top - RISE;
 }
 
@@ -130,7 +123,7 @@ static void draw_legend(struct slide *slide, const struct circle *circle)
         snprintf(share, sizeof share, "%.1f%%", 100 * circle->owners[i].share);
         const double y = write_entry(slide, circle->owners[i].name, LONGEST_OWNER);
         svg_box(out, LEGEND_X - 10, y - 10, 20, 20, colour_of(i));
-        write_words(
+        svg_words(
             out,
             (struct svg_text){
                 .x = slide->right - 20, .y = slide->top, .font = FONT_NOTE, .anchor = ANCHOR_END},

@@ -20,8 +20,7 @@ enum {
 
 static void write_words(const struct slide *slide, struct svg_text where, const char *words)
 {
-    const struct label label = label_fit(words, LONGEST_NAME, true);
-    svg_text(slide->out, where, &label);
+    svg_words(slide->out, where, words, LONGEST_NAME);
 }
 
 /* The same slide, closed in on one side. */

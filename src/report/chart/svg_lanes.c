@@ -105,7 +105,7 @@ static void draw_bar(const struct slide *slide, const struct lane_bar *bar,
              &layout->name);
 }
 
-/* The bands' labels have the first. */
+/* If the lane has bands, their labels take its first row. */
 static int32_t rows_of(const struct slide *slide, const struct lane *lane)
 {
     struct stacking stacking = {0};

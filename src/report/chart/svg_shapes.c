@@ -61,6 +61,12 @@ void svg_text(struct buffer *out, struct svg_text where, const struct label *lab
     buffer_add_string(out, "</text>\n");
 }
 
+void svg_words(struct buffer *out, struct svg_text where, const char *words, int32_t columns)
+{
+    const struct label label = label_fit(words, columns, true);
+    svg_text(out, where, &label);
+}
+
 void svg_line(struct buffer *out, double x1, double y1, double x2, double y2, const char *colour,
               double width)
 {

@@ -25,8 +25,7 @@ static void fill(const struct slide *strip, size_t series, bool pale)
 
 static void write_beside(const struct slide *strip, struct svg_text where, const char *text)
 {
-    const struct label label = label_fit(text, LONGEST_NAME, true);
-    svg_text(strip->out, where, &label);
+    svg_words(strip->out, where, text, LONGEST_NAME);
 }
 
 static void draw_strip(const struct slide *strip, size_t series)

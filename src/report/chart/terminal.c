@@ -58,19 +58,25 @@ static void draw(struct panel *panel)
     }
 }
 
+/* Lines and bars are held to the screen, with a row left free for the prompt. */
+static int32_t rows_for(const struct chart *chart, const struct style *style)
+{
+    if (chart->circle)
+        return MOST_ROWS_OF_STRIPS;
+    if (chart->grid)
+        return 2 * GRID_MAX_ROWS + MOST_ROWS;
+    if (chart->lanes)
+        return panel_lanes_rows(chart->lanes);
+    const uint32_t most = wants_strips(chart) ? MOST_ROWS_OF_STRIPS : MOST_ROWS;
+    return within(style->rows - (chart->footnote != NULL), LEAST_ROWS + 1, most + 1) - 1;
+}
+
 void chart_draw_terminal(const struct chart *chart, const struct style *style, struct buffer *out)
 {
-    /* A row stays free for the prompt, and a column because some terminals wrap a full line. */
-    const uint32_t most_rows = wants_strips(chart) ? MOST_ROWS_OF_STRIPS : MOST_ROWS;
-    const int32_t rows =
-        chart->circle ? MOST_ROWS_OF_STRIPS
-        : chart->grid ? 2 * GRID_MAX_ROWS + MOST_ROWS
-        : chart->lanes
-            ? panel_lanes_rows(chart->lanes)
-            : within(style->rows - (chart->footnote != NULL), LEAST_ROWS + 1, most_rows + 1) - 1;
+    /* A column stays free, because some terminals wrap a full line. */
     const int32_t columns = within(style->columns, LEAST_COLUMNS, MOST_COLUMNS) - 1;
     struct panel panel = {.chart = chart, .unicode = style->unicode};
-    if (!canvas_init(&panel.canvas, rows, columns)) {
+    if (!canvas_init(&panel.canvas, rows_for(chart, style), columns)) {
         out->failed = true;
         return;
     }

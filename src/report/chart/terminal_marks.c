@@ -56,13 +56,14 @@ static struct label fit_label(const struct panel *panel, const char *text)
 static void name_bands(struct panel *panel)
 {
     const struct chart *chart = panel->chart;
+    if (panel_mark_rows(panel) == 0)
+        return;
     for (size_t i = 0; i < chart->band_count; i++) {
         const struct chart_band *band = &chart->bands[i];
         const struct label label = fit_label(panel, band->label);
-        if (panel_mark_rows(panel) > 0)
-            panel_write_if_free(panel, panel->top - panel_mark_rows(panel),
-                                panel_column(panel, (band->from + band->to) / 2), &label, GAP,
-                                COLOUR_RED);
+        panel_write_if_free(panel, panel->top - panel_mark_rows(panel),
+                            panel_column(panel, (band->from + band->to) / 2), &label, GAP,
+                            COLOUR_RED);
     }
 }
 

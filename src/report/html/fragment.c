@@ -41,7 +41,8 @@ static const char *change_of(struct text line, bool is_unified)
     return NULL;
 }
 
-void html_write_lines(struct text lines, struct buffer *out)
+/* Whole lines for the inside of a <pre>, with those of a diff marked. */
+static void write_lines(struct text lines, struct buffer *out)
 {
     bool is_unified = false;
     for (struct text line; lines.length > 0;) {
@@ -69,7 +70,7 @@ bool html_keeps_line(struct text line)
 static void write_block(const char *class, struct text lines, struct buffer *out)
 {
     buffer_format(out, "<pre class='%s'>\n", class);
-    html_write_lines(lines, out);
+    write_lines(lines, out);
     buffer_add_string(out, "</pre>\n");
 }
 
@@ -77,20 +78,20 @@ static void write_block(const char *class, struct text lines, struct buffer *out
 static void write_prose(struct text prose, struct buffer *out)
 {
     while (prose.length > 0) {
-        const char *start = prose.bytes;
+        struct text kept = {prose.bytes, 0};
         struct text line;
-        struct text rest;
-        for (text_cut(prose, '\n', &line, &rest); html_keeps_line(line);
-             text_cut(prose, '\n', &line, &rest))
-            prose = rest;
-        if (prose.bytes > start)
-            write_block("kept", text_between(start, prose.bytes), out);
+        text_cut(prose, '\n', &line, &prose);
+        while (html_keeps_line(line)) {
+            kept = text_between(kept.bytes, prose.bytes);
+            text_cut(prose, '\n', &line, &prose);
+        }
+        if (kept.length > 0)
+            write_block("kept", kept, out);
         if (line.length > 0) {
             buffer_add_string(out, "<p>");
             html_write_text(line, out);
             buffer_add_string(out, "</p>\n");
         }
-        prose = rest;
     }
 }
 
@@ -106,11 +107,8 @@ static void write_part(const char *tag, const char *string, struct buffer *out)
 
 static void write_message(const struct message *message, struct buffer *out)
 {
-    static const char *const classes[] = {
-        [LEVEL_PLAIN] = "plain", [LEVEL_DONE] = "done",       [LEVEL_NOTE] = "note",
-        [LEVEL_EVENT] = "event", [LEVEL_WARNING] = "warning", [LEVEL_ERROR] = "error"};
     const bool lacks_label = message->level == LEVEL_ERROR && !*message->label;
-    buffer_format(out, "<p class='message %s'>", classes[message->level]);
+    buffer_format(out, "<p class='message %s'>", message_level_names[message->level]);
     write_part(message->level == LEVEL_NOTE && !message->finding ? "span" : "b",
                lacks_label ? "error:" : message->label, out);
     html_write_text(text_of(message->text), out);

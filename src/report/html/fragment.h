@@ -12,9 +12,6 @@ void html_write_item(const struct item *item, struct buffer *out);
 /* Any bytes, as the text of an element. Line ends and tabs are kept. */
 void html_write_text(struct text text, struct buffer *out);
 
-/* Whole lines for the inside of a <pre>, with those of a diff marked. */
-void html_write_lines(struct text lines, struct buffer *out);
-
 /* Whether a line of prose is laid out, as a directive, a diff or a column is, and so must be kept
  * as it is. */
 bool html_keeps_line(struct text line);

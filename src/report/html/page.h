@@ -12,6 +12,15 @@ enum page_turn {
     TURN_STORY,   /* the line is not shown, and its prose is the author's own */
 };
 
+/* The element of the body that is still open. */
+enum page_block { BLOCK_NONE, BLOCK_RUN, BLOCK_STORY, BLOCK_VERBATIM };
+
+struct page_script {
+    struct buffer name;
+    struct buffer text;
+    bool is_cut;
+};
+
 struct page {
     struct buffer title;
     struct buffer invocation; /* the command line, if there is one */
@@ -20,17 +29,12 @@ struct page {
     struct buffer command; /* what follows it decides whether it is a heading */
     struct buffer notes;   /* lines that wait with it, as notes alone are no report */
     enum page_turn turn;
-    enum page_block { BLOCK_NONE, BLOCK_RUN, BLOCK_STORY, BLOCK_VERBATIM } block; /* that is open */
+    enum page_block block;
     bool in_section;
     uint64_t requests; /* in a row */
     uint64_t errors;
     uint64_t warnings;
-
-    struct page_script {
-        struct buffer name;
-        struct buffer text;
-        bool is_cut;
-    } * scripts;
+    struct page_script *scripts;
     size_t script_count;
     size_t script_capacity;
 };
@@ -47,8 +51,7 @@ void page_add_log(struct page *page, struct text lines);
 bool page_add_item(struct page *page, const struct item *item);
 
 /* Lists a script at the end, at place `at` among the scripts, and takes over `text`. One that is
- * there already is dropped. With `joins`, it goes on from the last one if that has the same name.
- */
+ * there already is dropped. With `joins`, it continues the last one if that has its name. */
 void page_add_script(struct page *page, size_t at, struct text name, struct buffer *text,
                      bool joins, bool is_cut);
 

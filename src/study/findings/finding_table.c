@@ -122,13 +122,11 @@ const struct finding finding_table[FINDING_COUNT] = {
             .id = "unsure-end",
             .words = "the answer depends on when a fault ended",
             .sequel = ", which is uncertain",
-            .help =
-                "A log does not show when a server was well again, if it got no requests then. "
-                "The scenario is run with the fault's for= and with its at-least=, and a figure "
-                "on which the two disagree is a range. RERUN with fault.for= gives all faults "
-                "their "
-                "real length. If they differ, SAVE, and in that script give each FAULT its "
-                "for= and no at-least=.",
+            .help = "A log does not show when a server was well again, if it got no requests "
+                    "then. The scenario is run with the fault's for= and with its at-least=, and "
+                    "a figure on which the two disagree is a range. RERUN with fault.for= gives "
+                    "all faults their real length. If they differ, SAVE, and in that script give "
+                    "each FAULT its for= and no at-least=.",
             .is_general = true,
         },
     [FINDING_OTHER_FAILURES] =
@@ -270,9 +268,8 @@ const struct finding finding_table[FINDING_COUNT] = {
             .words = "FIT's simulation was over 15% from its log",
             .sequel = ", so trust this no further; fit_error in STATS says how far",
             .help = "FIT replays the log's work and compares the figures, and fit_error is the "
-                    "largest difference. Trust no what-if further "
-                    "than they agree. The policy and the limits must be the log's, so IMPORT its "
-                    "configuration first.",
+                    "largest difference. Trust no what-if further than they agree. The policy and "
+                    "the limits must be the log's, so IMPORT its configuration first.",
             .is_general = true,
             .holds = fits_poorly,
             .level = FINDING_IS_WARNING,
@@ -281,8 +278,8 @@ const struct finding finding_table[FINDING_COUNT] = {
         {
             .id = "unsure-server",
             .words = "the log says too little of a server",
-            .help = "The server is missing from the log or the pool, or does not "
-                    "behave like one with a fixed number of workers. The warning says which.",
+            .help = "The server is missing from the log or the pool, or does not behave like one "
+                    "with a fixed number of workers. The warning says which.",
             .level = FINDING_IS_WARNING,
         },
 };

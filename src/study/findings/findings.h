@@ -94,10 +94,10 @@ struct finding {
     enum finding_memory memory;
     bool is_story;        /* it is what happened, so a lesson's tables tell it too */
     bool is_general;      /* it is about what the scenario rests on, so it names no row or case */
-    bool needs_most_runs; /* and not just any */
+    bool needs_most_runs; /* of several runs; otherwise one is enough */
+    /* Its test, if it has one: of the run as it stands, or of the figures after the run-out. */
     bool (*holds)(const struct run_facts *run);
-    bool (*shows_in)(
-        const struct figures *figures); /* a test that needs the work to have run out */
+    bool (*shows_in)(const struct figures *figures);
 };
 
 extern const struct finding finding_table[FINDING_COUNT];

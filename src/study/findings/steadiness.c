@@ -202,8 +202,7 @@ enum steadiness steadiness_of(const struct simulation *simulation)
         return STEADY;
     const struct supply supply = supply_of(simulation->core);
     const double load = stream_load(simulation);
-    /* A fault, a burst or a ramp is not meant to be steady, and a closed loop holds back by itself.
-     */
+    /* A fault, a burst or a ramp is not meant to be steady, and a closed loop limits itself. */
     if (core_recovery(simulation->core).state != RECOVERY_NO_FAULT || simulation->stream.ramps ||
         simulation->has_scheduled_traffic || simulation->stream.clients > 0)
         return supply.unlimited > 0 && simulation->stream.clients == 0 && climbs(simulation)

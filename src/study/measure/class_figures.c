@@ -4,8 +4,7 @@
 
 #include <stdio.h>
 
-const struct named_figure moved_figure = {
-    .base = FIGURE_WAIT_RATE, .name = "moved", .is_of_keys = true};
+const struct named_figure moved_figure = {.base = FIGURE_MOVED, .name = "moved"};
 
 /* A class may have dots in its name, but a figure has none. The class is empty if there is none. */
 static struct text cut_class(struct text word, struct text *figure)
@@ -63,13 +62,13 @@ double named_figure_value(const struct named_figure *figure, const struct figure
                           const struct figures_by_class *classes)
 {
     const struct figures *own = figure->class[0] ? figures_of_class(classes, figure->class) : whole;
-    return own ? own->values[figure->base] : NAN;
+    return own && figure->base != FIGURE_MOVED ? own->values[figure->base] : NAN;
 }
 
 enum figure_id class_figures_find(const struct class_figures *listed,
                                   const struct named_figure *figure)
 {
-    if (!figure->class[0] && !figure->is_of_keys)
+    if (!figure->class[0] && figure->base != FIGURE_MOVED)
         return figure->base;
     for (size_t i = 0; i < listed->count; i++)
         if (listed->of[i].base == figure->base && strcmp(listed->of[i].class, figure->class) == 0)

@@ -14,11 +14,9 @@ struct named_figure {
     enum figure_id base;
     char class[MAX_CLASS_BYTES + 1]; /* empty for the whole */
     char name[MAX_CLASS_BYTES + 17]; /* fit to be shown */
-    bool is_of_keys;
 };
 
-/* That of KEYS, which is listed as a class's is, since it too is measured only when asked for. Its
- * base only says that it is a share, of which less is better. */
+/* FIGURE_MOVED. It is listed as a class's figure is, but whoever lists it must measure it. */
 extern const struct named_figure moved_figure;
 
 /* Zeroed, there are none. */
@@ -33,7 +31,7 @@ bool figure_names_class(struct text word);
 /* Reads `figure` or `class.figure`, whether or not there is such a class. */
 bool named_figure_parse(struct text word, struct named_figure *figure, struct error *error);
 
-/* NAN if the class has had no request. */
+/* NAN if the class has had no request, and for moved_figure. */
 double named_figure_value(const struct named_figure *figure, const struct figures *whole,
                           const struct figures_by_class *classes);
 
@@ -56,7 +54,7 @@ void class_figures_fill(const struct class_figures *listed, const struct figures
 struct named_figure figure_beside(const struct class_figures *listed, enum figure_id id,
                                   enum figure_id base);
 
-/* The figure itself. */
+/* The figure that has this id. */
 struct named_figure figure_named(const struct class_figures *listed, enum figure_id id);
 
 /* One more than the highest id. */

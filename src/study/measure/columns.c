@@ -61,11 +61,13 @@ struct columns columns_with(const column_id *list, const struct class_figures *l
 {
     struct columns columns;
     column_id *out = columns.of;
-    do {
-        for (size_t i = 0; *list == COLUMN_FINDINGS && i < listed->count; i++)
-            *out++ = (column_id)(FIGURE_COUNT + i);
+    for (; *list != COLUMNS_END; list++) {
+        if (*list == COLUMN_FINDINGS)
+            for (size_t i = 0; i < listed->count; i++)
+                *out++ = (column_id)(FIGURE_COUNT + i);
         *out++ = *list;
-    } while (*list++ != COLUMNS_END);
+    }
+    *out = COLUMNS_END;
     return columns;
 }
 

@@ -8,8 +8,8 @@
 /* A figure's id, or one of these. */
 typedef uint8_t column_id;
 enum {
-    COLUMN_THEORY =
-        FIGURE_SLOTS, /* the exact values that there are of the figures just before it */
+    /* It stands for theory's exact values of the figures just before it, where there are any. */
+    COLUMN_THEORY = FIGURE_SLOTS,
     COLUMN_MODEL,
     COLUMN_SKIPPED,
     COLUMN_ERROR,

@@ -10,9 +10,9 @@ struct margin {
     double slack;
 };
 
-/* The first three are about as close as FIT's predictions come to real runs. A wait matters only
- * beside the time that it is part of. `whole` is NULL for a figure of a class, which gets no slack
- * that depends on other figures. */
+/* The margins of means, tails and failures are about as close as FIT's predictions come to real
+ * runs. A wait matters only beside the time that it is part of. `whole` is NULL for a figure of a
+ * class, which gets no slack that depends on other figures. */
 static struct margin margin_of(enum figure_id base, const struct figures *whole)
 {
     static const double OF_MEANS = MARGIN_OF_MEANS;

@@ -58,8 +58,7 @@ void ranges_blame(struct figure_ranges *ranges, const struct class_figures *list
                   const struct figures *as_it_stands, const struct figures *between,
                   const struct figures *hopeful);
 
-/* Both are the figure itself where the ends agree. `high` is NAN for a recovery that may not come.
- */
+/* The two are equal where the ends agree. `high` is NAN for a recovery that may not come. */
 struct figure_range {
     double low;
     double high;

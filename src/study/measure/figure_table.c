@@ -119,7 +119,7 @@ static double wait_rate(const struct readings *readings)
 #define READING(field)                                                                             \
     .offset = offsetof(struct readings, field), .size = sizeof((struct readings){0}.field)
 
-const struct figure figure_table[FIGURE_COUNT] = {
+const struct figure figure_table[FIGURE_MOVED + 1] = {
     [FIGURE_SERVERS] = {"servers", "in the pool", CELL_INT, SHOWN_ALWAYS, WINDOWED_AT_END,
                         FIGURE_NOT_FOR_SIZE, READING(census.servers)},
     [FIGURE_READY] = {"ready", "in service now", CELL_INT, SHOWN_IF_SCALED, WINDOWED_AT_END,
@@ -251,4 +251,6 @@ const struct figure figure_table[FIGURE_COUNT] = {
         {"fit_error", "how far FIT's simulation was from its log", CELL_SHARE, SHOWN_IF_DEFINED,
          WINDOWED_NOT, FIGURE_NOT_FOR_SIZE, .measure = fit_error,
          .definition = "the largest relative difference between a log and FIT's simulation of it"},
+    [FIGURE_MOVED] = {"moved", "the share of keys that the last change moved", CELL_SHARE,
+                      SHOWN_IF_DEFINED, WINDOWED_NOT},
 };

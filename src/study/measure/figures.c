@@ -80,7 +80,7 @@ static bool could_wait(const struct core *core, const struct figures *figures)
 {
     const struct settings *settings = core_settings(core);
     const bool has_workers = settings->workers != UNLIMITED || core_census(core).had_own_workers;
-    return figures->values[FIGURE_WAIT_RATE] > 0 || core_settings(core)->queue > 0 ||
+    return figures->values[FIGURE_WAIT_RATE] > 0 || settings->queue > 0 ||
            (has_workers && settings->discipline != DISCIPLINE_SHARING);
 }
 
@@ -184,11 +184,6 @@ static double share_failed(const struct tally *tally, uint64_t requests, uint32_
     return figure_ratio((double)(tally->failed - tally->failed_earlier + stuck), (double)requests);
 }
 
-static uint64_t requests_of(const struct readings *readings)
-{
-    return readings->census.requests - readings->tally.first_serial;
-}
-
 /* All but those of the pool, and those that need running out. */
 static struct readings read_tally(const struct core *core, const struct tally *tally,
                                   struct census census)
@@ -249,13 +244,12 @@ struct figures figures_of_counts(const struct core *core)
 static void measure_classes(const struct core *core, struct readings *readings,
                             struct figures_by_class *classes)
 {
-    for (class_id class = 0; class < classes->count; class ++) {
-        memcpy(classes->of[class].name, core_classes(core)->of[class].name,
-               sizeof classes->of[class].name);
+    for (class_id i = 0; i < classes->count; i++) {
+        memcpy(classes->of[i].name, core_classes(core)->of[i].name, sizeof classes->of[i].name);
         for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
             if (figure_is_for_classes(id))
-                readings[class].figures.values[id] = figure_measure(id, &readings[class]);
-        classes->of[class].figures = readings[class].figures;
+                readings[i].figures.values[id] = figure_measure(id, &readings[i]);
+        classes->of[i].figures = readings[i].figures;
     }
 }
 
@@ -317,8 +311,9 @@ static struct stuck count_stuck(const struct core *core, struct stuck *by_class)
 /* `tally` is as the run-out has left it. */
 static void read_ends(const struct tally *tally, struct stuck stuck, struct readings *readings)
 {
+    const uint64_t requests = readings->census.requests - readings->tally.first_serial;
     readings->stuck = stuck.all;
-    readings->fail_rate = share_failed(tally, requests_of(readings), stuck.counted);
+    readings->fail_rate = share_failed(tally, requests, stuck.counted);
     readings->times = tally->timed->times.count > 0 ? &tally->timed->times : NULL;
     readings->waits = &tally->timed->waits;
     readings->waits_known = tally->timed->times.count;

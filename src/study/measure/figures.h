@@ -59,7 +59,10 @@ enum figure_id {
 
     /* The ids from FIGURE_COUNT on are those that a command gives to figures of classes; see
      * class_figures.h. They have no row in the table. */
-    FIGURE_SLOTS = FIGURE_COUNT + 16
+    FIGURE_SLOTS = FIGURE_COUNT + 16,
+    /* The share of KEYS that the last change to the pool moved. It is measured only on request, so
+     * it gets its id as a figure of a class does. This is only its row, the last of the table. */
+    FIGURE_MOVED = FIGURE_COUNT
 };
 
 enum figure_flag {
@@ -116,7 +119,7 @@ struct figures_by_class {
 /* What a pass over the servers finds. */
 struct pool_readings {
     uint32_t not_down;
-    uint32_t highest; /* these two are loads of those */
+    uint32_t highest; /* the highest and lowest load of those servers */
     uint32_t lowest;
     double peak_rate;
     double busy; /* the sum of their shares */
@@ -148,8 +151,8 @@ struct figure {
     enum windowed windowed;
     uint32_t flags;
 
-    /* It is a count among the readings, a quantile of their times, or what a function makes of
-     * them. */
+    /* One of three ways to measure it: a count at this place in struct readings, a quantile of the
+     * times, or a function. */
     size_t offset;
     size_t size;
     uint32_t permille;
@@ -159,7 +162,7 @@ struct figure {
     const char *definition;
 };
 
-extern const struct figure figure_table[FIGURE_COUNT];
+extern const struct figure figure_table[FIGURE_MOVED + 1];
 
 static inline const char *figure_definition(enum figure_id id)
 {
@@ -190,7 +193,7 @@ static inline bool figure_is_best_high(enum figure_id id)
 /* Whether it has a meaning for a class of requests. */
 bool figure_is_for_classes(enum figure_id id);
 
-/* Of the whole. */
+/* Reads the name of a figure of the whole pool, without a class. */
 bool figure_parse(struct text name, enum figure_id *id, struct error *error);
 
 /* Reads a value of this kind of figure: 12% or 0.12, 250ms or 0.25. */
@@ -220,7 +223,7 @@ static inline double figure_ratio(double part, double whole)
     return whole > 0 ? part / whole : NAN;
 }
 
-/* The readings have the figures before it. */
+/* A figure may be made from those with lower ids, so readings->figures must have those. */
 double figure_measure(enum figure_id id, const struct readings *readings);
 
 /* All NAN. */
@@ -249,8 +252,7 @@ bool figures_measure(const struct core *core, struct figures *figures,
                      struct figures_by_class *classes, struct progress *progress,
                      struct error *error);
 
-/* The time over which `busy` is a mean. A pool that scales itself has only the servers on its bill.
- */
+/* The server time of which `busy` is a share. Under an autoscaler, only billed time counts. */
 static inline double figures_busy_base(const struct census *census, micros length, double billed)
 {
     return census->had_autoscaler ? billed : (double)length * census->servers;

@@ -61,13 +61,15 @@ static double exponential_quantile(enum figure_id id)
 void formula_quantiles(struct station station, struct figures *figures)
 {
     figures->values[FIGURE_P99_WAIT] = fmax(log(100 * erlang_c(station)), 0) / spare_rate(station);
-    for (enum figure_id id = 0; station.slots == 1 && id < FIGURE_COUNT; id++)
+    if (station.slots != 1)
+        return;
+    for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
         if (figure_table[id].permille > 0)
             figures->values[id] = exponential_quantile(id) * figures->values[FIGURE_MEAN_TIME];
 }
 
-/* Adds the places one at a time. The three sums are shares of the states so far, so none overflows.
- */
+/* Adds the queue's places one at a time. The three sums are kept as means over the states
+ * so far, so that none overflows. */
 void formula_bounded_queue(struct station station, uint32_t room, struct figures *figures)
 {
     const double utilisation = station.load / (double)station.slots;
@@ -102,8 +104,8 @@ void formula_impatience(struct station station, double patience, struct figures 
     figures->values[FIGURE_WAIT_RATE] = in_time / (at_once + in_time);
 }
 
-/* Goes through the number of clients at the station, with the sums as shares of the states so far.
- */
+/* Goes through the possible numbers of clients at the station. The sums are kept as means over the
+ * states so far, so that none overflows; `log_last` is the log of the last state's probability. */
 void formula_closed_loop(struct station station, uint32_t clients, double think,
                          struct figures *figures)
 {

@@ -33,8 +33,7 @@ void formula_bounded_queue(struct station station, uint32_t room, struct figures
 /* M/M/c+D: whoever has waited for `patience` leaves. */
 void formula_impatience(struct station station, double patience, struct figures *figures);
 
-/* The machine repairman: so many clients, who think for this long on average. `load` is not read.
- */
+/* The machine repairman model, with this mean time to think. `load` is not read. */
 void formula_closed_loop(struct station station, uint32_t clients, double think,
                          struct figures *figures);
 

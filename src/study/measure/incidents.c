@@ -24,7 +24,8 @@ static bool wants_mark(struct incidents *incidents, const struct core *core)
     return !incidents->more_marks;
 }
 
-/* The mark is the words, with `plain` for `prefix` if they begin with that. Frees them. */
+/* Labels a mark with the words, and frees them. If they begin with `prefix`, that is replaced by
+ * `plain`, so "SERVER 3 weight=2" can become "server 3 weight=2". */
 static void add_mark(struct incidents *incidents, double x, struct buffer *words,
                      const char *prefix, const char *plain)
 {
@@ -45,12 +46,14 @@ static void add_mark(struct incidents *incidents, double x, struct buffer *words
 static struct lasting_spells *lasting_of(struct incidents *incidents, server_id server)
 {
     const size_t known = incidents->lasting_capacity;
-    incidents->failed =
-        incidents->failed ||
-        !RESERVE(incidents->lasting, incidents->lasting_capacity, (size_t)server + 1);
+    if (incidents->failed ||
+        !RESERVE(incidents->lasting, incidents->lasting_capacity, (size_t)server + 1)) {
+        incidents->failed = true;
+        return NULL;
+    }
     for (size_t i = known; i < incidents->lasting_capacity; i++)
         incidents->lasting[i] = (struct lasting_spells){0};
-    return incidents->failed ? NULL : &incidents->lasting[server];
+    return &incidents->lasting[server];
 }
 
 static void end_spell(struct incidents *incidents, size_t *lasting, double x)

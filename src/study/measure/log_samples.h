@@ -1,5 +1,4 @@
-/* What became of each request of a scenario's last log: as it was logged, and as it is simulated.
- */
+/* What became of each request of a scenario's last log, as logged and as simulated. */
 #ifndef LBSH_STUDY_MEASURE_LOG_SAMPLES_H
 #define LBSH_STUDY_MEASURE_LOG_SAMPLES_H
 

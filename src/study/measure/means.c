@@ -22,14 +22,14 @@ void means_finish(const struct means *means, const struct class_figures *listed,
     for (enum figure_id id = 0; id < FIGURE_SLOTS; id++) {
         const double count = means->counts.values[id];
         values->values[id] = count > 0 ? means->means.values[id] : NAN;
-        margins->values[id] = count > 1 ? student_reach((uint32_t)count) *
+        margins->values[id] = count > 1 ? student_t95((uint32_t)count) *
                                               sqrt(means->squares.values[id] / (count - 1) / count)
                                         : NAN;
     }
     /* Runs that differ can share a quantile's bucket, which does not make it exact. */
-    for (enum figure_id id = 0;
-         margins->values[FIGURE_MEAN_TIME] > 0 && id < class_figures_end(listed); id++)
-        if (figure_is(figure_base(listed, id), FIGURE_IS_QUANTILE))
+    const bool runs_differ = margins->values[FIGURE_MEAN_TIME] > 0;
+    for (enum figure_id id = 0; id < class_figures_end(listed); id++)
+        if (runs_differ && figure_is(figure_base(listed, id), FIGURE_IS_QUANTILE))
             margins->values[id] =
                 fmax(margins->values[id], values->values[id] / (2 * HISTOGRAM_STEPS));
 }

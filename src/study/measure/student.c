@@ -4,7 +4,7 @@ enum { MOST_IN_TABLE = 1000 };
 
 /* A table, as a computed one would differ in its last digits from one C library to another, and
  * JSON shows them all. */
-static const double reaches[MOST_IN_TABLE - 1] = {
+static const double quantiles[MOST_IN_TABLE - 1] = {
     12.706204736174696, 4.302652729749462,  3.1824463052837038, 2.7764451051977925,
     2.570581835636314,  2.4469118511449683, 2.3646242515927844, 2.306004135204166,
     2.2621571627982053, 2.2281388519862735, 2.2009851600916397, 2.1788128296672293,
@@ -257,10 +257,10 @@ static const double reaches[MOST_IN_TABLE - 1] = {
     1.9623462360894495, 1.962343846216334,  1.9623414611334493};
 
 /* Beyond the table, the series of Abramowitz and Stegun, 26.7.5, is good to 14 digits. */
-double student_reach(uint32_t samples)
+double student_t95(uint32_t samples)
 {
     if (samples <= MOST_IN_TABLE)
-        return reaches[samples - 2];
+        return quantiles[samples - 2];
     const double normal = 1.959963984540054;
     const double s = normal * normal;
     const double terms[] = {(s + 1) / 4, ((5 * s + 16) * s + 3) / 96,

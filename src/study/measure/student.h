@@ -5,6 +5,6 @@
 #include <stdint.h>
 
 /* How many standard errors the margin of a mean has. It takes at least two samples. */
-double student_reach(uint32_t samples);
+double student_t95(uint32_t samples);
 
 #endif

@@ -44,7 +44,7 @@ struct windower {
 
     /* The servers' times grow evenly between events, so those at a window's end are known once the
      * clock has reached the next event. */
-    size_t settled; /* windows */
+    size_t settled; /* how many windows have theirs */
     micros last_event;
     struct server_times last_times;
 };
@@ -147,8 +147,8 @@ static struct readings read_peaks(const struct windower *windower, micros length
         .pool = {.peak_rate = windower->width >= SECOND ? (double)peaks->rate : NAN}};
 }
 
-/* What stands now counts towards the peaks. After a window's first loads, only joining raises one.
- */
+/* Lets the present state count towards the peaks. The loads are read only once a window, as after
+ * that only a joining can raise one. */
 static void note_standing(struct windower *windower, const struct core *core)
 {
     struct peaks *peaks = &windower->peaks;
@@ -365,11 +365,13 @@ bool windows_record(struct windows *windows, const struct replay *scenario,
                     const struct class_figures *listed, micros width, struct error *error)
 {
     struct windower *windower = memory_new(1, sizeof *windower);
-    if (!windower || (listed->count > 0 && !(windower->followed = memory_new(
-                                                 listed->count, sizeof *windower->followed)))) {
+    struct followed *followed = memory_new(listed->count, sizeof *followed);
+    if (!windower || !followed) {
         free(windower);
+        free(followed);
         return FAIL_MEMORY(error);
     }
+    windower->followed = followed;
     windower->listed = listed;
     windower->sink = (struct sink){.queued = on_queued,
                                    .noticed = on_noticed,

@@ -1,7 +1,7 @@
 /* The figures of each window of time since the counts were cleared. A window holds its start but
  * not its end, and the last stops at the present. What is counted belongs to the window in which it
- * happened, so the counts add up to those of STATS; a time, to the one in which its request ended.
- */
+ * happened, so the counts add up to those of STATS. A request's time belongs to the window in which
+ * the request ended. */
 #ifndef LBSH_STUDY_MEASURE_WINDOWS_H
 #define LBSH_STUDY_MEASURE_WINDOWS_H
 

@@ -153,8 +153,7 @@ bool credits_write(struct buffer *out, const struct core *live, const struct rep
         if (!(left & 1))
             continue;
         buffer_format(out, "%s%s", separator, credits.met[index]->name);
-        const uint32_t rest = left >> 1;
-        separator = (rest & (rest - 1)) != 0 ? ", " : " and ";
+        separator = __builtin_popcount(left >> 1) > 1 ? ", " : " and ";
     }
     return found;
 }

@@ -68,13 +68,14 @@ const char *plot_label(struct plot *plot, const char *format, ...)
     return text;
 }
 
-static const char *server_label(struct plot *plot, const struct core *core, server_id server,
-                                const char *prefix)
+struct shown plot_server_name(const struct core *core, server_id server, const char *prefix)
 {
     struct default_name spare;
     if (core_server(core, server).named)
-        return plot_label(plot, "%s", show(core_server_name(core, server, &spare)).text);
-    return plot_label(plot, "%s%" PRIu32, prefix, core_number(core, server));
+        return show(core_server_name(core, server, &spare));
+    struct shown name;
+    snprintf(name.text, sizeof name.text, "%s%" PRIu32, prefix, core_number(core, server));
+    return name;
 }
 
 bool plot_finish_titles(struct plot *plot, const char *title, struct error *error)
@@ -167,7 +168,8 @@ bool plot_load(struct plot *plot, const struct core *live, const struct replay *
         return false;
     for (server_id line = 0; line < series; line++)
         plot->series[line].name =
-            each ? server_label(plot, live, line, "server ") : summaries[line];
+            each ? plot_label(plot, "%s", plot_server_name(live, line, "server ").text)
+                 : summaries[line];
     return entitle(plot, each ? "Load of each server" : "Load of the servers that are not down",
                    live, scenario, CREDIT_PERIOD, error);
 }
@@ -193,7 +195,8 @@ bool plot_servers(struct plot *plot, const struct core *live, const struct repla
         plot->points[server] = (struct chart_point){.x = core_number(live, server),
                                                     .y = core_server(live, server).load};
         if (named)
-            plot->categories[server] = server_label(plot, live, server, "");
+            plot->categories[server] =
+                plot_label(plot, "%s", plot_server_name(live, server, "").text);
     }
     plot_colour_lone_line(plot, live, scenario, NULL);
     return entitle(plot, "Load of each server now", live, scenario, CREDIT_PRESENT, error);

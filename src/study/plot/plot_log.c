@@ -60,8 +60,8 @@ static void weigh(struct candidate *candidates, const struct stretch *stretches,
     }
 }
 
-/* Every server has its hundredth of slow requests. Of those without trouble, the log's come first.
- */
+/* One slow request in a hundred is to be expected, and so is no trouble. Of the servers without
+ * trouble, those that are in the log come first. */
 static uint64_t trouble_of(const struct candidate *candidate)
 {
     const uint64_t logged = candidate->requests[SIDE_LOG];
@@ -93,11 +93,11 @@ static bool choose_lanes(struct log_plot *plot, const struct stretch *stretches,
     const bool has_room = candidates && times && plot->server_of;
     if (has_room && plot->samples.held->trace.servers.count > 0) {
         weigh(candidates, stretches, times);
-        for (uint32_t server = 0; server < known; server++)
-            if (candidates[server].requests[SIDE_LOG] +
-                    candidates[server].requests[SIDE_SIMULATION] >
-                0)
+        for (uint32_t server = 0; server < known; server++) {
+            const uint64_t *requests = candidates[server].requests;
+            if (requests[SIDE_LOG] > 0 || requests[SIDE_SIMULATION] > 0)
                 candidates[plot->servers++] = candidates[server];
+        }
         plot->lanes =
             is_picture ? LESSER(plot->servers, (uint32_t)LOG_PLOT_MOST_DRAWN) : plot->servers;
         qsort(candidates, plot->servers, sizeof *candidates, compare_troubles);
@@ -124,32 +124,47 @@ static int compare_times(const void *left, const void *right)
     return (a < b) - (a > b);
 }
 
-/* `lane_of` is by server, with 0 for one that has no lane; `ranks` has room for each lane. */
+static void count_sample(struct log_cell *cell, uint64_t *successes, const struct sample *sample)
+{
+    cell->requests++;
+    cell->failed += sample->failed;
+    *successes += sample->time >= 0;
+}
+
+/* Successes come here longest first. The p99 is the one after the `above` longest. */
+static void seek_p99(struct log_cell *cell, uint64_t *above, const struct sample *sample)
+{
+    if (*above > 0)
+        (*above)--;
+    else if (isnan(cell->p99))
+        cell->p99 = micros_to_seconds(sample->time);
+}
+
+/* Each sample counts in lane 0, and in its server's lane. `lane_of` is by server, with 0 for one
+ * that has no lane; `ranks` has room for each lane. */
 static void sum_up(const struct log_plot *plot, struct log_cell *cells, struct stretch window,
                    const uint32_t *lane_of, uint64_t *ranks)
 {
     memset(ranks, 0, plot->lanes * sizeof *ranks);
     for (const struct sample *sample = window.first; sample != window.end; sample++) {
-        const uint32_t lanes[] = {0, lane_of[sample->server]};
-        for (size_t i = 0; i < (lanes[1] > 0 ? 2 : 1); i++) {
-            cells[lanes[i]].requests++;
-            cells[lanes[i]].failed += sample->failed;
-            ranks[lanes[i]] += sample->time >= 0;
-        }
+        const uint32_t lane = lane_of[sample->server];
+        count_sample(&cells[0], &ranks[0], sample);
+        if (lane > 0)
+            count_sample(&cells[lane], &ranks[lane], sample);
     }
     for (uint32_t lane = 0; lane < plot->lanes; lane++) {
         cells[lane].p99 = NAN;
-        ranks[lane] /= 100; /* so many successes lie above it */
+        ranks[lane] /= 100;
     }
     if (window.first != window.end)
         qsort(window.first, (size_t)(window.end - window.first), sizeof *window.first,
               compare_times);
     for (const struct sample *sample = window.first; sample != window.end && sample->time >= 0;
          sample++) {
-        const uint32_t lanes[] = {0, lane_of[sample->server]};
-        for (size_t i = 0; i < (lanes[1] > 0 ? 2 : 1); i++)
-            if (isnan(cells[lanes[i]].p99) && ranks[lanes[i]]-- == 0)
-                cells[lanes[i]].p99 = micros_to_seconds(sample->time);
+        const uint32_t lane = lane_of[sample->server];
+        seek_p99(&cells[0], &ranks[0], sample);
+        if (lane > 0)
+            seek_p99(&cells[lane], &ranks[lane], sample);
     }
 }
 

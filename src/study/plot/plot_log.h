@@ -20,7 +20,7 @@ struct log_cell {
 struct log_plot {
     struct log_samples samples;
     micros since;           /* after the log's first request */
-    uint32_t servers;       /* that have requests, and no server if that has */
+    uint32_t servers;       /* those with requests; "no server" counts as one */
     uint32_t lanes;         /* the first is for the whole pool */
     uint32_t *server_of;    /* by lane */
     struct log_cell *cells; /* by side, window and lane */
@@ -36,7 +36,7 @@ struct log_plot {
 bool log_plot_measure(struct log_plot *plot, micros since, micros until, micros width,
                       bool is_picture, struct progress *progress, struct error *error);
 
-/* Each after that: the one makes `chart`, and the other has a row for each window and lane. */
+/* Once it is measured, these make `chart`, or a table with a row for each window and lane. */
 bool log_plot_draw(struct log_plot *plot, struct error *error);
 void log_plot_tabulate(const struct log_plot *plot, struct table *table);
 

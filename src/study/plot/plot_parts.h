@@ -2,6 +2,7 @@
 #ifndef LBSH_STUDY_PLOT_PLOT_PARTS_H
 #define LBSH_STUDY_PLOT_PLOT_PARTS_H
 
+#include "base/escape.h"
 #include "study/plot/plot.h"
 
 /* Makes `series` series of `length` points each, and with `named` a category for each point. */
@@ -10,6 +11,9 @@ bool plot_allocate(struct plot *plot, size_t series, size_t length, bool named,
 
 /* A text that the plot keeps: one for each series and category, and a few more. */
 PRINTF_LIKE(2) const char *plot_label(struct plot *plot, const char *format, ...);
+
+/* A server's name, fit to be shown; or if it has none, `prefix` and its number. */
+struct shown plot_server_name(const struct core *core, server_id server, const char *prefix);
 
 /* Sets the title, and the subtitle as it has been written. */
 bool plot_finish_titles(struct plot *plot, const char *title, struct error *error);

@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "study/measure/keys.h"
+#include "study/plot/plot_parts.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -87,18 +88,14 @@ static void name_owners(struct circle *circle, const struct core *core)
     circle->owner_count = LESSER(core_servers(core), (uint32_t)CIRCLE_OTHERS + 1);
     for (server_id server = 0; server < circle->owner_count; server++) {
         struct circle_owner *owner = &circle->owners[server];
-        struct default_name spare;
-        const uint32_t number = core_number(core, server);
-        owner->sign = "0123456789abcdefghijklmnopqrstuvwxyz"[number % 36];
+        owner->sign = "0123456789abcdefghijklmnopqrstuvwxyz"[core_number(core, server) % 36];
         if (server == CIRCLE_OTHERS) {
             owner->sign = '#';
             snprintf(owner->name, sizeof owner->name, "%" PRIu32 " more",
                      core_servers(core) - server);
-        } else if (core_server(core, server).named) {
-            snprintf(owner->name, sizeof owner->name, "%.47s",
-                     show(core_server_name(core, server, &spare)).text);
         } else {
-            snprintf(owner->name, sizeof owner->name, "server %" PRIu32, number);
+            snprintf(owner->name, sizeof owner->name, "%.47s",
+                     plot_server_name(core, server, "server ").text);
         }
     }
 }

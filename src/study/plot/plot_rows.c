@@ -9,7 +9,7 @@
 uint8_t plot_hue_of(const struct policy *policy)
 {
     size_t index = 0;
-    /* One in Lua has the place of the first copy. */
+    /* A policy in Lua borrows the hue of the first policy that is not usually offered. */
     const bool is_built_in = policy && policy->script.length == 0;
     while (policies[index] && (is_built_in ? policies[index] != policy : !policies[index]->is_copy))
         index++;
@@ -36,11 +36,12 @@ static uint8_t hue_among(const struct sweep_key *key, size_t index)
         taken[usual_hue(key, i)] = true;
         scripts_before += i < index && usual_hue(key, i) == of_scripts;
     }
-    for (uint8_t hue = 0;
-         usual_hue(key, index) == of_scripts && scripts_before > 0 && hue < CHART_HUES; hue++)
+    if (usual_hue(key, index) != of_scripts || scripts_before == 0)
+        return usual_hue(key, index);
+    for (uint8_t hue = 0; hue < CHART_HUES; hue++)
         if (!taken[hue] && --scripts_before == 0)
             return hue;
-    return usual_hue(key, index);
+    return of_scripts;
 }
 
 uint8_t plot_hue_of_row(const struct sweep *sweep, size_t row, size_t otherwise)
@@ -188,7 +189,7 @@ static void colour_rows(struct plot *plot, const struct sweep *sweep, size_t swe
     plot->chart.hues = plot->hues;
 }
 
-/* Each of the first `lines` has a second that lies so many further on. */
+/* Series `lines + i` has the better ends of the ranges of series `i`. */
 static void name_better_ends(struct plot *plot, size_t lines)
 {
     for (size_t line = 0; line < lines; line++) {

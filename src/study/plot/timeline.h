@@ -20,18 +20,18 @@ struct timeline {
     struct buffer key;
 };
 
-void timeline_free(struct timeline *board);
+void timeline_free(struct timeline *timeline);
 
 /* Records the stays; see stays_record. It fails if the period has no request. */
-bool timeline_record(struct timeline *board, const struct core *live, const struct replay *scenario,
-                     struct period period, struct error *error);
+bool timeline_record(struct timeline *timeline, const struct core *live,
+                     const struct replay *scenario, struct period period, struct error *error);
 
 /* Makes the chart, of as many requests as are legible on a screen of that style, or with NULL on a
  * slide. */
-bool timeline_draw(struct timeline *board, const struct core *live, const struct style *style,
+bool timeline_draw(struct timeline *timeline, const struct core *live, const struct style *style,
                    struct error *error);
 
 /* A row for each stay, for the formats that have no pictures. */
-void timeline_tabulate(struct timeline *board, const struct core *live, struct table *table);
+void timeline_tabulate(struct timeline *timeline, const struct core *live, struct table *table);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "base/escape.h"
 #include "base/memory.h"
-#include "study/measure/loads.h"
 
 #include <stdio.h>
 

@@ -8,5 +8,5 @@
 TEST(student, the_table_is_right_for_any_number_of_runs)
 {
     for (uint32_t runs = 2; runs <= COMPARE_MAX_RUNS; runs++)
-        CHECK_NEAR(student_reach(runs), gsl_cdf_tdist_Pinv(0.975, runs - 1), 1e-9);
+        CHECK_NEAR(student_t95(runs), gsl_cdf_tdist_Pinv(0.975, runs - 1), 1e-9);
 }
