@@ -38,9 +38,9 @@ static uint8_t hue_among(const struct sweep_key *key, size_t index)
     }
     if (usual_hue(key, index) != of_scripts || scripts_before == 0)
         return usual_hue(key, index);
-    for (uint8_t hue = 0; hue < CHART_HUES; hue++)
+    for (size_t hue = 0; hue < CHART_HUES; hue++)
         if (!taken[hue] && --scripts_before == 0)
-            return hue;
+            return (uint8_t)hue;
     return of_scripts;
 }
 
