@@ -252,5 +252,5 @@ const struct figure figure_table[FIGURE_MOVED + 1] = {
          WINDOWED_NOT, FIGURE_NOT_FOR_SIZE, .measure = fit_error,
          .definition = "the largest relative difference between a log and FIT's simulation of it"},
     [FIGURE_MOVED] = {"moved", "the share of keys that the last change moved", CELL_SHARE,
-                      SHOWN_IF_DEFINED, WINDOWED_NOT},
+                      SHOWN_IF_DEFINED, .windowed = WINDOWED_NOT},
 };
