@@ -159,7 +159,7 @@ liblbsh_a_SOURCES = \
 	src/scenario/scenario.c src/scenario/scenario.h src/scenario/script.c \
 	src/scenario/script.h src/scenario/simulation.c src/scenario/simulation.h \
 	src/scenario/transplant.c src/scenario/transplant.h src/scenario/variant.c \
-	src/scenario/variant.h \
+	src/scenario/variant.h src/scenario/waypoints.c src/scenario/waypoints.h \
 	src/shell/apply.c src/shell/apply.h src/shell/call.c src/shell/call.h src/shell/command.c \
 	src/shell/command.h src/shell/complete.c src/shell/complete.h src/shell/decision_log.c \
 	src/shell/decision_log.h src/shell/editing.c src/shell/editing.h src/shell/ending.c \
@@ -227,10 +227,9 @@ liblbsh_a_SOURCES = \
 	src/shell/commands/teach/check.h src/shell/commands/teach/help.c \
 	src/shell/commands/teach/help.h src/shell/commands/teach/help_synonyms.c \
 	src/shell/commands/teach/help_synonyms.h src/shell/commands/teach/lesson.c \
-	src/study/explain/notable.c src/study/explain/notable.h src/study/explain/reason.c \
-	src/study/explain/reason.h src/study/explain/scene.c src/study/explain/scene.h \
-	src/study/explain/story.c src/study/explain/story.h src/study/explain/why.c \
-	src/study/explain/why.h \
+	src/study/explain/reason.c src/study/explain/reason.h src/study/explain/scene.c \
+	src/study/explain/scene.h src/study/explain/story.c src/study/explain/story.h \
+	src/study/explain/why.c src/study/explain/why.h \
 	src/study/findings/finding_table.c src/study/findings/findings.c \
 	src/study/findings/findings.h src/study/findings/steadiness.c \
 	src/study/findings/steadiness.h \
@@ -253,12 +252,13 @@ liblbsh_a_SOURCES = \
 	src/study/plot/timeline_stays.h \
 	src/study/search/assess.c src/study/search/bisection.c src/study/search/bisection.h \
 	src/study/search/bounds.c src/study/search/bounds.h src/study/search/compare.c \
-	src/study/search/compare.h src/study/search/max.c src/study/search/max.h \
-	src/study/search/parting.c src/study/search/placements.c src/study/search/placements.h \
-	src/study/search/ranking.c src/study/search/ranking.h src/study/search/side_by_side.c \
-	src/study/search/size.c src/study/search/size.h src/study/search/standings.c \
-	src/study/search/standings.h src/study/search/sweep.c src/study/search/sweep.h \
-	src/study/search/trials.c src/study/search/trials.h \
+	src/study/search/compare.h src/study/search/foresight.c src/study/search/foresight.h \
+	src/study/search/max.c src/study/search/max.h src/study/search/parting.c \
+	src/study/search/placements.c src/study/search/placements.h src/study/search/ranking.c \
+	src/study/search/ranking.h src/study/search/side_by_side.c src/study/search/size.c \
+	src/study/search/size.h src/study/search/standings.c src/study/search/standings.h \
+	src/study/search/sweep.c src/study/search/sweep.h src/study/search/trials.c \
+	src/study/search/trials.h \
 	src/teach/answers.c src/teach/answers.h src/teach/embedded.h src/teach/lessons.c \
 	src/teach/lessons.h src/teach/quiz.c src/teach/quiz.h src/teach/quiz_paper.c \
 	src/teach/quiz_paper.h src/teach/quiz_round.c src/teach/quiz_round.h \

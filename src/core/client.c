@@ -119,6 +119,7 @@ void client_arrive(struct core *core, const struct arrival *arrival, const struc
     if (decision.server == NO_SERVER && !core->path) {
         core->tally.rejected++;
         core->tally.failed++;
+        core->tally.last_failed = decision.who.serial;
         return;
     }
 

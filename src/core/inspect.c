@@ -340,8 +340,11 @@ uint64_t core_steps(const struct core *core)
 
 uint64_t core_copy_steps(const struct core *core)
 {
+    enum { BYTES_A_STEP = 64 };
+    const uint64_t of_a_balancer =
+        (uint64_t)core->pool.count + core->balancers->policy.index_bytes / BYTES_A_STEP;
     return (uint64_t)core->connections.used + core->schedule.count +
-           (uint64_t)core->pool.count * core->balancer_count;
+           of_a_balancer * core->balancer_count;
 }
 
 uint64_t core_choice_steps(const struct core *core)

@@ -172,6 +172,7 @@ static void give_up(struct core *core, const struct failure *failure, bool stays
     const bool has_left = failure->sequel == SEQUEL_LEFT;
     EACH_TALLY (tally, core, connection) {
         tally->failed++;
+        tally->last_failed = core->connections.records[connection].serial;
         tally->failed_earlier += !is_counted;
         tally->lost += !has_left && failure_is_stranded(failure);
         tally->rejected +=
@@ -237,9 +238,9 @@ void outcome_finish(struct core *core, connection_id connection, enum departure 
         leave_server(core, connection, true);
     }
     EACH_TALLY (tally, core, connection) {
-        if (state_is_timed(core) && record->serial >= tally->first_serial) {
+        if (state_is_timed(core)) {
             const struct timing *timing = &core->connections.timings[connection];
-            tally_finish(tally, core->now - timing->arrived, timing->waited);
+            tally_finish(tally, record->serial, core->now - timing->arrived, timing->waited);
         }
         tally->succeeded++;
     }

@@ -110,6 +110,12 @@ static inline struct order entry_order(const struct entry *entry)
     return (struct order){.kind = ORDER_POOL, .change = entry->change};
 }
 
+/* Traffic or a log, which runs at once and may be suspended on its way. */
+static inline bool entry_is_stream(const struct entry *entry)
+{
+    return entry_acts_now(entry, ENTRY_TRAFFIC) || entry->kind == ENTRY_TRACE;
+}
+
 static inline bool entry_brings_requests(const struct entry *entry)
 {
     return entry->kind == ENTRY_CONNECT || entry->kind == ENTRY_REQUEST ||
@@ -120,8 +126,7 @@ static inline bool entry_brings_requests(const struct entry *entry)
 static inline bool entry_is_step(const struct entry *entry)
 {
     return entry->kind == ENTRY_CONNECT || entry->kind == ENTRY_DISCONNECT ||
-           entry->kind == ENTRY_REQUEST || entry_acts_now(entry, ENTRY_TRAFFIC) ||
-           entry->kind == ENTRY_TRACE ||
+           entry->kind == ENTRY_REQUEST || entry_is_stream(entry) ||
            (entry_acts_now(entry, ENTRY_POOL) && entry->change.action <= POOL_DOWN);
 }
 

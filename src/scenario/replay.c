@@ -62,6 +62,8 @@ static bool run_entries(const struct replay *replay, struct variant_reader *read
                 return false;
         }
         simulation_hash_keys(simulation, entry);
+        if (entry->origin.line == 0)
+            entry->origin = replay->origin;
         core_set_origin(simulation->core, entry->origin);
         if (replay->visit)
             replay->visit(replay->sink, simulation, entry);
@@ -76,6 +78,7 @@ static bool run_entries(const struct replay *replay, struct variant_reader *read
 static bool run_listening(const struct replay *replay, struct variant_reader *reader,
                           struct simulation *simulation, struct error *error)
 {
+    simulation->takes_waypoints = replay->takes_waypoints;
     core_listen(simulation->core, replay->sink);
     core_borrow_from(simulation->core, replay->live);
     const bool ran = run_entries(replay, reader, simulation, error);
@@ -86,11 +89,28 @@ static bool run_listening(const struct replay *replay, struct variant_reader *re
     return ran;
 }
 
+/* From the entry of the stream in which the waypoint is suspended. */
+static struct text entries_after(struct text entries, const struct simulation *waypoint)
+{
+    struct entry_reader reader = {.bytes = entries};
+    for (uint64_t streams = 0; streams <= waypoint->streams_run;) {
+        entries = reader.bytes;
+        streams += entry_is_stream(entry_read(&reader));
+    }
+    return entries;
+}
+
 bool replay_run(const struct replay *replay, struct simulation *simulation, struct error *error)
 {
     if (replay->variant && replay->variant->failure) {
         error_set(error, ERROR_HALTED, NULL, "%s", replay->variant->failure);
         return false;
+    }
+    if (replay->waypoint) {
+        struct variant_reader rest =
+            variant_reader_of(NULL, entries_after(replay->entries, replay->waypoint));
+        return simulation_copy(simulation, replay->waypoint, error) &&
+               run_listening(replay, &rest, simulation, error);
     }
     struct variant_reader reader = variant_reader_of(replay->variant, replay->entries);
     const struct entry *first = variant_read(&reader);

@@ -25,6 +25,9 @@ struct replay {
                   const struct entry *entry);
     const struct core *live; /* whose ring need not be built again; may be NULL */
     uint64_t hash_seed;
+    struct origin origin; /* for the entries that have none */
+    bool takes_waypoints;
+    const struct simulation *waypoint; /* of these entries, to set out from; then no variant */
 };
 
 /* An entry that cannot be applied is counted as skipped. The simulation is left without a sink;

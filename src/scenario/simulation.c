@@ -5,6 +5,7 @@
 #include "core/settings/rules.h"
 #include "import/fit/fit.h"
 #include "import/log/kinds.h"
+#include "scenario/waypoints.h"
 
 enum { LONG_STEPS = 1 << 18 };
 
@@ -20,6 +21,8 @@ bool simulation_copy(struct simulation *copy, const struct simulation *simulatio
                      struct error *error)
 {
     *copy = *simulation;
+    copy->takes_waypoints = false;
+    copy->waypoints = NULL;
     copy->core = core_copy(simulation->core, error);
     return copy->core != NULL;
 }
@@ -27,7 +30,9 @@ bool simulation_copy(struct simulation *copy, const struct simulation *simulatio
 void simulation_free(struct simulation *simulation)
 {
     core_free(simulation->core);
+    waypoints_free(simulation->waypoints);
     simulation->core = NULL;
+    simulation->waypoints = NULL;
 }
 
 const struct settings *simulation_problem_settings(const struct simulation *simulation)
@@ -141,6 +146,16 @@ APART static bool run_trace(struct simulation *simulation, const struct entry *e
     return ran;
 }
 
+bool simulation_run_stream(struct simulation *simulation, const struct entry *entry,
+                           struct progress *progress, struct error *error)
+{
+    const bool ran = entry->kind == ENTRY_TRACE
+                         ? run_trace(simulation, entry, progress, error)
+                         : run_traffic(simulation, entry->traffic, progress, error);
+    simulation->streams_run += ran && !core_is_suspended(simulation->core);
+    return ran;
+}
+
 static void prefer(struct preferences *own, const struct entry *entry)
 {
     rules_apply(&own->settings, entry->set);
@@ -220,9 +235,10 @@ APART static bool run_other(struct simulation *simulation, const struct entry *e
         return run_set(simulation, entry, progress, error);
 
     case ENTRY_TRAFFIC:
-        return run_traffic(simulation, entry->traffic, progress, error);
     case ENTRY_TRACE:
-        return run_trace(simulation, entry, progress, error);
+        return simulation->takes_waypoints
+                   ? waypoints_run_stream(simulation, entry, progress, error)
+                   : simulation_run_stream(simulation, entry, progress, error);
     case ENTRY_CLEAR:
         core_clear_tally(core);
         return true;

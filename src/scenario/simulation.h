@@ -13,9 +13,13 @@ enum purity { PURITY_NO_REQUESTS, PURITY_ONE_STREAM, PURITY_MIXED };
 struct simulation {
     struct core *core;
     struct preferences own;
-    uint64_t skipped_entries; /* in a replay: those that could not be applied */
-    const struct fit *fit;    /* of the last log whose work was replayed; or NULL */
-    doubt_set doubts;         /* of the entries that it has run */
+    uint64_t skipped_entries;    /* in a replay: those that could not be applied */
+    const struct fit *fit;       /* of the last log whose work was replayed; or NULL */
+    doubt_set doubts;            /* of the entries that it has run */
+    uint64_t streams_run;        /* to their ends */
+    bool takes_waypoints;        /* see waypoints.h; a copy neither takes nor has any */
+    struct waypoints *waypoints; /* NULL until it has taken one */
+
     bool has_generated;
     bool has_scheduled_traffic;
 
@@ -36,6 +40,10 @@ void simulation_free(struct simulation *simulation);
  * or a log that the core has suspended is run again to go on. */
 bool simulation_run(struct simulation *simulation, const struct entry *entry,
                     struct progress *progress, struct error *error);
+
+/* The same for an entry that is a stream, without taking waypoints. */
+bool simulation_run_stream(struct simulation *simulation, const struct entry *entry,
+                           struct progress *progress, struct error *error);
 
 /* For an entry that has been read back from its bytes. */
 void simulation_hash_keys(const struct simulation *simulation, struct entry *entry);

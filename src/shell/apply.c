@@ -73,6 +73,7 @@ static void install(struct shell *shell, const struct simulation *simulation)
 {
     simulation_free(&shell->simulation);
     shell->simulation = *simulation;
+    shell->simulation.takes_waypoints = true;
     core_listen(shell_core(shell), &shell->log.sink);
     checkpoint_drop(&shell->checkpoint);
     note_change(shell);
@@ -162,7 +163,9 @@ static bool run_scenario(struct shell *shell, struct text label, struct text ent
                                   .sink = sink,
                                   .progress = &shell->host->progress,
                                   .live = shell_core(shell),
-                                  .hash_seed = shell->hash_seed};
+                                  .hash_seed = shell->hash_seed,
+                                  .origin = shell_origin(shell),
+                                  .takes_waypoints = true};
     struct simulation fresh;
     if (!journal_reserve(&shell->journal, MARKS_BYTES + 3 * entries.length))
         return FAIL_MEMORY(error);
@@ -210,7 +213,8 @@ bool apply_position(struct shell *shell, uint64_t position, struct error *error)
     const struct replay replay = {.entries = journal_between(journal, scenario, position),
                                   .progress = &shell->host->progress,
                                   .live = shell_core(shell),
-                                  .hash_seed = shell->hash_seed};
+                                  .hash_seed = shell->hash_seed,
+                                  .takes_waypoints = true};
     struct simulation fresh;
     if (!replay_run(&replay, &fresh, error))
         return false;

@@ -8,6 +8,7 @@ void tally_clear(struct tally *tally, micros now, uint64_t next_serial, uint32_t
     struct time_tally *timed = tally->timed;
     *tally = (struct tally){.since = now,
                             .first_serial = next_serial,
+                            .clearings = tally->clearings + 1,
                             .peak_active = active,
                             .peak_queue = queued,
                             .timed = timed};
@@ -31,8 +32,14 @@ void tally_eviction(struct tally *tally, uint32_t nth)
     tally->most_evictions = GREATER(tally->most_evictions, nth);
 }
 
-void tally_finish(struct tally *tally, micros in_system, micros waited)
+void tally_finish(struct tally *tally, uint64_t serial, micros in_system, micros waited)
 {
+    if (in_system > tally->timed->longest || tally->slowest_plus_one == 0) {
+        tally->timed->longest = in_system;
+        tally->slowest_plus_one = serial + 1;
+    }
+    if (serial < tally->first_serial)
+        return;
     histogram_add(&tally->timed->times, in_system);
     if (waited > 0)
         histogram_add(&tally->timed->waits, waited);

@@ -13,6 +13,7 @@ struct time_tally {
     struct histogram times; /* in the system, of those that have succeeded */
     struct histogram waits; /* of those among them that had to wait */
     uint64_t peak_rate;
+    micros longest; /* of any request that has succeeded since, whenever it arrived */
 
     /* The active connections summed over time, and that sum at even steps since the clearing.
      * When the checkpoints run out, every other one is dropped and the step doubles. */
@@ -34,6 +35,7 @@ struct offered {
 struct tally {
     micros since;
     uint64_t first_serial;
+    uint64_t clearings;
     uint64_t placed;
     uint64_t rejected;
     uint64_t rerouted;
@@ -52,7 +54,9 @@ struct tally {
     uint32_t peak_active;
     uint32_t peak_load; /* of any server */
     struct offered offered;
-    struct time_tally *timed; /* NULL until the scenario uses time */
+    uint64_t last_failed;      /* the serial of that request, if any has */
+    uint64_t slowest_plus_one; /* the same for the first to take `longest`; 0 for none */
+    struct time_tally *timed;  /* NULL until the scenario uses time */
 };
 
 /* Starts afresh; keeps the memory of `timed`. */
@@ -66,7 +70,7 @@ void tally_offer(struct tally *tally, micros now, micros duration);
 void tally_eviction(struct tally *tally, uint32_t nth);
 
 /* These two need `timed`. */
-void tally_finish(struct tally *tally, micros in_system, micros waited);
+void tally_finish(struct tally *tally, uint64_t serial, micros in_system, micros waited);
 void tally_time_passes(struct tally *tally, micros from, micros to, uint32_t active);
 
 #endif

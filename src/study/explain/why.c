@@ -1,5 +1,7 @@
 #include "study/explain/why.h"
 
+#include "scenario/encoding.h"
+#include "scenario/waypoints.h"
 #include "study/explain/reason.h"
 #include "study/explain/scene.h"
 #include "study/explain/story.h"
@@ -14,6 +16,11 @@ enum { MOVES_TOLD = 2 * HISTORY_LINES };
 
 struct observer {
     struct sink sink;
+    struct progress progress;
+    struct progress *outer;
+    const struct core *core; /* once the request is found */
+    uint64_t next_look;      /* the step at which to see whether it is still there */
+    bool has_heard_all;
     const struct why_question *question;
     struct why_answer *answer;
     uint64_t serial; /* of the connection being followed, once the answer is `found` */
@@ -197,6 +204,7 @@ static bool follow(struct observer *observer, const struct core *core,
         (question->id.length > 0 ? text_equal(who->id, question->id)
                                  : who->serial == question->serial)) {
         answer->found = true;
+        observer->core = core;
         observer->serial = who->serial;
         observer->name = identity_shown(who);
         observer->events = observer->moves = observer->tries = 0;
@@ -393,6 +401,51 @@ static void release(struct observer *observer, struct buffer *buffer)
     buffer_free(restart(observer, buffer));
 }
 
+static bool is_still_there(const struct observer *observer)
+{
+    const struct core *core = observer->core;
+    for (connection_id at = core_live_from(core, 0); at != NO_CONNECTION;
+         at = core_live_from(core, at + 1))
+        if (core_connection(core, at).who.serial == observer->serial)
+            return true;
+    return false;
+}
+
+/* Ends the replay once no try of the request is left. An id, though, may come again. */
+static bool keep_listening(struct progress *progress, double share)
+{
+    enum { STEPS_FOR_EACH_LOOKED_AT = 16 };
+    struct observer *observer = CONTAINER_OF(progress, struct observer, progress);
+    const struct core *core = observer->core;
+    if (core && observer->question->id.length == 0 && core_steps(core) >= observer->next_look) {
+        observer->next_look = core_steps(core) + STEPS_FOR_EACH_LOOKED_AT * core_copy_steps(core);
+        observer->has_heard_all = !is_still_there(observer);
+    }
+    return !observer->has_heard_all &&
+           (!observer->outer || observer->outer->report(observer->outer, share));
+}
+
+static bool hear_out(struct observer *observer, const struct replay *replay, struct error *error)
+{
+    observer->answer->found = observer->has_heard_all = false;
+    observer->core = NULL;
+    observer->next_look = 0;
+    return replay_listen(replay, error) || observer->has_heard_all;
+}
+
+/* How many streams come before the first CONNECT with this id. False if there is none. */
+static bool find_first_connect(struct text entries, struct text id, uint64_t *streams)
+{
+    struct entry_reader reader = {.bytes = entries};
+    *streams = 0;
+    for (const struct entry *entry; (entry = entry_read(&reader));) {
+        if (entry->kind == ENTRY_CONNECT && text_equal(entry->connect.id.text, id))
+            return true;
+        *streams += entry_is_stream(entry);
+    }
+    return false;
+}
+
 bool why_ask(const struct replay *replay, const struct why_question *question,
              struct why_answer *answer, struct error *error)
 {
@@ -402,19 +455,27 @@ bool why_ask(const struct replay *replay, const struct why_question *question,
                                          .failed = on_failed,
                                          .noticed = on_noticed,
                                          .leaving = on_leaving},
+                                .progress = {keep_listening},
+                                .outer = replay->progress,
                                 .question = question,
                                 .answer = answer,
                                 .told_again = UINT64_MAX};
-    const struct replay observed = {.entries = replay->entries,
-                                    .sink = &observer.sink,
-                                    .visit = on_entry,
-                                    .progress = replay->progress,
-                                    .hash_seed = replay->hash_seed};
-    bool replayed = replay_listen(&observed, error);
+    const bool is_by_id = question->id.length > 0;
+    uint64_t streams = UINT64_MAX;
+    if (is_by_id && !find_first_connect(replay->entries, question->id, &streams))
+        return true;
+    const struct replay observed = {
+        .entries = replay->entries,
+        .waypoint =
+            waypoints_find(question->waypoints, is_by_id ? UINT64_MAX : question->serial, streams),
+        .sink = &observer.sink,
+        .visit = on_entry,
+        .progress = &observer.progress,
+        .hash_seed = replay->hash_seed};
+    bool replayed = hear_out(&observer, &observed, error);
     if (replayed && observer.moves > MOVES_TOLD) {
         observer.told_again = observer.moves - MOVES_TOLD;
-        answer->found = false;
-        replayed = replay_listen(&observed, error);
+        replayed = hear_out(&observer, &observed, error);
     }
     if (replayed && answer->found) {
         buffer_format(&answer->before, "%s %s.\n%s", observer.name.text,

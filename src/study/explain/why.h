@@ -19,6 +19,7 @@ struct why_question {
     struct text id; /* the last connection that had it; or empty, and then `serial` */
     uint64_t serial;
     const struct file_names *files;
+    const struct waypoints *waypoints; /* of the scenario; or NULL */
 };
 
 /* The prose is whole lines, escaped and not wrapped. A zeroed answer is empty. */

@@ -2,8 +2,9 @@
 #include "study/search/bounds.h"
 
 #include "base/memory.h"
-#include "study/measure/means.h"
 #include "base/parallel.h"
+#include "study/measure/means.h"
+#include "study/search/foresight.h"
 
 #include <math.h>
 
@@ -56,9 +57,25 @@ bool assess_simulation(struct simulation *simulation, const struct class_figures
 struct repeats {
     struct jobs jobs;
     const struct replay *replay;
-    const struct class_figures *listed;
+    const struct bounds *bounds;
     struct assessment *runs;
 };
+
+/* Stops a replay that is sure to miss. */
+struct umpire {
+    struct progress progress;
+    struct progress *outer;
+    const struct bounds *bounds;
+    const struct simulation *simulation;
+    bool has_stopped_it;
+};
+
+static bool let_go_on(struct progress *progress, double share)
+{
+    struct umpire *umpire = CONTAINER_OF(progress, struct umpire, progress);
+    umpire->has_stopped_it = foresight_sees_miss(umpire->bounds, umpire->simulation->core);
+    return !umpire->has_stopped_it && umpire->outer->report(umpire->outer, share);
+}
 
 static bool run_once(struct jobs *jobs, size_t index, struct progress *progress,
                      struct error *error)
@@ -69,12 +86,18 @@ static bool run_once(struct jobs *jobs, size_t index, struct progress *progress,
     struct variant variant = *replay.variant;
 
     struct simulation simulation;
+    struct umpire umpire = {{let_go_on}, progress, repeats->bounds, &simulation, false};
     variant.run = (uint32_t)index;
     replay.variant = &variant;
-    replay.progress = progress;
-    if (!replay_run(&replay, &simulation, error))
+    replay.progress = &umpire.progress;
+    if (!replay_run(&replay, &simulation, error)) {
+        run->is_cut_short = umpire.has_stopped_it;
+        if (run->is_cut_short)
+            error_set(error, ERROR_HALTED, NULL, "it is sure to miss");
         return false;
-    const bool measured = assess_simulation(&simulation, repeats->listed, run, progress, error);
+    }
+    const bool measured =
+        assess_simulation(&simulation, &repeats->bounds->listed, run, progress, error);
     simulation_free(&simulation);
     return measured;
 }
@@ -122,20 +145,21 @@ struct assessment assessment_halted(const struct error *why)
                                .halt = *why};
 }
 
-static bool assess_end(struct replay replay, enum scenario_end end,
-                       const struct class_figures *listed, uint32_t runs,
-                       struct assessment *assessment, struct error *error)
+static bool assess_end(struct replay replay, enum scenario_end end, const struct bounds *bounds,
+                       uint32_t runs, struct assessment *assessment, struct error *error)
 {
     const struct variant variant = variant_at_end(*replay.variant, end);
     replay.variant = &variant;
     struct repeats repeats = {
-        {runs, run_once}, &replay, listed, memory_new(runs, sizeof *repeats.runs)};
+        {runs, run_once}, &replay, bounds, memory_new(runs, sizeof *repeats.runs)};
     const bool ran =
         repeats.runs ? parallel_run(&repeats.jobs, replay.progress, error) : FAIL_MEMORY(error);
-    if (ran)
-        sum_up(repeats.runs, runs, listed, assessment);
-    else if (error->kind == ERROR_HALTED)
+    if (ran) {
+        sum_up(repeats.runs, runs, &bounds->listed, assessment);
+    } else if (repeats.runs && error->kind == ERROR_HALTED) {
         *assessment = assessment_halted(error);
+        assessment->is_cut_short = repeats.runs[0].is_cut_short;
+    }
     free(repeats.runs);
     return ran || error->kind == ERROR_HALTED;
 }
@@ -167,12 +191,14 @@ bool assess(const struct replay *replay, const struct bounds *bounds, uint32_t r
     const struct class_figures *listed = &bounds->listed;
     struct assessment hopeful;
     struct assessment between;
-    if (!assess_end(*replay, END_AS_IT_STANDS, listed, runs, assessment, error))
+    if (!assess_end(*replay, END_AS_IT_STANDS, bounds, runs, assessment, error))
         return false;
-    if (!assessment->doubts || (bounds->one_end_will_do && bounds_are_met(bounds, assessment)))
+    const bool has_other_end =
+        assessment->doubts || (assessment->is_cut_short && bounds->one_end_will_do);
+    if (!has_other_end || (bounds->one_end_will_do && bounds_are_met(bounds, assessment)))
         return true;
     const struct assessment own = *assessment;
-    if (!assess_end(*replay, END_HOPEFUL, listed, runs, &hopeful, error))
+    if (!assess_end(*replay, END_HOPEFUL, bounds, runs, &hopeful, error))
         return false;
     if (bounds->one_end_will_do || hopeful.halted) {
         *assessment = hopeful;
@@ -187,7 +213,7 @@ bool assess(const struct replay *replay, const struct bounds *bounds, uint32_t r
 
     const figure_set bounded = bounds_figures(bounds);
     if (ranges_need_blame(&assessment->ranges, bounded)) {
-        if (!assess_end(*replay, END_BETWEEN, listed, runs, &between, error))
+        if (!assess_end(*replay, END_BETWEEN, bounds, runs, &between, error))
             return false;
         ranges_blame(&assessment->ranges, listed, &own.figures, &between.figures, &hopeful.figures);
     }

@@ -88,7 +88,8 @@ static void add_probe(struct round *round, struct bracket bracket, const struct 
 static void plan(struct round *round, size_t width)
 {
     const struct bracket bracket = round->bisection->bracket;
-    const enum side likely = bracket.below == NO_POINT ? SIDE_ABOVE : SIDE_BELOW;
+    const enum side likely =
+        bracket.below == NO_POINT || round->bisection->below_is_quick ? SIDE_ABOVE : SIDE_BELOW;
     const enum side sides[] = {likely, likely == SIDE_ABOVE ? SIDE_BELOW : SIDE_ABOVE};
     round->jobs.count = 0;
     add_probe(round, bracket, NULL, likely);

@@ -32,7 +32,8 @@ struct bisection {
                    struct assessment *assessment, struct error *error);
     enum side (*side)(const struct bisection *bisection, struct bracket bracket,
                       const struct assessment *assessment);
-    uint32_t runs; /* of an assessment, each of which takes a core */
+    uint32_t runs;       /* of an assessment, each of which takes a core */
+    bool below_is_quick; /* to find, so an idle core gains more by counting on the other side */
 
     struct bracket bracket;
     struct assessment below; /* each is left alone until a point is found on its side */

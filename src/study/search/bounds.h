@@ -16,10 +16,17 @@
 #include "study/measure/figure_ranges.h"
 #include "study/measure/figures.h"
 
+/* What is known of every replay beforehand; see foresight.h. Zeroed, nothing is. */
+struct foresight {
+    uint64_t requests;
+    uint64_t clearings; /* by STATS clear */
+};
+
 struct bounds {
     double values[FIGURE_SLOTS]; /* NAN where there is none */
     struct class_figures listed;
     bool one_end_will_do; /* for finding what the doubts cost */
+    struct foresight foresight;
 };
 
 /* What became of the requests of a class that did not succeed. */
@@ -47,10 +54,11 @@ struct assessment {
     bool ails; /* over a tenth of the requests failed before the first fault */
 
     finding_set findings;
-    uint64_t skipped; /* entries that it could not apply */
-    uint32_t pending; /* scheduled changes that had not fired at the end */
-    micros clock;     /* at the end of the first run */
-    bool halted;      /* then it has no figures, and `halt` says why */
+    uint64_t skipped;  /* entries that it could not apply */
+    uint32_t pending;  /* scheduled changes that had not fired at the end */
+    micros clock;      /* at the end of the first run */
+    bool halted;       /* then it has no figures, and `halt` says why */
+    bool is_cut_short; /* it has been halted, as it was sure to miss every bound */
     struct error halt;
 };
 

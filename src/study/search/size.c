@@ -4,6 +4,7 @@
 #include "study/explain/reason.h"
 #include "study/measure/theory.h"
 #include "study/search/bisection.h"
+#include "study/search/foresight.h"
 #include "study/search/ranking.h"
 
 #include <inttypes.h>
@@ -24,10 +25,13 @@ struct pool_search {
     const struct replay *scenario;
     const struct settings *settings;
     struct bounds bounds;
+    struct bounds hasty_bounds; /* the same, with which a replay may be cut short */
     struct variant variant;
     struct like_servers like;
     uint32_t spare;
-    uint32_t most; /* working servers that are worth a try */
+    uint32_t live_servers;
+    uint32_t most;      /* working servers that are worth a try */
+    bool is_most_known; /* until check_possible has run, `most` only keeps near the live pool */
     enum pool_future future;
     bool has_faults;
     bool has_path; /* then nothing simple can be said of what a pool can do at best */
@@ -62,7 +66,7 @@ static bool is_mixed(const struct pool_search *search)
     return search->like.difference != NULL;
 }
 
-/* `obstacles` may be NULL. */
+/* Without `obstacles` to note, a replay is cut short once it is sure to miss. */
 static bool try_variant(const struct pool_search *search, const struct variant *variant,
                         struct progress *progress, struct obstacles *obstacles,
                         struct assessment *assessment, struct error *error)
@@ -74,7 +78,8 @@ static bool try_variant(const struct pool_search *search, const struct variant *
         *obstacles = (struct obstacles){.sink = {.decided = on_decided}};
         replay.sink = &obstacles->sink;
     }
-    return assess(&replay, &search->bounds, 1, assessment, error);
+    return assess(&replay, obstacles ? &search->bounds : &search->hasty_bounds, 1, assessment,
+                  error);
 }
 
 /* Of one number of servers, this tells the pools apart. */
@@ -224,8 +229,11 @@ static struct variant boundless_of(struct variant ideal, struct server_attribute
 
 /* Tries the best that servers can do: one for each connection, never down, with fresh loads. Where
  * that misses and yet proves nothing, the search is kept short. */
-static bool check_possible(struct pool_search *search, uint32_t live_servers, struct error *error)
+static bool check_possible(struct pool_search *search, struct error *error)
 {
+    if (search->is_most_known)
+        return true;
+    search->is_most_known = true;
     struct variant ideal = search->variant;
     struct progress *progress = search->scenario->progress;
     struct obstacles obstacles;
@@ -258,7 +266,7 @@ static bool check_possible(struct pool_search *search, uint32_t live_servers, st
     const bool hopeless = miss < FIGURE_COUNT && !obstacles.crowded && !is_mixed(search) &&
                           (figure_is(miss, FIGURE_COUNTS_DROPS) || figure_is_of_times(miss));
     search->most = most_to_try(search, GREATER((uint64_t)ideal.servers * (hopeless ? 2 : 1024),
-                                               (uint64_t)live_servers * 2));
+                                               (uint64_t)search->live_servers * 2));
     return !hopeless || !ideal_is_best(search) || fail_proved(search, &obstacles, &trial, error);
 }
 
@@ -313,7 +321,10 @@ static int64_t next_size(const struct bisection *bisection, struct bracket brack
         return NO_POINT;
     if (too_few < LESSER(search->ranking.all.founders, (uint32_t)MOST_ONE_BY_ONE))
         return too_few + 1;
-    return LESSER(GREATER(2 * too_few, 1), (int64_t)search->most);
+    const int64_t doubled = GREATER(2 * too_few, 1);
+    if (doubled <= search->most)
+        return doubled;
+    return search->is_most_known ? search->most : NO_POINT;
 }
 
 static bool assess_size(const struct bisection *bisection, int64_t working,
@@ -343,7 +354,32 @@ static bool fail_unfound(const struct pool_search *search, struct error *error)
         return false;
     error_set(error, ERROR_INPUT, NULL, "none up to %" PRIu32 " servers will do: with that many",
               search->most + search->spare);
-    return append_miss(search, &obstacles, &search->bisection.below, error);
+    return append_miss(search, &obstacles, &again, error);
+}
+
+/* Most answers lie near the live pool. Only if none does is it worth two replays to learn how far
+ * to go, or that there is no use in going on. */
+static bool narrow_down(struct pool_search *search, struct error *error)
+{
+    struct bisection *found = &search->bisection;
+    struct progress *progress = search->scenario->progress;
+    struct error undefined;
+    search->most = most_to_try(search, (uint64_t)search->live_servers * 2);
+    if (!bisection_run(found, progress, error))
+        return false;
+    const bool is_settled = found->bracket.above != NO_POINT &&
+                            bounds_check_defined(&search->bounds, &found->above, false, &undefined);
+    return (is_settled ||
+            (check_possible(search, error) && bisection_run(found, progress, error))) &&
+           bisection_look_between(found, SIDE_BELOW, progress, error);
+}
+
+static bool try_to_the_end(const struct pool_search *search, int64_t working,
+                           struct assessment *assessment, struct error *error)
+{
+    struct obstacles unused;
+    return try_servers(search, (uint32_t)working, search->scenario->progress, &unused, assessment,
+                       error);
 }
 
 static bool find_fewest(struct pool_search *search, struct size_answer *answer, struct error *error)
@@ -353,24 +389,28 @@ static bool find_fewest(struct pool_search *search, struct size_answer *answer, 
                                 assess_size,
                                 side_of_size,
                                 1,
+                                .below_is_quick = search->hasty_bounds.foresight.requests > 0,
                                 .bracket = {0, NO_POINT},
                                 .bounds = &search->bounds};
-    answer->most_tried = search->most + search->spare;
-    if (!bisection_run(found, search->scenario->progress, error) ||
-        !bisection_look_between(found, SIDE_BELOW, search->scenario->progress, error))
+    if (!narrow_down(search, error))
         return false;
     if (found->bracket.above == NO_POINT)
         return fail_unfound(search, error);
+    if (found->below.is_cut_short &&
+        !try_to_the_end(search, found->bracket.below, &found->below, error))
+        return false;
     answer->fewest = trial_of(search, found->bracket.above, &found->above);
     answer->one_fewer = trial_of(search, found->bracket.below, &found->below);
     if (is_mixed(search))
         ranking_describe(&search->ranking, answer->fewest.servers, &answer->which);
     if (!assessment_grows(&found->above))
         return true;
+
     search->must_keep_up = true;
     found->bracket = (struct bracket){found->bracket.above, NO_POINT};
-    if (!bisection_run(found, search->scenario->progress, error))
+    if (!check_possible(search, error) || !bisection_run(found, search->scenario->progress, error))
         return false;
+    answer->most_tried = search->most + search->spare;
     answer->keeps_up = trial_of(search, found->bracket.above, &found->above);
     return true;
 }
@@ -390,8 +430,7 @@ static bool try_erlang(const struct simulation *live, struct pool_search *search
     struct assessment assessment;
     if (servers > MAX_SERVERS)
         return true;
-    if (!try_servers(search, (uint32_t)servers, search->scenario->progress, NULL, &assessment,
-                     error))
+    if (!try_to_the_end(search, (int64_t)servers, &assessment, error))
         return false;
     answer->erlang = trial_of(search, (int64_t)servers, &assessment);
     return true;
@@ -406,10 +445,14 @@ bool size_search(const struct simulation *live, const struct replay *scenario,
         .settings = core_settings(live->core),
         .bounds = question->bounds,
         .variant = {.held = replay_closing_settings(scenario), .fixes_size = true},
+        .hasty_bounds = question->bounds,
         .spare = question->spare,
+        .live_servers = core_servers(live->core),
         .has_faults = core_recovery(live->core).state != RECOVERY_NO_FAULT,
         .has_path = core_uses_path(live->core),
         .future = replay_pool_future(scenario)};
+    search.hasty_bounds.foresight =
+        foresight_of(live->core, scenario->entries, &search.variant.held);
     *answer = (struct size_answer){0};
     struct replay opening = *scenario;
     opening.variant = &search.variant;
@@ -417,7 +460,7 @@ bool size_search(const struct simulation *live, const struct replay *scenario,
         replay_find_like_servers(&opening, &search.like, error) &&
         check_question(live->core, &search, error) &&
         (!is_mixed(&search) || ranking_make(&search.ranking, &opening, search.spare > 0, error)) &&
-        check_possible(&search, core_servers(live->core), error) &&
+
         find_fewest(&search, answer, error) && try_erlang(live, &search, answer, error);
     ranking_free(&search.ranking);
     return found;

@@ -23,7 +23,7 @@ struct size_answer {
     struct size_trial one_fewer;
     struct size_trial erlang;   /* for a drop rate: the pool that Erlang B prescribes */
     struct size_trial keeps_up; /* if the answer would not last: the fewest that would */
-    uint32_t most_tried;
+    uint32_t most_tried;        /* for that */
     double offered_load;
     double erlang_drop_rate; /* what the formula expects of that pool */
     struct buffer

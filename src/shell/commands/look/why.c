@@ -1,7 +1,6 @@
 #include "shell/commands/look/why.h"
 
 #include "shell/files.h"
-#include "study/explain/notable.h"
 #include "study/explain/reason.h"
 
 #include <inttypes.h>
@@ -22,7 +21,7 @@ static bool fail_unknown(const struct core *core, struct text id, struct error *
 static bool explain(struct shell *shell, struct text id, uint64_t serial, bool *found,
                     struct error *error)
 {
-    const struct why_question question = {id, serial, &shell->files};
+    const struct why_question question = {id, serial, &shell->files, shell->simulation.waypoints};
     struct why_answer answer = {0};
     struct replay scenario;
     if (!shell_scenario(shell, &scenario, error))
@@ -43,17 +42,27 @@ bool why_show(struct shell *shell, struct text id, uint64_t serial, struct error
     return explain(shell, id, serial, NULL, error);
 }
 
+/* Those worth asking about, among the requests that have ended since the last STATS clear. */
+enum notable { NOTABLE_FAILED, NOTABLE_SLOWEST };
+static const char *const notable_names[] = {"failed", "slowest", NULL};
+
 /* A connection with that very id comes first. */
 static bool explain_notable(struct shell *shell, struct text id, enum notable which,
                             struct error *error)
 {
-    struct replay scenario;
-    uint64_t serial = 0;
+    const struct tally *tally = core_tally(shell_core(shell));
+    const bool exists = which == NOTABLE_FAILED ? tally->failed > 0 : tally->slowest_plus_one > 0;
     bool found = false;
-    return explain(shell, id, 0, &found, error) &&
-           (found || (shell_scenario(shell, &scenario, error) &&
-                      notable_find(&scenario, which, &serial, error) &&
-                      why_show(shell, TEXT(""), serial, error)));
+    if (!explain(shell, id, 0, &found, error))
+        return false;
+    if (found)
+        return true;
+    if (!exists)
+        return FAIL(error, "no %s since the scenario began or its counts were cleared",
+                    which == NOTABLE_FAILED ? "request has failed" : "timed request has succeeded");
+    return why_show(shell, TEXT(""),
+                    which == NOTABLE_FAILED ? tally->last_failed : tally->slowest_plus_one - 1,
+                    error);
 }
 
 static bool run_why(struct shell *shell, const struct call *call, struct error *error)
