@@ -73,6 +73,8 @@ struct text text_trim_start(struct text text)
 
 static size_t trailing_space_length(struct text text)
 {
+    if (text.length > 0 && (signed char)text_end(text)[-1] > ' ')
+        return 0;
     for (size_t length = 1; length <= 3 && length <= text.length; length++)
         if (text_space_length(text_after(text, text.length - length)) == length)
             return length;

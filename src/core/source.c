@@ -34,8 +34,9 @@ static micros scaled(micros span, double factor)
 
 static micros feed_time(const struct core *core, const struct arrival_source *source)
 {
-    return source->start + scaled(GREATER(source->next_recorded.offset - source->feed_passed, 0),
-                                  1 / core->settings.demand);
+    const micros offset = GREATER(source->next_recorded.offset - source->feed_passed, 0);
+    const double demand = core->settings.demand;
+    return source->start + (demand == 1 ? offset : scaled(offset, 1 / demand));
 }
 
 /* Of an open source; FOREVER if there is none. The gap that overshoots a span is drawn and never

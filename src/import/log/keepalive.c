@@ -131,17 +131,17 @@ bool keepalive_follow(struct reading *reading, const struct row *row, struct log
     if (!keepalive->connections &&
         !(keepalive->connections = memory_new(SLOTS, sizeof(struct connection))))
         return FAIL_MEMORY(reading->error);
-    struct connection next = {.key = keepalive->key};
-    struct connection *last = keepalive->current = &keepalive->connections[next.key % SLOTS];
-    if (last->key == next.key && logged->time - last->end < LONGEST_IDLE) {
-        vote(keepalive, last, logged);
+    struct connection *connection = keepalive->current =
+        &keepalive->connections[keepalive->key % SLOTS];
+    const struct connection last = *connection;
+    *connection = (struct connection){.key = keepalive->key, .idle = logged->idle};
+    if (last.key == keepalive->key && logged->time - last.end < LONGEST_IDLE) {
+        vote(keepalive, &last, logged);
         if (row->cells[ROLE_MILLIS].length > 0)
-            mend_fractions(reading, last, &next, logged);
+            mend_fractions(reading, &last, connection, logged);
     }
-    next.start = logged->time;
-    next.end = logged->time + logged->duration;
-    next.idle = logged->idle;
-    *last = next;
+    connection->start = logged->time;
+    connection->end = logged->time + logged->duration;
     return true;
 }
 

@@ -1,12 +1,12 @@
 #include "import/log/trace.h"
 
 #include "base/cursor.h"
-#include "base/hash.h"
 #include "base/memory.h"
 #include "import/log/wrappers.h"
 #include "input/read_ahead.h"
 
 #include <inttypes.h>
+#include <zlib.h>
 
 /* In the order in which they are offered a line. */
 enum syntax { SYNTAX_JSON, SYNTAX_PATTERN, SYNTAX_LTSV, SYNTAX_W3C, SYNTAX_TABLE, SYNTAX_COUNT };
@@ -89,6 +89,11 @@ static bool read_line(struct pass *pass, struct text line)
     return reading_pass_over(&pass->reading, line);
 }
 
+static uint32_t checksum_with(uint32_t checksum, struct text lines)
+{
+    return (uint32_t)crc32_z(checksum, (const Bytef *)lines.bytes, lines.length);
+}
+
 /* Reads `line` and those that are ready after it. They lie back to back, each with an LF after it,
  * and one checksum of them all is much cheaper than one for each. */
 APART static bool read_ready_lines(struct pass *pass, struct lines *lines, struct text line)
@@ -102,7 +107,7 @@ APART static bool read_ready_lines(struct pass *pass, struct lines *lines, struc
             return false;
     } while (lines_next_ready(lines, &line));
     pass->reading.trace.checksum =
-        hash_crc32(pass->reading.trace.checksum, text_between(first, end));
+        checksum_with(pass->reading.trace.checksum, text_between(first, end));
     return true;
 }
 
@@ -118,7 +123,7 @@ struct forerunner {
 HOT_PATH static void prepare_batch(struct preparer *preparer, const struct batch *batch)
 {
     struct forerunner *forerunner = CONTAINER_OF(preparer, struct forerunner, preparer);
-    forerunner->checksum = hash_crc32(forerunner->checksum, buffer_text(&batch->bytes));
+    forerunner->checksum = checksum_with(forerunner->checksum, buffer_text(&batch->bytes));
     for (uint32_t i = 0; forerunner->pattern.code && i < batch->count; i++)
         line_match_find(&forerunner->matches[batch->slot][i], &forerunner->pattern,
                         &forerunner->grouping, batch->lines[i]);
