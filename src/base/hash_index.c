@@ -8,7 +8,7 @@ enum { FIRST_SIZE = 64, CACHED_SIZE = 1 << 15 };
  * empty slots are cheaper than that. */
 static uint32_t most_records(uint32_t size)
 {
-    return size < CACHED_SIZE ? size / 16 : size / 2;
+    return size < CACHED_SIZE ? size / 8 : size / 2;
 }
 
 RARE static bool grow(struct hash_index *index)

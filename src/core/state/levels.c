@@ -74,19 +74,15 @@ static uint64_t bit_of(server_id server)
     return UINT64_C(1) << server % WORD_BITS;
 }
 
-/* The link that points forward from a member, or from the list's start; and backward. Which it is
- * cannot be predicted, so it is looked up and not branched on. */
+/* The link that points forward from a member, or from the list's start; and backward. */
 static server_id *link_after(struct levels *levels, struct level *level, server_id member)
 {
-    server_id *const links[] = {&levels->links[member + (member == NO_SERVER)].next, &level->head};
-    return links[member == NO_SERVER];
+    return member == NO_SERVER ? &level->head : &levels->links[member].next;
 }
 
 static server_id *link_before(struct levels *levels, struct level *level, server_id member)
 {
-    server_id *const links[] = {&levels->links[member + (member == NO_SERVER)].previous,
-                                &level->tail};
-    return links[member == NO_SERVER];
+    return member == NO_SERVER ? &level->tail : &levels->links[member].previous;
 }
 
 /* The member that `server` goes after, or NO_SERVER if it goes first. */
