@@ -378,6 +378,7 @@ unit_sources = \
 	tests/unit/shell/allocation_steps.h tests/unit/shell/test_allocation.c \
 	tests/unit/shell/test_checkpoint.c tests/unit/shell/test_complete.c \
 	tests/unit/shell/test_imported.c tests/unit/shell/test_poor_fit.c \
+	tests/unit/shell/test_waypoints.c \
 	tests/unit/study/test_class_figures.c tests/unit/study/test_columns.c \
 	tests/unit/study/test_student.c tests/unit/study/test_sweep.c \
 	tests/unit/study/test_theory.c \
@@ -385,7 +386,7 @@ unit_sources = \
 
 python_tests = \
 	tests/checker/test_checker.py tests/manual/test_manual.py tests/conform/test_conform.py \
-	tests/scripts/test_proxies.py tests/scripts/test_overload.py \
+	tests/scripts/test_proxies.py tests/scripts/test_overload.py tests/scripts/test_threads.py \
 	tests/scripts/test_class_figures.py tests/scripts/test_ranges.py \
 	tests/scripts/test_config_key.py tests/scripts/test_plot_log.py \
 	tests/incidents/test_incidents.py tests/incidents/test_spells.py \

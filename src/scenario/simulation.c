@@ -84,10 +84,10 @@ static void note_stream(struct simulation *simulation, const struct traffic *str
 APART static bool run_traffic(struct simulation *simulation, struct traffic traffic,
                               struct progress *progress, struct error *error)
 {
+    if (core_is_suspended(simulation->core))
+        return core_resume(simulation->core, NULL, progress, error);
     const uint64_t changes = core_census(simulation->core).changes;
-    const bool ran = core_is_suspended(simulation->core)
-                         ? core_resume(simulation->core, NULL, progress, error)
-                         : core_generate(simulation->core, &traffic, progress, error);
+    const bool ran = core_generate(simulation->core, &traffic, progress, error);
     if (ran || error->midway)
         note_stream(simulation, &traffic, changes);
     return ran;

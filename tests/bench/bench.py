@@ -3,6 +3,7 @@
 import argparse
 import hashlib
 import os
+import resource
 import shlex
 import statistics
 import subprocess
@@ -18,6 +19,7 @@ HERE = Path(__file__).resolve().parent
 FIVE_SHAPES = ["mixed", "small", "uuids", "one-level", "level-gap"]
 PACKAGES = ["g++", "pkg-config", "libabsl-dev", "python3-simpy3", "sqlite3", "time", "valgrind"]
 MIB = 1024
+ONE_CORE = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
 FEATURES = {
     "sharing": "SET workers=1 discipline=sharing",
     "a queue": "SET capacity=1 queue=unlimited queue-timeout=5",
@@ -32,6 +34,33 @@ FEATURES = {
 }
 
 
+@dataclass(order=True)
+class Times:
+    wall: float
+    processor: float
+
+
+def children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+class Dialogue:
+    """One shell on pipes, so that a command can be timed without the FIT before it."""
+
+    def __init__(self, lbsh: str) -> None:
+        self.shell = subprocess.Popen([lbsh], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                                      stderr=subprocess.DEVNULL, text=True)
+
+    def times(self, command: str) -> Times:
+        assert self.shell.stdin and self.shell.stdout
+        start = Times(time.perf_counter(), live.processor_seconds(self.shell.pid))
+        print(command, "ECHO over", sep="\n", file=self.shell.stdin, flush=True)
+        if "over\n" not in self.shell.stdout:
+            sys.exit(f"{command} failed")
+        return Times(time.perf_counter() - start.wall, live.processor_seconds(self.shell.pid) - start.processor)
+
+
 @dataclass
 class Job:
     command: list[str]
@@ -41,12 +70,12 @@ class Job:
         with self.stdin.open("rb") as source:
             return subprocess.run(self.command, stdin=source, capture_output=True, check=True).stdout
 
-    def seconds(self) -> float:
+    def times(self) -> Times:
         with self.stdin.open("rb") as source:
-            start = time.perf_counter()
+            start = Times(time.perf_counter(), children_seconds())
             subprocess.run(self.command, stdin=source, stdout=subprocess.DEVNULL,
                            stderr=subprocess.DEVNULL, check=True)
-            return time.perf_counter() - start
+            return Times(time.perf_counter() - start.wall, children_seconds() - start.processor)
 
     def peak_kib(self) -> int:
         """Through GNU time: a child of this process would start with this process's peak."""
@@ -81,29 +110,34 @@ class Bench:
     def script(self, *lines: str) -> Job:
         return Job([self.lbsh, *(word for line in lines for word in ("-c", line))])
 
-    def race(self, *jobs: Job, rounds: int = 0) -> list[float]:
-        """Each job's best time. They take turns, so that noise falls on all alike."""
-        times = [[job.seconds() for job in jobs] for _ in range(rounds or self.rounds)]
+    def best_times(self, *jobs: Job, rounds: int = 0) -> list[Times]:
+        """Those of each job's quickest run. They take turns, so that noise falls on all alike."""
+        times = [[job.times() for job in jobs] for _ in range(rounds or self.rounds)]
         return [min(column) for column in zip(*times)]
+
+    def race(self, *jobs: Job, rounds: int = 0) -> list[float]:
+        return [times.wall for times in self.best_times(*jobs, rounds=rounds)]
 
     def shapes(self) -> None:
         textbook = self.make("textbook", "textbook.cpp", "g++ -O2 -std=c++17 {source} -o {out}")
         tuned = self.make("tuned", "tuned.cpp", "g++ -O3 -DNDEBUG -std=c++17 {source} -o {out} "
                           "$(pkg-config --libs absl_flat_hash_map absl_hash)")
-        print("shape       lbsh s  x textbook  x tuned  lbsh MiB  tuned MiB  textbook MiB")
+        print("shape       lbsh s  x textbook  x tuned  by processor  one core  lbsh MiB  tuned MiB  textbook MiB")
         ratios = []
         for shape in FIVE_SHAPES:
             path = self.workload(shape, self.scale)
             jobs = [Job([str(program)], path) for program in (self.lbsh, tuned, textbook)]
+            jobs.append(Job([*ONE_CORE, self.lbsh], path))
             if len({hashlib.sha256(job.output()).digest() for job in jobs}) != 1:
                 sys.exit(f"the outputs differ on {shape}")
-            own, fast, slow = self.race(*jobs)
-            ratios.append((slow / own, fast / own))
-            peaks = [job.peak_kib() / MIB for job in jobs]
-            print(f"{shape:10} {own:7.3f} {slow / own:11.1f} {fast / own:8.2f} "
+            own, fast, slow, alone = self.best_times(*jobs)
+            row = (slow.wall / own.wall, fast.wall / own.wall, fast.processor / own.processor, fast.wall / alone.wall)
+            ratios.append(row)
+            peaks = [job.peak_kib() / MIB for job in jobs[:3]]
+            print(f"{shape:10} {own.wall:7.3f} {row[0]:11.1f} {row[1]:8.2f} {row[2]:13.2f} {row[3]:9.2f} "
                   f"{peaks[0]:9.0f} {peaks[1]:10.0f} {peaks[2]:13.0f}")
         means = [statistics.geometric_mean(column) for column in zip(*ratios)]
-        print(f"geometric mean {means[0]:15.1f} {means[1]:8.2f}")
+        print(f"geometric mean {means[0]:15.1f} {means[1]:8.2f} {means[2]:13.2f} {means[3]:9.2f}")
 
     def paths(self) -> None:
         print("shape      pipe / file  script / file")
@@ -205,12 +239,25 @@ class Bench:
 
     def replay(self) -> None:
         log = self.workload("haproxy-log", self.scale)
-        own = self.script("SERVERS 30 10", f'REPLAY "{log}"')
-        times = self.race(own, Job(["awk", "{ sum += $7 } END { print sum }"], log),
-                          Job(["env", "LC_ALL=C", "sort", "-k2,2"], log), rounds=3)
-        extra = own.peak_kib() - self.script("QUIT").peak_kib()
-        print(f"REPLAY: {times[0]:.2f} s, {times[0] / (times[1] + times[2]):.2f} of awk plus sort; "
+        job = self.script("SERVERS 20", "SET workers=8 policy=round-robin", f'REPLAY "{log}"')
+        own, alone, words = self.best_times(job, Job([*ONE_CORE, *job.command]),
+                                            Job(["env", "LC_ALL=C.UTF-8", "wc", "-w"], log))
+        extra = job.peak_kib() - self.script("QUIT").peak_kib()
+        print(f"REPLAY: {own.wall:.2f} s, {own.wall / words.wall:.2f} of wc -w; "
+              f"{own.processor / words.processor:.2f} by processor time, {alone.wall / words.wall:.2f} on one core; "
               f"{extra * 1024 / (200_000 * self.scale):.0f} bytes a request")
+
+    def questions(self) -> None:
+        dialogue = Dialogue(self.lbsh)
+        late = 199_000 * self.scale
+        commands = ["COMPARE seed=1", f"WHY request:{late}", "WHY slowest", "SIZE p99=1s", "SIZE mean_wait=1ms", "AUDIT"]
+        fit = dialogue.times(f'FIT "{self.workload("haproxy-log", self.scale)}"')
+        best = [min(column) for column in zip(*([dialogue.times(line) for line in commands] for _ in range(3)))]
+        dialogue.shell.communicate()
+        print("after FIT             seconds  in single replays  by processor")
+        for name, times in zip(["FIT itself", "one replay", *commands[1:]], [fit, *best]):
+            print(f"{name:21} {times.wall:7.2f} {times.wall / best[0].wall:18.2f} "
+                  f"{times.processor / best[0].processor:13.2f}")
 
     def instructions(self) -> None:
         instructions.report([self.lbsh])
@@ -229,7 +276,7 @@ class Bench:
 
 def main() -> None:
     parts = ["shapes", "paths", "growth", "policies", "traffic", "storm", "lua", "bursts",
-             "checks", "features", "replay", "live", "instructions", "startup"]
+             "checks", "features", "replay", "questions", "live", "instructions", "startup"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--lbsh", required=True)
     parser.add_argument("--work", required=True, help="a folder for the inputs and baselines")

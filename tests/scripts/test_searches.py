@@ -96,6 +96,21 @@ class Max(Case):
                                preexec_fn=lambda: os.sched_setaffinity(0, one))
         self.assertEqual(alone.stdout, self.ok(script, "--format", "csv").raw)
 
+    def test_a_size_that_is_cut_short_has_the_answer_and_the_rows_of_whole_replays(self):
+        load = "TRAFFIC 60000 rate=90 duration=exp(100ms)\n"
+        for script, bounds in (("SET workers=1\n" + load, ("p99=1", "p50=0.075", "mean_time=0.2", "max_time=3", "p99_wait=0.1",
+                                                           "mean_wait=0.001", "wait_rate=0.2")),
+                               ("SET capacity=1\n" + load, ("drop_rate=0.01", "rejected=600", "failed=0")),
+                               (f"SET workers=1\nTRAFFIC 9000 rate=300 duration=exp(100ms)\nWAIT 1h\nSTATS clear\n{load}",
+                                ("p99=1",))):
+            rows = self.report(f"SERVERS 12\n{script}COMPARE servers=1..32")
+            for bound in bounds:
+                figure, most = bound.split("=")
+                fewest = min(row["servers"] for row in rows if row[figure] <= float(most))
+                found = self.report(f"SERVERS 12\n{script}SIZE {bound}")[:2]
+                self.assertEqual([(row["servers"], row[figure]) for row in found],
+                                 [(n, rows[n - 1][figure]) for n in (fewest, fewest - 1)], bound)
+
 
 class Runs(Case):
     FIXED = "SERVERS 4 1\nTRAFFIC 200 gap=1 duration=2.5\n"

@@ -151,3 +151,18 @@ TEST(random, the_crc_is_zlibs)
         REQUIRE(crc == wanted);
     }
 }
+
+TEST(random, draws_in_batches_leave_the_sampler_as_single_ones_do)
+{
+    const struct distribution law = {.law = LAW_LOGNORMAL, .time = 7, .shape = 1};
+    struct sampler single = sampler_start(5, 0, RANDOM_GAPS);
+    struct sampler batched = single;
+    struct draws draws = {0};
+    for (uint32_t count = 0; count <= 2 * DRAWS_AT_ONCE + 1; count++) {
+        const double scale = 1 + count;
+        for (uint32_t i = 0; i < count; i++)
+            CHECK_INT(draws_take(&draws, &batched, &law, scale),
+                      sampler_draw(&single, &law, scale));
+        draws_give_back(&draws, &batched, &law, scale);
+    }
+}
