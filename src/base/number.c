@@ -205,9 +205,8 @@ struct numeral share_text(double share)
     const double billionths = round(share * 1e9);
     if (billionths / 1e9 != share)
         return real_text(share);
-    struct numeral numeral = real_text(billionths / 1e7);
-    numeral.text[strlen(numeral.text) + 1] = '\0';
-    numeral.text[strlen(numeral.text)] = '%';
+    struct numeral numeral;
+    snprintf(numeral.text, sizeof numeral.text, "%.38s%%", real_text(billionths / 1e7).text);
     return numeral;
 }
 

@@ -41,5 +41,6 @@ bool checkpoint_go_back(struct checkpoint *checkpoint, const struct journal *jou
         return restored->core != NULL;
     replay.entries = journal_between(
         journal, restored->core ? checkpoint->position : journal->scenario, journal->end);
-    return (restored->core ? replay_continue : replay_run)(&replay, restored, &ignored);
+    return restored->core ? replay_continue(&replay, restored, &ignored)
+                          : replay_run(&replay, restored, &ignored);
 }

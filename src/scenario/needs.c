@@ -7,8 +7,8 @@
 struct need {
     needy_id id;
     enum setting_id setting;
-    bool (*is_met)(needy_id id,
-                   const struct settings *settings); /* NULL: that setting is not at its default */
+    /* If NULL, the need is met when that setting is not at its default. */
+    bool (*is_met)(needy_id id, const struct settings *settings);
     const char *value; /* that would meet it; NULL for the setting's example */
 };
 

@@ -56,8 +56,8 @@ static void write_change(struct buffer *out, const struct pool_change *change,
                   change->action == POOL_ADD ? change->count : first);
     if (change->action != POOL_ADD && change->count > 1)
         buffer_format(out, "-%" PRIu32, first + change->count - 1);
-    if (change->action == POOL_FAULT &&
-        change->fault.kind < FAULT_SLOW) /* the others are options */
+    /* slow= and errors= are written as options. */
+    if (change->action == POOL_FAULT && change->fault.kind < FAULT_SLOW)
         buffer_format(out, " %s", fault_names[change->fault.kind]);
 }
 

@@ -135,8 +135,9 @@ APART static bool run_trace(struct simulation *simulation, const struct entry *e
                                    held->fit,
                                    entry->trace.faster,
                                    entry->trace.stream};
-    const bool ran = (core_is_suspended(simulation->core) ? core_resume : core_feed)(
-        simulation->core, &log.feed, progress, error);
+    const bool ran = core_is_suspended(simulation->core)
+                         ? core_resume(simulation->core, &log.feed, progress, error)
+                         : core_feed(simulation->core, &log.feed, progress, error);
     if (ran || error->midway) {
         simulation->purity = PURITY_MIXED;
         simulation->stream = (struct traffic){0};

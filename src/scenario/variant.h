@@ -30,9 +30,8 @@ struct variant {
     bool is_hopeful;  /* what is uncertain is at its better end: most-workers=, at-least= */
     bool ends_early;  /* the same for at-least= alone */
     bool fixes_size;  /* the autoscaler is left out */
-    const struct lineup *lineup; /* or NULL */
-    const struct server_attributes
-        *ideal; /* or NULL; all servers are like this, and never change */
+    const struct lineup *lineup;           /* or NULL */
+    const struct server_attributes *ideal; /* or NULL; all are like this, and never change */
     struct amendment amendments[VARIANT_MAX_AMENDMENTS];
     size_t amendment_count;
     const char *failure; /* if not NULL, why it cannot be run */

@@ -115,9 +115,9 @@ void source_close_lines(struct source *source)
 void source_pop(struct shell *shell)
 {
     struct source *source = shell->source;
+    /* What it undid is not its caller's to redo. */
     if (source->level > 0 && source->marked && source->kind != SOURCE_STEPPED)
-        shell->journal.redo_end =
-            shell->journal.end; /* what it undid is not its caller's to redo */
+        shell->journal.redo_end = shell->journal.end;
     paging_leave_source(shell, source);
     shell->source = source->parent;
     source_close_lines(source);

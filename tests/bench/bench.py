@@ -31,6 +31,23 @@ FEATURES = {
     "backups": "SET capacity=1; SERVER 1-{tenth} backup=on",
     "ejection, static-rr": "SET policy=haproxy-static-rr eject=2; FAULT 1-{tenth} errors=50%",
     "slow start, nginx": "SET policy=nginx-least-conn slow-start=10; ROLLOUT every=1 down=1",
+    "HAProxy's rules": "SET proxy=haproxy policy=haproxy-leastconn capacity=2 queue=unlimited timeout=5 retries=2 "
+                       "health=2; FAULT 1-{tenth} errors=50%",
+    "nginx's rules": "SET proxy=nginx policy=nginx-round-robin timeout=5 retries=2 eject=1; FAULT 1-{tenth} crash",
+    "autoscaling": "SET workers=1 cold-start=10; AUTOSCALE target=50% max={double} boot=30 hold=1m",
+    "priorities": "SET capacity=1 queue={tenth}; AT 0 TRAFFIC for=25m rate={tenth} duration=exp(4) class=a priority=1",
+    "a rate limit": "SET rate-limit={tenth} balancers=5",
+}
+# Each has a size that it usually has, which {n} stands for.
+STUDIES = {
+    "AUDIT, servers": (10, "SERVERS {n}; SET workers=1; TRAFFIC for=5m rate={n} duration=exp(600ms); AUDIT"),
+    "a leaderboard, entries": (15, "SERVERS 10; SET workers=1 policy=random; TRAFFIC 20000 rate=8 duration=exp(1); "
+                                   "COMPARE seed=1..{n} rank=fail_rate,p99"),
+    "PLOT ring, servers": (100, "SERVERS {n}; SET policy=ring; ADD 1; PLOT ring"),
+    "PLOT timeline, requests": (1000, "SERVERS 4; SET workers=1; TRAFFIC {n} rate=3 duration=exp(1); PLOT timeline"),
+    "HTML, rows": (1000, "SERVERS {n}; STATS servers to={work}/page.html overwrite=on"),
+    "rates=, rows": (1440, "SERVERS 10; TRAFFIC rates={table} duration=exp(1)"),
+    "QUIZ, questions": (10, "SET workers=1 timeout=3 retries=1; QUIZ questions={n} to={work}/quiz.txt overwrite=on"),
 }
 
 
@@ -231,11 +248,22 @@ class Bench:
     def features(self) -> None:
         print("feature                 ns a request on 100 servers  on 1,000")
         for name, lines in FEATURES.items():
-            jobs = [self.script(f"SERVERS {servers}", *lines.format(tenth=servers // 10).split("; "),
+            jobs = [self.script(f"SERVERS {servers}", *lines.format(tenth=servers // 10, double=2 * servers).split("; "),
                                 f"TRAFFIC {1000 * servers} rate={0.6 * servers} duration=exp(1)")
                     for servers in (100, 1000)]
             usual, large = self.race(*jobs, rounds=3)
             print(f"{name:24} {usual * 1e4:26.0f} {large * 1e3:9.0f}")
+
+    def studies(self) -> None:
+        print("study                    usual size  seconds  at ten times  ratio")
+        for name, (usual, lines) in STUDIES.items():
+            jobs = []
+            for size in (usual, 10 * usual):
+                table = self.work / f"rates-{size}.csv"
+                table.write_text("".join(f"{minute}m,{1 + minute % 5}\n" for minute in range(size)))
+                jobs.append(self.script(*lines.format(n=size, table=table, work=self.work).split("; ")))
+            small, large = self.race(*jobs, rounds=3)
+            print(f"{name:24} {usual:10} {small:8.3f} {large:13.3f} {large / small:6.1f}")
 
     def replay(self) -> None:
         log = self.workload("haproxy-log", self.scale)
@@ -276,7 +304,7 @@ class Bench:
 
 def main() -> None:
     parts = ["shapes", "paths", "growth", "policies", "traffic", "storm", "lua", "bursts",
-             "checks", "features", "replay", "questions", "live", "instructions", "startup"]
+             "checks", "features", "studies", "replay", "questions", "live", "instructions", "startup"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--lbsh", required=True)
     parser.add_argument("--work", required=True, help="a folder for the inputs and baselines")

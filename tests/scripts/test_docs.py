@@ -136,6 +136,9 @@ class Examples(DocsCase):
                 if transcript.startswith("IMPORT"):  # from an example, which is run below
                     self.assertLessEqual(set(transcript.splitlines()),
                                          set(read("man/examples/incident/incident.lb").splitlines()))
+                elif transcript.rstrip().endswith("\n..."):  # the rest is left out
+                    shown = trimmed(transcript.rstrip()[:-3])
+                    self.assertEqual(shown, trimmed(self.replayed(transcript))[:len(shown)])
                 else:
                     self.assertEqual(trimmed(transcript), trimmed(self.replayed(transcript)))
 

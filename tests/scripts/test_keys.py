@@ -152,8 +152,8 @@ class Without(Keys):
         script = "SERVERS 9\nCONNECT a b\nRERUN without="
         for names, words in (("1+3-4", "2 is now 1, 5-8 are now 2-5\n"), ("7-8+0", "1-6 are now 0-5\n"),
                              ("0+2+4+6", "1 is now 0, 3 is now 1, 5 is now 2, and so on\n")):
-            self.assertIn(f"closed ranks: {words}", self.ok(script + names).err)
-        self.assertNotIn("closed ranks", self.ok(script + "7-8").err)
+            self.assertIn(f"are renumbered: {words}", self.ok(script + names).err)
+        self.assertNotIn("renumbered", self.ok(script + "7-8").err)
 
     def test_bad_names(self):
         for keys, words in (("without=9", "no server 9"), ("without=big2", "no server big2"),

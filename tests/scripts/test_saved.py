@@ -21,6 +21,13 @@ class Saved(Case):
         stats = self.stats(script)
         self.assertEqual((stats["requests"], stats["max_time"]), (2909, 1.8042))
 
+    def test_version_0_3(self):
+        script = f'SOURCE "{TOP}/tests/scripts/saved-0.3.lb"\n'
+        self.assertEqual([(row["tries"], row["failed"]) for row in self.report(script + "STATS servers")],
+                         [(792, 1), (940, 0), (975, 237), (858, 30), (261, 0), (281, 0), (216, 0), (222, 0)])
+        stats = self.stats(script)
+        self.assertEqual((stats["requests"], stats["failed"], stats["max_time"]), (4890, 613, 4.034596))
+
     def test_a_fitted_log_of_version_0_2(self):
         script = f'SOURCE "{TOP}/tests/scripts/saved-0.2-fit.lb"\n'
         servers = self.report(script + "STATS servers")
@@ -30,8 +37,8 @@ class Saved(Case):
         for name, value in (("max_time", 2.342183), ("mean_time", 0.261254), ("p99", 1.138688)):
             self.assertAlmostEqual(stats[name], value, delta=value * 0.01)
 
-    def test_a_fitted_log_with_all_that_was_learnt(self):
-        stats = self.stats(f'SOURCE "{TOP}/tests/scripts/saved-learnt.lb"\n')
+    def test_a_fitted_log_of_version_0_3(self):
+        stats = self.stats(f'SOURCE "{TOP}/tests/scripts/saved-0.3-fit.lb"\n')
         self.assertEqual((stats["failed"], stats["max_time"], round(stats["mean_time"], 6)), (282, 1.986839, 0.1733))
 
 

@@ -33,8 +33,7 @@ struct request_evidence {
 struct earlier_try {
     micros sent; /* both after the request's start */
     micros end;
-    uint32_t
-        server; /* TRACE_NO_SERVER where HAProxy has redispatched, and does not say from where */
+    uint32_t server; /* TRACE_NO_SERVER after a redispatch, as HAProxy does not say from where */
     uint16_t status;
     uint8_t ending;
 };
@@ -56,7 +55,7 @@ struct log_evidence {
 
 struct reading;
 struct row;
-struct logged_request;
+
 struct trace_request;
 
 /* Whether the row's request got a 5xx, or no response. */

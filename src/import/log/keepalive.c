@@ -14,8 +14,8 @@ enum { SLOTS = 1 << 14 }; /* a connection that loses its slot only gives less ev
 #define LONGEST_HANDSHAKE (100 * MILLISECOND)
 #define LONGEST_IDLE (2 * MINUTE) /* after which a port may be another connection's */
 
-/* Its last request. */
-struct connection {
+/* A client's connection, as of its last request. */
+struct logged_connection {
     uint64_t key;
     micros start;
     micros end;
@@ -82,8 +82,8 @@ static micros fraction_of(micros time)
 /* CLF has the second in which a request came, but the %ms at which the one before it ended. That
  * gives the earlier one's start. This one's is a guess until the next line: as long a pause again.
  */
-static void mend_fractions(struct reading *reading, const struct connection *last,
-                           struct connection *next, struct logged_request *logged)
+static void mend_fractions(struct reading *reading, const struct logged_connection *last,
+                           struct logged_connection *next, struct logged_request *logged)
 {
     struct keepalive *keepalive = &reading->keepalive;
     const micros second = logged->time - fraction_of(logged->time);
@@ -108,7 +108,7 @@ static void mend_fractions(struct reading *reading, const struct connection *las
 }
 
 /* Whether the idle time reaches back just to the end of the connection's last request. */
-static void vote(struct keepalive *keepalive, const struct connection *last,
+static void vote(struct keepalive *keepalive, const struct logged_connection *last,
                  const struct logged_request *logged)
 {
     const micros pause = logged->time - last->end;
@@ -129,12 +129,12 @@ bool keepalive_follow(struct reading *reading, const struct row *row, struct log
     if (!keepalive->follows || row->cells[ROLE_IDLE].length == 0 || logged->duration == NO_DURATION)
         return true;
     if (!keepalive->connections &&
-        !(keepalive->connections = memory_new(SLOTS, sizeof(struct connection))))
+        !(keepalive->connections = memory_new(SLOTS, sizeof(struct logged_connection))))
         return FAIL_MEMORY(reading->error);
-    struct connection *connection = keepalive->current =
+    struct logged_connection *connection = keepalive->current =
         &keepalive->connections[keepalive->key % SLOTS];
-    const struct connection last = *connection;
-    *connection = (struct connection){.key = keepalive->key, .idle = logged->idle};
+    const struct logged_connection last = *connection;
+    *connection = (struct logged_connection){.key = keepalive->key, .idle = logged->idle};
     if (last.key == keepalive->key && logged->time - last.end < LONGEST_IDLE) {
         vote(keepalive, &last, logged);
         if (row->cells[ROLE_MILLIS].length > 0)

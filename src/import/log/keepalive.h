@@ -21,9 +21,9 @@ struct keepalive {
     enum idle_place place;
     bool has_idle;                    /* by duration=Tt */
     uint64_t votes[IDLE_UNKNOWN + 1]; /* the last for %Tt with either date */
-    struct connection *connections;
-    uint64_t key;               /* of the row in hand */
-    struct connection *current; /* likewise */
+    struct logged_connection *connections;
+    uint64_t key;                      /* of the row in hand */
+    struct logged_connection *current; /* likewise */
     struct idle_time *idle_times;
     size_t count;
     size_t capacity;

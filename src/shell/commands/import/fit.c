@@ -229,11 +229,9 @@ static bool run_fit(struct shell *shell, const struct call *call, struct error *
 {
     struct fitted_pool pool = {0};
     struct entry log;
-    struct text value;
     int64_t workers = 0;
     bool keeps_faults = true;
-    if ((call_option(call, "workers", &value) &&
-         !number_parse(value, "workers", 1, MAX_CAPACITY, &workers, error)) ||
+    if (!call_option_number(call, "workers", 1, MAX_CAPACITY, &workers, error) ||
         !call_option_switch(call, "faults", &keeps_faults, error))
         return false;
     const struct fit_request request = {(uint32_t)workers, keeps_faults};

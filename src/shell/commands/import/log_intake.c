@@ -73,16 +73,16 @@ static bool keep_arguments(struct intake *intake, const struct call *call, struc
                            struct error *error)
 {
     struct held_file *file = &intake->file;
-    struct text given;
+
     for (uint32_t i = 0; i < call->option_count; i++)
         if (!text_among(text_of(call->options[i].name),
                         "checksum faster faults fit-error shared skip stream workers"))
             held_file_add_option(file, call->options[i].name, call->options[i].value);
-    if (intake->options.pattern.length > 0 && !call_option(call, "pattern", &given))
+    if (intake->options.pattern.length > 0 && !call_has_option(call, "pattern"))
         held_file_add_option(file, "pattern", intake->options.pattern);
-    if (intake->options.backend.length > 0 && !call_option(call, "backend", &given))
+    if (intake->options.backend.length > 0 && !call_has_option(call, "backend"))
         held_file_add_option(file, "backend", intake->options.backend);
-    if (intake->file.held->trace.has_hashed_key && !call_option(call, "hashed", &given))
+    if (intake->file.held->trace.has_hashed_key && !call_has_option(call, "hashed"))
         held_file_add_option(file, "hashed", intake->options.hashed);
     if (intake->skips.length > 0)
         held_file_add_option(file, "skip", buffer_text(&intake->skips));
@@ -347,9 +347,8 @@ bool logs_read(struct shell *shell, const struct call *call, struct log_use use,
 {
     struct intake intake = {.shell = shell, .options = trace_options_of(call)};
 
-    struct text checksum;
     /* A line that SAVE wrote says all, and means the same whatever has been imported. */
-    intake.config = call_option(call, "checksum", &checksum) ? NULL : imported_config(shell);
+    intake.config = call_has_option(call, "checksum") ? NULL : imported_config(shell);
     intake.options.for_fit = use.kind != LOG_AS_IT_IS;
     intake.options.keeps_foreign = use.kind == LOG_TO_FIT || use.kind == LOG_AS_LEARNT;
     if (intake.config && intake.config->key && intake.options.hashed.length == 0)

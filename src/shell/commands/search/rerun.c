@@ -102,7 +102,7 @@ static void tell_of_numbers(struct shell *shell, const struct lineup *lineup, ui
     lineup_write_renumbering(lineup, core_servers(core), old_first,
                              core_settings(core)->first_server, &numbers);
     if (numbers.length > 0 || numbers.failed)
-        shell_note(shell, "the servers that remain have closed ranks: %s",
+        shell_note(shell, "the remaining servers are renumbered: %s",
                    numbers.failed ? "out of memory to say how" : buffer_string(&numbers));
     buffer_free(&numbers);
 }
