@@ -220,14 +220,14 @@ static void mark_backup(struct entry *entry)
      .entails = mark_backup, .is_given = has_backup}, \
     {OPTION(of, prefix, "check", KEYWORD, change.attributes.checked, \
             .keywords = open_switch_keywords, \
-            .summary = "with off, health checks pass it by, so it is always believed up")}, \
+            .summary = "with off, it gets no health checks and is always believed up")}, \
     {OPTION(of, prefix, "name", TEXT, change.attributes.name, \
             .summary = "works wherever its number does, and places it on the ring")}
 
 const struct order_option order_options[] = {
     {TRAFFIC("count", COUNT, count, .least = 1, .most = 1e12, .summary = "how many requests come"),
      .is_operand = true, .scope = &no_ramps, .entails = drop_span},
-    {TRAFFIC("for", TIME, span, .summary = "how long they come, in place of a count"),
+    {TRAFFIC("for", TIME, span, .summary = "how long requests arrive, in place of a count"),
      .entails = drop_count, .is_given = has_span},
     {TRAFFIC("rate", RATE, rate, .least = 1e-9, .most = 1e9, .summary = "Poisson arrivals a second"),
      .scope = &own_rates, .entails = drop_gap, .is_given = has_rate},
@@ -240,7 +240,7 @@ const struct order_option order_options[] = {
              .summary = "the rate moves evenly to this one"),
      .scope = &timed_rates, .entails = mark_ramp, .is_given = ramps},
     {TRAFFIC("clients", COUNT, clients, .least = 1, .most = MAX_CLIENTS,
-             .summary = "closes the loop: each waits for its answer, and thinks"),
+             .summary = "a closed loop: each client awaits its answer, then thinks"),
      .scope = &closed_loops},
     {TRAFFIC("think", DISTRIBUTION, gap, .summary = "how long a client thinks before it sends"),
      .scope = &closed_loops, .is_given = always},
@@ -250,9 +250,9 @@ const struct order_option order_options[] = {
              .summary = "each request is for one of this many objects"),
      .scope = &open_loops},
     {TRAFFIC("skew", REAL, skew, .most = 100,
-             .summary = "of the Zipf law that draws the object; 0 makes all alike"),
+             .summary = "the Zipf exponent of objects' popularity; 0 is even"),
      .scope = &objects, .is_given = always},
-    {TRAFFIC("class", WORD, class_name, .summary = "a name, under which they get figures of their own")},
+    {TRAFFIC("class", WORD, class_name, .summary = "a name that gives these requests figures of their own")},
     {TRAFFIC("priority", INTEGER, priority, .least = -MAX_PRIORITY, .most = MAX_PRIORITY,
              .summary = "in the balancer's queue, a higher one goes first")},
     {TRAFFIC("posts", SHARE, posts, .most = 1,
@@ -274,7 +274,7 @@ const struct order_option order_options[] = {
      .scope = &errors, .is_given = always},
     {FAULT("after", TIME, after, .summary = "how long an error takes"), .scope = &errors},
     {FAULT("status", COUNT, status, .least = 400, .most = 599,
-           .summary = "of the errors; 500 unless given"), .scope = &errors},
+           .summary = "the errors' HTTP status; 500 unless given"), .scope = &errors},
     {FAULT("unreachable", KEYWORD, unreachable, .keywords = switch_keywords,
            .summary = "under proxy=, a hung server accepts no connection either"), .scope = &hang},
     {FAULT("for", TIME, span, .summary = "how long the fault lasts"),
@@ -286,7 +286,7 @@ const struct order_option order_options[] = {
            .summary = "whether a server that hangs or errs still answers its health checks"),
      .scope = &accepting},
     {FAULT("logged", KEYWORD, is_logged, .keywords = switch_keywords,
-           .summary = "FIT has found it in a log; under another faster=, it begins among the same requests"), .scope = &faults},
+           .summary = "FIT found it in a log, so it moves with that log's requests under faster="), .scope = &faults},
 
     {ROLLOUT("down", TIME, down, .summary = "how long each server is down"), .is_given = always},
     {ROLLOUT("every", TIME, every, .summary = "the time from one batch's turn to the next"),
@@ -295,8 +295,8 @@ const struct order_option order_options[] = {
              .summary = "how many servers restart together")},
     {ROLLOUT("drain", TIME, drain, .summary = "how long each is drained before it goes down")},
     {ROLLOUT("surge", COUNT, surge, .most = MAX_SERVERS,
-             .summary = "spare servers, added for as long as it takes")},
-    {ROLLOUT("boot", TIME, boot, .summary = "how long each refuses after it is said to be back")},
+             .summary = "spare servers, added for the length of the rollout")},
+    {ROLLOUT("boot", TIME, boot, .summary = "how long each still refuses connections after its UP")},
     {ROLLOUT("at", MOMENT, at, .initial = "+0", .summary = "when the first turn begins")},
 
     {AUTOSCALE("target", SHARE, target, .least = 1e-6, .most = 1,

@@ -105,8 +105,8 @@ static bool figure(const struct choice *choice, const struct decision *decision,
 const struct policy haproxy_bounded_ring_policy = {
     .name = "haproxy-bounded-ring",
     .summary = "haproxy-ring with a hash-balance-factor",
-    .details = "The factor is bound, so 150 is bound=1.5. A key passes over the servers whose load "
-               "has reached their share of that many times the whole load.",
+    .details = "The setting bound is the factor, so 150 is bound=1.5. A key passes over a server "
+               "whose load has reached bound times its fair share.",
     .good_for = "caches with a few very popular objects",
     .fails = "at a low load the bound is one request, so keys stray from their servers",
     .is_copy = true,

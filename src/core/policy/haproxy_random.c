@@ -34,7 +34,7 @@ const struct policy haproxy_random_policy = {
                "load for its weight wins, and the later draw on a tie. If that server is full, the "
                "request waits in the backend's queue.",
     .good_for = "large pools, and several balancers in front of one pool",
-    .fails = "with weights of 1 the ring gives like servers uneven chances",
+    .fails = "with weights of 1 the ring gives equal servers uneven chances",
     .is_copy = true,
     .weighted = true,
     .spread = SPREAD_BY_LOAD,

@@ -47,7 +47,7 @@ static void describe(const struct choice *choice, const struct decision *decisio
 const struct policy modulo_policy = {
     .name = "modulo",
     .summary = "the object's hash, modulo the servers that are up",
-    .details = "It alone rejects when its choice is full, though others have room. Going from 10 "
+    .details = "It rejects a request whose server is full, even if others have room. Going from 10 "
                "servers to 12 moves about 5/6 of the keys.",
     .good_for = "keeping each object on one server of a pool that never changes",
     .fails = "one server more or fewer moves nearly every key, and a full server rejects",

@@ -70,9 +70,10 @@ static void describe(const struct choice *choice, const struct decision *decisio
 const struct policy peak_ewma_policy = {
     .name = "peak-ewma",
     .summary = "of two drawn, the lower recent response time * (load + 1)",
-    .details = "This is Finagle's policy. The two servers are different ones. An answer slower "
-               "than a server's estimate replaces it. Faster answers, and time itself, wear it "
-               "down by ewma-decay. A server that has tries and has answered none comes last.",
+    .details =
+        "This is Finagle's policy. The two servers are different ones. An answer slower than a "
+        "server's estimate replaces it. Faster answers, and the passing of time, lower it at the "
+        "pace of ewma-decay. A server that has tries and has answered none comes last.",
     .good_for = "servers that turn slow without warning, also behind many balancers",
     .fails = "a server that fails fast looks best of all",
     .spread = SPREAD_BY_LOAD,

@@ -33,7 +33,7 @@ static void describe(const struct choice *choice, const struct decision *decisio
 const struct policy round_robin_policy = {
     .name = "round-robin",
     .summary = "the next server with room after the last one chosen",
-    .good_for = "short, like requests on like servers; it needs no loads",
+    .good_for = "short, similar requests on similar servers; it needs no loads",
     .fails = "a slow or clogged server still gets its full share",
     .spread = SPREAD_IN_TURN,
     .own_bytes = sizeof(struct turn),

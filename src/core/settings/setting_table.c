@@ -26,10 +26,7 @@ const struct parameter setting_table[SETTING_COUNT] = {
         SETTING("reroute-order", KEYWORD, reroute_order, RULES),
         .initial = "id", .example = "arrival", .keywords = KEYWORDS("id", "arrival", "oldest"),
         .summary = "the order in which the evicted are placed",
-        .help = "The order in which evicted connections are placed again: id compares bytes, so "
-                "c10 comes before c2; arrival is the order in which they came to that server, and "
-                "a reroute is a new arrival; oldest is the order in which they first connected, "
-                "whatever moves came since."},
+        .help = "The order in which evicted connections are placed again. id compares bytes, so c10 comes before c2. arrival is the order in which they came to that server, and a reroute is a new arrival. oldest is the order in which they first connected, whatever moves came since."},
     [SETTING_REROUTE_TO_SELF] = {
         SETTING("reroute-to-self", KEYWORD, reroute_to_self, RULES),
         .initial = "on", .example = "off", .keywords = switch_keywords,
@@ -121,9 +118,7 @@ const struct parameter setting_table[SETTING_COUNT] = {
         SETTING("max-age", LIFETIME, max_age, TIME),
         .initial = "off", .example = "30m", .keywords = off,
         .summary = "the age at which a connection is evicted",
-        .help = "A connection that has been on its server this long is evicted and reconnects, "
-                "which rebalances a pool. Pins hold, so an object with several connections stays "
-                "put. It may be a distribution: with a fixed age, a herd comes back every period."},
+        .help = "A connection that has been on its server this long is evicted and reconnects, which rebalances a pool. Pins hold, so an object with several connections stays put. It may be a distribution: with a fixed age, the same clients reconnect together every period."},
     [SETTING_DISCIPLINE] = {
         SETTING("discipline", KEYWORD, discipline, SERVERS),
         .initial = "fifo", .example = "lifo", .keywords = KEYWORDS("fifo", "lifo", "sharing"),
@@ -135,16 +130,12 @@ const struct parameter setting_table[SETTING_COUNT] = {
         SETTING("server-queue", COUNT, server_queue, SERVERS),
         .initial = "unlimited", .example = "50", .most = MAX_CAPACITY, .keywords = unlimited_or_off,
         .summary = "how many may wait on a server",
-        .help = "A server refuses a try when this many already wait there for a worker. The "
-                "balancer does not know of the limit; capacity is the one that it knows."},
+        .help = "A server refuses a try when this many already wait there for a worker. Unlike capacity, this limit is not known to the balancer."},
     [SETTING_QUEUE] = {
         SETTING("queue", COUNT, queue, BALANCERS),
         .initial = "0", .example = "unlimited", .most = MAX_CAPACITY, .keywords = unlimited_or_off,
         .summary = "how many may wait at a balancer",
-        .help = "An arrival that finds no room waits at its balancer, unless this many do "
-                "already. A server with room takes the oldest waiter that may go there. With no "
-                "server believed up, an arrival is rejected. One that waits is logged when it is "
-                "placed."},
+        .help = "The length of each balancer's queue, where a request waits if no server has room. A server with room takes the oldest request that may go there. With no server believed up, an arrival is rejected. One that waits is logged when it is placed."},
     [SETTING_QUEUE_TIMEOUT] = {
         SETTING("queue-timeout", TIME, queue_timeout, BALANCERS),
         .initial = "off", .example = "2s", .least = 1, .keywords = off,
@@ -189,10 +180,7 @@ const struct parameter setting_table[SETTING_COUNT] = {
         SETTING("health", TIME, health, HEALTH),
         .initial = "off", .example = "2s", .least = 1, .keywords = off,
         .summary = "the time between health checks",
-        .help = "Each balancer checks each server, first at a random phase and then this long "
-                "after a check's end. A check fails on a crash, by the share of errors, or by "
-                "timing out on a hang. A server believed down gets nothing new, and keeps what it "
-                "has."},
+        .help = "The time from the end of one health check to the next. Each balancer checks each server, and starts at a random time. A check fails on a crash, by the share of errors, or by timing out on a hang. A server believed down gets nothing new, and keeps what it has."},
     [SETTING_HEALTH_FALL] = {
         SETTING("health-fall", COUNT, health_fall, HEALTH),
         .initial = "3", .example = "2", .least = 1, .most = 10000,
@@ -227,9 +215,7 @@ const struct parameter setting_table[SETTING_COUNT] = {
         SETTING("eject", COUNT, eject, HEALTH),
         .initial = "off", .example = "3", .most = MAX_CAPACITY, .keywords = off,
         .summary = "failures in a row that eject a server",
-        .help = "After this many failures in a row, a balancer skips the server for eject-time. "
-                "Then one more ejects it again, until it has a success. Under proxy= it is nginx's "
-                "max_fails, or HAProxy's error-limit, and is counted as they do."},
+        .help = "After this many failures in a row, a balancer skips the server for eject-time. After that a single failure ejects it again, until it has had a success. Under proxy= it is nginx's max_fails, or HAProxy's error-limit, and is counted as they do."},
     [SETTING_EJECT_TIME] = {
         SETTING("eject-time", TIME, eject_time, HEALTH),
         .initial = "10s", .example = "30s", .least = 1,
@@ -241,8 +227,7 @@ const struct parameter setting_table[SETTING_COUNT] = {
         .keywords = failure_names + OUTCOME_REFUSAL,
         .noun = "kind of failure",
         .summary = "the failures that count for that",
-        .help = "The kinds of failure that count towards ejection, joined by +. The others "
-                "neither count nor break a run."},
+        .help = "The kinds of failure that count towards ejection, joined by +. The others neither count nor reset the count."},
     [SETTING_SLOW_START] = {
         SETTING("slow-start", TIME, slow_start, HEALTH),
         .initial = "off", .example = "30s", .keywords = off,
@@ -254,9 +239,7 @@ const struct parameter setting_table[SETTING_COUNT] = {
         SETTING("timeout", TIME, timeout, CLIENTS),
         .initial = "off", .example = "1s", .least = 1, .keywords = off,
         .summary = "how long a client waits for a try",
-        .help = "A try fails after this long, queue included. So does one without a duration. The "
-                "balancer stops counting it; what the server does is up to abandoned. Under "
-                "proxy=, it bounds only a server's silence, and no wait in the balancer's queue."},
+        .help = "A try fails after this long, queue included, even if it has no duration. The balancer stops counting it, and abandoned= says what the server does. Under proxy=, it bounds only a server's silence, and no wait in the balancer's queue."},
     [SETTING_ABANDONED] = {
         SETTING("abandoned", KEYWORD, abandoned, CLIENTS),
         .initial = "finish", .example = "cancel", .keywords = KEYWORDS("finish", "skip", "cancel"),
@@ -303,15 +286,12 @@ const struct parameter setting_table[SETTING_COUNT] = {
         SETTING("retry-budget", SHARE, retry_budget, CLIENTS),
         .initial = "off", .example = "10%", .keywords = off,
         .summary = "retries allowed, as a share of requests",
-        .help = "Each balancer has a bucket of 10 tokens, full at first. A new request adds this "
-                "share of one, and a retry or hedge needs a whole one."},
+        .help = "Limits retries to a share of the requests. Each balancer has a bucket of 10 tokens, full at first. A new request adds this share of one, and a retry or hedge needs a whole one."},
     [SETTING_HEDGE] = {
         SETTING("hedge", TIME, hedge, CLIENTS),
         .initial = "off", .example = "300ms", .least = 1, .keywords = off,
         .summary = "the wait before a second try goes out",
-        .help = "When a try has had no answer for this long, one more goes out, once a request. "
-                "The first success wins, and the other is abandoned. No pin decides for a hedge. "
-                "It has the same work as the first try, unless retry-resample=on."},
+        .help = "When a try has had no answer for this long, a second one, the hedge, is sent. A request gets one hedge at most. The first success wins, and the other is abandoned. A hedge ignores pins. It has the same work as the first try, unless retry-resample=on."},
     [SETTING_RETRY_RESAMPLE] = {
         SETTING("retry-resample", KEYWORD, retry_resample, CLIENTS),
         .initial = "off", .example = "on", .keywords = switch_keywords,
@@ -401,16 +381,12 @@ const struct parameter setting_table[SETTING_COUNT] = {
         .initial = "fail-check", .example = "mark-down",
         .keywords = KEYWORDS("fail-check", "fastinter", "sudden-death", "mark-down"),
         .summary = "what HAProxy does at its error-limit",
-        .help = "Under HAProxy, eject is the error-limit of observe. So many failures in a row "
-                "count as one failed check, only hasten the next check, leave one check to fail, "
-                "or mark the server down. Only passed checks bring it back."},
+        .help = "Under HAProxy, eject is the error-limit of observe. This says what that many failures in a row do. They count as one failed check (fail-check), hasten the next check (fastinter), leave the server one failed check from down (sudden-death), or mark it down. Only passed checks bring it back."},
     [SETTING_COLD_START] = {
         SETTING("cold-start", TIME, cold_start, OVERLOAD),
         .initial = "off", .example = "30s", .keywords = off,
         .summary = "how long a new server is truly slow",
-        .help = "A server that is added or returns starts at a quarter of its speed, and rises "
-                "evenly to all of it in this time. It returns by UP after DOWN, by SHUTDOWN, and "
-                "when a crash or a stop ends. The balancer does not know; slow-start is the cure."},
+        .help = "A server that is added or returns starts at a quarter of its speed, and rises evenly to all of it in this time. A server returns by UP after DOWN, after SHUTDOWN, and when a crash or a stop ends. The balancer does not know; slow-start is the cure."},
     [SETTING_EJECT_MAX] = {
         SETTING("eject-max", SHARE, eject_max, OVERLOAD),
         .initial = "off", .example = "10%", .keywords = off,
@@ -430,8 +406,7 @@ const struct parameter setting_table[SETTING_COUNT] = {
         .initial = "second", .example = "20", .least = 1, .most = MAX_CAPACITY,
         .keywords = KEYWORDS("second"),
         .summary = "the tokens that the bucket holds",
-        .help = "So many tries can pass at once. Unless given, the bucket holds a second's worth, "
-                "and at least one."},
+        .help = "The size of rate-limit's bucket, which is how many tries can pass at once. Unless given, the bucket holds a second's worth, and at least one."},
     [SETTING_RATE_BY] = {
         SETTING("rate-by", KEYWORD, rate_by, OVERLOAD),
         .initial = "all", .example = "object", .keywords = KEYWORDS("all", "object", "class"),

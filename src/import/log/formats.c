@@ -106,7 +106,8 @@ const struct log_format log_formats[] = {
      .details =
          "JSON must have Ta or Tt. Three kinds of request are skipped: those that reached no "
          "server, those that the proxy answered itself, and those that logasap wrote before they "
-         "ended. A wrapper's time with a zone corrects for summer time.\n"
+         "ended. If syslog or the like has added a time with a zone, that corrects for summer "
+         "time.\n"
          "%Tt includes the time for which a kept-alive connection was idle. That time (%Tq) is "
          "taken off. In httplog's layout %Tt looks like %Ta, so the requests of each connection "
          "decide which it is. duration=Tt or duration=Ta settles it. A warning asks for one of "

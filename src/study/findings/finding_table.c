@@ -82,7 +82,7 @@ const struct finding finding_table[FINDING_COUNT] = {
             .words = "the run is not steady yet",
             .sequel = "; run more traffic, and use STATS clear to end the warm-up",
             .help = "The pool began empty, and that start still lowers its figures by 5% or more, "
-                    "or they drift. Of several runs, most must be so.",
+                    "or they drift. With several runs, this is said if most of them are unsteady.",
             .needs_most_runs = true,
             .holds = still_settles,
         },
@@ -111,10 +111,10 @@ const struct finding finding_table[FINDING_COUNT] = {
             .words = "the answer depends on how many workers the servers have",
             .sequel = ", which is uncertain",
             .help = "A log in which nothing had to wait shows only that a server has at least so "
-                    "many workers. The scenario is run with workers= and with most-workers=, and "
-                    "a figure on which the two disagree is a range. workers= settles that, as an "
-                    "option of FIT or a key of COMPARE and RERUN. If the servers differ, SAVE, and "
-                    "in that script give each SERVER its workers= and no most-workers=.",
+                    "many workers. A figure that differs between workers= and most-workers= is "
+                    "shown as a range. workers= settles that, as an option of FIT or a key of "
+                    "COMPARE and RERUN. If the servers differ, SAVE, and in that script give each "
+                    "SERVER its workers= and no most-workers=.",
             .is_general = true,
         },
     [FINDING_UNSURE_END] =
@@ -122,11 +122,10 @@ const struct finding finding_table[FINDING_COUNT] = {
             .id = "unsure-end",
             .words = "the answer depends on when a fault ended",
             .sequel = ", which is uncertain",
-            .help = "A log does not show when a server was well again, if it got no requests "
-                    "then. The scenario is run with the fault's for= and with its at-least=, and "
-                    "a figure on which the two disagree is a range. RERUN with fault.for= gives "
-                    "all faults their real length. If they differ, SAVE, and in that script give "
-                    "each FAULT its for= and no at-least=.",
+            .help = "A log does not show when a server was well again, if it got no requests then. "
+                    "A figure that differs between the fault's for= and its at-least= is shown as "
+                    "a range. RERUN with fault.for= gives all faults their real length. If they "
+                    "differ, SAVE, and in that script give each FAULT its for= and no at-least=.",
             .is_general = true,
         },
     [FINDING_OTHER_FAILURES] =
@@ -206,8 +205,9 @@ const struct finding finding_table[FINDING_COUNT] = {
         {
             .id = "hash-luck",
             .words = "the policy hashes alike in every run",
-            .help = "A hash does not depend on the seed, so the intervals leave out its luck. "
-                    "Under a ring, servers with other names get other shares.",
+            .help =
+                "A hash does not depend on the seed, so the intervals do not show how lucky its "
+                "spread of keys is. Under a ring, servers with other names get other shares.",
         },
     [FINDING_VAIN_HEDGE] =
         {
@@ -228,8 +228,9 @@ const struct finding finding_table[FINDING_COUNT] = {
         {
             .id = "thinned-fault",
             .words = "a larger pool only thins the fault out",
-            .help = "A fault strikes no more servers in a larger pool, so SIZE can meet a bound by "
-                    "dilution. health=, eject= or retries= may do with fewer servers.",
+            .help = "A fault hits no more servers in a larger pool, so SIZE can meet a bound just "
+                    "by making them a smaller share. health=, eject= or retries= may do with fewer "
+                    "servers.",
         },
     [FINDING_FEW_REQUESTS] =
         {
@@ -243,7 +244,7 @@ const struct finding finding_table[FINDING_COUNT] = {
         {
             .id = "no-limit",
             .words = "MAX found no value that misses",
-            .help = "Its answer is only where the search stopped, and no limit of the pool.",
+            .help = "Its answer is only where the search stopped, not a limit of the pool.",
             .level = FINDING_IS_WARNING,
         },
     [FINDING_OLD_COMPARISON] =

@@ -41,11 +41,11 @@ const struct command autoscale_command = {
     .group = GROUP_POOL,
     .usage = "target=share max=n [min=n] [every=time] [boot=time] [hold=time] | off",
     .summary = "grow and shrink the pool with its load",
-    .help = "Follows the rule of Kubernetes. Every so often it measures the servers' mean busy "
-            "share, and wants as many servers as would bring that to the target. So the servers "
-            "need workers or a capacity. It grows at once, and a new server takes traffic after "
-            "boot=. It shrinks only to the most that it has wanted within hold=. STATUS says what "
-            "it wanted last, and the figure server_time is the bill.",
+    .help = "Grows and shrinks the pool with the load, as Kubernetes does. Every so often it "
+            "measures how busy the servers are, and works out how many would bring that to the "
+            "target. So the servers need workers or a capacity. It grows at once, and a new server "
+            "takes traffic after boot=. It shrinks only to the most that it has wanted within "
+            "hold=. STATUS says what it wanted last, and the figure server_time is the cost.",
     .details =
         "It lasts until AUTOSCALE off or the end of the scenario. See AUTOSCALING in lbsh(7).",
     .example = "SERVERS 2\nSET workers=4\nAUTOSCALE target=70% max=10 boot=30s\n"

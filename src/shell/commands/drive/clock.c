@@ -14,8 +14,8 @@ const struct command wait_command = {
     .usage = "time",
     .summary = "move the clock",
     .help = "Moves the clock on. Work ends, scheduled changes fire and evicted connections come "
-            "back as their times pass. At a terminal, WAIT and REQUEST tell of the first few "
-            "things that they pass.",
+            "back as their times pass. At a terminal, WAIT and REQUEST report the first few events "
+            "on the way.",
     .example = "CONNECT c1 o1 for=30s\nWAIT 5m",
     .required = 1,
     .run = run_wait,

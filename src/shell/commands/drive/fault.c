@@ -67,10 +67,10 @@ const struct command fault_command = {
             "health= or eject=, and a client by timeout=.\n"
             "With crash, the server fails what it has, as errors, and refuses what comes. With "
             "hang, it accepts, and all its work stands still. With stop, it refuses what comes and "
-            "finishes what it has. slow= holds for work in progress too. errors= answers without a "
-            "worker, and at once unless after= is given.\n"
+            "finishes what it has. slow= applies to work in progress too. An error needs no "
+            "worker, and comes at once unless after= is given.\n"
             "A fault lasts until for= is over, or until the server's next fault. off makes the "
-            "server well again. A restart by DOWN and UP does not.",
+            "server well again. DOWN and UP do not.",
     .details = "A real program tells more faults apart; see lbsh-proxies(7). There a crash resets "
                "its connections, an error has a status, and a hung server may be unreachable.",
     .example = "SET health=2s\nFAULT 0 hang for=30s\nWAIT 7s\nSTATUS",

@@ -28,12 +28,12 @@ const struct command lua_command = {
     .usage = "[|]line",
     .summary = "give a policy's text, line by line",
     .help =
-        "Gives one line of the next .lua file that policy= names, which is then not read. This is "
-        "how SAVE carries a policy along. The last such name goes on working while there is no "
-        "file of that name. LUA lines that are unused when their file ends are an error. A | keeps "
-        "the spaces after it.\n"
-        "SET policy=mine.lua loads a policy of your own, and STARTER lua prints a beginning. A "
-        "policy defines pick(self, pool, request), which returns a server with room, or nil to "
+        "SAVE uses LUA lines to carry a policy's text in a script. Each gives one line of the "
+        "text, and a | keeps the spaces after it. The next policy= that names a .lua file takes "
+        "those lines, and does not read the file. The last such name goes on working while there "
+        "is no file of that name. LUA lines that are unused when their file ends are an error.\n"
+        "SET policy=mine.lua loads a policy of your own, and STARTER lua prints one to start from. "
+        "A policy defines pick(self, pool, request), which returns a server with room, or nil to "
         "reject. It may also define start(self, pool) and finished(self, server, time, ok). self "
         "is a table for its state. pool has size, first, open(), draw(), has_room(s), load(s), "
         "weight(s), name(s) and probe(s). request has id, object, key, serial and try. There are "

@@ -195,8 +195,8 @@ const struct command drain_command = {
     .group = GROUP_POOL,
     .usage = "server",
     .summary = "let a server run empty",
-    .help = "The server, or range, keeps its connections and takes only those that are pinned to "
-            "it, until UP. One that is down stays down.",
+    .help = "Stops new connections to a server, or a range, until UP. It keeps those that it has, "
+            "and still takes those that are pinned to it. One that is down stays down.",
     .example = "DRAIN 0\nCONNECT c1 o1",
     .required = 1,
     .completes = {COMPLETE_SERVER},

@@ -309,14 +309,14 @@ const struct command set_command = {
     .group = GROUP_SET_UP,
     .usage = "[defaults] [key=value...] [scope=next|scenario]",
     .summary = "change or list the settings",
-    .help =
-        "Changes settings, all or none, and drops no connection. Bare SET lists them, and HELP "
-        "explains each by its name. A star in the prompt says that the rule set has been altered.\n"
-        "Settings outlive SERVERS, RESET and RULES. SET defaults puts those of the simulation back "
-        "to the rule set's value or the default. Servers keep the capacities that they were given. "
-        "With scope=next, a change waits for the next SERVERS, problem or CHECK. With "
-        "scope=scenario, it lasts only until then.",
-    .details = "Spaces round the =, or in its place, are fine. For each setting, see SETTINGS.",
+    .help = "Changes settings, and drops no connection. If one value is bad, none changes. Bare "
+            "SET lists them, and HELP explains each by its name. A star in the prompt says that "
+            "the rule set has been altered.\n"
+            "Settings outlive SERVERS, RESET and RULES. SET defaults puts those of the simulation "
+            "back to the rule set's value or the default. Servers keep the capacities that they "
+            "were given. With scope=next, a change waits for the next SERVERS, problem or CHECK. "
+            "With scope=scenario, it lasts only until then.",
+    .details = "You may put spaces round the =, or in its place. For each setting, see SETTINGS.",
     .example = "SET policy=round-robin capacity=2\nSET\nSET defaults",
     .options =
         (const struct command_option[]){
@@ -405,11 +405,11 @@ const struct command rules_command = {
     .group = GROUP_SET_UP,
     .usage = "[restart|failover|dispatch|jupyter] [key=value...] [auto=on] [scope=next|scenario]",
     .summary = "pick or compare the rule sets",
-    .help =
-        "The versions of the problem disagree, so each is a named bundle of settings. RULES with a "
-        "name picks one, and drops no connection. key=value alters one of its settings in the same "
-        "step. Bare RULES says how to tell which is yours. With auto=on, as in a new shell, a "
-        "problem whose form implies other rules may still borrow them. scope= is as for SET.",
+    .help = "Picks a rule set, which is the bundle of settings for one version of the exercise. It "
+            "drops no connection. key=value alters one of its settings in the same step. Bare "
+            "RULES says how to tell which version is yours. With auto=on, as in a new shell, a "
+            "problem that is plainly of another version still runs under that version's rules. "
+            "scope= is as for SET.",
     .details = "A rule set has the nine settings from policy to shutdown, and leaves seed and the "
                "later ones alone. RULES says which of your settings it has undone. A server that "
                "was given a capacity keeps it. See RULE SETS in lbsh(7).",

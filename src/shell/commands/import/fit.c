@@ -250,19 +250,15 @@ const struct command fit_command = {
     .group = GROUP_LOAD,
     .usage = "file [workers=k] [faults=off] [option=value...]",
     .summary = "learn the pool and its faults from a log, and replay them",
-    .help = "Learns from a log that names the servers: each server's speed and workers, and its "
-            "spells of "
-            "fault. It then starts a scenario that has those faults, and replays each request's "
-            "work in place of its "
-            "logged time. So COMPARE, SIZE and MAX can ask what another configuration or pool "
-            "would have done. IMPORT the "
-            "configuration first.\n"
-            "FIT shows the log's figures beside the simulation's, and tells what happened. "
-            "Where too little had to wait, the log shows only that a server has at least so "
-            "many workers, and an answer that depends on more is a range. workers= gives their "
-            "number. faults=off leaves "
-            "the spells out of the scenario, and keeps the true work. The other options are those "
-            "of REPLAY.",
+    .help = "Builds a scenario from a log, so that COMPARE, SIZE and MAX can ask what another "
+            "configuration or pool would have done. The log must name the servers. FIT learns each "
+            "server's speed and workers, and when it had faults. It replays each request's work, "
+            "which is its logged time without the waiting. IMPORT the configuration first.\n"
+            "FIT shows the log's figures beside the simulation's, and tells what happened. If few "
+            "requests had to wait, the log shows only the least number of workers that a server "
+            "has. An answer that depends on their number is then a range, unless workers= gives "
+            "it. faults=off leaves the faults out of the scenario, and keeps the true work. The "
+            "other options are those of REPLAY.",
     .page = "lbsh-import(7)",
     .example = "FIT access.log",
     .required = 1,

@@ -57,7 +57,7 @@ const struct command import_command = {
             "configuration says how fast the servers are, so FIT a log or SET workers= afterwards. "
             "IMPORT resolves no names and starts nothing.\n"
             "version= is the program's release, as in 3.3, for the defaults that have changed. "
-            "cores= is the number of workers that nginx's worker_processes auto comes to.",
+            "cores= is the number of workers under nginx's worker_processes auto.",
     .page = "lbsh-import(7)",
     .example = "IMPORT haproxy.cfg",
     .required = 1,

@@ -50,7 +50,7 @@ const struct command_option log_options[] = {
                 "numbers. It can also be a strptime(3) pattern, in which %f is a fraction."},
     {.name = "backend",
      .summary = "keeps one service, as in app, or one server, as in app/web1",
-     .details = "Of a chain of nginx's upstreams, the last counts."},
+     .details = "If nginx tried several servers, the last counts."},
     {.name = "status", .summary = "keeps these statuses, as in 101 or 200,3xx"},
     {.name = "server", .summary = "the column that names each request's server"},
     {.name = "where",

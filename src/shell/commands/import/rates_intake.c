@@ -7,9 +7,7 @@ const struct command_option rates_options[] = {
     {.name = "rates",
      .value = COMPLETE_FILE,
      .summary = "a table of times and requests a second, to follow",
-     .details = "The first row is now. Each rate holds until the next row, and the last for as "
-                "long as the one before. for= cuts the table short. lbsh-import(7) has the forms "
-                "that the file may take."},
+     .details = "See TABLES OF RATES in lbsh-import(7)."},
     {.name = "column", .summary = "the table's column of rates, by name or by number from 1"},
     {.name = "time-format", .summary = "how the table's times are written, as for REPLAY"},
     {0},

@@ -60,9 +60,9 @@ const struct command keys_command = {
     .group = GROUP_LOOK,
     .usage = "[n]",
     .summary = "show how a hashing policy shares out keys",
-    .help = "Under modulo or a ring, shows each server's share of n sample keys (100000 unless "
-            "given), loads and capacities aside, and the share that the last change to the pool "
-            "moved. EXPECT can test that as moved.",
+    .help = "Shows how modulo or a ring spreads n sample keys (100000 unless given) over the "
+            "servers, ignoring loads and capacities. It also shows the share of keys that the last "
+            "change to the pool moved. EXPECT can test that as moved.",
     .example = "SERVERS 10\nSET policy=ring\nADD 2\nKEYS",
     .optional = 1,
     .writes = WRITES_TABLE,

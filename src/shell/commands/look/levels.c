@@ -145,7 +145,7 @@ const struct command levels_command = {
             "for each load, and a pointer to the minimum. A server that is full, draining or down "
             "is on no list, so the head of the minimum's list is always the next choice.",
     .details =
-        "Of several balancers, it draws the first one's levels. See THE LOAD LEVELS in lbsh(7).",
+        "With several balancers, it draws the first one's levels. See THE LOAD LEVELS in lbsh(7).",
     .example = "CONNECT c1 o1\nLEVELS",
     .writes = WRITES_TABLE,
     .is_onlooker = true,

@@ -234,8 +234,8 @@ const struct command stats_command = {
     .summary = "show the figures",
     .help = "Shows the scenario's figures, with the exact value beside any that queueing theory "
             "solves. Times count the work in flight as if it ran to its end. Text has the dozen or "
-            "so that matter most, and STATS all has every one that is in play. HELP figures says "
-            "what each figure is.\n"
+            "so that matter most, and STATS all has every one that applies. HELP figures says what "
+            "each figure is.\n"
             "STATS servers has a row for each server, STATS classes for each class of request, and "
             "STATS window=10s for each ten seconds, with the figures that show= picks. STATS clear "
             "starts the counts afresh, which ends a warm-up.",
@@ -246,9 +246,9 @@ const struct command stats_command = {
                "away, max_load, min_load and imbalance are as at the window's end. recovery, stuck "
                "and most_evictions are empty, and so is peak_rate in a window under a second.\n"
                "STATS classes has the column class and then the figures that a class has. Text "
-               "shows those that are in play and fit. Requests without a class have a row if there "
-               "are any; its class is (none) in text, and empty in CSV and JSON. For a class "
-               "window by window, write STATS window=10s show=checkout.p99.\n"
+               "shows those that apply and fit. Requests without a class have a row if there are "
+               "any; its class is (none) in text, and empty in CSV and JSON. For a class window by "
+               "window, write STATS window=10s show=checkout.p99.\n"
                "STATS says when a run is not steady yet, its queues grow without bound, the pool "
                "has collapsed, or work can never end; see FINDINGS.",
     .example = "SERVERS 10 1\nTRAFFIC 10000 rate=8 duration=exp(1)\nSTATS",

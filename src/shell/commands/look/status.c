@@ -372,11 +372,11 @@ const struct command status_command = {
     .usage = "[server]",
     .summary = "show the servers and their connections",
     .help = "Shows each server's load and capacity, its connections by object, the queue, and the "
-            "clock. Where a server has a fault or is doubted, it says what is true and what is "
-            "believed. A try that nobody waits for is in brackets. With a server, it lists that "
-            "one's connections.\n"
-            "Of a pool too large for the screen, it shows the servers in trouble and the busiest. "
-            "to=FILE.csv has them all.",
+            "clock. If a server has a fault, or the balancer suspects one, it shows both the truth "
+            "and the belief. A try that nobody waits for is in brackets. With a server, it lists "
+            "that one's connections.\n"
+            "If the pool is too large for the screen, it shows the servers in trouble and the "
+            "busiest. to=FILE.csv has them all.",
     .example = "CONNECT c1 o1\nSTATUS\nSTATUS 0",
     .optional = 1,
     .writes = WRITES_TABLE,

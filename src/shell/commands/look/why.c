@@ -101,10 +101,10 @@ const struct command why_command = {
     .usage = "[id|request:N|failed|slowest]",
     .summary = "explain a decision",
     .help =
-        "Explains the last decision, or a request's with its whole life: each wait, try, eviction "
-        "and back-off. The request may have been rejected or lost, or have ended. WHY shows the "
-        "servers as they were and as the balancer believed them to be, and names the rule that "
-        "decided.\n"
+        "Explains the last decision. Given a request, it tells that request's whole life: each "
+        "wait, try, eviction and back-off. The request may have been rejected or lost, or have "
+        "ended. WHY shows the servers as they were and as the balancer believed them to be, and "
+        "names the rule that decided.\n"
         "request:N counts all of the scenario's requests from 0. failed is the last request to "
         "fail, and slowest is the slowest to succeed. For an id that starts with #, write id=#1.",
     .details =

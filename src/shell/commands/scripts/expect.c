@@ -264,10 +264,10 @@ const struct command expect_command = {
             "KEYS). It can also be the word server and an id, whose value is none if that "
             "connection is on no server. The relation is =, !=, <, <=, > or >=. A miss prints both "
             "values and makes the exit status 1, but the script goes on.\n"
-            "A subject of one server is followed by that server, or by a range such as 0-9 for "
-            "each of them. These subjects are load, waiting, peak_load, placed, tries, failed, "
-            "busy, capacity, weight, speed, workers, backup, name, state and fault. unlimited is "
-            "above every number, and off is neither above nor below any.",
+            "To test one server, put it after the subject. A range such as 0-9 tests each of them. "
+            "These subjects are load, waiting, peak_load, placed, tries, failed, busy, capacity, "
+            "weight, speed, workers, backup, name, state and fault. unlimited is above every "
+            "number, and off is neither above nor below any.",
     .details = "For a share, a tolerance in per cent is percentage points. For anything else, it "
                "is relative to the value.",
     .example = "CONNECT c1 o1\nEXPECT server c1 = 0\nEXPECT load 2 <= 1\n"

@@ -101,7 +101,7 @@ const struct command redo_command = {
     .usage = "[n]",
     .summary = "bring them back",
     .help = "Brings back what UNDO took, as it was stored: no file is read again, and no log is "
-            "printed. Any other change ends the chance.",
+            "printed. After any other change, there is nothing to redo.",
     .example = "CONNECT c1 o1\nUNDO\nREDO",
     .optional = 1,
     .run = run_redo,

@@ -170,19 +170,17 @@ const struct command audit_command = {
     .group = GROUP_LOAD,
     .usage = "[figure=bound...] [patch=file]",
     .summary = "find what will break, and the lines that fix it",
-    .help = "Tries seven troubles on the busiest five minutes of the scenario: a crash, a hang, "
-            "errors and slowness on one server, its loss, "
-            "a restart of each in turn, and a surge. It shows what each does, worst first, and the "
-            "cure that helps it most. "
-            "Every cure is simulated, and none is offered that harms the calm run or makes another "
-            "trouble much worse.\n"
-            "It ends with the fewest changes that together do the most good. After IMPORT they are "
-            "the program's own "
-            "directives, and patch= writes them as a diff for patch -p0. Otherwise they are a SET "
-            "line.\n"
-            "Without bounds, a trouble is met if under 0.1% fail and p99 stays within twice the "
-            "calm one. A trouble that "
-            "misses a bound which was given makes the exit status 1.",
+    .help =
+        "Finds what would break the pool, and what would fix it. It simulates seven troubles on "
+        "the scenario's busiest five minutes: a crash, a hang, errors and slowness on one server, "
+        "its loss, a restart of each in turn, and a surge. It shows what each does, worst first, "
+        "and the change that helps most. Every change is simulated, and none is offered that harms "
+        "the calm run or makes another trouble much worse.\n"
+        "It ends with the fewest changes that together do the most good. After IMPORT they are the "
+        "program's own directives, and patch= writes them as a diff for patch -p0. Otherwise they "
+        "are a SET line.\n"
+        "Without bounds, the pool passes a trouble if under 0.1% fail and p99 stays within twice "
+        "the calm one. A trouble that misses a bound which was given makes the exit status 1.",
     .page = "lbsh-audit(7)",
     .example =
         "SET workers=4 policy=round-robin\nTRAFFIC for=1m rate=40 duration=exp(100ms)\nAUDIT",

@@ -217,22 +217,22 @@ const struct command size_command = {
     .help = "Finds the fewest servers with which the scenario keeps each named figure at or under "
             "its bound. It replays the scenario on pools of different sizes. What was SET after "
             "the last request holds from the start.\n"
-            "drop_rate= bounds the rejected, the lost and all else that fails or can never end. No "
-            "request may fail in a way that no bound covers. With spare=, the bounds must hold "
-            "without that many servers, those whose loss hurts most.\n"
+            "Here drop_rate= bounds every request that is rejected, is lost, fails otherwise or "
+            "can never end. A failure that no bound covers is not allowed at all. With spare=, the "
+            "bounds must still hold after losing that many servers, chosen to hurt most.\n"
             "The rows are the answer, one server fewer, and for a drop rate the pool that Erlang B "
-            "prescribes. Of a mixed pool, SIZE keeps the fastest servers, adds ones like the last, "
-            "and says which.",
-    .details =
-        "A bound on recovery covers the drops. It is missed if no recovery comes. If drops have no "
-        "bound, it is also missed when over a tenth of the requests fail before the fault.\n"
-        "A bound may be on a figure of a class, as in checkout.fail_rate=1%. No request of a class "
-        "that a bound names may fail in a way that no bound covers. The other requests may fail "
-        "freely, unless a figure of the whole is bounded too.\n"
-        "Whatever strikes servers strikes as many in a smaller pool, as with COMPARE's servers=. "
-        "If the answer's queues grow without bound, a warning names the fewest servers that keep "
-        "up. Where there is no answer, SIZE says why, and whether that is proved. For what the "
-        "search assumes, see SIZING in lbsh(7).",
+            "prescribes. If the servers differ, SIZE keeps the fastest servers, adds ones like the "
+            "last, and says which.",
+    .details = "A bound on recovery allows requests to fail. It is missed if the pool never "
+               "recovers. If drops have no bound, it is also missed when over a tenth of the "
+               "requests fail before the fault.\n"
+               "A bound may be on a figure of a class, as in checkout.fail_rate=1%. No request of "
+               "a class that a bound names may fail in a way that no bound covers. The other "
+               "requests may fail freely, unless a figure of the whole is bounded too.\n"
+               "Faults and outages hit as many servers in a smaller pool, as with COMPARE's "
+               "servers=. If the answer's queues grow without bound, a warning names the fewest "
+               "servers that keep up. Where there is no answer, SIZE says why, and whether that is "
+               "proved. For what the search assumes, see SIZING in lbsh(7).",
     .example = "SET capacity=1\nTRAFFIC 10000 rate=8 duration=exp(1)\nSIZE drop_rate=1%",
     .remainder = REMAINDER_WORDS,
     .options = (const struct command_option[]){{.name = "spare"}, {0}},

@@ -280,9 +280,9 @@ const struct command starter_command = {
     .group = GROUP_LEARN,
     .usage = "python|java|cpp|c|lua [to=file]",
     .summary = "print a program to fill in",
-    .help = "Prints a driver that reads the present rules' problem as CHECK gives it and prints "
-            "the answer, with the function that solves it left empty. STARTER lua prints the "
-            "beginning of a policy of your own.",
+    .help = "Prints a program to start from. It reads the present rules' problem as CHECK gives "
+            "it, and prints the answer. The function that solves it is left empty. STARTER lua "
+            "prints a policy for you to start from.",
     .page = "lbsh-check(7)",
     .example = "RULES dispatch\nSTARTER java to=Main.java",
     .required = 1,

@@ -412,8 +412,8 @@ const struct command help_command = {
     .help = "Lists the commands, or explains a command, a setting or a policy, with an example. It "
             "also explains a figure, and a finding by its id. The topics are problems, figures, "
             "findings, formats, limits and the groups of settings, such as clients. It knows the "
-            "rule sets, and the field's words, such as circuit breaker. Any other is searched for. "
-            "? is short for HELP.",
+            "rule sets, and the field's words, such as circuit breaker. It searches for any other "
+            "word. ? is short for HELP.",
     .example = "HELP SHUTDOWN\nHELP policy",
     .optional = 1,
     .remainder = REMAINDER_WORDS,
