@@ -187,6 +187,16 @@ static bool run_traffic(struct shell *shell, const struct call *call, struct err
     return ran;
 }
 
+const struct command_option rates_options[] = {
+    {.name = "rates",
+     .value = COMPLETE_FILE,
+     .summary = "a table of times and requests a second, to follow",
+     .details = "See TABLES OF RATES in lbsh-import(7)."},
+    {.name = "column", .summary = "the table's column of rates, by name or by number from 1"},
+    {.name = "time-format", .summary = "how the table's times are written, as for REPLAY"},
+    {0},
+};
+
 const struct command traffic_command = {
     .name = NAME("TRAFFIC"),
     .group = GROUP_LOAD,

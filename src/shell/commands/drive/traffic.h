@@ -14,4 +14,7 @@ bool traffic_apply(struct shell *shell, struct entry *entry, struct error *error
 bool traffic_read(struct shell *shell, const struct call *call, struct entry *entry,
                   struct error *error);
 
+/* Those for a table of rates, which LIVE takes too. */
+extern const struct command_option rates_options[];
+
 #endif

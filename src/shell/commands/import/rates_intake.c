@@ -3,16 +3,6 @@
 #include "import/log/rates.h"
 #include "shell/commands/import/held_file.h"
 
-const struct command_option rates_options[] = {
-    {.name = "rates",
-     .value = COMPLETE_FILE,
-     .summary = "a table of times and requests a second, to follow",
-     .details = "See TABLES OF RATES in lbsh-import(7)."},
-    {.name = "column", .summary = "the table's column of rates, by name or by number from 1"},
-    {.name = "time-format", .summary = "how the table's times are written, as for REPLAY"},
-    {0},
-};
-
 static bool read_table(struct shell *shell, const struct call *call, const char *path,
                        struct held_trace *held, struct error *error)
 {

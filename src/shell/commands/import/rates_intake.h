@@ -4,9 +4,6 @@
 
 #include "shell/shell.h"
 
-/* For their records. */
-extern const struct command_option rates_options[];
-
 /* Gives the traffic the table of rates=, and its span unless for= is shorter, and says how the file
  * was read. The shell holds the table as it does a log. */
 bool rates_take_in(struct shell *shell, const struct call *call, struct traffic *traffic,
