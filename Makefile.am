@@ -227,6 +227,7 @@ liblbsh_a_SOURCES = \
 	src/shell/commands/teach/check.h src/shell/commands/teach/help.c \
 	src/shell/commands/teach/help.h src/shell/commands/teach/help_synonyms.c \
 	src/shell/commands/teach/help_synonyms.h src/shell/commands/teach/lesson.c \
+	src/shell/commands/teach/lesson.h \
 	src/study/explain/reason.c src/study/explain/reason.h src/study/explain/scene.c \
 	src/study/explain/scene.h src/study/explain/story.c src/study/explain/story.h \
 	src/study/explain/why.c src/study/explain/why.h \

@@ -98,7 +98,7 @@ static void tell_written(struct shell *shell, const struct path *path)
 {
     char text[sizeof(struct shown) + 8];
     snprintf(text, sizeof text, "wrote %s", show(text_of(path->text)).text);
-    if (shell->host->style.interactive)
+    if (shell->host->style.interactive && !shell->host->is_graphical)
         shell_note(shell, "%s", text);
     paging_add(shell, &(struct item){.kind = ITEM_MESSAGE,
                                      .message = {LEVEL_NOTE, "", "note: ", text, NULL}});

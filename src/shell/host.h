@@ -10,11 +10,13 @@
 
 #include <stdatomic.h>
 
+struct call;
+
 struct host {
     struct style style;         /* of where the log and the results go */
     struct style message_style; /* of where the messages go */
     bool has_stage;             /* on which LIVE and PLAY can be shown; see viewing.h */
-    bool is_graphical;          /* it shows pictures as SVG, and results beside its stage */
+    bool is_graphical;          /* it shows SVG, results beside its stage, and what files are new */
     bool has_person;            /* so a question can be asked */
 
     /* Renders one item of a result, after all that `out` holds. A message never fails. */
@@ -23,6 +25,9 @@ struct host {
 
     /* Shows a line of a file as if it were typed. If NULL, that is an item as any other. */
     void (*show_line)(struct host *host, const char *prompt, struct text line);
+
+    /* Hears of each command with a report that has run and changed nothing. May be NULL. */
+    void (*hear_report)(struct host *host, const struct call *call);
 
     /* The wish to stop. It may be set at any time; whoever acts on it clears it. */
     atomic_bool cancelled;

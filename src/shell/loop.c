@@ -57,6 +57,8 @@ static bool run_prepared(struct shell *shell, struct source *source,
         return call_advise(&call, TEXT(""), error) || ending_tell_effect(shell, false, error);
     if (command->completes[0] == COMPLETE_SWEEP)
         loose_ends_follow_sweep(shell, &call);
+    if (command->writes && !shell->changed && shell->host->hear_report)
+        shell->host->hear_report(shell->host, &call);
     return follow_up(shell, error);
 }
 

@@ -3,6 +3,7 @@
 #include "core/policy/policy.h"
 #include "report/html/style_sheet.h"
 #include "scenario/script.h"
+#include "shell/commands/teach/lesson.h"
 #include "shell/loop.h"
 #include "teach/lessons.h"
 #include "web/json.h"
@@ -10,14 +11,6 @@
 #include <math.h>
 
 enum { MOST_SERVERS = 1000, MOST_CHOICES = 12 };
-
-static bool needs_lua(struct text script)
-{
-    for (struct text line; text_cut(script, '\n', &line, &script);)
-        if (text_starts_with(line, "LUA "))
-            return true;
-    return false;
-}
 
 void describe_about(struct buffer *out, const struct shell *shell)
 {
@@ -27,7 +20,8 @@ void describe_about(struct buffer *out, const struct shell *shell)
     json_take(out, "style", &style);
     json_open(out, "lessons", '[');
     for (uint32_t number = 1; number <= lesson_count(); number++) {
-        if (needs_lua(lesson_text(number)))
+        struct error why_not;
+        if (!lesson_can_run(number, &why_not))
             continue;
         json_open(out, NULL, '{');
         json_number(out, "number", number);

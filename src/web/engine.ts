@@ -104,6 +104,11 @@ export class Engine {
         return this.inTurn(() => this.order("script", [])).catch(() => null);
     }
 
+    /** The commands that have made pictures and reports since the scenario last changed. */
+    reports(): Promise<string[]> {
+        return this.inTurn(() => this.order("reports", []));
+    }
+
     /** For SOURCE, OPEN and IMPORT. Gives the name to use there, which needs no quotes. */
     putFile(name: string, bytes: Uint8Array): Promise<string> {
         return this.inTurn(() => this.order("putFile", [name, bytes], { keepsAfter: true }));

@@ -9,6 +9,7 @@
 #include "web/describe.h"
 #include "web/imports.h"
 #include "web/json.h"
+#include "web/reports.h"
 #include "web/transcript.h"
 
 #include <math.h>
@@ -19,6 +20,7 @@
 /* Between calls, a shell always waits: for a line, or for its view. */
 static struct shell *shell;
 static struct transcript transcript;
+static struct reports reports;
 static struct frame pool;
 static struct buffer reply;
 
@@ -30,11 +32,18 @@ static void open_prompt(void)
         page_lack_memory();
 }
 
+static void hear_report(struct host *host, const struct call *call)
+{
+    (void)host;
+    reports_add(&reports, shell, call);
+}
+
 const char *web_open(void)
 {
     struct error error;
     umask(022); /* Emscripten's own would make files that cannot be read */
     transcript_init(&transcript);
+    transcript.host.hear_report = hear_report;
     shell = shell_new(&transcript.host, RULES_RESTART, false, &error);
     if (!shell)
         page_lack_memory();
@@ -136,6 +145,16 @@ const char *web_script(void)
         json_take(&reply, NULL, &script);
     else
         json_string(&reply, NULL, NULL);
+    return json_finish(&reply);
+}
+
+const char *web_reports(void)
+{
+    reports_drop_stale(&reports, shell);
+    json_open(&reply, NULL, '[');
+    for (struct text rest = buffer_text(&reports.commands), one; text_cut(rest, '\n', &one, &rest);)
+        json_text(&reply, NULL, one);
+    json_close(&reply, ']');
     return json_finish(&reply);
 }
 

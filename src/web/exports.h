@@ -21,6 +21,9 @@ const char *web_complete(const char *bytes, size_t length);
 /* A string or null. */
 const char *web_script(void);
 
+/* Strings: the commands of the reports since the scenario last changed. */
+const char *web_reports(void);
+
 /* ViewUpdate. Times are in seconds; `action` is an enum viewer_action. */
 const char *web_pool(void);
 const char *web_tick(double elapsed);

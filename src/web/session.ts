@@ -38,6 +38,7 @@ interface Wasm {
     _web_state(): number;
     _web_complete(at: number, length: number): number;
     _web_script(): number;
+    _web_reports(): number;
     _web_pool(): number;
     _web_tick(elapsed: number): number;
     _web_act(action: number): number;
@@ -151,6 +152,10 @@ export class Session {
 
     script(): string | null {
         return this.read(this.wasm._web_script());
+    }
+
+    reports(): string[] {
+        return this.read(this.wasm._web_reports());
     }
 
     putFile(name: string, bytes: Uint8Array): string {

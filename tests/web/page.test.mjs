@@ -116,6 +116,97 @@ visit("a lesson's questions are answered in place", async (visitor, page) => {
     await page.waitForFunction(() => document.querySelector(".preview")?.naturalWidth > 0);
 });
 
+visit("a view has the keys while it is open, and then the prompt has them again", async (visitor, page) => {
+    await visitor.type("LESSON 11");
+    await visitor.type("30 s");
+    await visitor.type("");
+    await page.keyboard.press("h");
+    await visitor.sees("#caption", /FAULT 0 hang/);
+    await page.keyboard.press("q");
+    await visitor.sees(".entry:last-child", /And with them\?/);
+    await page.waitForSelector("#prompt:focus");
+    assert.equal(await page.inputValue("#prompt"), "");
+
+    await visitor.type("LESSON stop");
+    await visitor.type("SERVERS 2\nCONNECT c1 o1\nPLAY for=100ms");
+    await page.waitForSelector("#stage:focus[data-still=true]");
+    await page.keyboard.press("Enter");
+    await page.waitForSelector("#prompt:focus");
+});
+
+visit("the stage keeps an open question's answer, and draws loads to one scale", async (visitor, page) => {
+    await visitor.type("LESSON 7");
+    assert.equal(await page.locator(".server").count(), 10, "where a request goes is read off the pool");
+    while (!/What does the fullest get\?/.test(await visitor.type("")))
+        assert.ok(await page.isVisible("#question"), "the lesson goes on");
+    assert.match(await page.innerText("#stage"), /hidden until you have answered/);
+    assert.doesNotMatch(await page.innerText("#stage"), /\d open/);
+    assert.equal(await page.locator(".server").count(), 0);
+    await visitor.type("far more");
+    await visitor.type("");
+    await visitor.sees(".server", /2272 open/);
+    assert.ok(await page.isHidden("#veil"));
+
+    /* A bar's length is the number of its card's columns that have a blue pixel. */
+    const bars = await page.locator(".server").evaluateAll(async (cards) => {
+        for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame);
+        const pen = document.querySelector("#picture").getContext("2d");
+        return cards.map((card) => {
+            const { data } = pen.getImageData(card.offsetLeft, card.offsetTop, card.offsetWidth, card.offsetHeight);
+            const columns = new Set();
+            for (let at = 0; at < data.length; at += 4) if (data[at + 2] > data[at] + 100) columns.add((at / 4) % card.offsetWidth);
+            return { load: parseInt(card.querySelector("span").textContent), length: columns.size };
+        });
+    });
+    const longest = Math.max(...bars.map(({ length }) => length));
+    for (const { load, length } of bars) assert.ok(Math.abs(length - (longest * load) / 2272) <= 2, `${load} has ${length} of ${longest}`);
+});
+
+visit("a lesson that needs Lua is refused before it starts", async (visitor, page) => {
+    assert.match(await visitor.type("LESSON 13"), /^error: a policy in Lua needs the installed lbsh, and lesson 13 has one\s*$/);
+    assert.equal(await page.locator(".server").count(), 3);
+    assert.doesNotMatch(await page.textContent("#menu-lessons"), /LESSON 13/);
+});
+
+visit("a picture can be read, and fills the window on a click or a key", async (visitor, page) => {
+    const width = async (selector) => (await page.locator(selector).boundingBox()).width;
+    await visitor.type("SET policy=ring\nPLOT ring");
+    assert.ok((await width("#transcript svg")) > 900);
+    await page.click("#transcript svg");
+    assert.equal(await width("#enlarged svg"), 1366);
+    await page.click("#enlarged svg");
+    await page.waitForSelector("#enlarged", { state: "hidden" });
+    await page.keyboard.press("Enter");
+    await page.waitForSelector("#enlarged svg");
+    await page.keyboard.press("Escape");
+    await page.waitForSelector(".enlarge:focus");
+    await visitor.type("PLOT ring to=ring.svg");
+    await page.click("#transcript .preview");
+    assert.equal(await width("#enlarged img"), 1366);
+});
+
+visit("a link shows the reports that were made since the last change", async (visitor, page) => {
+    const share = async () => {
+        await visitor.choose("File", "Copy a link");
+        await visitor.sees(".entry:last-child", /it shows|no picture/);
+        return (await page.inputValue(".entry:last-child .address")).slice(address.length);
+    };
+    const requests = Array.from({ length: 40 }, (_, index) => `CONNECT c${index} cat.jpg`).join("\n");
+    await visitor.type(`SERVERS 4\nSET policy=ring points=3\nSTATUS\n${requests}`);
+    for (const line of ["PLOT ring", "PLOT nonsense", "HELP PLOT", "KEYS 100 to=keys.csv  # mine"]) await visitor.type(line);
+    const shared = await share();
+    assert.match(decodeURIComponent(shared), /CONNECT c39 cat.jpg\nPLOT ring\nKEYS 100$/);
+    await visitor.sees(".entry:last-child", /it shows: PLOT ring; KEYS 100/);
+
+    await visitor.open(shared);
+    assert.equal(await page.locator("#transcript table").count(), 1);
+    await page.waitForFunction(() => document.querySelector("#transcript svg").getBoundingClientRect().bottom < innerHeight);
+    assert.equal(await share(), shared);
+    await visitor.type("STATS clear");
+    assert.match(decodeURIComponent(await share()), /cat.jpg\nSTATS clear\n$/);
+    await visitor.sees(".entry:last-child", /no picture or report/);
+});
+
 visit("files come in and go out, and their text stays text", async (visitor, page) => {
     const markup = "<img/src=x><b/id=bold>";
     await page.setInputFiles("#chooser", file("<i>my script.lb", `SERVERS 2\nECHO ${markup}\nCONNECT ${markup} o\nSTATUS\n`));
@@ -126,6 +217,7 @@ visit("files come in and go out, and their text stays text", async (visitor, pag
 
     const [download] = await Promise.all([page.waitForEvent("download"), visitor.type("SAVE mine.lb")]);
     assert.equal(download.suggestedFilename(), "mine.lb");
+    assert.equal(await page.innerText(".entry:last-child > :not(.echo)"), "Download mine.lb");
     assert.match(await readFile(await download.path(), "utf8"), /^SERVERS 2$/m);
 
     const dataTransfer = await page.evaluateHandle(() => {

@@ -273,6 +273,12 @@ static bool try_top_level(const struct policy *policy, struct progress *progress
     return ran;
 }
 
+bool script_is_supported(struct error *error)
+{
+    (void)error;
+    return true;
+}
+
 const struct policy *script_policy_new(struct text name, struct text text,
                                        struct progress *progress, struct error *error)
 {

@@ -7,6 +7,9 @@
 #include "core/lua/limits.h"
 #include "core/policy/policy.h"
 
+/* Fails, saying why, in a build that has no Lua. */
+bool script_is_supported(struct error *error);
+
 /* Copies both texts, and tries the script's top level. The name is made fit to print and to write
  * in a command. NULL on failure. The policy must outlive every core and entry that has it. */
 const struct policy *script_policy_new(struct text name, struct text text,

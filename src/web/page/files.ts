@@ -1,6 +1,7 @@
 /** Files that are dropped or chosen, and files that a command has written. */
 import type { WrittenFile } from "../engine";
 import { byId, make } from "./dom";
+import { enlargeable } from "./pictures";
 import type { Session } from "./session";
 
 const MOST_MEGABYTES = 64;
@@ -46,7 +47,7 @@ function preview({ name, bytes }: WrittenFile, onLoad: () => void): HTMLElement 
     image.src = URL.createObjectURL(new Blob([bytes], { type: "image/svg+xml" }));
     image.alt = name;
     image.addEventListener("load", onLoad);
-    return image;
+    return enlargeable(image);
 }
 
 export function handleFiles(session: Session): void {

@@ -62,24 +62,28 @@ export class Keeper {
                     link === null ? "" : button("quiet", () => this.switchOver(true), "Start the link again"));
         });
         if (kept !== undefined) void session.load("kept", kept, "quiet");
-        else if (text !== null) void session.load("link", text, "aloud");
+        else if (text !== null) void session.load("link", text, "aloud").then(() => transcript.revealReports());
     }
 
     async share(): Promise<void> {
         const { engine, transcript } = this.session;
         if (this.session.state.mode === "view") await this.session.leave();
         const script = await engine.script();
+        const reports = await engine.reports();
         transcript.begin("");
         if (script === null) return transcript.say("error", "This scenario is too long for a link.");
         const field = make("input", "address");
         field.readOnly = true;
-        field.value = location.href.replace(/#.*/s, "") + MARK + encode(script.replace(/^#.*\n/, ""));
+        field.value = location.href.replace(/#.*/s, "") + MARK + encode(script.replace(/^#.*\n/, "") + reports.join("\n"));
         field.setAttribute("aria-label", "The link");
         field.addEventListener("focus", () => field.select());
         transcript.append(field);
         const isCopied = await navigator.clipboard?.writeText(field.value).then(() => true, () => false);
         transcript.say("note", isCopied ? "The link is copied." : "Copy this link.", location.protocol === "file:"
             ? " It names this computer's copy of the page; others put the part from # on after the address of theirs." : "");
+        transcript.say("note", reports.length > 0
+            ? `After the scenario it shows: ${reports.join("; ")}`
+            : "It has no picture or report. For one, run PLOT or STATS now, and copy the link again.");
     }
 
     private setLink(link: string | null): void {

@@ -48,7 +48,7 @@ export class Prompt {
 
     private show(state: State): void {
         byId("prompt-text").textContent = state.prompt.trim() || ">";
-        this.field.placeholder = state.question?.kind === "none" ? "Enter goes on" : placeholders[state.mode];
+        this.field.placeholder = state.question?.kind === "none" ? "Or type any command" : placeholders[state.mode];
     }
 
     /** Whether the key was the prompt's. Tab on an empty line moves on, so that nobody is trapped. */

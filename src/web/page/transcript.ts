@@ -1,6 +1,7 @@
 /** The commands so far, each with its results. */
 import type { Item, Level } from "../engine";
 import { button, byId, make } from "./dom";
+import { enlargeable } from "./pictures";
 
 const MOST_ENTRIES = 500;
 const MOST_LINES_ECHOED = 12;
@@ -25,6 +26,7 @@ function echo(text: string, className: string): HTMLElement {
 function rendered(item: Item): HTMLElement {
     const element = make("div", `item-${item.kind}`);
     element.innerHTML = item.html;
+    element.querySelectorAll("figure > svg").forEach((svg) => svg.parentElement?.replaceWith(enlargeable(svg)));
     element.querySelectorAll("p").forEach((paragraph) => {
         const [, className] = emphases.find(([start]) => paragraph.textContent?.startsWith(start)) ?? [];
         if (className) paragraph.classList.add(className);
@@ -37,11 +39,13 @@ export class Transcript {
     private readonly root = byId("transcript");
     private readonly scroller = byId("scroller");
     private entry: HTMLElement = this.root;
+    /** Where one reads on, within the entry. */
+    private start: HTMLElement = this.root;
     private isScrollDue = false;
 
     /** Starts an entry, which is headed by the command unless that is empty. */
     begin(command: string, prompt = ""): void {
-        this.entry = make("div", "entry");
+        this.start = this.entry = make("div", "entry");
         if (command.trim()) this.entry.append(echo(prompt + command, prompt ? "reply" : "typed"));
         this.root.append(this.entry);
         if (this.root.childElementCount > MOST_ENTRIES) this.root.firstElementChild?.remove();
@@ -73,7 +77,13 @@ export class Transcript {
 
     clear(): void {
         this.root.textContent = "";
-        this.entry = this.root;
+        this.start = this.entry = this.root;
+    }
+
+    /** Skips the last entry's log, if a picture or a table follows it. */
+    revealReports(): void {
+        this.start = this.entry.querySelector<HTMLElement>(".item-chart, .item-table") ?? this.entry;
+        this.reveal();
     }
 
     /** Shows as much of the last entry as fits, from its start, as that is where one reads on. */
@@ -82,7 +92,7 @@ export class Transcript {
         this.isScrollDue = true;
         requestAnimationFrame(() => {
             this.isScrollDue = false;
-            this.scroller.scrollTop = this.entry.offsetTop - 8;
+            this.scroller.scrollTop = this.start.offsetTop - 8;
         });
     }
 }

@@ -2,11 +2,16 @@
 #include "core/lua/machine.h"
 #include "core/lua/script.h"
 
+bool script_is_supported(struct error *error)
+{
+    return FAIL(error, "a policy in Lua needs the installed lbsh");
+}
+
 const struct policy *script_policy_new(struct text name, struct text text,
                                        struct progress *progress, struct error *error)
 {
     (void)name, (void)text, (void)progress;
-    (void)FAIL(error, "a policy in Lua needs the installed lbsh");
+    (void)script_is_supported(error);
     return NULL;
 }
 

@@ -4,7 +4,6 @@
 #include "scenario/options.h"
 #include "shell/commands/drive/orders.h"
 #include "shell/commands/drive/traffic.h"
-#include "shell/commands/import/rates_intake.h"
 #include "shell/viewing.h"
 
 #include <math.h>

@@ -1,5 +1,8 @@
 /* LESSON and QUIZ. */
+#include "shell/commands/teach/lesson.h"
+
 #include "base/hash.h"
+#include "core/lua/script.h"
 #include "core/settings/rules.h"
 #include "scenario/encoding.h"
 #include "shell/call.h"
@@ -10,6 +13,22 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+
+static bool has_lua(struct text script)
+{
+    for (struct text line; text_cut(script, '\n', &line, &script);)
+        if (text_starts_with(line, "LUA "))
+            return true;
+    return false;
+}
+
+bool lesson_can_run(uint32_t number, struct error *error)
+{
+    if (!has_lua(lesson_text(number)) || script_is_supported(error))
+        return true;
+    error_append(error, ", and lesson %" PRIu32 " has one", number);
+    return false;
+}
 
 static bool check_not_paused(const struct shell *shell, struct error *error)
 {
@@ -63,7 +82,7 @@ static bool run_lesson(struct shell *shell, const struct call *call, struct erro
     }
     if (!number_parse(call->operands[0], "the lesson's number", 1, lesson_count(), &number,
                       error) ||
-        (!copies && !check_not_paused(shell, error)))
+        (!copies && !(check_not_paused(shell, error) && lesson_can_run((uint32_t)number, error))))
         return false;
     buffer_add(&text, lesson_text((uint32_t)number));
     if (copies)

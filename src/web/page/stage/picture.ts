@@ -54,15 +54,17 @@ function drawQueue(pen: Pen, layout: Layout, { queue, card }: Place, server: Ser
     return right - 3 - at(shown).x;
 }
 
-function drawWorkers(pen: Pen, { workers }: Place, server: Server, turns: number): void {
+/** Servers without a limit are all drawn to the scale of the fullest, so that they can be compared. */
+function drawWorkers(pen: Pen, { workers }: Place, server: Server, fullest: number, turns: number): void {
     const limit = server.workers ?? server.capacity ?? 0;
     const slots = Math.max(limit, server.working);
-    const { pitch, room, at } = pack(workers, slots, 27);
+    const scale = limit > 0 ? slots : fullest;
+    const { pitch, room, at } = pack(workers, scale, 27);
     const busy: Ink = server.fault === "hang" ? "retry" : "request";
-    if (slots > room) {
+    if (scale > room) {
         const bar = { ...workers, y: workers.y + workers.height / 2 - 5, height: 10 };
         pen.slab(bar, "tray");
-        pen.slab({ ...bar, width: (bar.width * server.working) / slots }, busy);
+        pen.slab({ ...bar, width: (bar.width * server.working) / scale }, busy);
         return;
     }
     const pace = server.fault === "hang" ? 0 : server.speedShare / (server.fault === "slow" ? server.faultDegree : 1);
@@ -105,6 +107,7 @@ export function drawPicture(pen: Pen, layout: Layout, frame: Frame): void {
     const { flights } = frame;
     const isStill = reducedMotion.matches;
     const tails: number[] = [];
+    const fullest = Math.max(...frame.servers.map((server) => server.working));
     pen.clear();
     pen.line([layout.clients, layout.balancer], "wire", 2);
     if (layout.shape === "grid") {
@@ -119,7 +122,7 @@ export function drawPicture(pen: Pen, layout: Layout, frame: Frame): void {
             const carried = isStill ? flights.filter((flight) => flight.server === index).length : 0;
             if (carried > 0) pen.line(wire, "request", Math.min(1 + Math.sqrt(carried), 7), { alpha: 0.5 });
             tails[index] = drawQueue(pen, layout, place, server);
-            drawWorkers(pen, place, server, isStill ? 0 : frame.now / Math.max(frame.speed, 1));
+            drawWorkers(pen, place, server, fullest, isStill ? 0 : frame.now / Math.max(frame.speed, 1));
             drawBelief(pen, layout, place, server);
         });
     }

@@ -1,6 +1,6 @@
 /** Shows the pool, runs the clock of LIVE and PLAY, and turns clicks and keys into actions. */
 import type { Action, Engine, Frame, ViewUpdate } from "../../engine";
-import { byId, reducedMotion } from "../dom";
+import { byId, hasKeyboard, reducedMotion } from "../dom";
 import type { Session } from "../session";
 import { type Show, firstShow } from "../shows";
 import { commandCode } from "../transcript";
@@ -11,6 +11,7 @@ import { type Deed, ServerMenu } from "./server_menu";
 
 const CALM_FRAME_MS = 200;
 const USUAL_HINT = "Click a server to break it, or drag the time line to go back.";
+const KEYS_HINT = "Click a server to break it. Keys: h hangs, c crashes, Space pauses, : types a command, q leaves.";
 
 /** As in a terminal. */
 const keys: Record<string, Action> = {
@@ -26,6 +27,11 @@ function isSetUp({ servers, settings, policy }: Frame): boolean {
         servers.some((server) => server.workers !== null || server.capacity !== null || server.name);
 }
 
+/** Any part of the pool may be the answer to a question about a figure, even its size. */
+function veiled(frame: Frame): Frame {
+    return { ...frame, servers: [], serverCount: 0, open: 0, backingOff: 0, queued: 0, panics: false, verdict: null };
+}
+
 export class Stage {
     private readonly root = byId("stage");
     private readonly scene: Scene;
@@ -33,6 +39,7 @@ export class Stage {
     private readonly charts = new Charts();
     private isTicking = false;
     private notice = "";
+    private wasOpenedFromStage = false;
 
     constructor(private readonly session: Session, private frame: Frame) {
         const menu = new ServerMenu((deed, index) => this.perform(deed, index), (index) => this.scene.cards.focus(index));
@@ -75,6 +82,12 @@ export class Stage {
         return this.isView && !this.frame.isPaused && !this.frame.hasEnded;
     }
 
+    /** The other kinds of question are about what comes next, which is worked out from the pool. */
+    private get isAskedAbout(): boolean {
+        const kind = this.session.state.question?.kind;
+        return kind === "number" || kind === "choice";
+    }
+
     private async setPolicy(name: string): Promise<void> {
         const command = `SET policy=${name}`;
         await this.session.run(command);
@@ -102,6 +115,7 @@ export class Stage {
         const server = Math.max(this.scene.cards.focused, 0);
         if (action) void this.act(action, server);
         else if (key === "q") void this.session.leave();
+        else if (key === "Enter" && target === this.root && this.frame.hasEnded) void this.session.leave();
         else if (key === ":") byId("prompt").focus();
         else if (target === this.root && (key === "ArrowDown" || key === "ArrowUp")) this.scene.cards.focus(0);
         else return false;
@@ -134,19 +148,32 @@ export class Stage {
             const hadFocus = root.contains(document.activeElement);
             root.classList.toggle("viewing", isView);
             this.controls.dropMarksAfter(-Infinity);
-            this.caption(USUAL_HINT);
+            this.caption(hasKeyboard.matches ? KEYS_HINT : USUAL_HINT);
             this.session.transcript.reveal(); /* on a phone, its room has changed */
-            if (hadFocus) (isView ? root : byId("start")).focus();
+            this.passFocus(hadFocus);
         }
         root.classList.toggle("teaching", this.session.state.inLesson);
-        this.scene.show(frame);
-        this.controls.showHead(frame, isView);
+        const shown = this.isAskedAbout ? veiled(frame) : frame;
+        byId("veil").hidden = !this.isAskedAbout;
+        this.scene.show(shown);
+        this.controls.showHead(shown, isView);
         if (!isView) return this.invite(frame);
         this.controls.show(frame);
         this.charts.show(frame);
         if (frame.notice && frame.notice !== this.notice) this.caption(frame.notice);
         this.notice = frame.notice;
         if (this.runs && !this.isTicking) void this.tickOn();
+    }
+
+    /** A view takes the keys when it opens, unless a line is being typed, and gives them back. */
+    private passFocus(hadFocus: boolean): void {
+        const prompt = byId("prompt", HTMLTextAreaElement);
+        if (this.isView) {
+            this.wasOpenedFromStage = hadFocus;
+            if (document.activeElement !== prompt || !prompt.value) this.root.focus();
+        } else if (hadFocus) {
+            (this.wasOpenedFromStage || !hasKeyboard.matches ? byId("start") : prompt).focus();
+        }
     }
 
     private invite(frame: Frame): void {
