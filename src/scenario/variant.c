@@ -123,12 +123,25 @@ double variant_first_rate(const struct variant *variant, struct text entries)
     return first;
 }
 
+/* Checks draw their phases each time that they start afresh. So they are to start where they did,
+ * or the very value that the scenario has would give other figures. */
+static bool opening_sets_health(struct text entries)
+{
+    struct entry_reader reader = {.bytes = {entries.bytes, entries_opening(entries)}};
+    for (const struct entry *entry; (entry = entry_read(&reader));)
+        if (entry_acts_now(entry, ENTRY_SET) && entry->set->given.has[SETTING_HEALTH])
+            return true;
+    return false;
+}
+
 struct variant_reader variant_reader_of(const struct variant *variant, struct text entries)
 {
     return (struct variant_reader){
         .variant = variant,
         .source.bytes = entries,
         .length = entries.length,
+        .defers_health =
+            variant && variant->held.given.has[SETTING_HEALTH] && opening_sets_health(entries),
         .first_rate = variant && variant->rate > 0 ? variant_first_rate(variant, entries) : NAN};
 }
 
@@ -149,8 +162,10 @@ static void rewrite_start(struct variant_reader *reader, struct start *start)
 {
     const struct variant *variant = reader->variant;
     const struct server_attributes *like = variant->ideal;
-    settings_apply(&start->settings, &variant->held);
-    settings_apply(&start->own.settings, &variant->held);
+    struct setting_change at_start = variant->held;
+    at_start.given.has[SETTING_HEALTH] &= !reader->defers_health;
+    settings_apply(&start->settings, &at_start);
+    settings_apply(&start->own.settings, &at_start);
     start->own.rules_named = start->own.rules_named || variant->held.picks_rules;
     if (like)
         start->plan = pool_plan_of(variant->servers, &like->capacity, like->has_capacity ? 1 : 0);
@@ -180,8 +195,9 @@ static struct setting_set held_against_defaults(const struct setting_change *hel
 
 /* RULES and SET defaults reach settings that they do not name, so these two restate what is held.
  * So does SET seed=, which still restarts the streams. */
-static bool rewrite_set(const struct setting_change *held, struct setting_change *change)
+static bool rewrite_set(struct variant_reader *reader, struct setting_change *change)
 {
+    const struct setting_change *held = &reader->variant->held;
     struct setting_change restated = {.values = held->values};
     /* Held rules say only what a server given no capacity has; SET capacity= gives one. */
     change->resizes_pool = change->resizes_pool && !held->resizes_pool;
@@ -192,6 +208,10 @@ static bool rewrite_set(const struct setting_change *held, struct setting_change
         restated.given = settings_both(held->given, change->given);
     restated.given.has[SETTING_SEED] |=
         held->given.has[SETTING_SEED] && change->given.has[SETTING_SEED];
+    if (reader->defers_health && change->given.has[SETTING_HEALTH]) {
+        restated.given.has[SETTING_HEALTH] = true;
+        reader->defers_health = false;
+    }
     settings_apply(&change->values, &restated);
     change->given = settings_either(settings_without(change->given, held->given), restated.given);
     change->given.has[SETTING_CAPACITY] |= change->resizes_pool;
@@ -295,7 +315,7 @@ static bool rewrite(struct variant_reader *reader)
         rewrite_start(reader, &source->large.start);
         return true;
     case ENTRY_SET:
-        return !entry_acts_now(entry, ENTRY_SET) || rewrite_set(&variant->held, &source->large.set);
+        return !entry_acts_now(entry, ENTRY_SET) || rewrite_set(reader, &source->large.set);
     case ENTRY_POOL:
         follow_log(reader, entry);
         return rewrite_change(reader, entry);

@@ -47,7 +47,8 @@ struct variant_reader {
     struct pool_change owed; /* comes next, unless its count is 0 */
     bool is_essential;       /* without the entry read last, the pool is not the one asked for */
     double log_speedup;      /* by the variant, of the next log; 0 until a fault has asked */
-    double first_rate;       /* if the variant has a rate */
+    bool defers_health; /* a held health= waits for the SET that gave it before the first request */
+    double first_rate;  /* if the variant has a rate */
 };
 
 struct variant_reader variant_reader_of(const struct variant *variant, struct text entries);

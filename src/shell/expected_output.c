@@ -161,9 +161,9 @@ static bool find_rules(struct trial *trial, const struct settings *present, stru
     return true;
 }
 
-static void write_difference(struct buffer *out, const struct difference *first)
+static void write_difference(struct buffer *out, const struct difference *first, const char *unit)
 {
-    buffer_format(out, "the output is not as expected: its line %" PRIu64, first->output_line);
+    buffer_format(out, "the output is not as expected: its %s %" PRIu64, unit, first->output_line);
     if (first->actual.length > 0)
         buffer_format(out, " is '%s', where ", show(first->actual).text);
     else
@@ -192,9 +192,10 @@ static bool report(struct trial *trial, const struct difference *first, struct e
 {
     struct shell *shell = trial->shell;
     struct buffer text = {0};
-    if (!find_rules(trial, core_settings(shell_core(shell)), error))
+    const struct settings *present = core_settings(shell_core(shell));
+    if (!find_rules(trial, present, error))
         return false;
-    write_difference(&text, first);
+    write_difference(&text, first, present->rules == RULES_DISPATCH ? "answer" : "line");
     write_advice(&text, trial);
     const bool written = !text.failed || FAIL_MEMORY(error);
     if (written)

@@ -121,6 +121,7 @@ RARE static bool ask_reader(struct shell *shell, struct source *source, struct p
         break;
     case STEP_FAILED:
         *place = source->reader.place;
+        stray_point_from_statement(source, error);
         return false;
     case STEP_DONE:
         break;
@@ -272,6 +273,8 @@ static bool take_line(struct shell *shell, struct source *source, struct place *
                (!may_be_many || shell->source != source ||
                 run_usual_requests(shell, source, error));
     }
+    if (prepared_is_blank(prepared))
+        stray_note_comment(shell);
     problem_offer(&source->reader, prepared->line, source->line_number, classify(prepared));
     return true;
 }

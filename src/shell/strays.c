@@ -5,6 +5,10 @@
 #include "scenario/script.h"
 #include "shell/commands/drive/settings.h"
 
+#define IF_A_STATEMENT                                                                             \
+    "if this is a problem's statement, paste only its example input, as HELP problems shows. "     \
+    "RULES tells which rules it has"
+
 struct text stray_verb(struct text word)
 {
     struct text rest;
@@ -40,10 +44,7 @@ bool stray_fail(const struct shell *shell, struct text word, struct error *error
     struct error not_rules;
     const bool assigns = text_cut(word, '=', &key, &rest);
     if (is_prose(shell->source->running) && !is_mistyped_narration(word))
-        return FAIL_AT(error, word,
-                       "unknown command '%s'; if this is a problem's statement, paste only its "
-                       "example input, as HELP problems shows. RULES tells which rules it has",
-                       show(word).text);
+        return FAIL_AT(error, word, "unknown command '%s'; " IF_A_STATEMENT, show(word).text);
     if (setting_find(key, &setting))
         return FAIL_AT(error, word,
                        "unknown command '%s'; to change that setting, write SET %s=...",
@@ -62,6 +63,21 @@ bool stray_fail(const struct shell *shell, struct text word, struct error *error
         !suggestion_append(&suggestion, error))
         error_append(error, "; HELP lists the commands");
     return false;
+}
+
+void stray_point_from_statement(const struct source *source, struct error *error)
+{
+    if (source->requests.header_line == 0 && is_prose(source->line) &&
+        !text_contains(source->line, '[') && !text_contains(source->line, '"'))
+        error_append(error, "; " IF_A_STATEMENT);
+}
+
+void stray_note_comment(struct shell *shell)
+{
+    enum { LONGEST_USUAL_COMMENT = 1000 };
+    const struct text line = shell->source->line;
+    if (line.length > LONGEST_USUAL_COMMENT && text_starts_with(line, "##"))
+        shell_note(shell, "that line starts with #, so it is a comment; " IF_A_STATEMENT);
 }
 
 void stray_note_semicolon(struct shell *shell)

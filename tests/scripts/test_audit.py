@@ -83,7 +83,7 @@ class Cures(Audit):
                 self.assertEqual((row["failed"], row["p99"]), (promised[name]["patched_failed"], promised[name]["patched_p99"]))
 
     def test_no_change_can_be_spared(self):
-        self.ok(POOL + TRAFFIC + "AUDIT patch=fix.lb")
+        self.assertIn("fix.lb has SET lines", self.ok(POOL + TRAFFIC + "AUDIT patch=fix.lb").err)
         words = (self.folder / "fix.lb").read_text().split()[1:]
         met = [sum(row["meets"] for row in self.report(f"{POOL}SET seed=1 {' '.join(kept)}\n{TRAFFIC}AUDIT"))
                for kept in (words, [word for word in words if not word.startswith("retr")],

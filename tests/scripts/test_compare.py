@@ -4,7 +4,7 @@ import os
 import subprocess
 import unittest
 
-from harness import LBSH, Case
+from harness import LBSH, TOP, Case
 
 TRAFFIC = "TRAFFIC 2000 rate=3 duration=exp(1)\n"
 QUEUES = "SERVERS 4\nSET workers=1\n" + TRAFFIC
@@ -39,6 +39,11 @@ class Compare(Replays):
         for keys in ("rules=dispatch capacity=3", "capacity=3 rules=dispatch"):
             row = self.report(f"{TYPED}COMPARE {keys}")[0]
             self.assertEqual((row["rejected"], row["max_load"]), (0, 3))
+
+    def test_the_checks_that_the_scenario_has_give_its_own_figures(self):
+        case = TOP / "tests/incidents/crash"
+        script = f'IMPORT "{case}/A.cfg"\nFIT "{case}/A.log.gz"\n'
+        self.assertEqual(self.report(script + "COMPARE health=3s,1s")[0]["failed"], self.stats(script)["failed"])
 
     def test_the_state_is_left_alone(self):
         self.assertEqual(self.stats(f"{QUEUES}COMPARE policy=random,ring runs=2\n{TRAFFIC}"),
@@ -170,6 +175,9 @@ class Size(Replays):
         self.assertIn("leaves out 1 command",
                       self.ok("SERVERS 1 1\nCONNECT a\nCONNECT b\nCONNECT b\nSIZE rejected=0").err)
 
+    def test_says_when_rejections_decide_a_bound_on_time(self):
+        self.assertIn("With one fewer, rejected is", self.ok(f"SET workers=1 capacity=2\n{TRAFFIC}SIZE p99=1h").out)
+
     def test_questions_without_an_answer(self):
         hot = TRAFFIC.replace("\n", " objects=1\n")
         for script, words in (
@@ -178,6 +186,7 @@ class Size(Replays):
                 (f"SET workers=1\n{hot}SIZE p99=1", "durations themselves"),
                 (f"SET capacity=2\n{TRAFFIC}SIZE p99=250ms", "durations themselves"),
                 (f"{TRAFFIC}SIZE drop_rate=1%", "nothing is ever rejected"),
+                (f"SET workers=1\n{TRAFFIC}SIZE drop_rate=1%", "or bound a time"),
                 (f"SET capacity=0\n{TRAFFIC}SIZE drop_rate=1%", "capacity 0"),
                 (f"SET workers=1 policy=first\n{TRAFFIC}SIZE p99=20", "because first sends"),
                 (f"SET capacity=1 sticky=off policy=modulo\n{hot}SIZE drop_rate=1%", "modulo"),

@@ -45,6 +45,9 @@ class Words(Case):
 
     def test_a_statement_and_an_unquoted_program_get_a_pointer(self):
         self.fails("You are given a set of servers and a list of requests.", "HELP problems")
+        self.fails("7. Send each request to the first free server", "expected a number", "HELP problems")
+        self.assertIn("HELP problems", self.ok("## Problem " + "Each request goes to one server. " * 40).err)
+        self.assertEqual(self.ok("## Each of these requests goes to one server.").err, "")
         self.fails("ECHP and then a few more plain words", "did you mean ECHO")
         self.fails("", '--check "python3 mine.py"', arguments=("--check", "python3", "mine.py"))
 

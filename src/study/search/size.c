@@ -303,9 +303,12 @@ static bool check_question(const struct core *live, struct pool_search *search, 
         (!of_time || core_server(live, 0).workers == UNLIMITED))
         return FAIL(error,
                     "the servers have no capacity limit, so nothing is ever rejected%s; SET "
-                    "capacity=%s first",
+                    "capacity=%s first%s",
                     of_time ? ", and no limit of workers, so nothing waits" : "",
-                    of_time ? " or workers=" : "");
+                    of_time ? " or workers=" : "",
+                    core_server(live, 0).workers == UNLIMITED
+                        ? ""
+                        : ", or bound a time, as in SIZE p99=1s");
     return true;
 }
 

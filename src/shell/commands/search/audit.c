@@ -83,7 +83,13 @@ static bool write_set_lines(struct shell *shell, const struct audit *audit, cons
     struct buffer lines = {0};
     audit_write_changes(audit, audit->together.cures, NULL, "\n", &lines);
     buffer_add_string(&lines, lines.length > 0 ? "\n" : "");
-    return files_write(shell, path, &lines, error);
+    if (!files_write(shell, path, &lines, error))
+        return false;
+    shell_note(
+        shell,
+        "%s has SET lines; for a patch to a configuration, IMPORT that before the traffic or FIT",
+        show(text_of(path->text)).text);
+    return true;
 }
 
 static void tell_what_it_rests_on(struct shell *shell, const struct audit *audit,

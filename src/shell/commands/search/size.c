@@ -84,9 +84,11 @@ static void write_remarks(struct buffer *out, const struct size_question *questi
     const struct assessment *one_fewer = &answer->one_fewer.assessment;
     const bool is_mixed = answer->which.length > 0;
     const enum figure_id missed = bounds_first_miss(&question->bounds, one_fewer);
-    if (one_fewer->halted ||
-        (answer->one_fewer.servers > 0 &&
-         (missed == FIGURE_RECOVERY || (missed >= FIGURE_COUNT && missed < FIGURE_SLOTS))))
+    /* The table does not show why these miss. */
+    const bool is_puzzling =
+        missed < FIGURE_SLOTS && (missed == FIGURE_RECOVERY || missed >= FIGURE_COUNT ||
+                                  isnan(question->bounds.values[missed]));
+    if (one_fewer->halted || (answer->one_fewer.servers > 0 && is_puzzling))
         buffer_format(out, "With one fewer, %s.\n",
                       bounds_describe_miss(&question->bounds, one_fewer).text);
     if (!isnan(question->bounds.values[FIGURE_DROP_RATE]) &&
