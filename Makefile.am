@@ -262,7 +262,8 @@ liblbsh_a_SOURCES = \
 	src/teach/answers.c src/teach/answers.h src/teach/embedded.h src/teach/lessons.c \
 	src/teach/lessons.h src/teach/quiz.c src/teach/quiz.h src/teach/quiz_paper.c \
 	src/teach/quiz_paper.h src/teach/quiz_round.c src/teach/quiz_round.h \
-	src/teach/quiz_timed.c src/teach/quiz_timed.h src/teach/starter.c src/teach/starter.h \
+	src/teach/quiz_rules.c src/teach/quiz_rules.h src/teach/quiz_timed.c \
+	src/teach/quiz_timed.h src/teach/starter.c src/teach/starter.h \
 	src/teach/check/account.c src/teach/check/account.h src/teach/check/answer.c \
 	src/teach/check/answer.h src/teach/check/cases.h src/teach/check/check.c \
 	src/teach/check/check.h src/teach/check/child.c src/teach/check/child.h \
@@ -394,7 +395,8 @@ python_tests = \
 	tests/scripts/test_loose_ends.py tests/scripts/test_compare.py tests/scripts/test_docs.py \
 	tests/scripts/test_expected.py tests/scripts/test_figures.py tests/scripts/test_leaks.py \
 	tests/scripts/test_errors.py tests/scripts/test_explore.py tests/scripts/test_faults.py \
-	tests/scripts/test_fit.py tests/scripts/test_forms.py tests/scripts/test_import.py \
+	tests/scripts/test_fit.py tests/scripts/test_forms.py tests/scripts/test_handouts.py \
+	tests/scripts/test_import.py \
 	tests/scripts/test_in_play.py tests/scripts/test_keys.py tests/scripts/test_known.py \
 	tests/scripts/test_lessons.py tests/scripts/test_lua.py tests/scripts/test_pitfalls.py \
 	tests/scripts/test_plot.py tests/scripts/test_plot_timeline.py \

@@ -1,6 +1,7 @@
 #include "shell/figure_names.h"
 
 #include "base/escape.h"
+#include "base/suggest.h"
 #include "scenario/encoding.h"
 
 enum { MOST_LISTED = 10 };
@@ -77,12 +78,31 @@ bool figure_check_class(struct shell *shell, const struct sweep *sweep,
     return false;
 }
 
+/* A word that is like no figure's name would get the table's first few, which nobody is after. */
+static bool parse(struct text word, struct named_figure *figure, struct error *error)
+{
+    if (named_figure_parse(word, figure, error))
+        return true;
+    struct suggestion suggestion = {.typed = word};
+    for (struct text class, rest; text_cut(suggestion.typed, '.', &class, &rest);)
+        suggestion.typed = rest;
+    suggestion_offer(&suggestion, moved_figure.name);
+    for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
+        suggestion_offer(&suggestion, figure_table[id].name);
+    if (suggestion.best || text_ends_with(word, "_theory"))
+        return false;
+    return FAIL_AT(error, suggestion.typed,
+                   "unknown figure '%s'; try p99, mean_time, fail_rate or drop_rate, or see HELP "
+                   "figures",
+                   show(suggestion.typed).text);
+}
+
 bool figure_read(struct shell *shell, const struct sweep *sweep, struct text word,
                  struct class_figures *listed, enum figure_id *id, struct error *error)
 {
     struct named_figure figure = moved_figure;
     if (!(sweep && text_is(word, figure.name)) &&
-        (!named_figure_parse(word, &figure, error) ||
+        (!parse(word, &figure, error) ||
          !figure_check_class(shell, sweep, &figure, word.bytes, error)))
         return false;
     if (class_figures_add(listed, &figure, id, error))

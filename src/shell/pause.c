@@ -192,7 +192,6 @@ bool pause_ask(struct shell *shell, const struct question *question, struct erro
     if (!pause->scored) {
         pause->scored = whole_of(asker);
         pause->judged = pause->right = 0;
-        pause->told_how = false;
     }
     if (!pause->told_how && question->kind != QUESTION_NONE)
         shell_note(shell, "any command works before you answer. Enter alone skips; Ctrl-D leaves.");
@@ -381,7 +380,9 @@ void pause_leave_source(struct shell *shell)
     pause->outermost_lesson = NULL;
     take_up(shell, pause->habits);
     if (source->marked && source->parent && source->parent->kind == SOURCE_PROMPT &&
-        !shell->quitting)
-        shell_note_always(shell, "this scenario is yours to explore; UNDO brings back your own, "
-                                 "and SERVERS your settings");
+        !shell->quitting && !pause->told_of_undo) {
+        shell_note_always(shell,
+                          "you can go on from here, or type UNDO to get back what you had before");
+        pause->told_of_undo = true;
+    }
 }

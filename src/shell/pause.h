@@ -30,9 +30,12 @@ struct pause {
     struct given_answer answer;
 
     struct source *scored; /* the lesson or script that has asked, while it runs */
-    bool told_how;
     uint32_t judged;
     uint32_t right;
+
+    /* Each of these notes is given once in a shell. */
+    bool told_how;
+    bool told_of_undo;
 
     struct source *outermost_lesson; /* NULL unless one runs */
     struct habits habits;            /* from before it */

@@ -60,37 +60,80 @@ void tell_from(struct shell *shell, enum finding_id id, struct origin origin, co
     say(shell, id, finding_table[id].level == FINDING_IS_WARNING, place.text, text);
 }
 
+static void tell_finding(struct shell *shell, enum finding_id id, enum occasion occasion,
+                         const char *where, const char *sequel, const char *more,
+                         const char *advice)
+{
+    const struct finding *finding = &finding_table[id];
+    if (is_in_lesson(shell))
+        return;
+    char text[WORDS_BYTES];
+    char cure[80] = "";
+    /* A SET would come after the requests, and would not reach the files of scenario= at all. */
+    if (finding->key)
+        snprintf(cure, sizeof cure, "; give COMPARE or RERUN the key %s", finding->key);
+    snprintf(text, sizeof text, "%s%s%s%s%s%s", finding->words, finding->is_general ? "" : where,
+             sequel, more, advice, cure);
+    say(shell, id,
+        finding->level >= (occasion == FOR_VERDICT ? FINDING_SPOILS_VERDICT : FINDING_IS_WARNING),
+        shell_place(shell, NULL, (struct place){0}).text, text);
+}
+
 void tell_findings(struct shell *shell, finding_set set, enum occasion occasion, const char *where,
                    const char *more)
 {
-    for (enum finding_id id = 0; id < FINDING_COUNT; id++) {
-        const struct finding *finding = &finding_table[id];
-        if (!findings_have(set, id) ||
-            (is_in_lesson(shell) && !(finding->is_story && occasion == FOR_TABLE)))
-            continue;
-        char text[WORDS_BYTES];
-        const struct place_text place = shell_place(shell, NULL, (struct place){0});
-        snprintf(text, sizeof text, "%s%s%s%s%s", finding->words, finding->is_general ? "" : where,
-                 finding->sequel, more, settling_advice(shell, id).text);
-        say(shell, id,
-            finding->level >=
-                (occasion == FOR_VERDICT ? FINDING_SPOILS_VERDICT : FINDING_IS_WARNING),
-            place.text, text);
-    }
+    for (enum finding_id id = 0; id < FINDING_COUNT; id++)
+        if (findings_have(set, id))
+            tell_finding(shell, id, occasion, where, finding_table[id].sequel, more,
+                         settling_advice(shell, id).text);
 }
 
 void tell_rows(struct shell *shell, const struct comparison *comparison, finding_set wanted,
                enum occasion occasion)
 {
     for (enum finding_id id = 0; id < FINDING_COUNT; id++) {
+        const struct finding *finding = &finding_table[id];
         struct buffer rows = {0};
-        if (findings_have(wanted, id) && finding_table[id].sequel &&
-            comparison_name_rows(comparison, id, &rows))
-            tell_findings(shell, finding_bit(id), occasion,
-                          rows.failed ? " in some rows; out of memory to say which"
-                                      : buffer_string(&rows),
-                          "");
+        if (findings_have(wanted, id) && finding->sequel &&
+            comparison_name_rows(comparison, id, &rows)) {
+            const char *where =
+                rows.failed ? " in some rows; out of memory to say which" : buffer_string(&rows);
+            if (finding->sequel_for_files && sweep_has(&comparison->sweep, SWEEP_SCENARIO))
+                tell_finding(shell, id, occasion, where, finding->sequel_for_files, "", "");
+            else
+                tell_findings(shell, finding_bit(id), occasion, where, "");
+        }
         buffer_free(&rows);
+    }
+}
+
+static size_t count_entrants(const struct comparison *comparison, const struct standings *standings,
+                             enum finding_id id)
+{
+    size_t count = 0;
+    for (size_t place = 0; place < standings->count; place++) {
+        finding_set found = 0;
+        for (size_t scenario = 0; scenario < standings->scenarios; scenario++)
+            found |= comparison->rows[standings_row(standings, place, scenario)].findings;
+        count += findings_have(found, id);
+    }
+    return count;
+}
+
+void tell_ranked_rows(struct shell *shell, const struct comparison *comparison,
+                      const struct standings *standings, finding_set wanted)
+{
+    for (enum finding_id id = 0; id < FINDING_COUNT; id++) {
+        const struct finding *finding = &finding_table[id];
+        const size_t count = count_entrants(comparison, standings, id);
+        if (finding->is_general || id == FINDING_OTHER_FAILURES) {
+            tell_rows(shell, comparison, wanted & finding_bit(id), FOR_TABLE);
+        } else if (findings_have(wanted, id) && finding->sequel && count > 0) {
+            char where[64];
+            snprintf(where, sizeof where, " in %zu of %zu row%s", count, standings->count,
+                     PLURAL(standings->count));
+            tell_finding(shell, id, FOR_TABLE, where, "", "", "");
+        }
     }
 }
 
@@ -106,11 +149,11 @@ void tell_of_picture(struct shell *shell, const struct comparison *rows, finding
 {
     const finding_set ranged = set & findings_of_doubts(DOUBT_BOTH);
     if (rows)
-        tell_rows(shell, rows, set & ~ranged, FOR_PICTURE);
+        tell_rows(shell, rows, set & ~ranged, FOR_TABLE);
     if (has_ranges)
-        tell_findings(shell, ranged, FOR_PICTURE, "", "");
+        tell_findings(shell, ranged, FOR_TABLE, "", "");
     else
-        tell_of_one_end(shell, rows ? ranged : set, FOR_PICTURE);
+        tell_of_one_end(shell, rows ? ranged : set, FOR_TABLE);
 }
 
 void tell_afresh(struct shell *shell)
@@ -171,27 +214,34 @@ void tell_of_hashes(struct shell *shell, const struct policy *policy)
              policy->name, policy->has_table ? "; servers with other names get other shares" : "");
 }
 
-static void warn_of_schedule(struct shell *shell, const char *command, uint32_t live,
-                             uint32_t pending_in_replay)
+static void warn_of_schedule(struct shell *shell, const char *command, uint32_t pending,
+                             const char *when, const char *advice)
 {
-    const uint32_t pending = live > 0 ? live : pending_in_replay;
     if (pending > 0)
         tell(shell, FINDING_UNFIRED,
              "%" PRIu32 " scheduled change%s not fired%s, and %s leaves %s out; %s", pending,
-             pending == 1 ? " has" : "s have", live > 0 ? "" : " by the end of a replay", command,
-             pending == 1 ? "it" : "them",
-             live > 0 ? "bare AT lists what is pending, and WAIT moves the clock past it"
-                      : "WAIT longer first");
+             pending == 1 ? " has" : "s have", when, command, pending == 1 ? "it" : "them", advice);
 }
 
 void tell_of_schedule(struct shell *shell, const char *command, uint32_t pending_in_replay)
 {
-    warn_of_schedule(shell, command, core_census(shell_core(shell)).scheduled, pending_in_replay);
+    const uint32_t live = core_census(shell_core(shell)).scheduled;
+    if (live > 0)
+        warn_of_schedule(shell, command, live, "",
+                         "bare AT lists what is pending, and WAIT moves the clock past it");
+    else
+        tell_of_replay_schedule(shell, command, pending_in_replay);
 }
 
 void tell_of_replay_schedule(struct shell *shell, const char *command, uint32_t pending)
 {
-    warn_of_schedule(shell, command, 0, pending);
+    warn_of_schedule(shell, command, pending, " by the end of a replay", "WAIT longer first");
+}
+
+void tell_of_file_schedule(struct shell *shell, const char *command, uint32_t pending)
+{
+    warn_of_schedule(shell, command, pending, " by the end of a replay",
+                     "end the scenario's file with a longer WAIT");
 }
 
 void warn_of_bare_one(struct shell *shell, enum cell_kind kind, struct text word, double value)

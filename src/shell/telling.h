@@ -1,9 +1,10 @@
 /* Tells findings to the user, whatever the format and wherever the result goes. A lesson's lines
- * get none, but for what its tables show to have happened: it tells its own story. */
+ * get none, as it tells its own story. */
 #ifndef LBSH_SHELL_TELLING_H
 #define LBSH_SHELL_TELLING_H
 
 #include "shell/shell.h"
+#include "study/search/standings.h"
 
 /* A finding without a test, in the words of the command that has met it. */
 RARE void tell(struct shell *shell, enum finding_id id, const char *format, ...) PRINTF_LIKE(3);
@@ -13,8 +14,7 @@ RARE void tell_from(struct shell *shell, enum finding_id id, struct origin origi
                     const char *text);
 
 enum occasion {
-    FOR_TABLE,
-    FOR_PICTURE,
+    FOR_TABLE,   /* or a picture */
     FOR_VERDICT, /* of EXPECT, SIZE or MAX */
 };
 
@@ -26,6 +26,10 @@ void tell_findings(struct shell *shell, finding_set set, enum occasion occasion,
 /* Those of a comparison's rows, each with the rows that have it. */
 void tell_rows(struct shell *shell, const struct comparison *comparison, finding_set wanted,
                enum occasion occasion);
+
+/* The same below a ranked table, in few words: each only counts the table's rows that have it. */
+void tell_ranked_rows(struct shell *shell, const struct comparison *comparison,
+                      const struct standings *standings, finding_set wanted);
 
 /* Those of the live scenario, for a result that shows it only as it stands, whatever its doubts. */
 void tell_of_one_end(struct shell *shell, finding_set set, enum occasion occasion);
@@ -63,6 +67,9 @@ void tell_of_schedule(struct shell *shell, const char *command, uint32_t pending
 
 /* The same where the live scenario's schedule says nothing of the replays'. */
 void tell_of_replay_schedule(struct shell *shell, const char *command, uint32_t pending);
+
+/* The same for the files of scenario=, which no command at the prompt can lengthen. */
+void tell_of_file_schedule(struct shell *shell, const char *command, uint32_t pending);
 
 /* If `word`, which was read as `value`, is a share of 1: that is all, where 1% was likely meant. */
 void warn_of_bare_one(struct shell *shell, enum cell_kind kind, struct text word, double value);

@@ -2,52 +2,33 @@
  * corner, so each round is the most varied of several drafts. */
 #include "teach/quiz.h"
 
-#include "core/policy/policy.h"
 #include "core/settings/rules.h"
-#include "report/style.h"
 #include "scenario/script.h"
 #include "teach/quiz_paper.h"
 #include "teach/quiz_round.h"
+#include "teach/quiz_rules.h"
 #include "teach/quiz_timed.h"
 
 #include <inttypes.h>
 
 enum { DRAFTS = 12, MOST_DRAFTS = 400 };
 
-static void write_opening(const struct quiz *quiz, struct buffer *out)
+/* A handout does not show its seed, with which a student could make the key. */
+static void write_opening(const struct quiz *quiz, bool has_shutdown, struct buffer *out)
 {
     const struct settings *settings = &quiz->settings;
-    const struct settings plain = rules_settings(settings->rules);
-    const bool lesson = quiz->form == QUIZ_LESSON;
     struct buffer prose = {0};
-    buffer_format(&prose, "%s, seed %" PRIu64 ": %" PRIu32 " question%s under the %s rules%s.\n",
-                  quiz->form == QUIZ_KEY ? "Answers to the quiz" : "Quiz", quiz->seed,
-                  quiz->questions, PLURAL(quiz->questions), rules_names[settings->rules],
+    buffer_add_string(&prose, quiz->form == QUIZ_KEY ? "Answers to the quiz" : "Quiz");
+    if (quiz->form != QUIZ_HANDOUT)
+        buffer_format(&prose, ", seed %" PRIu64, quiz->seed);
+    buffer_format(&prose, ": %" PRIu32 " question%s under the %s rules%s.\n", quiz->questions,
+                  PLURAL(quiz->questions), rules_names[settings->rules],
                   rules_altered(settings) ? ", altered as below" : "");
-    if (!rules_altered(settings))
-        buffer_format(&prose, "%s\n", rules_difference(settings->rules));
-    if (settings->policy != plain.policy)
-        buffer_format(&prose, "The policy is %s: %s.\n", settings->policy->name,
-                      settings->policy->summary);
-    if (!lesson)
-        buffer_format(
-            &prose,
-            "SERVERS starts afresh with that many servers, numbered from %" PRIu32
-            ", and their capacities. Write where each request goes, or none%s.\n",
-            settings->first_server,
-            settings->rules == RULES_DISPATCH ? "" : "; for a SHUTDOWN, each reroute in order");
-    if (settings->rules == RULES_DISPATCH)
-        buffer_add_string(&prose, "REQUEST gives the arrival, then the duration.\n");
-    for (struct text rest = buffer_text(&prose), line; rest.length > 0;) {
-        text_cut(rest, '\n', &line, &rest);
-        if (lesson)
-            buffer_format(out, "ECHO %.*s\n", TEXT_ARGS(line));
-        else
-            style_wrap(&plain_style, out, line, 0);
-    }
-    out->failed = out->failed || prose.failed;
-    buffer_free(&prose);
-    buffer_add_string(out, lesson ? "" : "\n");
+    quiz_rules_of_placing(quiz, has_shutdown, &prose);
+    if (quiz->form != QUIZ_LESSON)
+        buffer_format(&prose, "Write where each request goes, or none%s.\n",
+                      has_shutdown ? "; for a SHUTDOWN, each reroute in order" : "");
+    quiz_write_prose(quiz, &prose, out);
 }
 
 static void write_settings(const struct quiz *quiz, struct buffer *out)
@@ -55,10 +36,10 @@ static void write_settings(const struct quiz *quiz, struct buffer *out)
     const struct settings *settings = &quiz->settings;
     const bool lesson = quiz->form == QUIZ_LESSON;
     struct setting_set altered = settings_unusual(settings);
-    if (lesson)
-        altered =
-            settings_either(altered, settings_without(settings_differences(settings, &quiz->own),
-                                                      settings_of(SETTINGS_OF_RULES)));
+    const struct setting_set undone = settings_without(settings_differences(settings, &quiz->own),
+                                                       settings_of(SETTINGS_OF_RULES));
+    if (quiz->form == QUIZ_HANDOUT)
+        altered.has[SETTING_SEED] = false; /* it is the quiz's too, unless seed= is given */
     /* The present scenario's settings may be borrowed, and SERVERS would give them back. */
     buffer_format(out, "%sRULES %s\n", lesson ? "" : "     ", rules_names[settings->rules]);
     for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
@@ -68,6 +49,8 @@ static void write_settings(const struct quiz *quiz, struct buffer *out)
             script_carry_policy(out, &change);
         if (altered.has[id])
             quiz_write_line(quiz, &(struct entry){.kind = ENTRY_SET, .set = &change}, out);
+        else if (lesson && undone.has[id])
+            buffer_format(out, "SET%s  # unseen\n", setting_option(id, settings).text);
     }
 }
 
@@ -95,15 +78,19 @@ static bool choose_draft(const struct quiz *quiz, uint32_t done, uint32_t end, u
     return going;
 }
 
-static bool write_quiz(const struct quiz *quiz, struct buffer *out, struct table *table,
-                       struct progress *progress, struct error *error)
+static struct quiz without_time(const struct quiz *quiz)
 {
     struct quiz timeless = *quiz;
     settings_apply(&timeless.settings,
                    &(struct setting_change){.given = settings_beyond_problems(),
                                             .values = rules_settings(quiz->settings.rules)});
-    if (!table)
-        write_opening(&timeless, out);
+    return timeless;
+}
+
+static bool write_questions(const struct quiz *quiz, struct buffer *out, struct table *table,
+                            struct progress *progress, struct error *error)
+{
+    const struct quiz timeless = without_time(quiz);
     write_settings(&timeless, out);
     const uint32_t end = quiz->questions - quiz_timed_questions(quiz);
     bool going = true;
@@ -121,10 +108,19 @@ static bool write_quiz(const struct quiz *quiz, struct buffer *out, struct table
     return going;
 }
 
+/* The questions are made first, as the opening explains SHUTDOWN only if they have one. */
 bool quiz_write(const struct quiz *quiz, struct buffer *out, struct progress *progress,
                 struct error *error)
 {
-    return write_quiz(quiz, out, NULL, progress, error);
+    struct buffer questions = {0};
+    const bool written = write_questions(quiz, &questions, NULL, progress, error);
+    if (written) {
+        write_opening(quiz, strstr(buffer_string(&questions), "SHUTDOWN") != NULL, out);
+        buffer_add(out, buffer_text(&questions));
+        out->failed = out->failed || questions.failed;
+    }
+    buffer_free(&questions);
+    return written;
 }
 
 bool quiz_tabulate(const struct quiz *quiz, struct table *table, struct progress *progress,
@@ -134,7 +130,7 @@ bool quiz_tabulate(const struct quiz *quiz, struct table *table, struct progress
     struct buffer before = {0};
     for (size_t i = 0; i < COUNT_OF(columns) - (quiz->form == QUIZ_KEY ? 0 : 2); i++)
         table_column(table, columns[i], COLUMN_PLAIN);
-    const bool written = write_quiz(quiz, &before, table, progress, error);
+    const bool written = write_questions(quiz, &before, table, progress, error);
     buffer_free(&before);
     return written;
 }

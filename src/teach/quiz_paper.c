@@ -7,6 +7,20 @@
 
 enum { ANSWER_COLUMN = 32 };
 
+void quiz_write_prose(const struct quiz *quiz, struct buffer *prose, struct buffer *out)
+{
+    for (struct text rest = buffer_text(prose), line; rest.length > 0;) {
+        text_cut(rest, '\n', &line, &rest);
+        if (quiz->form == QUIZ_LESSON)
+            buffer_format(out, "ECHO %.*s\n", TEXT_ARGS(line));
+        else
+            style_wrap(&plain_style, out, line, 0);
+    }
+    buffer_add_string(out, quiz->form == QUIZ_LESSON ? "" : "\n");
+    out->failed = out->failed || prose->failed;
+    buffer_free(prose);
+}
+
 void quiz_write_line(const struct quiz *quiz, const struct entry *entry, struct buffer *out)
 {
     buffer_add_string(out, quiz->form == QUIZ_LESSON ? "" : "     ");

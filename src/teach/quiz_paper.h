@@ -5,6 +5,9 @@
 #include "scenario/entry.h"
 #include "teach/quiz.h"
 
+/* Appends `prose`, of which each line is a paragraph, in the quiz's form, and frees it. */
+void quiz_write_prose(const struct quiz *quiz, struct buffer *prose, struct buffer *out);
+
 /* Appends a command that is not a question, in the quiz's form. */
 void quiz_write_line(const struct quiz *quiz, const struct entry *entry, struct buffer *out);
 

@@ -1,10 +1,11 @@
 #include "teach/quiz_timed.h"
 
 #include "core/settings/rules.h"
-#include "report/style.h"
+#include "scenario/script.h"
 #include "scenario/simulation.h"
 #include "teach/quiz_paper.h"
 #include "teach/quiz_round.h"
+#include "teach/quiz_rules.h"
 
 #include <inttypes.h>
 
@@ -12,8 +13,8 @@ enum { SERVERS = 2, MOST_REQUESTS = 5, CANDIDATES = 24, CHOICES = 4, MOST_COUNTE
 
 enum fate { FATE_SUCCEEDS, FATE_TIMES_OUT, FATE_FAILS, FATE_REJECTED, FATE_NEVER_ENDS, FATES };
 
-static const char *const fate_names[FATES] = {"succeeds", "times out", "fails", "is rejected",
-                                              "never ends"};
+static const char *const fate_names[FATES] = {"success", "time-out", "failure", "rejection",
+                                              "no end"};
 
 /* The question is about the last request. */
 struct scene {
@@ -28,7 +29,8 @@ struct witness {
     uint64_t serial;
     enum fate fate;
     micros end;
-    struct buffer story; /* clauses that each start with ", " */
+    struct buffer story; /* what follows "it" */
+    const char *joint;   /* before the story's next clause */
 };
 
 struct examiner {
@@ -64,6 +66,14 @@ uint32_t quiz_timed_questions(const struct quiz *quiz)
 
 /* The story. */
 
+/* Returns the story, ready for one more clause. */
+static struct buffer *story_goes_on(struct witness *witness)
+{
+    buffer_add_string(&witness->story, witness->joint);
+    witness->joint = ", ";
+    return &witness->story;
+}
+
 static void witness_end(struct witness *witness, const struct core *core, enum fate fate)
 {
     witness->fate = fate;
@@ -77,11 +87,11 @@ static void on_decided(struct sink *sink, const struct core *core, const struct 
         return;
     if (decision->server == NO_SERVER) {
         if (!core_uses_path(core)) /* where on_failed is not called */
-            buffer_add_string(&witness->story, ", finds no room");
+            buffer_add_string(story_goes_on(witness), "finds no room");
         witness_end(witness, core, FATE_REJECTED);
         return;
     }
-    buffer_format(&witness->story, ", goes to server %" PRIu32 " at %s",
+    buffer_format(story_goes_on(witness), "goes to server %" PRIu32 " at %s",
                   core_number(core, decision->server), micros_seconds_text(core_now(core)).text);
     witness->fate = FATE_NEVER_ENDS;
 }
@@ -91,7 +101,7 @@ static void on_queued(struct sink *sink, const struct core *core, const struct d
     struct witness *witness = CONTAINER_OF(sink, struct witness, sink);
     (void)core;
     if (decision->who.serial == witness->serial)
-        buffer_add_string(&witness->story, ", waits at the balancer");
+        buffer_add_string(story_goes_on(witness), "waits at the balancer");
 }
 
 static bool is_followed(const struct witness *witness, const struct core *core,
@@ -105,7 +115,7 @@ static void on_started(struct sink *sink, const struct core *core, connection_id
 {
     struct witness *witness = CONTAINER_OF(sink, struct witness, sink);
     if (is_followed(witness, core, connection))
-        buffer_format(&witness->story, ", gets the worker at %s",
+        buffer_format(story_goes_on(witness), "gets the worker at %s",
                       micros_seconds_text(core_now(core)).text);
 }
 
@@ -121,8 +131,9 @@ static void on_failed(struct sink *sink, const struct core *core, const struct f
     struct witness *witness = CONTAINER_OF(sink, struct witness, sink);
     if (failure->who.serial != witness->serial)
         return;
-    buffer_format(&witness->story, ", %s at %s", by_outcome[failure->outcome].words,
+    buffer_format(story_goes_on(witness), "%s at %s", by_outcome[failure->outcome].words,
                   micros_seconds_text(core_now(core)).text);
+    witness->joint = "; a retry ";
     witness_end(witness, core,
                 failure_is_final(failure) ? by_outcome[failure->outcome].fate : FATE_NEVER_ENDS);
 }
@@ -133,7 +144,8 @@ static void on_leaving(struct sink *sink, const struct core *core, connection_id
     struct witness *witness = CONTAINER_OF(sink, struct witness, sink);
     if (departure != DEPARTURE_FINISHED || !is_followed(witness, core, connection))
         return;
-    buffer_format(&witness->story, ", is done at %s", micros_seconds_text(core_now(core)).text);
+    buffer_format(story_goes_on(witness), "is done at %s",
+                  micros_seconds_text(core_now(core)).text);
     witness_end(witness, core, FATE_SUCCEEDS);
 }
 
@@ -180,6 +192,7 @@ static bool play(struct examiner *examiner, const struct scene *scene, struct er
     witness->serial = scene->asked;
     witness->fate = FATE_NEVER_ENDS;
     witness->story.length = 0;
+    witness->joint = "";
     if (!simulation_start(&simulation, &start, 0, 0, error))
         return false;
     core_listen(simulation.core, &witness->sink);
@@ -243,13 +256,25 @@ static void write_choices(struct examiner *examiner, const struct entry *asked, 
     buffer_format(out, " answer=%s", micros_seconds_text(witness->end).text);
 }
 
+/* The log of a few failed tries can push the start of a scene off the screen. */
+static void write_recap(const struct quiz *quiz, const struct scene *scene, struct buffer *out)
+{
+    if (scene->asked < 2)
+        return;
+    for (size_t i = 0; i + 1 < scene->count; i++) {
+        buffer_add_string(out, i == 0 ? "ECHO So far: " : ", ");
+        script_write_entry(out, &scene->entries[i], &quiz->settings);
+    }
+    buffer_add_string(out, ".\n");
+}
+
 static void write_question(struct examiner *examiner, uint32_t number, const struct scene *scene,
                            bool asks_when, struct buffer *out, struct table *table)
 {
     const struct quiz *quiz = &examiner->quiz;
     const struct witness *witness = &examiner->witness;
     const struct entry *asked = &scene->entries[scene->count - 1];
-    const struct text story = text_after(buffer_text(&witness->story), strlen(", "));
+    const struct text story = buffer_text(&witness->story);
     const struct start start = start_of(examiner);
     buffer_add_string(out, quiz->form == QUIZ_LESSON || table ? "" : "\n");
     quiz_write_line(quiz, &(struct entry){.kind = ENTRY_START, .start = &start}, out);
@@ -268,6 +293,7 @@ static void write_question(struct examiner *examiner, uint32_t number, const str
         buffer_free(&answer);
         return;
     }
+    write_recap(quiz, scene, out);
     buffer_add_string(out, "ASK choice ");
     write_choices(examiner, asked, asks_when, out);
     buffer_format(out, " %" PRIu32 " of %" PRIu32 ". The last is REQUEST %s %s. %s\n", number,
@@ -275,22 +301,22 @@ static void write_question(struct examiner *examiner, uint32_t number, const str
                   micros_seconds_text(asked->request.duration).text,
                   asks_when ? "When does it end?" : "What becomes of it?");
     quiz_write_line(quiz, asked, out);
-    buffer_format(out, "ECHO It %.*s.\nPLOT timeline\nASK pause\n", TEXT_ARGS(story));
+    /* The picture may fill the screen, so the verdict gets a pause of its own. */
+    buffer_format(out, "ECHO It %.*s.\nASK pause\nPLOT timeline\nASK pause\n", TEXT_ARGS(story));
 }
 
 static void write_preface(const struct examiner *examiner, struct setting_set given,
                           struct buffer *out, bool has_prose)
 {
     const struct quiz *quiz = &examiner->quiz;
-    const struct text prose = TEXT(
-        "Now with time. REQUEST gives the arrival, then the duration, in seconds. Each question "
-        "is about the last request of its pool: it succeeds, times out, fails at a server, or "
-        "is rejected by the balancer. With retries, its last try counts.");
-    if (quiz->form == QUIZ_LESSON) {
-        buffer_format(out, "ECHO %.*s\n", TEXT_ARGS(prose));
-    } else if (has_prose) {
-        buffer_add_char(out, '\n');
-        style_wrap(&plain_style, out, prose, 0);
+    /* On a screen the rules need a page of their own. */
+    const char *gap = quiz->form == QUIZ_LESSON ? "ASK pause\n" : "\n";
+    if (has_prose) {
+        struct buffer prose = {0};
+        quiz_rules_of_time(quiz, &prose);
+        buffer_add_string(out, gap);
+        quiz_write_prose(quiz, &prose, out);
+        buffer_add_string(out, quiz->form == QUIZ_LESSON ? gap : "");
     }
     for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
         struct setting_change change = {.values = quiz->settings};

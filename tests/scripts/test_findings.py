@@ -122,6 +122,41 @@ class Everywhere(Findings):
         self.assertEqual(self.told(OVERLOAD + "EXPECT p99 > 0").findings("warning"), ["queues-grow"])
 
 
+class Advice(Findings):
+    """Under scenario=, a command at the prompt reaches nothing. A key does, or a line in the file."""
+
+    def compare(self, script, keys):
+        self.write("s.lb", script.replace("; ", "\n"))
+        return self.ok(f"COMPARE scenario=s.lb {keys}")
+
+    def test_it_works_when_followed(self):
+        for finding, script, keys, advice, cured_script, cured_keys in (
+                ("same-ties", "SET balancers=2; REQUEST 0 1", "seed=1 rank=p99", "the key ties=random",
+                 "{}", "ties=random"),
+                ("not-steady", "SERVERS 100; TRAFFIC for=15 rate=50 duration=exp(1)", "", "in the scenario's file",
+                 "{}; STATS clear; TRAFFIC for=99 rate=50 duration=exp(1)", ""),
+                ("unfired", "AT 5 DOWN 0; REQUEST 0 1", "", "file with a longer WAIT", "{}; WAIT 5", ""),
+                ("idle-key", LOSS, "choices=2,3", "policy=two-choices", "{}", "policy=two-choices"),
+                ("idle-key", FAILING.format("50%"), "retry-budget=off,1%", "in the scenario's file",
+                 "SET retries=2; {}", ""),
+                ("idle-key", "AT 0 SET policy=random; TRAFFIC 99 rate=9 duration=1", "policy=first,ring",
+                 "SET policy=random replaces", "# {}", ""),
+                ("late-set", LOSS + "SET policy=random", "", "COMPARE with policy=random", "{}", "policy=random"),
+                ("unsure-workers", "SERVER 0-2 workers=2 most-workers=9; TRAFFIC 500 rate=5 duration=1", "",
+                 "workers= with their real number", "{}", "workers=3"),
+                ("unsure-end", "AT 5 FAULT 0 crash for=60 at-least=10; TRAFFIC 500 rate=5 duration=1", "",
+                 "each FAULT in the scenario's file", "AT 5 FAULT 0 crash for=20 # {}", "")):
+            with self.subTest(script):
+                self.assertRegex(self.compare(script, keys).err, rf"\[{finding}\].*{advice}")
+                self.assertNotIn(finding, self.compare(cured_script.format(script), f"{keys} {cured_keys}").findings())
+
+    def test_a_backlog_is_told_only_beside_recovery(self):
+        for keys, is_told in (("show=p99", False), ("show=p99 rank=p99", False), ("show=recovery", True),
+                              ("seed=1 rank=recovery", True), ("", True)):
+            self.assertEqual("backed-up" in self.compare(STALL.format("5m"), keys).findings(), is_told, keys)
+        self.assertIn("backed-up", self.report("COMPARE scenario=s.lb show=p99")[0]["findings"])
+
+
 class Once(Findings):
     def test_until_the_run_changes(self):
         looks = "STATS; PLOT load; PLOT active; STATS window=100; "

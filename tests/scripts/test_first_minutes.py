@@ -13,6 +13,7 @@ class Words(Case):
                            ('"load shedding"', "queue="), ("weighted", "weight="), ("maxconn", "SET capacity="),
                            ("redispatch", "redispatch="), ("slow start", "slow-start="), ("two choices", "two-choices:"),
                            ("least connections # why", "least-conn:"), ("key", "COMPARE key="), ("figure", "p99"),
+                           ("homework", "QUIZ"), ("tutorial", "LESSON"), ("grading", "CHECK"),
                            *((rules, f"RULES {rules}") for rules in ("restart", "failover", "dispatch", "jupyter"))):
             self.assertIn(own, self.ok(f"HELP {words}").out, words)
         self.fails("HELP no such thing", "no help on 'no such thing'")
@@ -27,6 +28,11 @@ class Words(Case):
         for line in ("SET policy=zzzz", "COMPARE zzzz=1", "COMPARE traffic.zzzzzz=1", "SIZE zzzz=1",
                      "REPLAY a.log as=zzzz", "REPLAY a.log", "AT 1 STATS", "TRAFFIC 1 duration=zz(1)"):
             self.assertLess(self.fails(line, "HELP").err.count(", "), 6, line)
+
+    def test_an_unknown_figure_gets_the_usual_ones(self):
+        for line in ("COMPARE seed=1,2 rank=latency", "COMPARE seed=1,2 show=pay.latency", "SIZE latency=1",
+                     "MAX rate latency=1", "PLOT latency over=time"):
+            self.fails("TRAFFIC 9 rate=1 duration=1\n" + line, "'latency'; try p99, mean_time, fail_rate")
 
     def test_traffic_s_advice_works_and_keeps_what_was_typed(self):
         self.write("day.csv", "time,rate\n0,5\n10,5\n")
@@ -94,8 +100,8 @@ class Quizzes(Case):
                     self.assertAlmostEqual(float(row["answer"]), last["abandoned"] or last["end"], msg=row)
                 else:
                     fates.add((row["answer"], last["outcome"]))
-        self.assertEqual(fates, {("succeeds", None), ("times out", "timed out"), ("fails", "refused"),
-                                 ("is rejected", "rejected")})
+        self.assertEqual(fates, {("success", None), ("time-out", "timed out"), ("failure", "refused"),
+                                 ("rejection", "rejected")})
 
     def test_a_timed_quiz_runs_and_fits_the_page(self):
         setup = "SET timeout=1s retries=2\nFAULT 0 hang\nQUIZ seed=1"

@@ -55,8 +55,27 @@ class Lessons(Case):
         for path in LESSONS:
             self.assertEqual(re.search(r"(?m)^(?!#|ECHO).*", path.read_text())[0],
                              "SET defaults  # unseen")
-        result = self.ok("LESSON 13\n", "--safe")
-        self.assertEqual(len(result.err.splitlines()), len(result.findings("note")))
+        self.assertEqual(self.ok("LESSON 13\n", "--safe").err, "")
+
+    def test_no_line_wraps_at_80_columns(self):
+        for path in LESSONS:
+            for line in re.findall(r"(?m)^ECHO (.*)", path.read_text()):
+                self.assertLess(len(line), 80, line)
+
+    def test_zero_is_right_just_where_it_is_the_answer(self):
+        for number, path in enumerate(LESSONS, 1):
+            result = self.ok(f"LESSON {number}")
+            self.assertEqual(result.findings(), [])
+            asked = re.findall(r"(?m)^ASK (?!pause|choice|best|server )[a-z]\w*(?: \d)?(?: \+- ([\d.]+)(%?))?",
+                               path.read_text())
+            answers = re.findall(r"(?m)^(?:\w+|server \d's load) is ([\d.]+)(%|s|)\.$", result.out)
+            self.assertEqual(len(asked), len(answers), path)
+            for (tolerance, sign), (value, unit) in zip(asked, answers):
+                if tolerance:
+                    self.assertLess(float(tolerance), 100 if sign and unit == "s" else float(value), path)
+
+    def test_a_load_is_named_as_its_server_s(self):
+        self.assertIn("server 2's load is 1.", self.ok("RULES jupyter\nCONNECT,a,u,x\nCONNECT,b,u,y\nASK load 2").out)
 
     def test_what_each_suggests_trying_works(self):
         for number, path in enumerate(LESSONS, 1):
@@ -231,7 +250,8 @@ class Quizzes(Case):
                 handout = (self.folder / f"{number}.txt").read_text()
                 key = self.key(setup, options)
                 commands = r"(?m)^[ \d.]{5}([A-Z]+[ ,]\S+(?: \S+)*)"
-                self.assertEqual(re.findall(commands, handout), re.findall(commands, key))
+                self.assertEqual(re.findall(commands, handout),
+                                 [line for line in re.findall(commands, key) if line != "SET seed=99"])
                 self.assertEqual(handout.count("________\n"), 25)
                 self.assertLessEqual(max(map(len, (handout + key).splitlines())), 80)
                 self.assertEqual(key, self.key(setup, options))

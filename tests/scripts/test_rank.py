@@ -3,7 +3,7 @@ import collections
 import csv
 import unittest
 
-from harness import Case
+from harness import TOP, Case
 
 LOAD = "SERVERS 4\nSET workers=1\nTRAFFIC 2000 rate=3 duration=exp(1)\n"
 POLICIES = "policy=random,round-robin,least-conn,two-choices,broken.lua"
@@ -97,6 +97,26 @@ class Leaderboard(Ranked):
     def test_scenarios_alone_are_ranked_against_each_other(self):
         self.assertEqual(self.ranks("COMPARE scenario=course/*.lb rank=p99", "scenario"),
                          [("course/3.lb", 1), ("course/2.lb", 2), ("course/1.lb", 3)])
+
+
+class Course(Case):
+    RACE = f"COMPARE scenario={TOP}/man/examples/course/*.lb policy="
+
+    def test_always_server_0_comes_last_everywhere(self):
+        self.write("zero.lua", "function pick() return 0 end")
+        for policy in ("zero.lua", "first"):
+            rows = self.report(f"{self.RACE}round-robin,least-conn,peak-ewma,{policy} rank=fail_rate,p99")
+            self.assertEqual((rows[-1]["policy"], rows[-1]["ranks"]), (policy, "4 4 4 4 4 4"))
+
+    def test_notes_count_the_rows_and_leave_the_table_on_the_screen(self):
+        for name, body in (("a", "return 0"), ("b", "return nobody()"), ("c", "error('no')")):
+            self.write(name + ".lua", f"function pick() {body} end")
+        race = self.RACE + "round-robin,least-conn,first,?.lua rank=fail_rate,p99"
+        result = self.ok(race)
+        having = sum("queues-grow" in row["findings"] for row in self.report(race))
+        self.assertIn(f"[queues-grow] the queues grow without bound in {having} of 6 rows\n", result.err)
+        self.assertEqual(result.findings(), ["collapsed", "queues-grow", "not-steady", "same-ties", "halted", "halted"])
+        self.assertEqual(result.err.count("scenario="), 1)
 
 
 if __name__ == "__main__":

@@ -175,11 +175,17 @@ class Lessons(TerminalCase):
                      ["LESSON broken.lb\r", "0\r"],
                      ["LESSON early.lb\r", "CONNECT q r\r", "0\r"]):
             with self.subTest(keys[0]):
-                self.assertIn("UNDO", "".join(map(shell.press, keys)))
+                self.assertEqual("UNDO" in "".join(map(shell.press, keys)), keys[0] == "LESSON small.lb\r")
                 self.assertNotIn(shell.prompt, PAUSES)
                 self.assertIn("undid " + keys[0].strip(), shell.run("UNDO"))
                 self.assertEqual(shell.run("SET") + shell.run("STATUS"), own)
         self.leave(shell)
+
+    def test_how_to_answer_is_told_once_in_a_shell(self):
+        shell = self.shell()
+        self.assertIn("any command works", shell.run("LESSON 1"))
+        shell.press(CTRL_D)
+        self.assertNotIn("note:", shell.run("LESSON 2") + shell.press(CTRL_D))
 
     def test_leaving_early_scores_only_what_was_asked(self):
         shell = self.start()
@@ -236,6 +242,24 @@ class Quizzes(TerminalCase):
             self.assertRegex(screen, r"Not quite.\n(?s:.*)server +load")
             self.assertLess(screen.count("\n"), 24, screen)
         self.assertIn("Score: 0 of 10.", screen)
+
+    def test_the_questions_on_time_fit_the_screen(self):
+        shell = self.shell()
+        for seed, retries in ((5, 1), (1, 2), (2, 2), (3, 0)):
+            shell.run("SERVERS 3")
+            shell.run(f"SET workers=1 timeout=3s retries={retries} queue=2")
+            shell.run("FAULT 1 hang")
+            screen = shell.run(f"QUIZ seed={seed} questions=12")
+            while shell.prompt in PAUSES:
+                seen = " ".join(" ".join(screen.splitlines()[-23:]).split())
+                if "The last is" in screen:
+                    for command in re.findall(r"> ((?:FAULT|REQUEST) .*)", screen):
+                        self.assertIn(command, seen)
+                else:
+                    self.assertLess(screen.count("\n"), 24, "\n" + screen)
+                self.assertNotIn("warning", screen)
+                screen = shell.run("")
+            self.assertIn("Score: 0 of 12.", screen)
 
 
 if __name__ == "__main__":

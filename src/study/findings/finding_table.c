@@ -51,7 +51,7 @@ const struct finding finding_table[FINDING_COUNT] = {
                     "nobody waits for, fed by retries. The times are those of the few successes, "
                     "so they can look good. Try retry-budget=, discipline=lifo or abandoned=skip.",
             .level = FINDING_SPOILS_VERDICT,
-            .is_story = true,
+
             .holds = has_collapsed,
         },
     [FINDING_BACKED_UP] =
@@ -61,7 +61,7 @@ const struct finding finding_table[FINDING_COUNT] = {
             .sequel = ", so there is no recovery yet",
             .help = "Enough requests succeed again, but more wait than did before the first fault. "
                     "Run more traffic to see the recovery.",
-            .is_story = true,
+
             .holds = is_backed_up,
         },
     [FINDING_QUEUES_GROW] =
@@ -73,7 +73,7 @@ const struct finding finding_table[FINDING_COUNT] = {
                     "limits what waits. Every time then depends on how long the run was. Add "
                     "servers, lower the rate, or limit the queues.",
             .level = FINDING_SPOILS_VERDICT,
-            .is_story = true,
+
             .holds = grows,
         },
     [FINDING_NOT_STEADY] =
@@ -81,6 +81,8 @@ const struct finding finding_table[FINDING_COUNT] = {
             .id = "not-steady",
             .words = "the run is not steady yet",
             .sequel = "; run more traffic, and use STATS clear to end the warm-up",
+            .sequel_for_files = "; in the scenario's file, run more traffic, and end the warm-up "
+                                "with STATS clear",
             .help = "The pool began empty, and that start still lowers its figures by 5% or more, "
                     "or they drift. With several runs, this is said if most of them are unsteady.",
             .needs_most_runs = true,
@@ -93,16 +95,18 @@ const struct finding finding_table[FINDING_COUNT] = {
             .sequel = ", as on a hung server or behind work without end; the times leave them out",
             .help = "The figure stuck counts the requests whose work can never end, and fail_rate "
                     "counts them as failed. SET timeout= lets their clients give up.",
-            .is_story = true,
+
             .shows_in = has_stuck,
         },
     [FINDING_SAME_TIES] =
         {
             .id = "same-ties",
             .words = "all balancers prefer the same servers",
-            .sequel = ", as they break ties by the lowest number; SET ties=random spreads them",
+            .sequel = ", as they break ties by the lowest number",
+            .key = "ties=random",
             .help = "Each balancer sees only its own load, so many servers tie, and under "
-                    "ties=lowest every balancer picks the same one.",
+                    "ties=lowest every balancer picks the same one. Give ties=random to COMPARE or "
+                    "RERUN as a key, or SET it before the requests.",
             .holds = breaks_ties_alike,
         },
     [FINDING_UNSURE_WORKERS] =
@@ -122,6 +126,8 @@ const struct finding finding_table[FINDING_COUNT] = {
             .id = "unsure-end",
             .words = "the answer depends on when a fault ended",
             .sequel = ", which is uncertain",
+            .sequel_for_files = ", which is uncertain; to settle that, give each FAULT in the "
+                                "scenario's file its real for= and no at-least=",
             .help = "A log does not show when a server was well again, if it got no requests then. "
                     "A figure that differs between the fault's for= and its at-least= is shown as "
                     "a range. RERUN with fault.for= gives all faults their real length. If they "

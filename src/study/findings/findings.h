@@ -87,12 +87,14 @@ struct run_facts {
 
 struct finding {
     const char *id;
-    const char *words;  /* a clause; the case that it holds in may follow */
-    const char *sequel; /* for one with a test: what follows that, with its punctuation */
+    const char *words;            /* a clause; the case that it holds in may follow */
+    const char *sequel;           /* for one with a test: what follows that, with its punctuation */
+    const char *sequel_for_files; /* in its place under scenario=, if the advice differs there */
+    const char *key;              /* with its value, if one of COMPARE's cures it */
     const char *help;
     enum finding_level level;
     enum finding_memory memory;
-    bool is_story;        /* it is what happened, so a lesson's tables tell it too */
+
     bool is_general;      /* it is about what the scenario rests on, so it names no row or case */
     bool needs_most_runs; /* of several runs; otherwise one is enough */
     /* Its test, if it has one: of the run as it stands, or of the figures after the run-out. */

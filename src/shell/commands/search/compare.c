@@ -140,10 +140,8 @@ static bool write_report(struct shell *shell, const struct comparison *compariso
     const bool text = shell_shows_text(shell);
     if (view->ranked_by.count > 0 &&
         !standings_make(&view->standings, comparison, view->ranked_by.figures,
-                        view->ranked_by.count, error)) {
-        standings_free(&view->standings);
+                        view->ranked_by.count, error))
         return false;
-    }
     if (view->standings.course) {
         leaderboard_tabulate(&report->table, comparison, &view->standings, &view->shown, text);
         if (text)
@@ -153,28 +151,51 @@ static bool write_report(struct shell *shell, const struct comparison *compariso
         compare_tabulate(&report->table, comparison, view, text, shell_style(shell));
         write_remarks(&report->after, comparison, text);
     }
-    standings_free(&view->standings);
     return true;
+}
+
+static bool has_column(const struct table *table, enum figure_id id)
+{
+    for (size_t i = 0; i < table->column_count; i++)
+        if (strcmp(table->columns[i].name, figure_table[id].name) == 0)
+            return true;
+    return false;
+}
+
+/* Two findings only explain a figure, and are noise without it. */
+static finding_set findings_wanted(const struct shell *shell, const struct compare_view *view,
+                                   const struct table *table)
+{
+    finding_set wanted = UINT64_MAX;
+    if (!selection_has(&view->shown, FIGURE_DROP_RATE) ||
+        selection_has(&view->shown, FIGURE_FAIL_RATE) || shell_shows_text(shell))
+        wanted &= ~finding_bit(FINDING_OTHER_FAILURES);
+    if (!has_column(table, FIGURE_RECOVERY) && !selection_has(&view->ranked_by, FIGURE_RECOVERY))
+        wanted &= ~finding_bit(FINDING_BACKED_UP);
+    return wanted;
 }
 
 /* Fails if no row has figures. */
 static bool tell_what_it_rests_on(struct shell *shell, const struct comparison *comparison,
                                   const struct compare_view *view, const struct replay *scenario,
-                                  struct error *error)
+                                  finding_set wanted, struct error *error)
 {
     const struct sweep *sweep = &comparison->sweep;
-    const bool hides_failures = selection_has(&view->shown, FIGURE_DROP_RATE) &&
-                                !selection_has(&view->shown, FIGURE_FAIL_RATE) &&
-                                !shell_shows_text(shell);
+    const bool is_ranked = view->ranked_by.count > 0;
+
     tell_afresh(shell);
-    tell_rows(shell, comparison, hides_failures ? UINT64_MAX : ~finding_bit(FINDING_OTHER_FAILURES),
-              FOR_TABLE);
+    if (is_ranked)
+        tell_ranked_rows(shell, comparison, &view->standings, wanted);
+    else
+        tell_rows(shell, comparison, wanted, FOR_TABLE);
     compare_warn_of_keys(shell, comparison, scenario);
-    if (!compare_tell_of_errors(shell, comparison, error))
+    if (!compare_tell_of_errors(shell, comparison, is_ranked && shell_shows_text(shell), error))
         return false;
     if (comparison_errors(comparison) == sweep_rows(sweep))
         return FAIL(error, "no row could be run to the end, so there is nothing to compare");
-    if (sweep_has(sweep, SWEEP_SCENARIO) || sweep_has(sweep, SWEEP_OPTION))
+    if (sweep_has(sweep, SWEEP_SCENARIO))
+        tell_of_file_schedule(shell, "COMPARE", comparison->most_pending);
+    else if (sweep_has(sweep, SWEEP_OPTION))
         tell_of_replay_schedule(shell, "COMPARE", comparison->most_pending);
     else
         tell_of_schedule(shell, "COMPARE", comparison->most_pending);
@@ -182,22 +203,22 @@ static bool tell_what_it_rests_on(struct shell *shell, const struct comparison *
 }
 
 static bool compare(struct shell *shell, const struct call *call, struct comparison *comparison,
-                    struct error *error)
+                    struct compare_view *view, struct error *error)
 {
-    struct compare_view view = {0};
     struct replay scenario;
     struct report report = {0};
     if (!read_sweep(shell, call, comparison, error) ||
-        !read_view(shell, call, comparison, &view, error) ||
+        !read_view(shell, call, comparison, view, error) ||
         !list_contested(shell, comparison, error) ||
         !list_class_failures(&comparison->listed, error) ||
-        !find_scenario(shell, comparison, &view, &scenario, error) ||
+        !find_scenario(shell, comparison, view, &scenario, error) ||
         !configs_load(shell, &comparison->sweep, &scenario, NULL, error) ||
         !comparison_run(comparison, shell_core(shell), &scenario, error))
         return false;
-    compare_mind_ranges(shell, comparison, &view);
-    if (!write_report(shell, comparison, &view, &report, error))
+    compare_mind_ranges(shell, comparison, view);
+    if (!write_report(shell, comparison, view, &report, error))
         return false;
+    const finding_set wanted = findings_wanted(shell, view, &report.table);
     const bool shows_decisions =
         decisions_compare(comparison) && (sweep_has(&comparison->sweep, SWEEP_SCENARIO) ||
                                           core_census(shell_core(shell)).requests > 0);
@@ -212,13 +233,15 @@ static bool compare(struct shell *shell, const struct call *call, struct compari
          !show_placements(shell, comparison, &scenario, error)))
         return false;
     comparison->print = scenario_print_of(scenario.entries, shell->journal.scenario);
-    return tell_what_it_rests_on(shell, comparison, &view, &scenario, error);
+    return tell_what_it_rests_on(shell, comparison, view, &scenario, wanted, error);
 }
 
 static bool run_compare(struct shell *shell, const struct call *call, struct error *error)
 {
     struct comparison comparison = {0};
-    const bool compared = compare(shell, call, &comparison, error);
+    struct compare_view view = {0};
+    const bool compared = compare(shell, call, &comparison, &view, error);
+    standings_free(&view.standings);
     comparison_free(compared ? &shell->comparison : &comparison);
     if (compared)
         shell->comparison = comparison;
@@ -280,7 +303,8 @@ const struct command compare_command = {
         "keys gets one row, and is ranked within each scenario. The rows are sorted by the mean of "
         "those ranks, mean_rank. The column ranks lists them; text shows it for up to 12 "
         "scenarios, with x for a replay that did not finish. The figures of show= are then means "
-        "over the scenarios.\n"
+        "over the scenarios. Under rank=, a finding only counts its rows, and text gives only the "
+        "first cause of a halt. CSV and JSON have each row's findings and error.\n"
         "A row may be unable to apply a command, such as a CONNECT whose id is now active. The "
         "column skipped counts those commands. A row whose replay cannot go on has no figures, and "
         "the other rows are as usual. In text that row shows halted, and the finding of that name "

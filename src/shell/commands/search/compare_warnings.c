@@ -50,8 +50,9 @@ static void warn_of_idle_key(struct shell *shell, const struct comparison *compa
              "which does",
              key->name, reader->name);
     } else if (!is_met) {
-        tell(shell, FINDING_IDLE_KEY, "%s, before the requests; or compare with that key too",
-             need_explain(needy_of(key), &comparison->settings).text);
+        tell(shell, FINDING_IDLE_KEY, "%s, before the requests%s; or compare with that key too",
+             need_explain(needy_of(key), &comparison->settings).text,
+             sweep_has(&comparison->sweep, SWEEP_SCENARIO) ? " in the scenario's file" : "");
     } else {
         tell(shell, FINDING_IDLE_KEY,
              "the values of %s tie: changing it among them has no effect on any decision "
@@ -62,7 +63,7 @@ static void warn_of_idle_key(struct shell *shell, const struct comparison *compa
 
 /* A key sets the value at the start, and a scheduled SET then replaces it in every row. */
 static bool warn_of_replaced_key(struct shell *shell, const struct replay *scenario,
-                                 const struct sweep_key *key)
+                                 const struct sweep_key *key, bool of_files)
 {
     struct entry_reader reader = {.bytes = scenario->entries};
     for (const struct entry *entry; key->kind == SWEEP_SETTING && (entry = entry_read(&reader));) {
@@ -70,9 +71,9 @@ static bool warn_of_replaced_key(struct shell *shell, const struct replay *scena
             !entry->set->given.has[key->setting])
             continue;
         tell(shell, FINDING_IDLE_KEY,
-             "the values of %s tie, and a scheduled SET%s replaces each of them when it fires; "
-             "LIST shows it",
-             key->name, setting_option(key->setting, &entry->set->values).text);
+             "the values of %s tie, and a scheduled SET%s replaces each of them when it fires; %s",
+             key->name, setting_option(key->setting, &entry->set->values).text,
+             of_files ? "it is in the scenario's file" : "LIST shows it");
         return true;
     }
     return false;
@@ -88,7 +89,8 @@ void compare_warn_of_keys(struct shell *shell, const struct comparison *comparis
     for (size_t key = 0; key < comparison->sweep.key_count; key++) {
         const struct sweep_key *swept = &comparison->sweep.keys[key];
         const bool is_idle = comparison_key_is_idle(comparison, key);
-        if (is_idle && !warn_of_replaced_key(shell, scenario, swept))
+        if (is_idle && !warn_of_replaced_key(shell, &replay, swept,
+                                             sweep_has(&comparison->sweep, SWEEP_SCENARIO)))
             warn_of_idle_key(shell, comparison, swept, &late);
         else if (!is_idle && comparison_hedges_in_vain(comparison, key))
             tell(shell, FINDING_VAIN_HEDGE,
@@ -102,14 +104,14 @@ void compare_warn_of_keys(struct shell *shell, const struct comparison *comparis
         tell_of_hashes(shell, comparison->hasher);
 }
 
-bool compare_tell_of_errors(struct shell *shell, const struct comparison *comparison,
+bool compare_tell_of_errors(struct shell *shell, const struct comparison *comparison, bool briefly,
                             struct error *error)
 {
-    enum { MOST_TOLD = 20 };
+    const size_t most_told = briefly ? 1 : 20;
     const size_t rows = sweep_rows(&comparison->sweep);
     struct buffer keys = {0};
     size_t untold = comparison_errors(comparison);
-    for (size_t row = 0, told = 0; row < rows && told < MOST_TOLD && !keys.failed; row++) {
+    for (size_t row = 0, told = 0; row < rows && told < most_told && !keys.failed; row++) {
         if (!comparison->rows[row].error || comparison->rows[row].first_alike != row)
             continue;
         size_t others = 0;
@@ -127,7 +129,7 @@ bool compare_tell_of_errors(struct shell *shell, const struct comparison *compar
     }
     const bool written = !keys.failed || FAIL_MEMORY(error);
     if (written && untold > 0)
-        tell(shell, FINDING_HALTED, "%zu more rows have an error", untold);
+        tell(shell, FINDING_HALTED, "%zu more halted; to=file.csv has the causes", untold);
     buffer_free(&keys);
     return written;
 }

@@ -8,8 +8,9 @@
 void compare_warn_of_keys(struct shell *shell, const struct comparison *comparison,
                           const struct replay *scenario);
 
-/* Tells why rows halted: each cause once, with the first row that has it. */
-bool compare_tell_of_errors(struct shell *shell, const struct comparison *comparison,
+/* Tells why rows halted: each cause once, with the first row that has it. `briefly` tells only the
+ * first cause, and counts the other rows. */
+bool compare_tell_of_errors(struct shell *shell, const struct comparison *comparison, bool briefly,
                             struct error *error);
 
 #endif

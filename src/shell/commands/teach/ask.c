@@ -1,6 +1,9 @@
 /* ASK. */
 #include "shell/call.h"
+
 #include "shell/commands/scripts/subject.h"
+#include <inttypes.h>
+#include <stdio.h>
 
 static bool is_compare(const struct prepared *line)
 {
@@ -119,6 +122,9 @@ static bool read_figure(struct shell *shell, struct text *rest, struct question 
                                   .figure_kind = subject.kind,
                                   .value = value,
                                   .tolerance = subject.kind == CELL_INT ? 0 : value / 10};
+    if (subject.type == SUBJECT_FACT && subject.fact == FACT_LOAD)
+        snprintf(question->name.text, sizeof question->name.text, "server %" PRIu32 "'s load",
+                 core_number(shell_core(shell), subject.first));
     return tolerance_take(rest, subject.kind, value, &question->tolerance, error);
 }
 

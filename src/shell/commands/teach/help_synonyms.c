@@ -36,6 +36,9 @@ static const struct {
     {"retry-budget", {"retry storm"}},
     {"retry-backoff retry-jitter", {"backoff", "exponential backoff", "jitter"}},
     {"AUTOSCALE", {"autoscaling", "autoscaler"}},
+    {"QUIZ", {"homework", "handout", "worksheet", "exam", "answer key"}},
+    {"LESSON", {"course", "tutorial", "lecture", "teaching"}},
+    {"CHECK EXPECT", {"marking", "grading"}},
 };
 
 const char *help_names_for(struct text phrase)

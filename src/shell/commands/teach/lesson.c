@@ -126,6 +126,59 @@ static bool note_left_out(struct shell *shell, const struct quiz *quiz, struct e
     return written || FAIL_MEMORY(error);
 }
 
+/* The quiz's pools have capacities and workers, so a queue is of use even if the user's has none.
+ */
+static void excuse_settings_in_use(struct shell *shell, const struct quiz *quiz)
+{
+    const struct setting_set used = quiz_timed_settings(&quiz->settings);
+    struct settings settings = quiz->settings;
+    settings.capacity = settings.workers = 1;
+    for (enum setting_id id = 0; id < SETTING_COUNT && quiz_timed_questions(quiz) > 0; id++) {
+        struct idle_setting *idle = &shell->loose_ends.idle[id];
+        if (used.has[id] && idle->state == IDLE_SO_FAR && need_is_met(id, &settings))
+            idle->state = IDLE_TOLD;
+    }
+}
+
+/* Any other name gets text, but a program that opens one of these could not read that. */
+static bool check_format(struct text name, struct error *error)
+{
+    static const char *const endings[] = {
+        ".pdf",  ".ps",  ".doc", ".docx", ".odt", ".rtf",  ".epub", ".xls", ".xlsx", ".ods", ".ppt",
+        ".pptx", ".odp", ".svg", ".png",  ".jpg", ".jpeg", ".htm",  ".xml", ".zip",  ".gz"};
+
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (text_ends_with(name, endings[i]))
+            return FAIL_AT(error, name,
+                           "QUIZ cannot write a %s file; use .txt, .csv, .json, or .html, which a "
+                           "browser can print",
+                           endings[i]);
+    return true;
+}
+
+/* A page has the command for its heading, and every message too. So the heading loses seed=, and
+ * the note goes straight to the front end. */
+static bool keep_seed_from_students(struct shell *shell, const struct call *call, uint64_t seed,
+                                    struct error *error)
+{
+    struct buffer *heading = &shell->destination.page.command;
+    struct text rest = call->line;
+    buffer_clear(heading);
+    for (struct text word, name, value;
+         shell->destination.html && word_take_argument(&rest, &word);)
+        if (!text_cut(word, '=', &name, &value) || !text_is(name, "seed"))
+            buffer_format(heading, "%s%.*s", heading->length > 0 ? " " : "", TEXT_ARGS(word));
+
+    char text[160];
+    snprintf(text, sizeof text, "the handout does not show its seed, %" PRIu64 "; %s", seed,
+             call_has_option(call, "seed")
+                 ? "keep that for the key"
+                 : "choose a seed= that students cannot guess, or they can make the key");
+    const struct item note = {.kind = ITEM_MESSAGE,
+                              .message = {LEVEL_NOTE, "", "note: ", text, NULL}};
+    return shell->host->show(shell->host, &note, shell->log.format, error);
+}
+
 static bool has_faults(struct shell *shell)
 {
     struct replay scenario;
@@ -160,6 +213,8 @@ static bool run_quiz(struct shell *shell, const struct call *call, struct error 
         return false;
     const bool on_paper = call_option(call, "to", &to) || answers;
     const bool as_table = files_format_of(to) != FORMAT_TEXT;
+    if (!check_format(to, error))
+        return false;
     const enum quiz_form paper = answers ? QUIZ_KEY : QUIZ_HANDOUT;
     const struct settings *settings = simulation_problem_settings(&shell->simulation);
     if (!call_has_option(call, "seed") && (on_paper || !pause_is_attended(shell)))
@@ -171,9 +226,13 @@ static bool run_quiz(struct shell *shell, const struct call *call, struct error 
                               .form = on_paper ? paper : QUIZ_LESSON,
                               .has_faults = has_faults(shell)};
     struct buffer text = {0};
+    if (quiz.form == QUIZ_HANDOUT && !as_table &&
+        !keep_seed_from_students(shell, call, quiz.seed, error))
+        return false;
     if ((!on_paper && !check_not_paused(shell, error)) || !note_left_out(shell, &quiz, error))
         return false;
     warn_of_guesswork(shell, quiz.settings.policy);
+    excuse_settings_in_use(shell, &quiz);
     if (as_table)
         return send_quiz_table(shell, &quiz, error);
     if (!quiz_write(&quiz, &text, &shell->host->progress, error)) {
@@ -198,6 +257,9 @@ const struct command quiz_command = {
             "to= writes a handout instead, and answers=on writes its key. The same seed gives the "
             "same questions. A .csv or .json file gets a table with a row for each question.",
     .details =
+        "A handout states the rules that its questions need. It does not show its seed, as with "
+        "that anyone can make the key. A name that ends in .html gets a page. One of a format that "
+        "QUIZ cannot write, such as .pdf or .docx, is refused, and any other gets text.\n"
         "The table's columns are question, before (the commands that lead up to it) and command. "
         "The key also has answer and reason. QUIZ warns if the policy hashes, draws at random or "
         "is in Lua. In the questions on time a server has one worker, and queue and retries are at "
