@@ -69,6 +69,11 @@ class Retries(Case):
         self.assertIn("slowest is on", self.ok(script + "CONNECT slowest x\nWHY slowest").out)
         self.fails(script + "WHY failed", "no request has failed")
 
+    def test_why_points_to_a_slower_request_that_has_not_ended(self):
+        script = "CONNECT c\nREQUEST 0 2\nREQUEST 1 99\nREQUEST 1.5 99\nWAIT {}\nWHY slowest"
+        self.assertIn("after 9s; see WHY request:2", self.ok(script.format(8.5)).err)
+        self.assertNotIn("under way", self.ok(script.format(1)).err)
+
 
 class Collapse(Case):
     def test_recovery_or_collapse(self):

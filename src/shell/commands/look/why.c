@@ -46,6 +46,24 @@ bool why_show(struct shell *shell, struct text id, uint64_t serial, struct error
 enum notable { NOTABLE_FAILED, NOTABLE_SLOWEST };
 static const char *const notable_names[] = {"failed", "slowest", NULL};
 
+/* In a hang, the requests of interest have not ended. */
+static void note_slower_under_way(struct shell *shell)
+{
+    const struct core *core = shell_core(shell);
+    const struct tally *tally = core_tally(core);
+    struct connection_facts oldest = {.arrived = core_now(core)};
+    for (connection_id at = core_live_from(core, 0); at != NO_CONNECTION;
+         at = core_live_from(core, at + 1)) {
+        const struct connection_facts facts = core_connection(core, at);
+        if (!facts.endless && facts.arrived < oldest.arrived)
+            oldest = facts;
+    }
+    const micros age = core_now(core) - oldest.arrived;
+    if (age > (tally->slowest_plus_one > 0 ? tally->timed->longest : 0))
+        shell_note(shell, "one request is still under way after %s; see WHY request:%" PRIu64,
+                   micros_rounded_text(age).text, oldest.who.serial);
+}
+
 /* A connection with that very id comes first. */
 static bool explain_notable(struct shell *shell, struct text id, enum notable which,
                             struct error *error)
@@ -57,6 +75,8 @@ static bool explain_notable(struct shell *shell, struct text id, enum notable wh
         return false;
     if (found)
         return true;
+    if (which == NOTABLE_SLOWEST || !exists)
+        note_slower_under_way(shell);
     if (!exists)
         return FAIL(error, "no %s since the scenario began or its counts were cleared",
                     which == NOTABLE_FAILED ? "request has failed" : "timed request has succeeded");
