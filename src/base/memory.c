@@ -102,3 +102,14 @@ bool memory_reserve_at(void *pointer, size_t *capacity, size_t needed, size_t si
     *capacity = grown;
     return true;
 }
+
+bool memory_reserve_zeroed_at(void *pointer, size_t *capacity, size_t needed, size_t size)
+{
+    const size_t known = *capacity;
+    char *block = NULL;
+    if (!memory_reserve_at(pointer, capacity, needed, size))
+        return false;
+    memcpy(&block, pointer, sizeof block);
+    memset(block + known * size, 0, (*capacity - known) * size);
+    return true;
+}

@@ -35,6 +35,11 @@ size_t memory_grown(size_t capacity, size_t needed);
 #define RESERVE(array, capacity, needed)                                                           \
     ((needed) <= (capacity) || memory_reserve_at(&(array), &(capacity), (needed), sizeof *(array)))
 
+/* The same, and what it adds is zeroed. */
+#define RESERVE_ZEROED(array, capacity, needed)                                                    \
+    ((needed) <= (capacity) ||                                                                     \
+     memory_reserve_zeroed_at(&(array), &(capacity), (needed), sizeof *(array)))
+
 /* Sets `copy` to a clone of `array`, or to NULL if that is NULL. True on success. */
 #define CLONE(copy, array, used, room)                                                             \
     (((copy) = (array) ? memory_clone((array), (used), (room), sizeof *(array)) : NULL) || !(array))
@@ -42,6 +47,7 @@ size_t memory_grown(size_t capacity, size_t needed);
 /* The macros' workers: `pointer` is the address of a pointer of any type. */
 APART bool memory_resize_at(void *pointer, size_t count, size_t size);
 RARE bool memory_reserve_at(void *pointer, size_t *capacity, size_t needed, size_t size);
+RARE bool memory_reserve_zeroed_at(void *pointer, size_t *capacity, size_t needed, size_t size);
 
 /* Asked before each allocation, and always false. The tests define their own, to fail each in turn.
  */

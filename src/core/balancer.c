@@ -107,7 +107,10 @@ APART static bool announce_no_server(struct core *core, const struct balancer *b
     const bool waits = !is_barred && has_place && balancer->view.in_service.count > 0 && lacks_room;
     if (core->effort.failed)
         return false;
-    (waits ? announce_queued : balancer_announce)(core, decision);
+    if (waits)
+        announce_queued(core, decision);
+    else
+        balancer_announce(core, decision);
     return waits;
 }
 
@@ -279,8 +282,7 @@ void balancer_tell_policy(struct core *core, connection_id connection, bool succ
     const struct policy *policy = core->settings.policy;
     if (policy->finished)
         policy->finished(
-            &core->balancers[state_balancer_of(core, connection)].choice,
-            core->connections.records[connection].server,
+            &state_balancer(core, connection)->choice, core->connections.records[connection].server,
             state_is_timed(core) ? core->now - core->connections.timings[connection].placed : 0,
             succeeded);
 }

@@ -41,8 +41,8 @@ static void set_bars(struct core *core, struct balancer *balancer, server_id ser
 {
     const struct belief *belief = &balancer->view.of[server];
     const bool was_member = belief_is_member(belief);
-    const bool sets_up = core->next_serial == 0 && (belief->bars ^ bars) & BAR_STANDBY;
     const uint32_t changed = belief->bars ^ bars;
+    const bool sets_up = core->next_serial == 0 && changed & BAR_STANDBY;
     view_set_bars(&balancer->view, server, bars);
     tell_policy(core, balancer, server,
                 was_member == belief_is_member(belief) ? NEWS_OF_ROOM

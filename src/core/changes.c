@@ -25,10 +25,10 @@ static void set_booting(struct core *core, server_id server, micros boot)
         agenda_cancel(&core->agenda, DUE_BOOT, server);
     detail->boots = boot > 0;
     detail->scaled_in = false;
-    detail->watched_since =
-        core->pool.servers[server].state == SERVER_UP ? detail->watched_since : core->now;
-    detail->busy_before =
-        core->pool.servers[server].state == SERVER_UP ? detail->busy_before : detail->busy;
+    if (core->pool.servers[server].state != SERVER_UP) { /* the autoscaler measures it from now */
+        detail->watched_since = core->now;
+        detail->busy_before = detail->busy;
+    }
     if (detail->boots)
         agenda_set(&core->agenda, DUE_BOOT, server, core->now + boot);
 }

@@ -148,7 +148,7 @@ void checks_fire(struct core *core, uint32_t id)
 
 void checks_take_turn(struct core *core, connection_id check)
 {
-    struct balancer *balancer = &core->balancers[state_balancer_of(core, check)];
+    struct balancer *balancer = state_balancer(core, check);
     const server_id server = core->connections.records[check].server;
     stop_waiting(core, &balancer->health[server]);
     ask(core, balancer, server, true);

@@ -20,7 +20,7 @@ void clients_set_ages(struct core *core)
                 tries_set_age(core, connection);
 }
 
-APART static bool prepare_rank(struct core *core, const struct arrival *arrival)
+APART static bool prepare_class(struct core *core, const struct arrival *arrival)
 {
     if (!room_for_path(core))
         return false;
@@ -35,7 +35,7 @@ APART static bool prepare_rank(struct core *core, const struct arrival *arrival)
 bool client_prepare(struct core *core, const struct arrival *arrival)
 {
     return ((arrival->class_name.length == 0 && arrival->priority == 0) ||
-            prepare_rank(core, arrival)) &&
+            prepare_class(core, arrival)) &&
            room_for_connection(core) &&
            (connections_reserve_names(&core->connections, arrival->id.text, arrival->user,
                                       arrival->object.text) ||
@@ -187,7 +187,7 @@ void client_come_back(struct core *core, connection_id connection)
 
 void client_reach_age(struct core *core, connection_id connection)
 {
-    struct balancer *balancer = &core->balancers[state_balancer_of(core, connection)];
+    struct balancer *balancer = state_balancer(core, connection);
     const server_id server = core->connections.records[connection].server;
     if (!balancer_prepare(core, balancer))
         return;
@@ -200,7 +200,7 @@ void client_reach_age(struct core *core, connection_id connection)
 
 void client_return(struct core *core, connection_id connection)
 {
-    if (!balancer_prepare(core, &core->balancers[state_balancer_of(core, connection)]))
+    if (!balancer_prepare(core, state_balancer(core, connection)))
         return;
     agenda_cancel(&core->agenda, DUE_RETURN, connection);
     core->connections.records[connection].state = CONNECTION_LOOSE;
@@ -242,7 +242,7 @@ void client_hedge(struct core *core, connection_id connection)
     if (!room_for_connection(core))
         return;
     tries_disarm(core, connection, DUE_BIT(DUE_HEDGE));
-    if (!balancer_spend(core, &core->balancers[state_balancer_of(core, connection)])) {
+    if (!balancer_spend(core, state_balancer(core, connection))) {
         state_notice(core, (struct notice){.kind = NOTICE_NO_HEDGE, .connection = connection});
         return;
     }

@@ -68,9 +68,8 @@ bool core_change_settings(struct core *core, const struct setting_change *change
 bool core_autoscale(struct core *core, const struct autoscale *rule, struct progress *progress,
                     struct error *error);
 
-/* What is scheduled for now happens at once. What the
- * pool cannot take then is counted as skipped.
- */
+/* What is scheduled for now happens at once. What the pool cannot take when its time comes is
+ * counted as skipped. */
 bool core_schedule(struct core *core, struct moment at, const struct order *order,
                    struct progress *progress, struct error *error);
 bool core_schedule_rollout(struct core *core, const struct rollout *rollout,

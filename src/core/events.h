@@ -41,8 +41,7 @@ enum rule {
     RULE_PIN,
     RULE_PIN_FULL,
     RULE_NO_ROOM,
-    RULE_QUEUE, /* a server with room took it, as the oldest waiter that may go there; figures[0] is
-                   its wait */
+    RULE_QUEUE,        /* a server with room took it from the queue; figures[0] is its wait */
     RULE_SAME_SERVER,  /* a retry goes back to where it failed */
     RULE_NO_TOKEN,     /* of the rate limit; figures[0] is the time until there is one */
     RULE_DISPLACED,    /* from a full queue; figures[0] is the priority that it made way for */

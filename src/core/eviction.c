@@ -48,7 +48,7 @@ static int compare_ids(const void *left, const void *right)
         return text_compare(a->id, b->id);
     if (a->id.length > 0 || b->id.length > 0)
         return a->id.length > 0 ? -1 : 1;
-    return (a->serial > b->serial) - (a->serial < b->serial);
+    return compare_ages(left, right);
 }
 
 bool eviction_prepare(struct core *core, server_id first, uint32_t count)
@@ -83,12 +83,12 @@ static size_t empty_server(struct core *core, server_id server, enum cause cause
             outcome_evict(core, connection, cause);
         }
     }
+    /* Where it can, a balancer lets go of all its tries at once, so its policy hears of it once. */
     for (size_t i = 0; i < count; i++) {
         struct balancer *balancer = state_balancer(core, evictees[i].connection);
         if (core->pool.servers[server].load > 0 || has_odd_slots(balancer, server))
             balancer_release(core, evictees[i].connection);
-        else if (balancer->view.of[server].count >
-                 0) /* once for all, as its policy has to hear of it */
+        else if (balancer->view.of[server].count > 0)
             balancer_vacated(core, balancer, server, balancer->view.of[server].count);
     }
     server_resume(core, server);

@@ -126,7 +126,7 @@ void health_follow_tries(struct core *core, struct balancer *balancer, server_id
     if (health->ejected == (until > 0))
         return;
     health->ejected = until > 0;
-    balancer->ejected += health->ejected ? 1 : (uint32_t)-1;
+    balancer->ejected = health->ejected ? balancer->ejected + 1 : balancer->ejected - 1;
     change_mind(core, balancer, server, health->ejected ? NOTICE_EJECTED : NOTICE_READMITTED);
 }
 

@@ -343,8 +343,17 @@ uint64_t core_copy_steps(const struct core *core)
     enum { BYTES_A_STEP = 64 };
     const uint64_t of_a_balancer =
         (uint64_t)core->pool.count + core->balancers->policy.index_bytes / BYTES_A_STEP;
-    return (uint64_t)core->connections.used + core->schedule.count +
-           of_a_balancer * core->balancer_count;
+    uint64_t steps = (uint64_t)core->connections.used + core->connections.objects_used +
+                     core->schedule.count + of_a_balancer * core->balancer_count;
+    if (core->path)
+        steps += core->path->buckets.capacity;
+    for (uint32_t id = 0; id < core->source_count; id++) {
+        const struct generator *generator = &core->sources[id].generator;
+        steps += generator->traffic.clients;
+        if (generator->popularity)
+            steps += generator->traffic.objects * sizeof *generator->popularity / BYTES_A_STEP;
+    }
+    return steps;
 }
 
 uint64_t core_choice_steps(const struct core *core)

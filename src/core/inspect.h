@@ -109,8 +109,8 @@ struct server_attributes core_server_attributes(const struct core *core, server_
 struct server_times {
     double busy;   /* the share of its slots in use */
     double worked; /* its workers at work */
-    double wasted;
-    double billed; /* on abandoned tries */
+    double wasted; /* the part of that which went on abandoned tries */
+    double billed; /* while it booted, was up, or worked as it drained */
 };
 
 struct server_times core_server_times(const struct core *core, server_id server);
@@ -190,19 +190,21 @@ struct connection_facts {
 
 struct connection_facts core_connection(const struct core *core, connection_id connection);
 
-/* As core_live_from, but every try: hedges and abandoned ones too. */
-connection_id core_try_from(const struct core *core, connection_id from);
-
 struct key core_key(const struct core *core, struct text name);
 
 /* Each returns NO_CONNECTION where there is none. */
 connection_id core_find(const struct core *core, struct text id);
-connection_id core_first_on(const struct core *core,
-                            server_id server); /* in order of arrival there */
-connection_id core_next_on(const struct core *core, connection_id connection);
-connection_id core_live_from(const struct core *core,
-                             connection_id from); /* requests, in no order */
 connection_id core_next_to_end(const struct core *core);
+
+/* A server's connections, in order of arrival there. */
+connection_id core_first_on(const struct core *core, server_id server);
+connection_id core_next_on(const struct core *core, connection_id connection);
+
+/* The first record from `from` on that holds a request; they are in no order. */
+connection_id core_live_from(const struct core *core, connection_id from);
+
+/* The same for every try: hedges and abandoned ones too. */
+connection_id core_try_from(const struct core *core, connection_id from);
 
 /* The first object from `*from` on that has a connection; moves `from` past it. */
 bool core_next_object(const struct core *core, object_id *from, struct text *name);
@@ -212,9 +214,7 @@ bool core_next_object(const struct core *core, object_id *from, struct text *nam
 /* When something is next due, or FOREVER. */
 micros core_next_due(const struct core *core);
 
-/* Lists up to `most` of what is scheduled, earliest first, and returns the list to be freed; or
- * NULL.
- */
+/* Up to `most` of what is scheduled, earliest first, as a list to be freed; or NULL. */
 struct scheduled *core_list_scheduled(const struct core *core, uint32_t most);
 
 /* Cost, in the steps of base/effort.h. */

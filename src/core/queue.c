@@ -9,7 +9,7 @@
 
 static connection_id *lane_root(struct core *core, connection_id connection)
 {
-    struct balancer *balancer = &core->balancers[state_balancer_of(core, connection)];
+    struct balancer *balancer = state_balancer(core, connection);
     const struct place_in_queue *place = &core->path->places[connection];
     if (place->lane == NO_SERVER)
         return &balancer->open_lane;
@@ -57,8 +57,7 @@ static void enter_lane(struct core *core, connection_id leader)
 
 static void wake_lane(struct core *core, connection_id leader)
 {
-    queue_wake(core, &core->balancers[state_balancer_of(core, leader)],
-               core->path->places[leader].lane);
+    queue_wake(core, state_balancer(core, leader), core->path->places[leader].lane);
 }
 
 static void change_lane(struct core *core, connection_id leader)

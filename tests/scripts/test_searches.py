@@ -179,6 +179,12 @@ class Size(Case):
         self.assertIn(rows[0]["servers"], (9, 10))
         self.assertGreater(rows[1]["drop_rate"], 0.09)
 
+    def test_it_looks_between_a_pool_that_was_cut_short_and_one_that_misses_otherwise(self):
+        """Eight servers are too slow, and sixteen are still restarting when the traffic comes."""
+        rows = self.report("SERVERS 16\nSET workers=1\nROLLOUT down=1 every=10 boot=2\nWAIT 115\n"
+                           "TRAFFIC 60000 rate=900 duration=exp(10ms)\nSIZE p99=200ms")
+        self.assertEqual([row["servers"] for row in rows], [10, 9])
+
     def test_it_says_when_servers_only_thin_out_a_fault(self):
         self.assertIn("thinned-fault", self.ok(
             "SET policy=round-robin\nFAULT 0 crash\nTRAFFIC 100 rate=1 duration=1\n"

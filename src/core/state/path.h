@@ -56,11 +56,10 @@ struct try_record {
     uint16_t balancer;
     int16_t priority;
     uint8_t class;
-    uint16_t status; /* of the error that it waits for */
-    uint8_t role;    /* enum try_role */
-    uint8_t slot;    /* enum slot */
-    bool is_foreign; /* another pool's request; its role is that of an abandoned one, but it is no
-                        waste */
+    uint16_t status;    /* of the error that it waits for */
+    uint8_t role;       /* enum try_role */
+    uint8_t slot;       /* enum slot */
+    bool is_foreign;    /* another pool's request: TRY_ABANDONED, but no waste */
     bool is_connecting; /* to a server that is unreachable */
     bool is_answered;   /* its answer is known to have begun; see silence.h */
     bool leads;         /* it holds the request, with its names */
@@ -107,7 +106,7 @@ struct condition {
     connection_id marks;
     connection_id timed;
 
-    bool checks_awake; /* no balancer's rest */
+    bool checks_awake; /* no balancer's checks of it are at rest */
     uint32_t abandoned;
     uint32_t abandoned_working;
     object_id first_kept; /* the pins to it that are only kept alive */

@@ -87,7 +87,8 @@ void recovery_request_ends(struct recovery *recovery, micros now, bool succeeded
         return;
     if (ends->succeeded + ends->failed == 0 || backlog < recovery->backlog)
         recovery->backlog = backlog;
-    ++*(succeeded ? &ends->succeeded : &ends->failed);
+    ends->succeeded += succeeded;
+    ends->failed += !succeeded;
 }
 
 static enum recovery_state state_of(const struct recovery *recovery)

@@ -26,7 +26,7 @@ struct recovery {
 
     /* The seconds before it. */
     enum { SECOND_NONE, SECOND_GOOD, SECOND_BAD } last_verdict; /* on the share alone */
-    uint64_t failed_before;                                     /* the recovery */
+    uint64_t failed_before;                                     /* it recovered */
     bool recovered;
     int64_t recovered_at;
     struct request_ends since;

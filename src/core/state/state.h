@@ -115,8 +115,7 @@ struct core {
     struct connections connections;
     struct request_path *path; /* NULL until it is needed; needs time */
     struct balancer *balancers;
-    uint32_t
-        balancer_count; /* the most there have been: one that is taken away keeps what it has */
+    uint32_t balancer_count; /* the most so far, as one that is taken away keeps its tries */
     uint32_t balancers_allocated;
     struct policy_commons commons;
     struct agenda agenda;

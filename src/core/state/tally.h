@@ -54,8 +54,8 @@ struct tally {
     uint32_t peak_active;
     uint32_t peak_load; /* of any server */
     struct offered offered;
-    uint64_t last_failed;      /* the serial of that request, if any has */
-    uint64_t slowest_plus_one; /* the same for the first to take `longest`; 0 for none */
+    uint64_t last_failed;      /* the serial of the last request to fail, if any has */
+    uint64_t slowest_plus_one; /* the serial of the first to take `longest`; 0 for none */
     struct time_tally *timed;  /* NULL until the scenario uses time */
 };
 

@@ -39,11 +39,10 @@ struct audit {
     const struct regimen *best[TROUBLE_COUNT]; /* among the singles; NULL if none helps */
 
     struct regimen together; /* the fewest that do most good, but for more servers */
-    struct regimen
-        enlarged; /* those and more servers, if that meets more; or else it has no `cures` */
+    struct regimen enlarged; /* those and more servers; no `cures` unless that meets more */
 };
 
-/* What comes before its patient has been filled in. */
+/* The caller has filled in the members before `patient`, and zeroed the rest. */
 bool audit_run(struct audit *audit, const struct replay *scenario, struct error *error);
 void audit_free(struct audit *audit);
 

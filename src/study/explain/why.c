@@ -401,11 +401,12 @@ static void release(struct observer *observer, struct buffer *buffer)
     buffer_free(restart(observer, buffer));
 }
 
-static bool is_still_there(const struct observer *observer)
+/* A try that was abandoned counts too, as the history tells what its server did with it. */
+static bool has_a_try_left(const struct observer *observer)
 {
     const struct core *core = observer->core;
-    for (connection_id at = core_live_from(core, 0); at != NO_CONNECTION;
-         at = core_live_from(core, at + 1))
+    for (connection_id at = core_try_from(core, 0); at != NO_CONNECTION;
+         at = core_try_from(core, at + 1))
         if (core_connection(core, at).who.serial == observer->serial)
             return true;
     return false;
@@ -419,7 +420,7 @@ static bool keep_listening(struct progress *progress, double share)
     const struct core *core = observer->core;
     if (core && observer->question->id.length == 0 && core_steps(core) >= observer->next_look) {
         observer->next_look = core_steps(core) + STEPS_FOR_EACH_LOOKED_AT * core_copy_steps(core);
-        observer->has_heard_all = !is_still_there(observer);
+        observer->has_heard_all = !has_a_try_left(observer);
     }
     return !observer->has_heard_all &&
            (!observer->outer || observer->outer->report(observer->outer, share));

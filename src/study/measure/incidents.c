@@ -45,15 +45,10 @@ static void add_mark(struct incidents *incidents, double x, struct buffer *words
 /* NULL if memory runs out. */
 static struct lasting_spells *lasting_of(struct incidents *incidents, server_id server)
 {
-    const size_t known = incidents->lasting_capacity;
-    if (incidents->failed ||
-        !RESERVE(incidents->lasting, incidents->lasting_capacity, (size_t)server + 1)) {
-        incidents->failed = true;
-        return NULL;
-    }
-    for (size_t i = known; i < incidents->lasting_capacity; i++)
-        incidents->lasting[i] = (struct lasting_spells){0};
-    return &incidents->lasting[server];
+    incidents->failed =
+        incidents->failed ||
+        !RESERVE_ZEROED(incidents->lasting, incidents->lasting_capacity, (size_t)server + 1);
+    return incidents->failed ? NULL : &incidents->lasting[server];
 }
 
 static void end_spell(struct incidents *incidents, size_t *lasting, double x)

@@ -218,13 +218,10 @@ static void on_clock_moving(struct sink *sink, const struct core *core, micros t
 
 static void count_placement(struct windower *windower, server_id server, int64_t second)
 {
-    const size_t known = windower->rate_capacity;
-    if (!RESERVE(windower->rates, windower->rate_capacity, (size_t)server + 1)) {
+    if (!RESERVE_ZEROED(windower->rates, windower->rate_capacity, (size_t)server + 1)) {
         windower->failed = windower->stopped = true;
         return;
     }
-    for (size_t i = known; i < windower->rate_capacity; i++)
-        windower->rates[i] = (struct placements_in_second){0};
     struct placements_in_second *rate = &windower->rates[server];
     *rate = (struct placements_in_second){second, rate->second == second ? rate->count + 1 : 1};
     windower->peaks.rate = GREATER(windower->peaks.rate, rate->count);

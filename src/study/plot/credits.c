@@ -41,15 +41,12 @@ static void credit_joined(struct sink *sink, const struct core *core, connection
 {
     struct credits *credits = CONTAINER_OF(sink, struct credits, sink);
     const object_id object = core_connection(core, connection).object;
-    const size_t known = credits->placer_capacity;
     credits->failed =
         credits->failed ||
-        !RESERVE(credits->placers, credits->placer_capacity, (size_t)connection + 1) ||
+        !RESERVE_ZEROED(credits->placers, credits->placer_capacity, (size_t)connection + 1) ||
         (object != NO_OBJECT && !RESERVE(credits->pins, credits->pin_capacity, (size_t)object + 1));
     if (credits->failed)
         return;
-    for (size_t i = known; i < credits->placer_capacity; i++)
-        credits->placers[i] = (struct placers){0};
     if (object != NO_OBJECT && credits->policy != 0)
         credits->pins[object] = credits->policy;
     struct placers *placers = &credits->placers[connection];

@@ -67,14 +67,14 @@ struct umpire {
     struct progress *outer;
     const struct bounds *bounds;
     const struct simulation *simulation;
-    bool has_stopped_it;
+    uint64_t sure_misses;
 };
 
 static bool let_go_on(struct progress *progress, double share)
 {
     struct umpire *umpire = CONTAINER_OF(progress, struct umpire, progress);
-    umpire->has_stopped_it = foresight_sees_miss(umpire->bounds, umpire->simulation->core);
-    return !umpire->has_stopped_it && umpire->outer->report(umpire->outer, share);
+    umpire->sure_misses = foresight_sure_misses(umpire->bounds, umpire->simulation->core);
+    return !umpire->sure_misses && umpire->outer->report(umpire->outer, share);
 }
 
 static bool run_once(struct jobs *jobs, size_t index, struct progress *progress,
@@ -86,13 +86,13 @@ static bool run_once(struct jobs *jobs, size_t index, struct progress *progress,
     struct variant variant = *replay.variant;
 
     struct simulation simulation;
-    struct umpire umpire = {{let_go_on}, progress, repeats->bounds, &simulation, false};
+    struct umpire umpire = {{let_go_on}, progress, repeats->bounds, &simulation, 0};
     variant.run = (uint32_t)index;
     replay.variant = &variant;
     replay.progress = &umpire.progress;
     if (!replay_run(&replay, &simulation, error)) {
-        run->is_cut_short = umpire.has_stopped_it;
-        if (run->is_cut_short)
+        run->sure_misses = umpire.sure_misses;
+        if (run->sure_misses)
             error_set(error, ERROR_HALTED, NULL, "it is sure to miss");
         return false;
     }
@@ -158,7 +158,7 @@ static bool assess_end(struct replay replay, enum scenario_end end, const struct
         sum_up(repeats.runs, runs, &bounds->listed, assessment);
     } else if (repeats.runs && error->kind == ERROR_HALTED) {
         *assessment = assessment_halted(error);
-        assessment->is_cut_short = repeats.runs[0].is_cut_short;
+        assessment->sure_misses = repeats.runs[0].sure_misses;
     }
     free(repeats.runs);
     return ran || error->kind == ERROR_HALTED;
@@ -193,8 +193,9 @@ bool assess(const struct replay *replay, const struct bounds *bounds, uint32_t r
     struct assessment between;
     if (!assess_end(*replay, END_AS_IT_STANDS, bounds, runs, assessment, error))
         return false;
+    /* A replay that was cut short has not told whether it has doubts. */
     const bool has_other_end =
-        assessment->doubts || (assessment->is_cut_short && bounds->one_end_will_do);
+        assessment->doubts || (assessment->sure_misses && bounds->one_end_will_do);
     if (!has_other_end || (bounds->one_end_will_do && bounds_are_met(bounds, assessment)))
         return true;
     const struct assessment own = *assessment;

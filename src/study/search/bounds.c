@@ -144,7 +144,7 @@ uint64_t bounds_misses(const struct bounds *bounds, const struct assessment *ass
 {
     _Static_assert(FIGURE_SLOTS < 64, "a bit for each figure, and one for a halt");
     if (assessment->halted)
-        return UINT64_MAX;
+        return assessment->sure_misses ? assessment->sure_misses : UINT64_MAX;
     uint64_t bits = (uint64_t)fails_uncovered(bounds, assessment, FIGURE_FAILED, FIGURE_FAILED)
                     << FIGURE_FAILED;
     for (enum figure_id id = 0; id < class_figures_end(&bounds->listed); id++)

@@ -54,11 +54,11 @@ struct assessment {
     bool ails; /* over a tenth of the requests failed before the first fault */
 
     finding_set findings;
-    uint64_t skipped;  /* entries that it could not apply */
-    uint32_t pending;  /* scheduled changes that had not fired at the end */
-    micros clock;      /* at the end of the first run */
-    bool halted;       /* then it has no figures, and `halt` says why */
-    bool is_cut_short; /* it has been halted, as it was sure to miss every bound */
+    uint64_t skipped;     /* entries that it could not apply */
+    uint32_t pending;     /* scheduled changes that had not fired at the end */
+    micros clock;         /* at the end of the first run */
+    bool halted;          /* then it has no figures, and `halt` says why */
+    uint64_t sure_misses; /* if not 0, it was cut short for these; see foresight.h */
     struct error halt;
 };
 
@@ -96,7 +96,7 @@ static inline bool bounds_are_met(const struct bounds *bounds, const struct asse
     return !assessment->halted && bounds_first_miss(bounds, assessment) == FIGURE_SLOTS;
 }
 
-/* A bit for each figure that misses, by its id; all of them if the replay halted. */
+/* A bit for each figure that misses, by its id; all of them if the replay halted by itself. */
 uint64_t bounds_misses(const struct bounds *bounds, const struct assessment *assessment);
 
 /* Whether `one` is further from keeping the bounds than `other`, or keeps them by less. */

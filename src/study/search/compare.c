@@ -145,10 +145,12 @@ bool comparison_prepare(struct comparison *comparison, const struct core *live,
     if ((sweep_has(sweep, SWEEP_SERVERS) || sweep_has(sweep, SWEEP_WITHOUT)) &&
         !(comparison->pools = memory_new(sweep_rows(sweep), sizeof *comparison->pools)))
         return FAIL_MEMORY(error);
-    for (size_t row = 0; row < sweep_rows(sweep); row++)
-        if (!prepare_row(comparison, row, live, scenario, error))
-            return blame(sweep, row, SWEEP_CONFIG, error) ||
-                   blame(sweep, row, SWEEP_SCENARIO, error);
+    for (size_t row = 0; row < sweep_rows(sweep); row++) {
+        if (!prepare_row(comparison, row, live, scenario, error)) {
+            blame(sweep, row, SWEEP_CONFIG, error);
+            return blame(sweep, row, SWEEP_SCENARIO, error);
+        }
+    }
     return true;
 }
 

@@ -60,15 +60,18 @@ static double least_value(enum figure_id id, const struct tally *tally, uint64_t
     }
 }
 
-bool foresight_sees_miss(const struct bounds *bounds, const struct core *core)
+uint64_t foresight_sure_misses(const struct bounds *bounds, const struct core *core)
 {
     const struct foresight *known = &bounds->foresight;
     const struct tally *tally = core_tally(core);
     if (known->requests == 0 || bounds->listed.count > 0 || !tally->timed ||
         tally->clearings != known->clearings)
-        return false;
-    for (enum figure_id id = 0; id < FIGURE_COUNT; id++)
-        if (least_value(id, tally, known->requests) <= bounds->values[id])
-            return false;
-    return true;
+        return 0;
+    struct assessment at_best = {0};
+    for (enum figure_id id = 0; id < FIGURE_COUNT; id++) {
+        at_best.figures.values[id] = least_value(id, tally, known->requests);
+        if (at_best.figures.values[id] <= bounds->values[id])
+            return 0;
+    }
+    return bounds_misses(bounds, &at_best);
 }

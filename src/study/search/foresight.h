@@ -10,7 +10,8 @@
 struct foresight foresight_of(const struct core *live, struct text entries,
                               const struct setting_change *held);
 
-/* Whether every figure that has a bound is already sure to end above it. */
-bool foresight_sees_miss(const struct bounds *bounds, const struct core *core);
+/* Once every figure that has a bound is sure to end above it, the misses so far, as bounds_misses
+ * gives them. Until then 0. */
+uint64_t foresight_sure_misses(const struct bounds *bounds, const struct core *core);
 
 #endif

@@ -99,8 +99,8 @@ bool ranking_make(struct ranking *ranking, const struct replay *scenario, bool w
         qsort(merits, count, sizeof *merits, compare_merits);
         for (uint32_t rank = 0; rank < count; rank++)
             ranking->order[rank] = merits[rank].server;
-        while (ranking->counted < count &&
-               (merits[ranking->counted].marks[0] > 0 || merits[0].marks[0] == 0))
+        while (ranking->counted < count && (merits[ranking->counted].marks[MARK_IN_SERVICE] > 0 ||
+                                            merits[0].marks[MARK_IN_SERVICE] == 0))
             ranking->counted++;
     }
     const bool made = ranking->order && (!with_losses || list_losses(ranking, merits));

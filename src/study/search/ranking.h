@@ -13,9 +13,8 @@ struct ranking {
     struct simulation opened; /* the pool as the first request finds it */
     struct lineup all;
     server_id *order;
-    uint32_t counted; /* the first so many in that order */
-    server_id
-        *losses; /* those, in each of several orders in which they might be the worst to lose */
+    uint32_t counted;  /* the first so many in that order */
+    server_id *losses; /* those again, in each order in which they might be the worst to lose */
     size_t loss_count;
 };
 

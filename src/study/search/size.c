@@ -396,7 +396,7 @@ static bool find_fewest(struct pool_search *search, struct size_answer *answer, 
         return false;
     if (found->bracket.above == NO_POINT)
         return fail_unfound(search, error);
-    if (found->below.is_cut_short &&
+    if (found->below.sure_misses &&
         !try_to_the_end(search, found->bracket.below, &found->below, error))
         return false;
     answer->fewest = trial_of(search, found->bracket.above, &found->above);

@@ -26,8 +26,7 @@ struct size_answer {
     uint32_t most_tried;        /* for that */
     double offered_load;
     double erlang_drop_rate; /* what the formula expects of that pool */
-    struct buffer
-        which; /* of a mixed pool: a sentence on the answer's servers. Free it in any case */
+    struct buffer which;     /* a sentence on the servers of a mixed pool; free it in any case */
 };
 
 /* Fails, saying why, when it finds no number of servers that will do. `live` is the scenario as it

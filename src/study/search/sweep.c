@@ -60,14 +60,14 @@ static bool find_option(struct text name, struct text verb, struct sweep_key *ke
     if (text_is(verb, "fit")) { /* which ends in a REPLAY */
         options[0] = option_with_key("replay.faster");
         names[0] = SWEEP_FIT_FASTER;
-    } else if (!keyword_parse(verb, "command in a key", order_verbs, &wanted, error)) {
-        return false;
-    }
-    for (const struct order_option *option = order_options; !text_is(verb, "fit") && option->key;
-         option++) {
-        if (option->verb == wanted && option_is_key(option)) {
-            options[index] = option;
-            names[index++] = option->key;
+    } else {
+        if (!keyword_parse(verb, "command in a key", order_verbs, &wanted, error))
+            return false;
+        for (const struct order_option *option = order_options; option->key; option++) {
+            if (option->verb == wanted && option_is_key(option)) {
+                options[index] = option;
+                names[index++] = option->key;
+            }
         }
     }
     if (!keyword_parse(name, "key", names, &index, error))

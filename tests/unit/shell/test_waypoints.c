@@ -34,17 +34,27 @@ static void check_question(struct shell *shell, struct text id, uint64_t serial)
     buffer_free(&from_waypoint);
 }
 
-static void check_scenario(const char *text)
+static struct console console;
+
+static struct shell *shell_after(const char *text)
 {
-    static struct console console;
     const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
     struct error error;
     console_init(&console, nowhere, nowhere);
     struct shell *shell = shell_new(&console.host, RULES_RESTART, false, &error);
-    REQUIRE(shell != NULL);
-    loop_run_text(shell, text_of(text), false);
-    CHECK_INT(shell->status, EXIT_FINE);
+    if (shell) {
+        loop_run_text(shell, text_of(text), false);
+        CHECK_INT(shell->status, EXIT_FINE);
+        output_flush(&console.host.out);
+    }
+    close(nowhere);
+    return shell;
+}
 
+static void check_scenario(const char *text)
+{
+    struct shell *shell = shell_after(text);
+    REQUIRE(shell != NULL);
     const struct simulation *last =
         waypoints_find(shell->simulation.waypoints, UINT64_MAX, UINT64_MAX);
     if (CHECK(last != NULL && last->streams_run == 1)) {
@@ -55,7 +65,6 @@ static void check_scenario(const char *text)
         check_question(shell, TEXT("late"), 0);
     }
     shell_free(shell);
-    close(nowhere);
 }
 
 #define SCENARIO                                                                                   \
@@ -72,4 +81,29 @@ TEST(waypoints, a_scenario_that_is_run_again_has_its_own)
 {
     check_scenario(SCENARIO "RERUN policy=least-conn");
     check_scenario(SCENARIO "SERVERS 1\nUNDO");
+}
+
+TEST(waypoints, none_is_taken_of_a_large_table_of_objects_or_of_many_clients)
+{
+    static const char *const large[] = {
+        "SERVERS 4\nTRAFFIC 200000 rate=50 duration=exp(100ms) objects=200000 skew=1",
+        "SERVERS 4\nTRAFFIC 200000 clients=20000 think=exp(400s) duration=exp(100ms)"};
+    for (size_t i = 0; i < COUNT_OF(large); i++) {
+        struct shell *shell = shell_after(large[i]);
+        REQUIRE(shell != NULL);
+        CHECK(shell->simulation.waypoints == NULL);
+        shell_free(shell);
+    }
+}
+
+TEST(waypoints, why_listens_on_while_a_server_has_an_abandoned_try)
+{
+    struct shell *shell = shell_after(
+        "SERVERS 4\nSET workers=1 timeout=1\nTRAFFIC 20000 rate=50 duration=exp(100ms)");
+    struct buffer answer = {0};
+    REQUIRE(shell != NULL);
+    write_answer(shell, (struct why_question){TEXT(""), 5000, &shell->files, NULL}, &answer);
+    CHECK(text_ends_with(buffer_text(&answer), "ended on server 0, with nobody waiting for it\n"));
+    buffer_free(&answer);
+    shell_free(shell);
 }
