@@ -30,9 +30,8 @@ struct variant {
     bool is_hopeful;  /* what is uncertain is at its better end: most-workers=, at-least= */
     bool ends_early;  /* the same for at-least= alone */
     bool fixes_size;  /* the autoscaler is left out */
-    const struct lineup *lineup; /* or NULL */
-    const struct server_attributes
-        *ideal; /* or NULL; all servers are like this, and never change */
+    const struct lineup *lineup;           /* or NULL */
+    const struct server_attributes *ideal; /* or NULL; all are like this, and never change */
     struct amendment amendments[VARIANT_MAX_AMENDMENTS];
     size_t amendment_count;
     const char *failure; /* if not NULL, why it cannot be run */
@@ -48,7 +47,8 @@ struct variant_reader {
     struct pool_change owed; /* comes next, unless its count is 0 */
     bool is_essential;       /* without the entry read last, the pool is not the one asked for */
     double log_speedup;      /* by the variant, of the next log; 0 until a fault has asked */
-    double first_rate;       /* if the variant has a rate */
+    bool defers_health; /* a held health= waits for the SET that gave it before the first request */
+    double first_rate;  /* if the variant has a rate */
 };
 
 struct variant_reader variant_reader_of(const struct variant *variant, struct text entries);
