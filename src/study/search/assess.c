@@ -152,16 +152,18 @@ static bool assess_end(struct replay replay, enum scenario_end end, const struct
     replay.variant = &variant;
     struct repeats repeats = {
         {runs, run_once}, &replay, bounds, memory_new(runs, sizeof *repeats.runs)};
-    const bool ran =
-        repeats.runs ? parallel_run(&repeats.jobs, replay.progress, error) : FAIL_MEMORY(error);
+    if (!repeats.runs)
+        return FAIL_MEMORY(error);
+    const bool ran = parallel_run(&repeats.jobs, replay.progress, error);
+    const bool halted = !ran && error->kind == ERROR_HALTED;
     if (ran) {
         sum_up(repeats.runs, runs, &bounds->listed, assessment);
-    } else if (repeats.runs && error->kind == ERROR_HALTED) {
+    } else if (halted) {
         *assessment = assessment_halted(error);
         assessment->sure_misses = repeats.runs[0].sure_misses;
     }
     free(repeats.runs);
-    return ran || error->kind == ERROR_HALTED;
+    return ran || halted;
 }
 
 struct assessment assessment_worse_of(const struct class_figures *listed,
