@@ -168,3 +168,57 @@ uint32_t scene_tabulate(struct table *table, const struct core *core,
     buffer_free(&reason);
     return core_servers(core) - cast.count;
 }
+
+void scene_write_ruling(struct buffer *out, const struct core *core,
+                        const struct decision *decision)
+{
+    const struct identity *who = &decision->who;
+    const enum rule rule = decision->reason.rule;
+    const char *policy = core_settings(core)->policy->name;
+    if (core_census(core).balancers > 1)
+        buffer_format(out, "It went to balancer %" PRIu32 " of %" PRIu32 ". ", decision->balancer,
+                      core_census(core).balancers);
+    if (rule >= RULE_QUEUE && rule < RULE_ONLY_ROOM) {
+        buffer_add_string(out, "The policy was not asked: ");
+        reason_write(out, core, decision);
+    } else if (decision->cause == CAUSE_HEDGE && rule != RULE_NO_ROOM) {
+        buffer_format(out, "No pin decides for a hedge, so %s chose", policy);
+    } else if (rule == RULE_PIN || rule == RULE_PIN_FULL || rule == RULE_NO_ROOM) {
+        buffer_add_string(out, rule == RULE_NO_ROOM ? "There was nowhere to go, as "
+                                                    : "The pin decided, as ");
+        reason_write(out, core, decision);
+    } else if (who->object.length == 0) {
+        buffer_format(out, "The policy (%s) chose", policy);
+    } else if (core_settings(core)->sticky) {
+        buffer_format(out, "%s had no other connection, so %s chose", show(who->object).text,
+                      policy);
+    } else {
+        buffer_format(out, "Nothing is pinned with sticky=off, so %s chose", policy);
+    }
+    buffer_add_string(out, rule == RULE_POLICY && decision->server == NO_SERVER &&
+                                   decision->wanted == NO_SERVER
+                               ? " no server:\n"
+                               : ":\n");
+}
+
+void scene_write_footnotes(struct buffer *out, const struct core *core,
+                           const struct decision *decision, uint32_t left_out)
+{
+    if (left_out > 0)
+        buffer_format(
+            out, "%" PRIu32 " more server%s not shown; of all %" PRIu32 ", %" PRIu32 " had room.\n",
+            left_out, left_out == 1 ? " is" : "s are", core_servers(core),
+            core_balancer(core, decision->balancer).with_room);
+    if (decision->reason.rule == RULE_POLICY) {
+        buffer_format(out, "%s: ", core_settings(core)->policy->name);
+        reason_write(out, core, decision);
+        buffer_add_string(out, ".\n");
+    }
+    if (core_settings(core)->stale > 0)
+        buffer_format(out, "The policy went by the loads seen at the last refresh (stale=%s).\n",
+                      micros_text(core_settings(core)->stale).text);
+    else if (core_census(core).balancers > 1 || core_census(core).abandoned > 0)
+        buffer_add_string(
+            out,
+            "The load is the truth; the balancer has seen only the tries that it waits for.\n");
+}
