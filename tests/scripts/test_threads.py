@@ -45,8 +45,9 @@ class TwoCores(Case):
         return helped
 
     def start(self):
+        # A job in the background hands down an ignored SIGINT, which lbsh would respect.
         process = subprocess.Popen([LBSH], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
-                                   env=self.env, text=True)
+                                   env=self.env, text=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
         self.addCleanup(process.communicate, timeout=100)
         self.addCleanup(process.kill)
         process.stdin.write("DISCONNECT nobody\n" * LONG)

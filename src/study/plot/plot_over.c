@@ -1,9 +1,9 @@
 /* Plots with a line for each row of a comparison: figures over time, and distributions. */
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "report/chart/data.h"
 #include "study/plot/credits.h"
 #include "study/plot/plot_parts.h"
-#include "base/parallel.h"
 
 #include <inttypes.h>
 

@@ -1,9 +1,9 @@
 #include "study/search/trials.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "study/measure/keys.h"
 #include "study/measure/means.h"
-#include "base/parallel.h"
 #include "study/search/placements.h"
 
 #include <inttypes.h>
