@@ -180,6 +180,7 @@ class Fit(Case):
         stats = self.stats("IMPORT lb.cfg\nFIT a.csv\nUNDO\nFIT a.csv skip=10.0.1.1:80")
         self.assertEqual((stats["servers"], stats["requests"]), (1, 50))
         self.assertIn("no such server", self.ok("REPLAY a.csv skip=b").err)
+        self.assertIn("names b,c, but", self.ok("REPLAY a.csv skip=b,10.0.1.1:80,c,b").err)
         self.fails("REPLAY a.csv skip=10.0.0.1:80,10.0.1.1:80", "leaves none")
 
     def shared_log(self):

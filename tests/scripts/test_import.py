@@ -211,8 +211,9 @@ class HAProxy(ImportCase):
                               "balance uri\nhash-type consistent\ndefault-server hash-key addr": [8],
                               "balance source\nhash-type consistent djb2 avalanche": [],
                               "balance uri\nhash-type consistent djb2 avalanche": [7],
-                              "balance uri depth 2": [6]}.items():
+                              "balance uri depth 2": []}.items():
             self.assertEqual(self.read(f"{HTTP}{lines}\n{TWO}").warned, warned, lines)
+        self.broken(f"{HTTP}balance uri len 8 depth\n{TWO}", 6, "depth needs a whole number from 1")
 
     def test_a_pool_for_websockets(self):
         acl = "acl is_ws hdr(Upgrade) -i WebSocket\n"

@@ -285,6 +285,8 @@ class UnderAProxy(Case):
         for program, algorithm, key in (
                 ("haproxy", "source", "2001:db8::1"), ("haproxy", "uri", "http://h/x/../a//%41"),
                 ("haproxy", "uri whole", "http://h/x/../a//%41?q"), ("haproxy", "uri path-only", "/x/../a//%41"),
+                ("haproxy", "uri depth 3", "http://h/x"), ("haproxy", "uri len 4 depth 3", "http"),
+                ("haproxy", "uri depth 2 path-only", "/x/.."), ("haproxy", "uri path-only whole len 13", "/x/../a//%41?"),
                 ("haproxy", "hash pathq", "/x/../a//%41?q"), ("nginx", "ip_hash", "2001:db8::1"),
                 ("nginx", "hash $request_uri", "/x/../a//%41?q"), ("nginx", "hash $uri", "/a/A")):
             with self.subTest(algorithm):
@@ -302,6 +304,20 @@ class UnderAProxy(Case):
             self.assertEqual("hashed=uri" in (self.folder / "s.lb").read_text(), not option)
             self.assertEqual(self.report("SOURCE s.lb\nSTATS servers"), self.report(script + "STATS servers"))
         self.assertNotIn("object", self.ok("IMPORT lb.cfg\nREPLAY a.csv checksum=0").err)
+
+    def test_the_beginning_of_a_path_is_a_key_of_its_own(self):
+        self.write("a.csv", "start,duration,url\n" + "".join(f"{i},1,/d{i % 2}/f{i}\n" for i in range(30)))
+        self.configure("haproxy", "uri depth 1")
+        (self.folder / "lb.cfg").rename(self.folder / "folders.cfg")
+        self.configure("haproxy", "uri")
+        script = "IMPORT folders.cfg\nREPLAY a.csv\n"
+        self.assertIn(", 2 objects", self.ok(script + "SAVE s.lb").err)
+        by_folder = self.report(script + "STATS servers")
+        self.assertNotEqual(self.report("IMPORT lb.cfg\nREPLAY a.csv\nSTATS servers"), by_folder)
+        self.assertEqual(self.report("SOURCE s.lb\nSTATS servers"), by_folder)
+        self.assertEqual(self.report("IMPORT lb.cfg\nREPLAY a.csv\nRERUN config=folders.cfg\nSTATS servers"), by_folder)
+        for key in ("target/1", "target/1/x", "client/0/1", "other/0/1"):
+            self.fails(f"SERVERS 2\nREPLAY a.csv hashed={key}", "hashed= is for SAVE to write")
 
     def test_a_log_may_lack_the_key(self):
         self.configure("haproxy", "source")

@@ -77,7 +77,7 @@ struct config_remark {
 
 struct config {
     const struct importer *importer;
-    const char *key; /* what it hashes, as hashed= names it; NULL if that is nothing a log has */
+    char key[40]; /* what it hashes, as hashed= names it; empty if that is nothing a log has */
     bool resending_is_fixed; /* no directive of AUDIT's decides which requests are sent twice */
     bool checks_are_fixed;   /* they are another backend's, by track */
     bool has_check_request;  /* as by option httpchk, whether or not any server is checked */

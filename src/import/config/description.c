@@ -149,6 +149,11 @@ void describe_persistence(struct config_parser *parser, directive_id id)
                 show(parser_word(parser, id, 0)).text);
 }
 
+void describe_key(struct config_parser *parser, const char *key)
+{
+    snprintf(parser->config->key, sizeof parser->config->key, "%s", key);
+}
+
 void describe_other_key(struct config_parser *parser, directive_id id)
 {
     parser_warn(parser, id,

@@ -29,6 +29,9 @@ void describe_policy(struct config_parser *parser, const char *policy, bool hash
 /* Warns that a directive keeps a client on its server. */
 void describe_persistence(struct config_parser *parser, directive_id id);
 
+/* `key` is as hashed= names it, or empty. */
+void describe_key(struct config_parser *parser, const char *key);
+
 /* Warns that the directive hashes what a log does not have as its client or its path. */
 void describe_other_key(struct config_parser *parser, directive_id id);
 

@@ -106,6 +106,7 @@ void haproxy_follow_rules(struct config_parser *parser, directive_id header, dir
 /* A section, on top of its defaults. */
 struct proxy {
     struct config_value algorithm, draws, consistent, balance_factor, leaves_full_server;
+    struct config_value uri_length, uri_depth; /* 0 for no limit */
     struct config_value http, all_backups, prefers_last, disabled;
     struct config_value connect_timeout, queue_timeout, server_timeout, tunnel_timeout,
         check_timeout;

@@ -1,6 +1,9 @@
 /* HAProxy's `balance` in lbsh's terms. */
 #include "import/config/haproxy.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 static int64_t algorithm_of(struct config_parser *parser, directive_id section,
                             const struct proxy *backend)
 {
@@ -31,24 +34,22 @@ static const char *key_of_uri(const struct config_parser *parser, directive_id b
     return whole ? "whole-target" : "target";
 }
 
-static void set_key(struct config_parser *parser, struct config_value algorithm)
+static void set_key(struct config_parser *parser, const struct proxy *backend)
 {
+    const struct config_value algorithm = backend->algorithm;
     static const char *const samples[][2] = {
         {"src", "client"}, {"path", "path"}, {"pathq", "uri"}, {"url", "whole-target"}};
     const directive_id id = algorithm.from;
     const char *key = algorithm.number == BALANCE_SOURCE ? "client"
                       : algorithm.number == BALANCE_URI  ? key_of_uri(parser, id)
-                                                         : NULL;
+                                                         : "";
     for (size_t i = 0; i < COUNT_OF(samples) && parser_word_is(parser, id, 1, "hash"); i++)
         key = parser_word_is(parser, id, 2, samples[i][0]) ? samples[i][1] : key;
-    for (uint32_t i = 2; algorithm.number == BALANCE_URI && i < parser->directives[id].word_count;
-         i++)
-        if (word_is_among(parser_word(parser, id, i), "len depth"))
-            parser_warn(parser, id,
-                        "len and depth are left out: the whole path is hashed, unless object= "
-                        "names a column that has its beginning");
-    parser->config->key = key;
-    if (!key)
+    describe_key(parser, key);
+    if (backend->uri_length.number > 0 || backend->uri_depth.number > 0)
+        snprintf(parser->config->key, sizeof parser->config->key, "%s/%" PRId64 "/%" PRId64, key,
+                 backend->uri_length.number, backend->uri_depth.number);
+    if (!*key)
         describe_other_key(parser, id);
     else if (parser_word_is(parser, id, 2, "src"))
         parser_warn(
@@ -126,7 +127,7 @@ void haproxy_describe_policy(struct config_parser *parser, directive_id section,
         parser_warn(parser, backend->balance_factor.from,
                     "hash-balance-factor is left out: no draw is passed over for it");
     if (hashes) {
-        set_key(parser, backend->algorithm);
+        set_key(parser, backend);
         warn_of_hashing(parser, backend, queues);
     }
     if (has_ring || algorithm == BALANCE_FIRST)

@@ -239,11 +239,24 @@ static bool take_choice(struct config_parser *parser, directive_id id, const cha
     return true;
 }
 
+static bool take_uri_limits(struct config_parser *parser, struct proxy *proxy, directive_id id)
+{
+    for (uint32_t i = 2; i < parser->directives[id].word_count; i++) {
+        const struct text word = parser_word(parser, id, i);
+        if (word_is_among(word, "len depth") &&
+            !value_read_count(parser, id, word, parser_word(parser, id, i + 1), 1, INT32_MAX,
+                              text_is(word, "len") ? &proxy->uri_length : &proxy->uri_depth))
+            return false;
+    }
+    return true;
+}
+
 static bool take_balance(struct config_parser *parser, struct proxy *proxy, directive_id id)
 {
     struct text draws = TEXT("");
     proxy->algorithm = (struct config_value){BALANCE_DEFAULT, id};
     proxy->draws = proxy_initial().draws;
+    proxy->uri_length = proxy->uri_depth = (struct config_value){0};
     if (parser->directives[id].word_count > 1 &&
         !take_choice(parser, id,
                      "roundrobin static-rr leastconn first random source uri url_param hdr "
@@ -251,6 +264,8 @@ static bool take_balance(struct config_parser *parser, struct proxy *proxy, dire
                      &proxy->algorithm, &draws))
         return false;
     proxy->algorithm.number = LESSER(proxy->algorithm.number, BALANCE_OTHER_HASH);
+    if (proxy->algorithm.number == BALANCE_URI)
+        return take_uri_limits(parser, proxy, id);
     if (proxy->algorithm.number != BALANCE_RANDOM || draws.length <= 1)
         return true;
     draws.length -= text_ends_with(draws, ")");

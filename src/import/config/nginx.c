@@ -167,17 +167,17 @@ static const char *key_of(const struct config_parser *parser, directive_id metho
         return "client";
     if (word_is_among(key, "$uri ${uri} $document_uri"))
         return "decoded-path";
-    return word_is_among(key, "$request_uri ${request_uri}") ? "uri" : NULL;
+    return word_is_among(key, "$request_uri ${request_uri}") ? "uri" : "";
 }
 
 static void set_policy(struct config_parser *parser, const struct upstream *upstream)
 {
     const directive_id id = upstream->method;
     const struct text method = parser_word(parser, id, 0);
-    parser->config->key = key_of(parser, id);
+    describe_key(parser, key_of(parser, id));
     describe_policy(parser, upstream->policy, text_ends_with(method, "hash"),
                     upstream->heaviest.from);
-    if (text_is(method, "hash") && !parser->config->key)
+    if (text_is(method, "hash") && !*parser->config->key)
         describe_other_key(parser, id);
     if (parser_word_is(parser, id, 1, "$binary_remote_addr"))
         parser_warn(

@@ -90,9 +90,9 @@ static void claim_objects(struct config_parser *parser, directive_id id, bool ha
 {
     struct config *config = parser->config;
     if (!hashes) {
-        config->key = "client";
+        describe_key(parser, "client");
         config->key_is_for_limit = true;
-    } else if (!config->key || strcmp(config->key, "client") != 0) {
+    } else if (strcmp(config->key, "client") != 0) {
         parser_warn(parser, id,
                     "a request has one object, and the hash needs another key than the client, so "
                     "each key of the hash is limited instead; SET rate-limit=off lifts that");

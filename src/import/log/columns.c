@@ -222,10 +222,11 @@ static bool choose_named(struct chooser *chooser, enum role role, const char *op
 /* Without such a column, a table's objects stay what they were. */
 static void choose_hashed(struct chooser *chooser)
 {
-    const struct hashed_key *key = hashed_key_of(chooser->options);
+    const struct hashed_key key = hashed_key_of(chooser->options);
     struct columns *columns = chooser->columns;
     const size_t index =
-        key ? choose_by_role(chooser, &columns->of[ROLE_OBJECT], key->role, key->part) : NO_COLUMN;
+        key.name ? choose_by_role(chooser, &columns->of[ROLE_OBJECT], key.role, key.part)
+                 : NO_COLUMN;
     columns->has_hashed_key = index != NO_COLUMN;
     if (columns->has_hashed_key)
         chooser->chosen[ROLE_OBJECT] = index;

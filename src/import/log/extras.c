@@ -243,7 +243,7 @@ bool extras_fit(struct extras *extras, struct regex *line, size_t group,
 
 void extras_start(struct extras *extras, struct columns *columns)
 {
-    const struct hashed_key *key = hashed_key_of(extras->options);
+    const struct hashed_key key = hashed_key_of(extras->options);
     columns->of[ROLE_DURATION].unit = columns->format->fields[ROLE_DURATION].unit;
     columns->of[ROLE_QUEUE].unit = columns->of[ROLE_FIRST_BYTE].unit = UNIT_SECOND;
     for (enum role role = ROLE_OBJECT; role <= ROLE_WHERE; role++) {
@@ -254,10 +254,10 @@ void extras_start(struct extras *extras, struct columns *columns)
                                      ? PART_WHOLE
                                      : part_named(extras->named[role]);
     }
-    columns->has_hashed_key = key != NULL;
-    if (key) {
-        extras->stand_ins[ROLE_OBJECT] = key->role;
-        columns->of[ROLE_OBJECT].part = part_without_host(key->part);
+    columns->has_hashed_key = key.name != NULL;
+    if (key.name) {
+        extras->stand_ins[ROLE_OBJECT] = key.role;
+        columns->of[ROLE_OBJECT].part = part_without_host(key.part);
     }
 }
 

@@ -2,28 +2,62 @@
 
 #include "base/cursor.h"
 #include "base/hash.h"
+#include "base/number.h"
 #include "import/log/trace.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
-const struct hashed_key hashed_keys[] = {
-    {"client", "the client's address", ROLE_CLIENT, PART_ADDRESS},
-    {"path", "the path", ROLE_PATH, PART_PATH},
-    {"uri", "the path with its query", ROLE_PATH, PART_URI},
-    {"decoded-path", "the path", ROLE_PATH, PART_DECODED_PATH},
-    {"target", "the path", ROLE_PATH, PART_TARGET},
-    {"whole-target", "the path with its query", ROLE_PATH, PART_WHOLE_TARGET},
-    {0}};
+static const struct hashed_key hashed_keys[] = {
+    {"client", "the client's address", ROLE_CLIENT, .part = PART_ADDRESS},
+    {"path", "the path", ROLE_PATH, .part = PART_PATH},
+    {"uri", "the path with its query", ROLE_PATH, .part = PART_URI},
+    {"decoded-path", "the path", ROLE_PATH, .part = PART_DECODED_PATH},
+    {"target", "the path", ROLE_PATH, .part = PART_TARGET},
+    {"whole-target", "the path with its query", ROLE_PATH, .part = PART_WHOLE_TARGET}};
 
-const struct hashed_key *hashed_key_of(const struct trace_options *options)
+static bool scan_limit(struct text digits, uint32_t *limit)
 {
-    for (const struct hashed_key *key = hashed_keys; key->name && options->object.length == 0;
-         key++)
-        if (text_is(options->hashed, key->name))
-            return key;
-    return NULL;
+    int64_t value = 0;
+    const bool is_read = number_scan(digits, 1, &value) == NUMBER_EXACT && value <= INT32_MAX;
+    *limit = (uint32_t)value;
+    return is_read;
+}
+
+struct hashed_key hashed_key_named(struct text word)
+{
+    struct hashed_key key = {0};
+    struct text limits;
+    struct text bytes;
+    const bool has_limits = text_cut(word, '/', &word, &limits);
+    for (size_t i = 0; i < COUNT_OF(hashed_keys); i++)
+        if (text_is(word, hashed_keys[i].name))
+            key = hashed_keys[i];
+    if (!has_limits)
+        return key;
+    key.description = "the beginning of the path";
+    return key.role == ROLE_PATH && text_cut(limits, '/', &bytes, &limits) &&
+                   scan_limit(bytes, &key.most_bytes) && scan_limit(limits, &key.most_folders)
+               ? key
+               : (struct hashed_key){0};
+}
+
+struct hashed_key hashed_key_of(const struct trace_options *options)
+{
+    return hashed_key_named(options->object.length == 0 ? options->hashed : TEXT(""));
+}
+
+/* HAProxy counts slashes, so those of a scheme count too. */
+struct text hashed_key_cut(const struct hashed_key *key, struct text value)
+{
+    if (key->most_bytes > 0)
+        value.length = LESSER(value.length, key->most_bytes);
+    uint32_t slashes = 0;
+    for (size_t i = 0; key->most_folders > 0 && i < value.length; i++)
+        if (value.bytes[i] == '/' && slashes++ == key->most_folders)
+            value.length = i;
+    return value;
 }
 
 enum part part_named(struct text word)

@@ -27,16 +27,21 @@ enum part part_without_host(enum part part);
 
 /* What a real program may hash. */
 struct hashed_key {
-    const char *name; /* for hashed=; NULL ends the list */
+    const char *name; /* NULL if there is no such key */
     const char *description;
     enum role role;
     enum part part;
+    uint32_t most_bytes, most_folders; /* of its beginning, which alone counts; 0 for no limit */
 };
 
-extern const struct hashed_key hashed_keys[];
+/* `word` is as hashed= has it: a name, and perhaps the two limits, as in target/0/2. */
+struct hashed_key hashed_key_named(struct text word);
 
-/* That of hashed=; NULL if there is none such, or if object= goes before it. */
-const struct hashed_key *hashed_key_of(const struct trace_options *options);
+/* That of hashed=, unless object= goes before it. */
+struct hashed_key hashed_key_of(const struct trace_options *options);
+
+/* As much of `value` as is within the key's limits. */
+struct text hashed_key_cut(const struct hashed_key *key, struct text value);
 
 /* The cell from its request line on, if other fields come before that. */
 struct text object_request_line(struct text cell);

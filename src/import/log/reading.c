@@ -40,7 +40,8 @@ bool reading_start(struct reading *reading)
         (where_column(options).length == 0 || !text_contains(options->where, '=')))
         return FAIL_AT(error, options->where,
                        "where= takes a column and a value, as in where=server=web1");
-    if (options->hashed.length > 0 && options->object.length == 0 && !hashed_key_of(options))
+    reading->hashed = hashed_key_of(options);
+    if (options->hashed.length > 0 && options->object.length == 0 && !reading->hashed.name)
         return FAIL_AT(error, options->hashed,
                        "hashed= is for SAVE to write; name a key with object=");
     if (text_is(options->assume, "forever"))
@@ -256,8 +257,9 @@ uint32_t reading_lead(const struct reading *reading, const struct logged_request
 static bool number_object(struct reading *reading, struct text object, uint32_t *number)
 {
     if (reading->columns.has_hashed_key)
-        object =
-            object_as_sent(object, reading->columns.of[ROLE_OBJECT].part, &reading->spare_part);
+        object = hashed_key_cut(
+            &reading->hashed,
+            object_as_sent(object, reading->columns.of[ROLE_OBJECT].part, &reading->spare_part));
     if (reading->spare_part.failed)
         return FAIL_MEMORY(reading->error);
     const struct text key = object_key(object, &reading->spare_key);
@@ -281,7 +283,6 @@ bool reading_number_server(struct reading *reading, struct text name, uint32_t *
 bool reading_add(struct reading *reading, const struct row *row, enum skip_reason verdict,
                  const struct logged_request *logged)
 {
-
     const bool unserved =
         verdict == SKIP_NO_SERVER ||
         (reading->options->for_fit && text_is(row->cells[ROLE_SERVER], "<NOSRV>") &&

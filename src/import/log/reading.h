@@ -68,6 +68,7 @@ struct reading {
 
     struct trace trace; /* in the file's order, until reading_sort */
     size_t capacity;
+    struct hashed_key hashed;
     struct buffer spare_key, spare_part;
     bool any_logged_duration;
 

@@ -19,7 +19,7 @@ struct trace_options {
     struct text duration;
     struct text server;
     struct text object;      /* a column; for the proxies' logs, client, path or uri */
-    struct text hashed;      /* one of objects.h's hashed_keys, for where `object` is not given */
+    struct text hashed;      /* a hashed_key of objects.h, for where `object` is not given */
     struct text class;       /* a column, or a word such as path */
     struct text priority;    /* a column */
     struct text unit;        /* what 1 in the duration column means: 30ms, ms, s */

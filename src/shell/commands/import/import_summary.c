@@ -57,12 +57,11 @@ static void write_servers(struct buffer *out, const struct config *config,
 static void write_algorithm(struct buffer *out, const struct config *config,
                             const struct settings *settings, const struct pool_tally *tally)
 {
-    const struct hashed_key *key =
-        hashed_key_of(&(struct trace_options){.hashed = text_of(config->key ? config->key : "")});
+    const struct hashed_key key = hashed_key_named(text_of(config->key));
     start_line(out, "algorithm");
     buffer_add_string(out, settings->policy->name);
-    if (key && !config->key_is_for_limit)
-        buffer_format(out, " of %s", key->description);
+    if (key.name && !config->key_is_for_limit)
+        buffer_format(out, " of %s", key.description);
     if (tally->least_weight < tally->most_weight)
         buffer_format(out, ", with weights from %" PRIu32 " to %" PRIu32, tally->least_weight,
                       tally->most_weight);

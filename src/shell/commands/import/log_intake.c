@@ -351,7 +351,7 @@ bool logs_read(struct shell *shell, const struct call *call, struct log_use use,
     intake.config = call_has_option(call, "checksum") ? NULL : imported_config(shell);
     intake.options.for_fit = use.kind != LOG_AS_IT_IS;
     intake.options.keeps_foreign = use.kind == LOG_TO_FIT || use.kind == LOG_AS_LEARNT;
-    if (intake.config && intake.config->key && intake.options.hashed.length == 0)
+    if (intake.config && intake.options.hashed.length == 0)
         intake.options.hashed = text_of(intake.config->key);
     if (call->count > 1)
         return call_fail_extra(call, call->operands[1], error) ||

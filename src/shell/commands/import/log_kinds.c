@@ -7,36 +7,36 @@
 void log_kinds_tell_key(const struct trace *trace, const struct trace_options *options,
                         bool is_for_limit, struct trace_account *account)
 {
-    const struct hashed_key *key = hashed_key_of(options);
-    if (!key)
+    const struct hashed_key key = hashed_key_of(options);
+    if (!key.name)
         return;
     if (is_for_limit && trace->has_hashed_key)
         buffer_format(&account->notes,
                       "each request's object is %s, by which the configuration limits the rate; "
                       "object= names another\n",
-                      key->description);
+                      key.description);
     else if (is_for_limit)
         buffer_format(&account->warnings,
                       "the log does not have %s, by which the configuration limits the rate, so "
                       "%s; object= names the column that has it\n",
-                      key->description,
+                      key.description,
                       trace->objects.count > 0 ? "each of its objects is limited instead"
                                                : "no request is limited");
     else if (trace->has_hashed_key)
         buffer_format(
             &account->notes,
             "each request's object is %s, which the configuration hashes; object= names another\n",
-            key->description);
+            key.description);
     else if (trace->objects.count > 0)
         buffer_format(&account->notes,
                       "the log does not have %s, which the configuration hashes, so its objects "
                       "are hashed instead\n",
-                      key->description);
+                      key.description);
     else
         buffer_format(&account->warnings,
                       "the log does not have %s, which the configuration hashes, so each request "
                       "counts as a key of its own; object= names a column to hash\n",
-                      key->description);
+                      key.description);
 }
 
 /* Whether a failure is retried, but not that of a POST. */

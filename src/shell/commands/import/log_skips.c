@@ -23,25 +23,31 @@ void log_skips_find(const struct trace *trace, const struct config *config, stru
     }
 }
 
-/* Sets `skipped` for each server of the list. A name that the log lacks gets a number from `logged`
- * on, and only the first of those draws a warning. */
+/* Sets `skipped` for each server of the list, and warns of those that the log lacks. */
 static bool mark(struct trace *trace, struct text list, bool *skipped, struct buffer *warnings)
 {
     const uint32_t logged = trace->servers.count;
-    for (struct text name; list.length > 0;) {
+    struct buffer unknown = {0};
+    bool is_marked = true;
+    for (struct text name; is_marked && list.length > 0;) {
+        const uint32_t named = trace->servers.count;
         uint32_t server = 0;
         text_cut(list, ',', &name, &list);
         if (name.length == 0)
             continue;
-        if (!name_set_add(&trace->servers, name, &server))
-            return false;
-        if (server < logged)
+        is_marked = name_set_add(&trace->servers, name, &server);
+        if (is_marked && server < logged)
             skipped[server] = true;
-        else if (server == logged)
-            buffer_format(warnings, "skip= names %s, but the log has no such server\n",
-                          show(name).text);
+        else if (is_marked && server == named)
+            buffer_format(&unknown, "%s%.*s", named > logged ? "," : "", TEXT_ARGS(name));
     }
-    return true;
+    if (unknown.length > 0)
+        buffer_format(warnings, "skip= names %s, but the log has no such server%s\n",
+                      show(buffer_text(&unknown)).text,
+                      trace->servers.count > logged + 1 ? "s" : "");
+    is_marked = is_marked && !unknown.failed;
+    buffer_free(&unknown);
+    return is_marked;
 }
 
 static void drop_marked(struct trace *trace, const bool *skipped)

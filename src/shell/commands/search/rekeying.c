@@ -132,11 +132,10 @@ static bool has_key(const struct rekeying *rekeying, const struct held_trace *he
 
 static bool rekey(const struct rekeying *rekeying, struct held_trace **held, struct error *error)
 {
-    const struct hashed_key *key =
-        hashed_key_of(&(struct trace_options){.hashed = text_of(rekeying->key)});
+    const struct hashed_key key = hashed_key_named(text_of(rekeying->key));
     const struct shown config = show(text_of(rekeying->imported->path));
     const struct shown log = show(text_of((*held)->path));
-    const char *what = key ? key->description : "another key";
+    const char *what = key.name ? key.description : "another key";
     struct held_trace *fresh = NULL;
     if (has_key(rekeying, *held))
         return true;
@@ -149,7 +148,7 @@ static bool rekey(const struct rekeying *rekeying, struct held_trace **held, str
                     config.text, what, log.text, cause.message, (*held)->fit ? "FIT" : "REPLAY");
     }
     const struct text object = option_of(*held, "object");
-    const bool is_lacking = key && !fresh->trace.has_hashed_key;
+    const bool is_lacking = key.name && !fresh->trace.has_hashed_key;
     if (is_lacking && object.length > 0) {
         shell_note(rekeying->shell, "%s goes by %s, for which object=%s is taken to stand",
                    config.text, what, show(object).text);
@@ -171,12 +170,11 @@ bool rekey_logs(struct shell *shell, const struct imported *old, const struct im
                 struct buffer *entries, struct held_trace **traces, struct error *error)
 {
     const char *key = imported->config.key;
-    const struct rekeying rekeying = {shell, imported, key ? key : "",
-                                      old && old->config.key ? old->config.key : "", traces};
+    const struct rekeying rekeying = {shell, imported, key, old ? old->config.key : "", traces};
     struct entry_reader reader = {.bytes = buffer_text(entries)};
     struct buffer rekeyed = {0};
     bool done = true;
-    if (!key && imported->settings.values.policy->spread != SPREAD_BY_KEY)
+    if (!*key && imported->settings.values.policy->spread != SPREAD_BY_KEY)
         return true;
     for (struct entry *entry; done && (entry = entry_read(&reader));) {
         done = entry->kind != ENTRY_TRACE || rekey(&rekeying, &entry->trace.held, error);
