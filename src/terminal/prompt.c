@@ -10,6 +10,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include <errno.h>
+#include <fcntl.h>
 #include <readline/readline.h>
 
 static struct {
@@ -120,6 +122,21 @@ static enum key_wait wait_for_key(void)
     }
 }
 
+/* Ctrl-C empties the terminal's input, so a key that was ready may be gone. A read that waited for
+ * it would not hear of the signal, which is blocked. */
+static bool take_ready_key(FILE *stream, int *key)
+{
+    const int flags = fcntl(STDIN_FILENO, F_GETFL);
+    uint8_t byte = 0;
+    fcntl(STDIN_FILENO, F_SETFL, flags | O_NONBLOCK);
+    const ssize_t count = read(STDIN_FILENO, &byte, 1);
+    const bool is_gone = count < 0 && errno == EAGAIN;
+    fcntl(STDIN_FILENO, F_SETFL, flags);
+    if (!is_gone)
+        *key = count == 1 ? byte : rl_getc(stream); /* which meets the same end or error */
+    return !is_gone;
+}
+
 /* readline reads all of a paste in one call, and would wait for its end with signals blocked. So
  * it is given that end; at EOF it would read past its buffer. Elsewhere, EOF ends a command that
  * wants more keys, and Ctrl-C becomes readline's abort. */
@@ -127,9 +144,10 @@ static int read_key(FILE *stream)
 {
     static const char paste_end[] = "\033[201~";
     static size_t given;
-    const enum key_wait wait = wait_for_key();
-    if (wait == KEY_READY && given == 0)
-        return rl_getc(stream);
+    enum key_wait wait;
+    for (int key = 0; (wait = wait_for_key()) == KEY_READY && given == 0;)
+        if (take_ready_key(stream, &key))
+            return key;
     const bool wants_more = RL_ISSTATE(RL_STATE_MOREINPUT) != 0;
     if (wants_more && text_equal((struct text){rl_executing_keyseq, (size_t)rl_key_sequence_length},
                                  TEXT("\033[200~"))) {

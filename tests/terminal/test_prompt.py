@@ -4,6 +4,7 @@ import re
 import shlex
 import signal
 import termios
+import time
 import unittest
 
 from harness import LBSH
@@ -112,6 +113,15 @@ class Keys(TerminalCase):
         shell.press(CTRL_C)
         self.assertEqual(shell.run("ECHO free"), "free\n")
         self.assertEqual(shell.run(CTRL_R + "nee"), "needle\n")
+
+    def test_ctrl_c_is_heard_while_keys_are_being_read(self):
+        """It empties the terminal's input, perhaps just as a key has been found ready."""
+        shell = self.shell()
+        for _ in range(30):
+            shell.send("x" * 2000)
+            time.sleep(0.001)
+            shell.press(CTRL_C)
+        self.assertEqual(shell.run("ECHO free"), "free\n")
 
     def test_ctrl_c_stops_long_work_with_the_state_as_before(self):
         shell = self.shell("-i", "-c", "CONNECT c1 o1")
