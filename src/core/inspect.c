@@ -299,7 +299,7 @@ connection_id core_live_from(const struct core *core, connection_id from)
 connection_id core_next_to_end(const struct core *core)
 {
     const struct timers *ends = &core->agenda.of[DUE_END];
-    return timers_next(ends) != FOREVER ? ends->heap[0].id : NO_CONNECTION;
+    return timers_next(ends) != FOREVER ? timers_first(ends).id : NO_CONNECTION;
 }
 
 bool core_next_object(const struct core *core, object_id *from, struct text *name)
@@ -326,8 +326,8 @@ struct scheduled *core_list_scheduled(const struct core *core, uint32_t most)
                                  ? memory_new(LESSER(most, left.count), sizeof *list)
                                  : NULL;
     for (uint32_t i = 0; list && i < most && left.count > 0; i++) {
-        list[i] = schedule_read(&core->schedule, left.heap[0]);
-        timers_cancel(&left, left.heap[0].id);
+        list[i] = schedule_read(&core->schedule, timers_first(&left));
+        timers_cancel(&left, timers_first(&left).id);
     }
     timers_free(&left);
     return list;

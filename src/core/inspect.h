@@ -1,4 +1,4 @@
-/* Reading the core. Nothing outside it knows its heaps and arrays: these give facts by value.
+/* Reading the core. Nothing outside it knows its lists and arrays: these give facts by value.
  * A text is valid until the next op. */
 #ifndef LBSH_CORE_INSPECT_H
 #define LBSH_CORE_INSPECT_H

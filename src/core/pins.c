@@ -115,5 +115,5 @@ void pins_clear(struct core *core)
 void pins_lapse_all(struct core *core)
 {
     while (core->agenda.of[DUE_LAPSE].count > 0)
-        pins_lapse(core, core->agenda.of[DUE_LAPSE].heap[0].id);
+        pins_lapse(core, timers_first(&core->agenda.of[DUE_LAPSE]).id);
 }

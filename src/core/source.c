@@ -195,7 +195,7 @@ APART static bool take_client(struct core *core, uint32_t id, struct provenance 
     if (!check_instant(core, source))
         return false;
     from->source = id;
-    from->client = source->thinking.heap[0].id;
+    from->client = timers_first(&source->thinking).id;
     timers_cancel(&source->thinking, from->client);
     return true;
 }

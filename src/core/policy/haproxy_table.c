@@ -50,7 +50,7 @@ static bool deal(struct ledger *ledger, server_id *table, struct effort *effort)
     }
     for (uint64_t entry = 1; entry <= ledger->entries && effort_spend(effort, 4); entry++) {
         while (timers_next(&ledger->earnings) <= (micros)entry) {
-            const server_id server = ledger->earnings.heap[0].id;
+            const server_id server = timers_first(&ledger->earnings).id;
             timers_cancel(&ledger->earnings, server);
             plan_earning(ledger, server, entry);
             owe(ledger, server, 1);

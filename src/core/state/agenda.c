@@ -21,8 +21,8 @@ struct appointment agenda_next(const struct agenda *agenda)
     for (uint32_t kinds = agenda->kinds_used; kinds != 0; kinds &= kinds - 1) {
         const enum due kind = (enum due)__builtin_ctz(kinds);
         const struct timers *timers = &agenda->of[kind];
-        if (timers->count > 0 && timers->heap[0].due < next.time)
-            next = (struct appointment){timers->heap[0].due, kind, timers->heap[0].id};
+        if (timers_next(timers) < next.time)
+            next = (struct appointment){timers_first(timers).due, kind, timers_first(timers).id};
     }
     return next;
 }

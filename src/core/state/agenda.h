@@ -63,7 +63,7 @@ static inline void agenda_cancel(struct agenda *agenda, enum due kind, uint32_t 
 
 static inline void agenda_cancel_all(struct agenda *agenda, enum due kind)
 {
-    agenda->of[kind].count = 0;
+    timers_cancel_all(&agenda->of[kind]);
 }
 
 /* Whether any of these kinds, a DUE_BIT each, has a timer. */

@@ -200,7 +200,7 @@ struct scheduled schedule_read(const struct schedule *schedule, struct timer tim
 
 struct scheduled schedule_take(struct schedule *schedule, struct agenda *agenda, uint32_t servers)
 {
-    const struct timer timer = agenda->of[DUE_CHANGE].heap[0];
+    const struct timer timer = timers_first(&agenda->of[DUE_CHANGE]);
     const struct scheduled first = schedule_read(schedule, timer);
     const struct pending_change *pending = &schedule->changes[timer.id];
     if (pending->is_surge) { /* only now are the spares' numbers certain */

@@ -205,7 +205,7 @@ static void measure_shared(struct try_list list, uint32_t cores, struct timers *
     for (uint32_t i = 0; i <= list.count; i++) {
         const micros next = i < list.count ? list.of[i].sent : FOREVER - 1;
         while (timers_next(ends) <= next) {
-            const uint32_t id = ends->heap[0].id;
+            const uint32_t id = timers_first(ends).id;
             advance(&clock, list.of[id].end, ends->count, cores);
             list.of[id].work = micros_round(clock.done) - list.of[id].work;
             timers_cancel(ends, id);
@@ -227,7 +227,7 @@ static void measure_shared(struct try_list list, uint32_t cores, struct timers *
 bool tries_measure(struct tries *tries, struct try_list list, uint32_t workers, bool shares,
                    struct effort *effort)
 {
-    tries->ends.count = 0;
+    timers_cancel_all(&tries->ends);
     if (shares)
         measure_shared(list, workers, &tries->ends);
     else

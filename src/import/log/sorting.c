@@ -20,8 +20,7 @@ static bool take_place(struct timers *ends, micros start, micros end)
     const uint32_t id = ends->count;
     if (timers_next(ends) <= start)
         timers_postpone_first(ends, end);
-    else if (id < ends->capacity ||
-             (id <= UINT32_MAX / 4 && timers_reserve(ends, (uint32_t)memory_grown(id, id + 1))))
+    else if (timers_reserve(ends, id + 1))
         timers_set(ends, id, end);
     else
         return false;

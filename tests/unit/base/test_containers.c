@@ -96,12 +96,67 @@ TEST(timers, fire_by_time_then_in_the_order_set_and_can_be_cancelled)
     CHECK_INT(timers.count, 400);
     CHECK(timers_many_due(&timers, 19) && !timers_many_due(&timers, 5));
     for (struct timer last = {.due = -1}; timers.count > 0; timers_cancel(&timers, last.id)) {
-        const struct timer first = timers.heap[0];
+        const struct timer first = timers_first(&timers);
         CHECK(first.id % 5 != 0 &&
               (first.due > last.due || (first.due == last.due && first.id > last.id)));
         last = first;
     }
     CHECK_INT(timers_next(&timers), FOREVER);
+    timers_free(&timers);
+}
+
+enum { TIMER_IDS = 700 };
+
+/* Compares with a scan of `plain`, which has a timer for each id, due FOREVER if it is not set. */
+static bool agrees_with_scan(const struct timers *timers, const struct timer *plain, micros until)
+{
+    struct timer first = {.due = FOREVER};
+    uint32_t due = 0;
+    for (const struct timer *timer = plain; timer < plain + TIMER_IDS; timer++) {
+        if (timer->due == FOREVER)
+            continue;
+        if (timers_due(timers, timer->id) != timer->due)
+            return false;
+        due += timer->due <= until;
+        if (timer->due < first.due || (timer->due == first.due && timer->order < first.order))
+            first = *timer;
+    }
+    return timers_next(timers) == first.due &&
+           (first.due == FOREVER || timers_first(timers).id == first.id) &&
+           timers_many_due(timers, until) == (due > TIMERS_FEW);
+}
+
+TEST(timers, agree_with_a_scan_through_growth_copies_and_emptying)
+{
+    struct timers timers = {0};
+    struct timer plain[TIMER_IDS];
+    struct random random = random_start(3, 0, RANDOM_CASES);
+    for (uint32_t step = 0; step < 12000; step++) {
+        uint32_t id = random_below(&random, TIMER_IDS);
+        const micros due = random_below(&random, 40);
+        if (step % 4000 == 0) {
+            timers_cancel_all(&timers);
+            for (uint32_t each = 0; each < TIMER_IDS; each++)
+                plain[each].due = FOREVER;
+        } else if (step % 97 == 0) {
+            struct timers copy;
+            REQUIRE(timers_copy(&copy, &timers));
+            timers_free(&timers);
+            timers = copy;
+        } else if (plain[id].due == FOREVER) {
+            REQUIRE(timers_reserve(&timers, id + 1));
+            timers_set(&timers, id, due);
+            plain[id] = (struct timer){due, step, id};
+        } else if (step % 2 == 0) {
+            timers_cancel(&timers, id);
+            plain[id].due = FOREVER;
+        } else {
+            id = timers_first(&timers).id;
+            timers_postpone_first(&timers, due);
+            plain[id] = (struct timer){due, step, id};
+        }
+        REQUIRE(agrees_with_scan(&timers, plain, step % 10 == 0 ? FOREVER : due));
+    }
     timers_free(&timers);
 }
 

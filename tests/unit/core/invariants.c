@@ -40,8 +40,8 @@ bool levels_hold(const struct levels *levels, const uint32_t *expected, uint32_t
 static bool has_timer(const struct core *core, enum due kind, uint32_t id)
 {
     const struct timers *timers = &core->agenda.of[kind];
-    for (uint32_t i = 0; i < timers->count; i++)
-        if (timers->heap[i].id == id)
+    for (uint32_t leaf = timers->width; leaf < 2 * timers->width; leaf++)
+        if (timers->tree[leaf].due != FOREVER && timers->tree[leaf].id == id)
             return true;
     return false;
 }
@@ -265,12 +265,17 @@ static bool agenda_holds(const struct core *core)
                                    DUE_BIT(DUE_RETURN) | DUE_BIT(DUE_RETRY) | DUE_BIT(DUE_HEDGE);
     for (enum due kind = 0; kind < DUE_KINDS; kind++) {
         const struct timers *timers = &core->agenda.of[kind];
-        for (uint32_t i = 0; i < timers->count; i++) {
-            const struct timer timer = timers->heap[i];
-            HOLDS(timer.due > core->now && timers->positions[timer.id] == i);
+        uint32_t count = 0;
+        for (uint32_t leaf = timers->width; leaf < 2 * timers->width; leaf++) {
+            const struct timer timer = timers->tree[leaf];
+            if (timer.due == FOREVER)
+                continue;
+            count++;
+            HOLDS(timer.due > core->now && timers->leaf_of[timer.id] == leaf);
             HOLDS(!(by_connection >> kind & 1) ||
                   core->connections.records[timer.id].state != CONNECTION_FREE);
         }
+        HOLDS(count == timers->count);
     }
     return true;
 }

@@ -24,7 +24,7 @@ static size_t count_overtakers(struct estimate *estimate, struct try_list list, 
     struct timers *ends = &estimate->fit->tries.ends;
     const struct logged_try *earlier = list.of;
     size_t count = 0;
-    ends->count = 0;
+    timers_cancel_all(ends);
     (void)effort_spend(estimate->effort, list.count); /* the step's end sees a failure */
     EACH_TRY (try, list) {
         for (; earlier->sent < try->sent - LOG_GRAIN; earlier++)
@@ -63,7 +63,7 @@ static double score_of(const struct estimate *estimate, struct contrast contrast
 static void mark_those_who_met(struct estimate *estimate, struct try_list list, uint32_t many)
 {
     struct timers *ends = &estimate->fit->tries.ends;
-    ends->count = 0;
+    timers_cancel_all(ends);
     EACH_TRY (try, list) {
         try->met_many = ends->count == many && timers_next(ends) > try->sent;
         if (try->ending == ENDING_ANSWER && many < list.count)
