@@ -20,14 +20,14 @@ static void set_booting(struct core *core, server_id server, micros boot)
     if (!state_is_timed(core))
         return;
     struct server_detail *detail = &core->pool.details[server];
-    server_settle(core, server);
+    server_bill(core, server);
     if (detail->boots)
         agenda_cancel(&core->agenda, DUE_BOOT, server);
     detail->boots = boot > 0;
     detail->scaled_in = false;
     if (core->pool.servers[server].state != SERVER_UP) { /* the autoscaler measures it from now */
         detail->watched_since = core->now;
-        detail->busy_before = detail->busy;
+        detail->busy_before = server_account(core, server).busy;
     }
     if (detail->boots)
         agenda_set(&core->agenda, DUE_BOOT, server, core->now + boot);
@@ -167,9 +167,10 @@ static void add_servers(struct core *core, const struct pool_change *change)
         pool_add(&core->pool, core->settings.capacity, false);
         if (core->path)
             core->path->conditions[server] = path_good_condition();
-        if (state_is_timed(core))
-            core->pool.details[server].busy_until = core->pool.details[server].watched_since =
-                core->now;
+        if (state_is_timed(core)) {
+            struct server_detail *detail = &core->pool.details[server];
+            detail->busy_until = detail->billed_until = detail->watched_since = core->now;
+        }
         server_start_cold(core, server);
         checks_restart(core, server);
     }

@@ -82,13 +82,25 @@ static double busy_share(const struct core *core, server_id server)
     return (double)LESSER(working, slots) / slots;
 }
 
+static double billed_so_far(const struct core *core, server_id server)
+{
+    const struct server_detail *detail = &core->pool.details[server];
+    const bool is_billed =
+        core->pool.servers[server].state == SERVER_UP || detail->boots || detail->working > 0;
+    return detail->billed + (is_billed ? (double)(core->now - detail->billed_until) : 0);
+}
+
+void server_bill(struct core *core, server_id server)
+{
+    core->pool.details[server].billed = billed_so_far(core, server);
+    core->pool.details[server].billed_until = core->now;
+}
+
 struct server_account server_account(const struct core *core, server_id server)
 {
     const struct server_detail *detail = &core->pool.details[server];
     const double passed = (double)(core->now - detail->busy_until);
-    const enum server_state state = core->pool.servers[server].state;
-    const bool is_billed = state == SERVER_UP || detail->boots || detail->working > 0;
-    struct server_account account = {.billed = detail->billed + (is_billed ? passed : 0),
+    struct server_account account = {.billed = billed_so_far(core, server),
                                      .busy = detail->busy + busy_share(core, server) * passed,
                                      .worked = detail->worked + detail->working * passed};
     if (!core->path)
@@ -115,7 +127,7 @@ void server_settle(struct core *core, server_id server)
     detail->busy = account.busy;
     detail->worked = account.worked;
     detail->billed = account.billed;
-    detail->busy_until = core->now;
+    detail->busy_until = detail->billed_until = core->now;
     if (core->path) {
         core->path->conditions[server].wasted = account.wasted;
         core->path->conditions[server].progress = account.progress;

@@ -47,6 +47,10 @@ struct server_account server_account(const struct core *core, server_id server);
 /* Comes before anything changes the server's slots or its workers. */
 void server_settle(struct core *core, server_id server);
 
+/* Comes before its state changes. Settling there would round `busy` otherwise than saved scripts
+ * have had it. */
+void server_bill(struct core *core, server_id server);
+
 /* Sends all that work back to wait, before a change of discipline. */
 void server_halt(struct core *core, server_id server);
 

@@ -167,6 +167,13 @@ class Released(unittest.TestCase):
                       f"seeds {differing[:10]}. The shortest is seed {shortest}:\n"
                       f"{script(shortest)}")
 
+    def test_a_change_of_state_does_not_round_busy(self):
+        """Summed in two parts, this would be 0.33333333333333337."""
+        lines = b"SERVERS 1\nSET capacity=3\nCONNECT c o\nWAIT 1\nDRAIN 0\nWAIT 6\nSTATS\n"
+        done = subprocess.run([LBSH, "--format", "json"], input=lines, capture_output=True,
+                              timeout=200, check=True)
+        self.assertEqual(json.loads(done.stdout.splitlines()[-1])[0]["busy"], 1 / 3)
+
 
 if __name__ == "__main__":
     if sys.argv[1:] == ["digests"]:

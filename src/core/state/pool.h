@@ -36,8 +36,9 @@ struct server_detail {
     connection_id newest_waiting;
     double busy;   /* its busy share summed over time, up to busy_until */
     double worked; /* the time of its workers, likewise */
-    double billed; /* the time for which it has booted, been up, or worked while draining */
     micros busy_until;
+    double billed; /* the time for which it has booted, been up, or worked while draining */
+    micros billed_until;
     micros watched_since; /* by the autoscaler, which notes `busy` as it was then */
     double busy_before;
     int64_t second; /* of its last placement, and the placements within that second */
