@@ -463,7 +463,6 @@ bool size_search(const struct simulation *live, const struct replay *scenario,
         replay_find_like_servers(&opening, &search.like, error) &&
         check_question(live->core, &search, error) &&
         (!is_mixed(&search) || ranking_make(&search.ranking, &opening, search.spare > 0, error)) &&
-
         find_fewest(&search, answer, error) && try_erlang(live, &search, answer, error);
     ranking_free(&search.ranking);
     return found;

@@ -9,45 +9,53 @@ static bool is_foreign(const struct trace *trace, const struct config *config, u
            ALIAS_ELSEWHERE;
 }
 
+static void add_to_list(struct buffer *list, struct text name)
+{
+    buffer_add_string(list, list->length > 0 ? "," : "");
+    buffer_add(list, name);
+}
+
 void log_skips_find(const struct trace *trace, const struct config *config, struct buffer *list)
 {
     bool has_others = false;
     for (size_t i = 0; i < trace->count && !has_others; i++)
         has_others = trace->requests[i].server != TRACE_NO_SERVER &&
                      !is_foreign(trace, config, trace->requests[i].server);
-    for (uint32_t server = 0; has_others && server < trace->servers.count; server++) {
-        if (!is_foreign(trace, config, server))
-            continue;
-        buffer_add_string(list, list->length > 0 ? "," : "");
-        buffer_add(list, name_set_get(&trace->servers, server));
-    }
+    for (uint32_t server = 0; has_others && server < trace->servers.count; server++)
+        if (is_foreign(trace, config, server))
+            add_to_list(list, name_set_get(&trace->servers, server));
 }
 
-/* Sets `skipped` for each server of the list, and warns of those that the log lacks. */
-static bool mark(struct trace *trace, struct text list, bool *skipped, struct buffer *warnings)
+/* Sets `skipped` for each server of the list. A name that the log lacks is added to its servers. */
+static bool mark(struct trace *trace, struct text list, bool *skipped)
 {
     const uint32_t logged = trace->servers.count;
-    struct buffer unknown = {0};
-    bool is_marked = true;
-    for (struct text name; is_marked && list.length > 0;) {
-        const uint32_t named = trace->servers.count;
+    for (struct text name; list.length > 0;) {
         uint32_t server = 0;
         text_cut(list, ',', &name, &list);
         if (name.length == 0)
             continue;
-        is_marked = name_set_add(&trace->servers, name, &server);
-        if (is_marked && server < logged)
+        if (!name_set_add(&trace->servers, name, &server))
+            return false;
+        if (server < logged)
             skipped[server] = true;
-        else if (is_marked && server == named)
-            buffer_format(&unknown, "%s%.*s", named > logged ? "," : "", TEXT_ARGS(name));
     }
-    if (unknown.length > 0)
+    return true;
+}
+
+/* Those from `logged` on came only from skip=. False without memory. */
+static bool warn_of_unknown(const struct name_set *servers, uint32_t logged,
+                            struct buffer *warnings)
+{
+    struct buffer list = {0};
+    for (uint32_t server = logged; server < servers->count; server++)
+        add_to_list(&list, name_set_get(servers, server));
+    if (list.length > 0)
         buffer_format(warnings, "skip= names %s, but the log has no such server%s\n",
-                      show(buffer_text(&unknown)).text,
-                      trace->servers.count > logged + 1 ? "s" : "");
-    is_marked = is_marked && !unknown.failed;
-    buffer_free(&unknown);
-    return is_marked;
+                      show(buffer_text(&list)).text, PLURAL(servers->count - logged));
+    const bool is_whole = !list.failed;
+    buffer_free(&list);
+    return is_whole;
 }
 
 static void drop_marked(struct trace *trace, const bool *skipped)
@@ -73,8 +81,10 @@ bool log_skips_apply(struct trace *trace, struct text list, struct trace_account
                      struct error *error)
 {
     const size_t before = trace->count;
-    bool *skipped = memory_new(trace->servers.count, sizeof *skipped);
-    const bool marked = skipped && mark(trace, list, skipped, &account->warnings);
+    const uint32_t logged = trace->servers.count;
+    bool *skipped = memory_new(logged, sizeof *skipped);
+    const bool marked = skipped && mark(trace, list, skipped) &&
+                        warn_of_unknown(&trace->servers, logged, &account->warnings);
     if (marked)
         drop_marked(trace, skipped);
     free(skipped);
